@@ -1,0 +1,5 @@
+import sys
+
+from tfue.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The `tfue` command: one module for each subcommand."""

@@ -1,0 +1,52 @@
+"""Finds the subcommand, and turns errors into messages and exit statuses."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+import tfue
+from tfue.errors import TfueError, UsageError
+
+# Each is a module beside this one with add_arguments(parser) and run(options) -> exit status.
+COMMANDS = {
+    "play": "run a script in the headless player, as the Unreal component would",
+}
+
+EXTRA_OF_MODULE = {
+    **dict.fromkeys(["gymnasium", "matplotlib", "onnx", "onnxruntime", "pettingzoo", "tensorflow", "yaml"], "rl"),
+    **dict.fromkeys(["stable_baselines3", "torch"], "sb3"),
+    **dict.fromkeys(["aiohttp", "socketio"], "serve"),
+    "ray": "ray",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except TfueError as error:
+        print(f"tfue: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except ModuleNotFoundError as error:
+        if error.name not in EXTRA_OF_MODULE:
+            raise
+        extra = EXTRA_OF_MODULE[error.name]
+        print(f'tfue: this needs {error.name}. In a clone of tfue, run: pip install ".[{extra}]"', file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="tfue", description="TensorFlow for Unreal")
+    parser.add_argument("--version", action="version", version=f"tfue {tfue.__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        # Only the chosen command is imported: some need extras, and some take seconds.
+        if arguments and arguments[0] == name:
+            command = importlib.import_module(f"tfue.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    options = parser.parse_args(arguments)
+    return options.run(options)

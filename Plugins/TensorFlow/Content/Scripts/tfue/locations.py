@@ -1,0 +1,45 @@
+"""Where the plugin, the player, a project and the user's own files are."""
+
+import os
+import sys
+from pathlib import Path
+
+from tfue.errors import TfueError
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def plugin_folder() -> Path:
+    """The Unreal plugin: the one that holds this package, or the copy inside an installed wheel."""
+    packed = _PACKAGE / "_plugin" / "TensorFlow"
+    return packed if packed.is_dir() else _PACKAGE.parents[2]
+
+
+def scripts_folder(root: Path) -> Path:
+    """Where a project or a plugin keeps its Python."""
+    return root / "Content" / "Scripts"
+
+
+def player_program() -> Path:
+    """The headless host: the one that TFUE_PLAYER names, else the wheel's, else the checkout's."""
+    if named := os.environ.get("TFUE_PLAYER"):
+        return Path(named)
+    name = "tfue-player.exe" if sys.platform == "win32" else "tfue-player"
+    for folder in (_PACKAGE / "_bin", plugin_folder().parents[1] / "build"):
+        if (folder / name).is_file():
+            return folder / name
+    raise TfueError("The player is not built. In a clone of tfue, run `python dev.py setup` or `pip install .`.")
+
+
+def project_of(script: Path) -> Path:
+    """The nearest folder above a script that holds a .uproject or Content/Scripts, else the script's own."""
+    folders = script.resolve().parents
+    projects = (each for each in folders if scripts_folder(each).is_dir() or any(each.glob("*.uproject")))
+    return next(projects, folders[0])
+
+
+def user_folder() -> Path:
+    """Holds environments and the token. Short, because of Windows' path limit. The core has the same rule."""
+    if named := os.environ.get("TFUE_HOME"):
+        return Path(named)
+    return Path(os.environ["LOCALAPPDATA"], "tfue") if sys.platform == "win32" else Path.home() / ".tfue"

@@ -1,0 +1,132 @@
+"""Encodes frames and cuts a stream into them. Core/Link/Frame.h is the other side."""
+
+import struct
+from collections.abc import Callable
+from enum import IntEnum
+
+from tfue.errors import TfueError
+
+VERSION = 1
+MAGIC = b"TFU" + bytes([VERSION])
+HEADER = struct.Struct("<4sBBHQII")  # magic, kind, flags, name size, id, text size, data size
+MAX_FRAME_SIZE = 512 << 20
+MAX_NAME_SIZE = 65535
+
+_USUAL_BUFFER_SIZE = 64 << 10
+_LARGEST_KEPT_BUFFER = 32 << 20
+
+
+class Kind(IntEnum):
+    HELLO = 1
+    WELCOME = 2
+    REFUSAL = 3
+
+    OPEN = 10
+    JSON_INPUT = 11
+    TEXTURE_INPUT = 12
+    TENSOR_INPUT = 13
+    FLOAT_ARRAY_INPUT = 14
+    AUDIO_INPUT = 15
+    FUNCTION = 16
+    TRAIN = 17
+    SAVE = 18
+    LOAD = 19
+
+    STOP = 30
+    END = 31
+    CANCEL = 32
+    INSPECT = 33
+    WAKE = 34
+    PROPERTY_REPLY = 35
+
+    ANSWER = 40
+    ERROR = 41
+    SKIPPED = 42
+    EVENT = 43
+    PROGRESS = 44
+    LOG = 45
+    GET_PROPERTY = 46
+    SET_PROPERTY = 47
+    WAKE_REQUEST = 48
+
+    PLAYER = 60
+
+
+# kind, flags, id, name, text, data. A plain tuple, because a call has only microseconds to spend here.
+Frame = tuple[int, int, int, memoryview, memoryview, memoryview]
+
+
+class ProtocolError(TfueError):
+    """A frame cannot be sent, or the stream is beyond repair."""
+
+
+def encode(kind: int, id: int = 0, name: bytes = b"", text: bytes = b"", data: bytes = b"", flags: int = 0) -> bytes:
+    name_size, text_size, data_size = len(name), len(text), len(data)
+    if (size := 24 + name_size + text_size + data_size) > MAX_FRAME_SIZE:
+        raise ProtocolError(_too_large(size, MAX_FRAME_SIZE))
+    if name_size > MAX_NAME_SIZE:
+        raise ProtocolError(f"A name can have at most {MAX_NAME_SIZE} bytes.")
+    return b"".join((HEADER.pack(MAGIC, kind, flags, name_size, id, text_size, data_size), name, text, data))
+
+
+def decode_text(text: memoryview) -> str:
+    return str(text, "utf-8", "replace")
+
+
+class FrameReader:
+    """Reads frames through `read_into`, which is a socket's `recv_into` or a raw file's `readinto`."""
+
+    def __init__(self, read_into: Callable[[memoryview], int | None], limit: int = MAX_FRAME_SIZE) -> None:
+        self.limit = limit
+        self._read_into = read_into
+        self._buffer = memoryview(bytearray(_USUAL_BUFFER_SIZE))
+        self._begin = self._end = 0
+
+    def read(self) -> Frame:
+        """Waits for the next frame, whose parts are valid until the next read. EOFError when the stream ends.
+
+        A timeout of the socket loses nothing: call again.
+        """
+        if self._begin == self._end:
+            if len(self._buffer) > _LARGEST_KEPT_BUFFER:
+                self._buffer = memoryview(bytearray(_USUAL_BUFFER_SIZE))
+            self._begin, self._end = 0, self._read_into(self._buffer) or 0
+        if self._end - self._begin < 24:
+            self._fill(24)
+        magic, kind, flags, name_size, id, text_size, data_size = HEADER.unpack_from(self._buffer, self._begin)
+        size = 24 + name_size + text_size + data_size
+        if magic != MAGIC or size > self.limit:
+            raise ProtocolError(_too_large(size, self.limit) if magic == MAGIC else _foreign(magic))
+        if self._end - self._begin < size:
+            self._fill(size)
+        buffer = self._buffer
+        name = self._begin + 24
+        text = name + name_size
+        data = text + text_size
+        self._begin = end = data + data_size
+        return kind, flags, id, buffer[name:text], buffer[text:data], buffer[data:end]
+
+    def _fill(self, size: int) -> None:
+        if self._begin + size > len(self._buffer):
+            unread = self._buffer[self._begin : self._end]
+            if size > len(self._buffer):
+                self._buffer = memoryview(bytearray(size))
+            self._buffer[: len(unread)] = unread
+            self._begin, self._end = 0, len(unread)
+        while self._end - self._begin < size:
+            if not (count := self._read_into(self._buffer[self._end :])):
+                raise EOFError("the other end closed the connection")
+            self._end += count
+
+
+def _too_large(size: int, limit: int) -> str:
+    return f"A message of {size} bytes is over the limit of {limit}."
+
+
+def _foreign(magic: bytes) -> str:
+    if magic[:3] != MAGIC[:3]:
+        return "The other end does not speak tfue's protocol."
+    return (
+        f"The other end speaks version {magic[3]} of tfue's protocol, and this end version {VERSION}. "
+        "Use the same release of tfue on both."
+    )

@@ -1,0 +1,94 @@
+#include "Core/Images/Pixels.h"
+
+#include <cstring>
+#include <string>
+
+namespace tfue {
+namespace {
+
+std::size_t rowSize(const ImageView& image) {
+  return image.width * (image.format == PixelFormat::Grey8 ? 1 : 4);
+}
+
+const std::uint8_t* rowStart(const ImageView& image, std::size_t row) {
+  return image.bytes.data() + row * (image.rowPitch != 0 ? image.rowPitch : rowSize(image));
+}
+
+float greyOf(int sum, bool invert) {
+  const float grey = static_cast<float>(sum) / (3.0f * 255.0f);
+  return invert ? 1.0f - grey : grey;
+}
+
+// Each pixel is read as one word, which lets compilers vectorise the loop.
+template <typename Value, typename Convert>
+void convertChannelSums(const ImageView& image, std::span<Value> out, Convert convert) {
+  const std::size_t width = image.width;
+  for (std::size_t row = 0; row < image.height; ++row) {
+    const std::uint8_t* source = rowStart(image, row);
+    Value* target = out.data() + row * width;
+    if (image.format == PixelFormat::Grey8) {
+      for (std::size_t x = 0; x < width; ++x) target[x] = convert(3 * source[x]);
+      continue;
+    }
+    for (std::size_t x = 0; x < width; ++x) {
+      std::uint32_t pixel;
+      std::memcpy(&pixel, source + 4 * x, 4);
+      target[x] = convert(static_cast<int>((pixel & 0xFF) + (pixel >> 8 & 0xFF) + (pixel >> 16 & 0xFF)));
+    }
+  }
+}
+
+}  // namespace
+
+Status validate(const ImageView& image) {
+  constexpr std::size_t kMaxSide = 1 << 16;
+  const std::string size = std::to_string(image.width) + "x" + std::to_string(image.height);
+  if (image.width == 0 || image.height == 0 || image.width > kMaxSide || image.height > kMaxSide) {
+    return Failure{"An image cannot be " + size + ": each side is 1 to " + std::to_string(kMaxSide) + " pixels."};
+  }
+  const std::size_t pitch = image.rowPitch != 0 ? image.rowPitch : rowSize(image);
+  const std::size_t needed = (image.height - 1) * pitch + rowSize(image);
+  if (pitch < rowSize(image) || image.bytes.size() < needed) {
+    return Failure{"A " + size + " image does not fit in its " + std::to_string(image.bytes.size()) + " bytes."};
+  }
+  return Done{};
+}
+
+void toGreyFloats(const ImageView& image, bool invert, std::span<float> out) {
+  if (invert) {
+    convertChannelSums(image, out, [](int sum) { return greyOf(sum, true); });
+  } else {
+    convertChannelSums(image, out, [](int sum) { return greyOf(sum, false); });
+  }
+}
+
+void toRgbaFloats(const ImageView& image, std::span<float> out) {
+  const std::size_t red = image.format == PixelFormat::Bgra8 ? 2 : 0;
+  for (std::size_t row = 0; row < image.height; ++row) {
+    const std::uint8_t* source = rowStart(image, row);
+    float* target = out.data() + 4 * row * image.width;
+    for (std::size_t x = 0; x < image.width; ++x, target += 4) {
+      if (image.format == PixelFormat::Grey8) {
+        target[0] = target[1] = target[2] = static_cast<float>(source[x]) / 255.0f;
+        target[3] = 1.0f;
+        continue;
+      }
+      target[0] = static_cast<float>(source[4 * x + red]) / 255.0f;
+      target[1] = static_cast<float>(source[4 * x + 1]) / 255.0f;
+      target[2] = static_cast<float>(source[4 * x + 2 - red]) / 255.0f;
+      target[3] = static_cast<float>(source[4 * x + 3]) / 255.0f;
+    }
+  }
+}
+
+void toGreyIndices(const ImageView& image, std::span<std::uint16_t> out) {
+  convertChannelSums(image, out, [](int sum) { return static_cast<std::uint16_t>(sum); });
+}
+
+std::vector<float> greyPalette(bool invert) {
+  std::vector<float> palette;
+  for (int sum = 0; sum <= 3 * 255; ++sum) palette.push_back(greyOf(sum, invert));
+  return palette;
+}
+
+}  // namespace tfue

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "Core/Platform/Socket.h"
+#include "Core/Values/Result.h"
+
+// A frame is a 24-byte header, a name, a text and data. docs/protocol.md has the layout and each kind's fields;
+// tfue/protocol/frames.py is the other side.
+
+namespace tfue {
+
+inline constexpr std::uint8_t kProtocolVersion = 1;
+inline constexpr std::size_t kFrameHeaderSize = 24;
+inline constexpr std::size_t kMaxFrameSize = std::size_t{512} << 20;
+inline constexpr std::size_t kMaxNameSize = 65535;
+
+enum class FrameKind : std::uint8_t {
+  // The first exchange on every connection.
+  Hello = 1,
+  Welcome = 2,
+  Refusal = 3,
+
+  // Calls, from the host to a script.
+  Open = 10,
+  JsonInput = 11,
+  TextureInput = 12,
+  TensorInput = 13,
+  FloatArrayInput = 14,
+  AudioInput = 15,
+  Function = 16,
+  Train = 17,
+  Save = 18,
+  Load = 19,
+
+  // Other messages from the host.
+  Stop = 30,
+  End = 31,
+  Cancel = 32,
+  Inspect = 33,
+  Wake = 34,
+  PropertyReply = 35,
+
+  // From Python.
+  Answer = 40,
+  Error = 41,
+  Skipped = 42,
+  Event = 43,
+  Progress = 44,
+  Log = 45,
+  GetProperty = 46,
+  SetProperty = 47,
+  WakeRequest = 48,
+
+  // Between the player and the program that drives it.
+  Player = 60,
+};
+
+/// A frame whose parts belong to someone else.
+struct Frame {
+  FrameKind kind = FrameKind::Hello;
+  std::uint8_t flags = 0;
+  std::uint64_t id = 0;
+  std::string_view name;
+  std::string_view text;
+  std::span<const std::byte> data;
+};
+
+/// Fails, naming the limit, if a frame with these parts could not be sent.
+Status validateFrameSize(std::size_t nameSize, std::size_t textAndDataSize);
+
+/// Appends a frame of a valid size. The last `laterDataSize` bytes of its data are for the caller to append.
+void appendFrame(std::vector<std::byte>& out, const Frame& frame, std::size_t laterDataSize = 0);
+
+std::vector<std::byte> encodeFrame(const Frame& frame);
+
+/// Cuts a stream of bytes into frames. After a failure the stream is beyond repair.
+class FrameReader {
+ public:
+  /// A frame over `limit` bytes fails as soon as its header is in.
+  explicit FrameReader(std::size_t limit = kMaxFrameSize) : limit_(limit) {}
+  void setLimit(std::size_t limit) { limit_ = limit; }
+
+  /// Room for more bytes; `commit` says how many were written. Invalidates earlier frames.
+  std::span<std::byte> space();
+  void commit(std::size_t count) { end_ += count; }
+
+  /// Reads what the socket has, without waiting. Returns the count.
+  Result<std::size_t> fill(const Socket& socket);
+
+  /// The next whole frame, if one is in. Its parts point into this reader.
+  Result<std::optional<Frame>> next();
+
+  /// The next frame from the socket, or nothing once the timeout has passed.
+  Result<std::optional<Frame>> receive(const Socket& socket, Seconds timeout);
+
+ private:
+  std::vector<std::byte> buffer_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::size_t awaitedSize_ = 0;
+  std::size_t limit_;
+};
+
+}  // namespace tfue

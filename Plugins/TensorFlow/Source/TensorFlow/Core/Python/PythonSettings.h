@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "Core/Platform/System.h"
+
+namespace tfue {
+
+/// Where Python runs.
+enum class Placement {
+  Auto,        ///< Embedded where that is safe and possible, else Process. The log says which, and why.
+  Embedded,    ///< On threads of this process.
+  Process,     ///< In one child process, shared by all scripts that ask for it.
+  OwnProcess,  ///< In a child process that serves one component.
+  Remote,      ///< In a `tfue host`.
+};
+
+/// What a host tells the core about itself. Paths are absolute.
+struct PythonSettings {
+  std::string pluginFolder;
+  std::string projectFolder;
+  std::string scriptsFolder;  ///< Searched before the project's and the plugins' Content/Scripts. May be empty.
+
+  std::string python;          ///< The base interpreter that the user chose, if any.
+  std::string enginePython;    ///< Used if the user chose none and this one exists; after it, the one on PATH.
+  bool usePythonAsIs = false;  ///< Run in that interpreter's own environment, and install nothing.
+
+  bool isEditor = false;    ///< Makes Auto a child process: a native crash would cost unsaved work.
+  Seconds grace{5};         ///< How long training and saves may go on after EndPlay or at shutdown.
+  Seconds stallReport{30};  ///< A call that takes longer is logged with the script's Python stack.
+};
+
+}  // namespace tfue

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "Core/Values/Result.h"
+
+namespace tfue {
+
+/// The numbers are part of the protocol.
+enum class ElementType : std::uint8_t { Float32, UInt8, Int32, Int64, Float64, Int16, UInt16, Bool };
+
+inline constexpr std::size_t kMaxRank = 8;
+using Shape = std::vector<std::int64_t>;
+
+/// Bytes in one element, or 0 for a number that names no type.
+std::size_t elementSize(ElementType type);
+
+/// Row-major elements that the caller owns.
+struct TensorView {
+  ElementType type = ElementType::Float32;
+  Shape shape;
+  std::span<const std::byte> bytes;
+};
+
+/// Row-major elements, owned.
+struct Tensor {
+  ElementType type = ElementType::Float32;
+  Shape shape;
+  std::vector<std::byte> bytes;
+
+  TensorView view() const { return {type, shape, bytes}; }
+};
+
+/// The bytes that a tensor of this type and shape holds. Fails on a negative or absurd size.
+Result<std::size_t> byteSize(ElementType type, const Shape& shape);
+
+/// Fails, naming both sizes, unless the bytes fill the shape exactly.
+Status validate(const TensorView& tensor);
+
+}  // namespace tfue

@@ -1,0 +1,122 @@
+"""Set up a checkout and run its demo, tests or benchmarks. Needs only Python and a C++ compiler."""
+
+import argparse
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
+BUILD = ROOT / "build"
+CPP_FOLDERS = ("Plugins", "Source", "player", "samples", "tests", "benchmarks")
+
+
+def run(tool: str, *arguments: str | Path) -> None:
+    """Run a program from .venv in the repository's root, and end with its status if it fails."""
+    environment = os.environ | {"PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}", "VIRTUAL_ENV": str(VENV)}
+    if status := subprocess.call([TOOLS / tool, *arguments], cwd=ROOT, env=environment):
+        sys.exit(status)
+
+
+def install(*, everything: bool) -> None:
+    """Fill .venv with the command, or with all that the tests need. Does nothing if it is up to date."""
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:16]
+    stamp = VENV / f"installed-{'everything' if everything else 'command'}-{digest}"
+    if stamp.exists():
+        return
+    print(f"Installing {'the test tools' if everything else 'tfue'} into .venv", file=sys.stderr)
+    if not shutil.which("uv", path=TOOLS):
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+        run("python", "-m", "pip", "install", "--quiet", "--quiet", "uv")
+    wanted = ["-e", ".[rl,sb3,ray,serve]", "--group", "test"] if everything else ["-e", "."]
+    links = [f"--find-links={link}" for link in os.environ.get("PIP_FIND_LINKS", "").split()]
+    run("uv", "pip", "install", "--quiet", "--group", "build", *wanted, *links)
+    stamp.touch()
+
+
+def build(target: str = "tfue-player") -> Path:
+    """Bring a CMake target up to date, and return its program."""
+    if not (BUILD / "CMakeCache.txt").exists():
+        print("Building the player", file=sys.stderr)
+        # Visual Studio's own generator finds its compiler from any prompt; Ninja would not.
+        generator = [] if os.name == "nt" else ["-GNinja"]
+        run("cmake", "-B", BUILD, *generator, "-DTFUE_DEV=ON", "-DCMAKE_BUILD_TYPE=Release", "--log-level=ERROR")
+    quiet = ["/verbosity:quiet"] if os.name == "nt" else ["--quiet"]
+    run("cmake", "--build", BUILD, "--config", "Release", "--parallel", "--target", target, "--", *quiet)
+    return BUILD / (f"{target}.exe" if os.name == "nt" else target)
+
+
+def cpp_files() -> list[Path]:
+    files = (file for folder in CPP_FOLDERS for file in (ROOT / folder).rglob("*") if file.suffix in (".h", ".cpp"))
+    return [file.relative_to(ROOT) for file in files if "Intermediate" not in file.parts]
+
+
+def setup(_: list[str]) -> None:
+    """install everything and build the player"""
+    install(everything=True)
+    build()
+
+
+def demo(arguments: list[str]) -> None:
+    """train on MNIST inside the player, then classify digits; --retrain ignores the saved model"""
+    install(everything=False)
+    build()
+    digits = sorted(file.relative_to(ROOT) for file in (ROOT / "samples" / "digits").glob("*.png"))
+    steps = [part for digit in digits for part in ("--texture", str(digit))]
+    run("tfue", "play", "Content/Scripts/mnist_cnn.py", *steps, *arguments)
+
+
+def format_code(_: list[str]) -> None:
+    """format the Python and the C++"""
+    install(everything=True)
+    run("clang-format", "-i", *cpp_files())
+    run("ruff", "check", "--quiet", "--fix-only")
+    run("ruff", "format", "--quiet")
+
+
+def lint(_: list[str]) -> None:
+    """check format, lint and types"""
+    install(everything=True)
+    run("ruff", "format", "--check", "--quiet")
+    run("ruff", "check", "--quiet")
+    run("clang-format", "--dry-run", "--Werror", *cpp_files())
+    run("mypy")
+
+
+def test(arguments: list[str]) -> None:
+    """lint, types and the quick tests; --slow runs the others; further arguments go to pytest"""
+    setup([])
+    if not arguments:
+        lint([])
+    selection = "slow" if "--slow" in arguments else "not slow"
+    run("python", "-m", "pytest", "-n", "2", "-m", selection, *(each for each in arguments if each != "--slow"))
+
+
+def bench(arguments: list[str]) -> None:
+    """the benchmarks, or those named; --json for a report that programs can read"""
+    setup([])
+    run("python", "-m", "benchmarks", *arguments)
+
+
+def main() -> None:
+    commands = {"demo": demo, "test": test, "bench": bench, "setup": setup, "lint": lint, "format": format_code}
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="\n".join(f"{name:8}{command.__doc__}" for name, command in commands.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=commands)
+    parser.add_argument("arguments", nargs=argparse.REMAINDER)
+    options = parser.parse_args()
+    if not (3, 11) <= sys.version_info[:2] <= (3, 13):
+        parser.error(f"this is Python {sys.version.split()[0]}; run dev.py with Python 3.11, 3.12 or 3.13")
+    commands[options.command](options.arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+import functools
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+
+import dev
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def native():
+    """native(name) builds a CMake target, such as tests/native/<name>.cpp, and returns the program."""
+
+    @functools.cache
+    def build(target):
+        with FileLock(dev.VENV / "build.lock"):
+            return dev.build(target)
+
+    return build
