@@ -1,0 +1,1 @@
+"""Turns a project's manifests into the Python environment that its scripts run in. Standard library only."""

@@ -1,0 +1,134 @@
+"""Reads upymodule.json and requirements.txt."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tfue.errors import TfueError
+from tfue.packages.requirement import Requirement, from_entry, from_line
+
+MODULES_KEY = "pythonModules"
+_LARGEST_FILE = 1 << 20
+_INDEX_OPTIONS = {"-i": "index-url", "-f": "find-links"} | {
+    f"--{name}": name for name in ("index-url", "extra-index-url", "find-links", "no-index")
+}
+_OPTION = re.compile(r"(--[\w-]+|-\w)[\s=]*(.*)")
+
+
+class Manifest:
+    """What one file asks for, with the files that it includes."""
+
+    def __init__(self, file: Path) -> None:
+        self.files = [file]
+        self.requirements: list[Requirement] = []
+        self.index: list[tuple[str, str]] = []  # pip's settings by name, which only requirements.txt can give
+        self.profile = ""
+        if is_json(file):
+            self._read_json(file)
+        else:
+            self._read_lines(file)
+
+    def _read_json(self, file: Path) -> None:
+        content = {key.lower(): value for key, value in read_json(file).items()}
+        with _blaming(str(file)):
+            self.profile = str(content.get("profile", "")).lower()
+            modules = content.get(MODULES_KEY.lower(), {} if self.profile else None)
+            if not isinstance(modules, dict):
+                raise TfueError(f'it must hold an object such as "{MODULES_KEY}": {{"pillow": "latest"}}.')
+            for name, version in modules.items():
+                if not isinstance(version, str | float | int) or isinstance(version, bool):
+                    raise TfueError(f'the version of {name} must be text, such as "latest" or "1.2".')
+                self.requirements.append(from_entry(name, str(version), file))
+
+    def _read_lines(self, file: Path) -> None:
+        for lines, text in logical_lines(read_text(file)):
+            with _blaming(f"{file}, line {lines.start + 1}"):
+                if option := _OPTION.fullmatch(text):
+                    self._read_option(option[1], option[2].strip("\"'"), file)
+                else:
+                    self.requirements.append(from_line(text, file))
+
+    def _read_option(self, option: str, value: str, file: Path) -> None:
+        if option in ("-r", "--requirement"):
+            if (included := (file.parent / value).resolve()) not in self.files:
+                self.files.append(included)
+                self._read_lines(included)
+        elif option in _INDEX_OPTIONS:
+            is_folder = _INDEX_OPTIONS[option] == "find-links" and "://" not in value
+            self.index.append(
+                (_INDEX_OPTIONS[option], (file.parent / value).resolve().as_uri() if is_folder else value)
+            )
+        else:
+            raise TfueError(f"{option} is not supported. These are: -r, {', '.join(_INDEX_OPTIONS)}.")
+
+
+def is_json(file: Path) -> bool:
+    return file.suffix.lower() == ".json"
+
+
+def logical_lines(text: str) -> Iterator[tuple[range, str]]:
+    """The statements of a requirements file without comments and hashes, each with the lines that it spans."""
+    start, parts = 0, []
+    for number, line in enumerate([*text.splitlines(), ""]):
+        line = re.split(r"(?:^|\s)(?:#|--hash[= ])", line)[0] + ("\\" if re.match(r"[^#]*--hash.*\\$", line) else "")
+        parts.append(line.removesuffix("\\"))
+        if not line.endswith("\\"):
+            if statement := "".join(parts).strip():
+                yield range(start, number + 1), statement
+            start, parts = number + 1, []
+
+
+def read_text(file: Path) -> str:
+    try:
+        if file.stat().st_size > _LARGEST_FILE:
+            raise TfueError(f"{file} is larger than 1 MB, which no list of packages is.")
+        text = file.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise TfueError(f"{file} is not UTF-8 text. Save it with the encoding UTF-8.") from None
+    except OSError as error:
+        raise TfueError(f"Cannot read {file}: {error.strerror}.") from None
+    return text
+
+
+class _Decimal(float):
+    """Remembers its spelling: as a version, 1.10 is not 1.1."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def read_json(file: Path) -> dict[str, Any]:
+    text = read_text(file)
+    try:
+        with _blaming(str(file)):
+            content = json.loads(text, parse_float=_Decimal, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        line = min(error.lineno, len(text.rstrip().splitlines()) or 1)
+        raise TfueError(f"{file}, line {line}: this is not valid JSON ({error.msg}).") from None
+    except (RecursionError, ValueError):
+        raise TfueError(f"{file}: a value is nested too deeply, or too long.") from None
+    if not isinstance(content, dict):
+        raise TfueError(f"{file} must hold a JSON object.")
+    return content
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    for key, value in pairs:
+        if content.setdefault(key, value) != value:
+            raise TfueError(f'"{key}" is given twice, with different values. Keep one.')
+    return content
+
+
+@contextmanager
+def _blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except TfueError as error:
+        raise TfueError(f"{place}: {error}") from None

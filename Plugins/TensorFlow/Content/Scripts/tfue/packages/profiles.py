@@ -1,0 +1,28 @@
+"""Which machine-learning framework a project gets. A project's upymodule.json chooses with its "profile" key."""
+
+from typing import NamedTuple
+
+
+class Profile(NamedTuple):
+    adds: tuple[str, ...] = ()
+    drops: tuple[str, ...] = ()  # from this plugin's manifest only
+    variables: tuple[tuple[str, str], ...] = ()
+    wants_gpu: bool = False
+
+
+_TENSORFLOW = ("tensorflow", "tf-keras")
+
+DEFAULT_PROFILE = "cpu"
+PROFILES = {
+    "cpu": Profile(),
+    "cuda": Profile(adds=("tensorflow[and-cuda] ; sys_platform == 'linux'",), wants_gpu=True),
+    "torch": Profile(
+        adds=("keras>=3", "torch"), drops=_TENSORFLOW, variables=(("KERAS_BACKEND", "torch"),), wants_gpu=True
+    ),
+    "none": Profile(drops=(*_TENSORFLOW, "keras", "onnx", "onnxruntime")),
+}
+
+
+def variables_of(profile: str) -> dict[str, str]:
+    """Set before a script loads. Left to itself, TensorFlow takes nearly all of the GPU's memory from the game."""
+    return {"TF_FORCE_GPU_ALLOW_GROWTH": "true", **dict(PROFILES[profile].variables)}

@@ -1,0 +1,97 @@
+"""One wanted package. Parsing is strict, because what passes here is written into the installer's input."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from tfue.errors import TfueError
+
+# These builds of TensorFlow overwrite each other's files.
+TENSORFLOW_ALIASES = ("tensorflow-cpu", "tensorflow-gpu")
+
+_WORD = r"[a-z0-9](?:[a-z0-9._-]*[a-z0-9])?"
+_NAME = re.compile(rf"({_WORD}) *(?:\[ *({_WORD}(?: *, *{_WORD})*) *\])?", re.IGNORECASE | re.ASCII)
+_VERSION = re.compile(
+    r"v?(?P<release>(?:\d+!)?\d+(?:\.\d+)*)"
+    r"(?:(?P<wildcard>\.\*)|"
+    r"(?:[-_.]?(?P<stage>alpha|a|beta|b|preview|pre|rc|c)[-_.]?(?P<number>\d*))?"
+    r"(?P<rest>(?:-\d+|[-_.]?(?:post|rev|r)[-_.]?\d*)?(?:[-_.]?dev[-_.]?\d*)?(?:\+[a-z0-9]+(?:[-_.][a-z0-9]+)*)?))",
+    re.ASCII,
+)
+_STAGES = {"alpha": "a", "beta": "b", "preview": "rc", "pre": "rc", "c": "rc"}
+_CLAUSE = re.compile(r"(===|==|~=|!=|<=|>=|<|>)?\s*(.*)", re.DOTALL)
+_MARKER = re.compile(r"(?:[\w .()<>=!~]|'[\w .+*-]*'|\"[\w .+*-]*\")+", re.ASCII)
+_ADDRESS = re.compile(r"[a-z][a-z0-9+]*://\S+", re.IGNORECASE)
+_LONGEST = 2000
+
+
+class Requirement(NamedTuple):
+    name: str  # as canonical_name gives it
+    source: Path  # the file that asks for it
+    extras: str = ""
+    versions: str = ""  # a PEP 440 specifier, or " @ ADDRESS"
+    marker: str = ""
+
+    def __str__(self) -> str:
+        extras = f"[{self.extras}]" if self.extras else ""
+        return f"{self.name}{extras}{self.versions}" + (f" ; {self.marker}" if self.marker else "")
+
+
+def canonical_name(name: str) -> str:
+    name = re.sub(r"[-_.]+", "-", name).lower()
+    return "tensorflow" if name in TENSORFLOW_ALIASES else name
+
+
+def from_entry(name: str, version: str, source: Path) -> Requirement:
+    """An entry of upymodule.json, where a bare version is a minimum."""
+    named = _NAME.fullmatch(name.strip()) if len(name) <= _LONGEST else None
+    if not named:
+        raise TfueError(f'{name[:80]!r} is no package name. Write the name that pip knows, as in "pillow": "latest".')
+    version, _, marker = version.partition(";")
+    versions = "" if version.strip().lower() in ("", "*", "latest") else _specifier(version, bare=">=")
+    if versions is None:
+        advice = f'"{version}": "latest" if that is the package to install, or ' if _NAME.fullmatch(version) else ""
+        raise TfueError(
+            f'{version[:80]!r} is no version of {name}. Write {advice}"latest" for any version, '
+            'a minimum such as "1.2", or a specifier such as "==1.2.*".'
+        )
+    return _requirement(named, versions, marker, source)
+
+
+def from_line(line: str, source: Path) -> Requirement:
+    """A requirement as pip takes it: `name[extras] specifier ; marker`, `name @ address`, or a wheel's path."""
+    if line.lower().endswith(".whl") and "@" not in line:
+        address = line if _ADDRESS.fullmatch(line) else (source.parent / line).resolve().as_uri()
+        line = f"{address.rpartition('/')[2].partition('-')[0]} @ {address}"
+    if len(line) <= _LONGEST and (named := _NAME.match(line)):
+        rest, _, marker = (part.strip() for part in line[named.end() :].partition(";"))
+        if rest.startswith("@") and _ADDRESS.fullmatch(address := rest[1:].strip()):
+            return _requirement(named, f" @ {address}", marker, source)
+        if (versions := _specifier(rest.strip("()"), bare=None) if rest else "") is not None:
+            return _requirement(named, versions, marker, source)
+    raise TfueError(
+        f"{line[:80]!r} is no requirement. Write a name, a name with versions such as six==1.16.0, "
+        "NAME @ ADDRESS, or the path of a wheel."
+    )
+
+
+def _requirement(named: re.Match[str], versions: str, marker: str, source: Path) -> Requirement:
+    if marker and not _MARKER.fullmatch(marker):
+        raise TfueError(f"{marker[:80]!r} is no environment marker. One looks like: sys_platform == 'win32'")
+    extras = (named[2] or "").replace(" ", "").lower()
+    return Requirement(canonical_name(named[1]), source, extras, versions, marker.strip())
+
+
+def _specifier(text: str, bare: str | None) -> str | None:
+    """The specifier in its normal spelling, or None if it is none. `bare` is the operator of a lone version."""
+    clauses = []
+    for clause in text.lower().split(","):
+        parts = _CLAUSE.fullmatch(clause.strip())
+        version = _VERSION.fullmatch(parts[2]) if parts and len(text) <= _LONGEST else None
+        if not parts or not version or not (parts[1] or bare):
+            return None
+        # Neither 2.* nor 2.1+cpu can be a minimum.
+        operator = parts[1] or ("==" if version["wildcard"] or "+" in clause else bare)
+        stage = version["stage"] and _STAGES.get(version["stage"], version["stage"]) + (version["number"] or "0")
+        clauses.append(f"{operator}{version['release']}{version['wildcard'] or ''}{stage or ''}{version['rest'] or ''}")
+    return ",".join(clauses)
