@@ -1,25 +1,59 @@
-"""The bootstrap's work: tell the core which interpreter to start, and how."""
+"""The bootstrap's work: tell the core which interpreter to start, and how.
+
+Most plays find that nothing has changed, so whatever that path does not need is imported late.
+"""
 
 import sys
 from pathlib import Path
 
 from tfue.errors import TfueError
-from tfue.packages.as_is import check_as_is
-from tfue.packages.interpreter import shared_library
-from tfue.packages.profiles import variables_of
-from tfue.packages.report import CoreReport
+from tfue.packages.profiles import PROFILES, variables_of
+from tfue.packages.record import Record, last_working
+from tfue.packages.report import CoreReport, Report
 
 
 def main(arguments: list[str]) -> int:
     report = CoreReport()
+    project = Path(arguments[arguments.index("--project") + 1]).resolve()
     try:
-        profile = check_as_is(Path(arguments[arguments.index("--project") + 1]).resolve(), report)
+        if "--as-is" in arguments:
+            from tfue.packages.as_is import check_as_is
+            from tfue.packages.interpreter import shared_library
+
+            python, library, profile = sys.executable, str(shared_library() or ""), check_as_is(project, report)
+        else:
+            record = prepare(project, report)
+            python, library, profile = str(record.environment.python), record.libpython, record.profile
     except TfueError as error:
         report.send("error", error)
         return 1
-    report.send("python", sys.executable)
-    if library := shared_library():
+    except KeyboardInterrupt:
+        return 130
+    if PROFILES[profile].wants_gpu:
+        from tfue.packages.health import gpu_problem
+
+        if problem := gpu_problem(profile):
+            report.warning(problem)
+    report.send("python", python)
+    if library:
         report.send("libpython", library)
     for name, value in variables_of(profile).items():
         report.send("env", f"{name}={value}")
     return 0
+
+
+def prepare(project: Path, report: Report) -> Record:
+    """The project's environment, installed if need be. If that fails, the last one that worked, with a warning."""
+    record = last_working(project)
+    if record and record.is_current():
+        return record
+    from tfue.packages.sync import InstallError, installing, sync
+
+    try:
+        with installing(report):
+            return sync(project, report)
+    except InstallError as error:
+        if not (record := last_working(project)):
+            raise
+        report.warning(f"{error}\nUntil that is put right, scripts run with the packages that they had before.")
+        return record

@@ -10,7 +10,7 @@ class Profile(NamedTuple):
     wants_gpu: bool = False
 
 
-_TENSORFLOW = ("tensorflow", "tf-keras")
+_TENSORFLOW = ("tensorflow", "tf-keras", "tf2onnx")
 
 DEFAULT_PROFILE = "cpu"
 PROFILES = {
@@ -19,7 +19,7 @@ PROFILES = {
     "torch": Profile(
         adds=("keras>=3", "torch"), drops=_TENSORFLOW, variables=(("KERAS_BACKEND", "torch"),), wants_gpu=True
     ),
-    "none": Profile(drops=(*_TENSORFLOW, "keras", "onnx", "onnxruntime")),
+    "none": Profile(drops=(*_TENSORFLOW, "onnxruntime")),
 }
 
 

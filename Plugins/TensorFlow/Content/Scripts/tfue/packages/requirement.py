@@ -42,6 +42,10 @@ def canonical_name(name: str) -> str:
     return "tensorflow" if name in TENSORFLOW_ALIASES else name
 
 
+def is_pin(name: str, version: str) -> bool:
+    return bool(re.fullmatch(_WORD, name) and _VERSION.fullmatch(version))
+
+
 def from_entry(name: str, version: str, source: Path) -> Requirement:
     """An entry of upymodule.json, where a bare version is a minimum."""
     named = _NAME.fullmatch(name.strip()) if len(name) <= _LONGEST else None

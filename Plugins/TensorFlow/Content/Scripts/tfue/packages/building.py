@@ -1,0 +1,80 @@
+"""Makes environments, and removes the ones that nothing needs."""
+
+import secrets
+import shutil
+import sys
+import venv
+from pathlib import Path
+
+from tfue.packages.environments import Environment, all_environments, base_interpreter, environments_folder
+from tfue.packages.files import replace_file, try_lock
+from tfue.packages.health import check_imports, path_problem
+from tfue.packages.installer import Installer
+from tfue.packages.record import all_records
+from tfue.packages.report import Report
+
+
+def environment_with(resolved: list[str]) -> Environment | None:
+    """Projects that resolve to the same versions share one."""
+    ready = filter(Environment.is_ready, all_environments())
+    return next((each for each in ready if each.contents.read_bytes() == _contents(resolved)), None)
+
+
+def build(resolved: list[str], installer: Installer, profile: str, report: Report, *, fresh: bool) -> Environment:
+    """Always in a new folder, which an installer left over from a killed editor cannot be writing to."""
+    environment = Environment(environments_folder() / secrets.token_hex(4))
+    if problem := path_problem(environment.site_packages):
+        report.warning(problem)
+    report.progress(0.05, f"Installing {len(resolved)} packages into {environment.folder}")
+    try:
+        venv.create(environment.folder, symlinks=sys.platform != "win32")
+        _mark_while_in_use(environment)
+        installer.install(resolved, environment.python, ["--no-cache"] if fresh else [])
+        report.progress(0.8, "Loading the packages for the first time")
+        check_imports(environment.python, profile, lambda: report.progress(0.9, "Still loading the packages"))
+        if replaced := environment_with(resolved):
+            replaced.contents.unlink()
+        replace_file(environment.contents, _contents(resolved))
+    except BaseException:
+        shutil.rmtree(environment.folder, ignore_errors=True)
+        raise
+    return environment
+
+
+def remove_unused() -> None:
+    """Removes environments that no project points at and no process runs in, and what killed installs left."""
+    wanted = set()
+    for file, record in all_records().items():
+        # A project whose parent is gone too may be on a drive that is not plugged in.
+        if not Path(record.project).exists() and Path(record.project).parent.exists():
+            file.unlink()
+            file.with_suffix(".lock").unlink(missing_ok=True)
+        else:
+            wanted.add(record.environment)
+    for environment in all_environments():
+        if environment not in wanted and _release(environment):
+            environment.contents.unlink(missing_ok=True)
+            shutil.rmtree(environment.folder, ignore_errors=True)
+
+
+def _contents(resolved: list[str]) -> bytes:
+    return "\n".join([f"# {base_interpreter()!a}", *resolved, ""]).encode()
+
+
+def _mark_while_in_use(environment: Environment) -> None:
+    """Python runs a .pth file's import lines as it starts. On Windows the lock is that an open file stays."""
+    environment.in_use.touch()
+    hold = f"os.open({str(environment.in_use)!a}, os.O_RDONLY)"
+    line = f"import os; {hold}" if sys.platform == "win32" else f"import fcntl, os; fcntl.flock({hold}, fcntl.LOCK_SH)"
+    (environment.site_packages / "tfue-in-use.pth").write_text(f"{line}\n", "ascii")
+
+
+def _release(environment: Environment) -> bool:
+    try:
+        with environment.in_use.open("ab") as file:
+            if not try_lock(file.fileno()):
+                return False
+        environment.in_use.unlink()
+    except OSError:
+        return False
+    return True

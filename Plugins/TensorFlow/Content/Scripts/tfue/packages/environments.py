@@ -1,0 +1,47 @@
+"""The virtual environments in the user's folder. None changes once it is ready, since its libraries may be loaded."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from tfue.locations import user_folder
+
+
+class Environment(NamedTuple):
+    folder: Path
+
+    @property
+    def python(self) -> Path:
+        return self.folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+    @property
+    def site_packages(self) -> Path:
+        library = "Lib" if sys.platform == "win32" else "lib/python{}.{}".format(*sys.version_info)
+        return self.folder / library / "site-packages"
+
+    @property
+    def contents(self) -> Path:
+        """Lists the base interpreter and the packages. Written last: without it, the environment is not ready."""
+        return self.folder / "tfue-contents.txt"
+
+    @property
+    def in_use(self) -> Path:
+        """Held open by every process that runs in the environment."""
+        return self.folder / "tfue-in-use"
+
+    def is_ready(self) -> bool:
+        return self.contents.is_file() and self.python.is_file()
+
+
+def environments_folder() -> Path:
+    return user_folder().absolute() / "envs"
+
+
+def all_environments() -> list[Environment]:
+    return [Environment(folder) for folder in sorted(environments_folder().glob("*/"))]
+
+
+def base_interpreter() -> str:
+    """Identifies the Python that environments are made from. The same inside one of them as outside."""
+    return "{} {}.{}".format(os.path.normcase(os.path.realpath(sys.base_prefix)), *sys.version_info)

@@ -1,0 +1,82 @@
+"""upymodule.lock: the versions that the manifests resolved to on each target. The format is in docs/packages.md."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import TypedDict
+
+from tfue.errors import TfueError
+from tfue.packages.files import replace_file
+from tfue.packages.manifests import read_json
+from tfue.packages.record import record_file
+from tfue.packages.requirement import is_pin
+from tfue.packages.sources import project_manifests
+from tfue.packages.target import Target
+
+LOCK = "upymodule.lock"
+_FORMAT = 1
+
+
+class _Resolution(TypedDict):
+    requirements: str  # a digest of the lines that were resolved; empty if some package came from an address
+    packages: dict[str, str]
+
+
+def lock_file(project: Path) -> Path:
+    """A folder that merely holds a script gets no file of ours."""
+    is_project = (project / LOCK).exists() or project_manifests(project) or any(project.glob("*.uproject"))
+    return project / LOCK if is_project else record_file(project).with_suffix(".lock")
+
+
+class Lock:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._targets = _read(file) if file.exists() else {}
+
+    def pins(self, target: Target, lines: list[str]) -> list[str] | None:
+        """The locked `name==version` lines, or None if these requirements are not the ones that were resolved."""
+        resolution = self._targets.get(str(target))
+        return _as_pins(resolution["packages"]) if resolution and resolution["requirements"] == _digest(lines) else None
+
+    def preferences(self, target: Target, lines: list[str]) -> list[str]:
+        """Versions to keep where possible: a teammate's for the same requirements, else this target's earlier ones."""
+        digest = _digest(lines)
+        ranked = sorted(
+            self._targets.items(), key=lambda each: (each[1]["requirements"] == digest, each[0] == str(target))
+        )
+        return _as_pins({name: version for _, each in ranked for name, version in each["packages"].items()})
+
+    def save(self, target: Target, lines: list[str], resolved: list[str]) -> None:
+        packages = dict(line.split("==") for line in resolved if " @ " not in line)
+        resolution = _Resolution(
+            requirements=_digest(lines) if len(packages) == len(resolved) else "", packages=packages
+        )
+        if self._targets.get(str(target)) != resolution:
+            self._targets[str(target)] = resolution
+            content = {"format": _FORMAT, "targets": dict(sorted(self._targets.items()))}
+            replace_file(self.file, f"{json.dumps(content, indent=2)}\n".encode())
+
+
+def _as_pins(packages: dict[str, str]) -> list[str]:
+    return sorted(f"{name}=={version}" for name, version in packages.items())
+
+
+def _digest(lines: list[str]) -> str:
+    return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()[:16]
+
+
+def _read(file: Path) -> dict[str, _Resolution]:
+    remedy = "Restore it from version control, or delete it to resolve afresh."
+    try:
+        content = read_json(file)
+    except TfueError as error:
+        raise TfueError(f"{error} {remedy}") from None
+    if isinstance(content.get("format"), int) and content["format"] > _FORMAT:
+        raise TfueError(f"{file} was written by a newer release of the plugin. Update the plugin.")
+    try:
+        for each in content["targets"].values():
+            if not isinstance(each["requirements"], str) or not all(is_pin(*pin) for pin in each["packages"].items()):
+                raise TypeError
+    except (AttributeError, KeyError, TypeError):
+        raise TfueError(f"{file} is damaged. {remedy}") from None
+    return content["targets"]

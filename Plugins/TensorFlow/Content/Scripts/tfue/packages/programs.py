@@ -1,0 +1,119 @@
+"""Finds pip and uv, and runs programs: never through a shell, and with each line passed on as it comes."""
+
+import os
+import queue
+import re
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from tfue.errors import TfueError
+from tfue.locations import user_folder
+from tfue.packages.report import Report
+
+_OLDEST_UV = (0, 14)
+_QUIET_SECONDS = 2
+_PASSWORD = re.compile(r"(?<=://)[^/@\s]+@")
+
+
+class Outcome(NamedTuple):
+    status: int
+    output: str
+
+
+def run(
+    command: Sequence[str | Path],
+    variables: Mapping[str, str] | None = None,
+    on_line: Callable[[str], None] = lambda line: None,
+    on_quiet: Callable[[], None] = lambda: None,
+    folder: Path | None = None,
+) -> Outcome:
+    """`on_quiet` is called whenever the program has said nothing for a while."""
+    inherited = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")}
+    process = subprocess.Popen(
+        command,
+        cwd=folder,
+        env=inherited | dict(variables or {}),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    arrivals: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+
+    def read() -> None:
+        for line in process.stdout or []:
+            arrivals.put(_PASSWORD.sub("****@", line.rstrip()))
+        arrivals.put(None)
+
+    threading.Thread(target=read, daemon=True).start()
+    lines: list[str] = []
+    with process:
+        try:
+            while True:
+                try:
+                    if (line := arrivals.get(timeout=_QUIET_SECONDS)) is None:
+                        return Outcome(process.wait(), "\n".join(lines))
+                    lines.append(line)
+                    on_line(line)
+                except queue.Empty:
+                    on_quiet()
+        finally:
+            process.kill()
+
+
+def pip_command(python: str | Path) -> list[str | Path]:
+    """Runs pip on an interpreter that need not have it."""
+    if find_spec("pip"):
+        return [sys.executable, "-I", "-X", "utf8", "-m", "pip", "--python", python]
+    bundles = sysconfig.get_config_var("WHEEL_PKG_DIR") or Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")
+    for wheel in Path(bundles).glob("pip-*.whl"):
+        return [python, "-I", "-X", "utf8", wheel / "pip"]
+    raise TfueError(
+        f"{sys.executable} has no pip. Install it (on Debian: apt install python3-venv), or use another Python."
+    )
+
+
+def known_uv() -> Path | None:
+    """The one that TFUE_UV names, else the one installed with this Python, else the one fetched earlier."""
+    name = "uv.exe" if sys.platform == "win32" else "uv"
+    places = [
+        Path(os.environ.get("TFUE_UV", "")),
+        Path(sysconfig.get_path("scripts"), name),
+        user_folder() / "uv" / name,
+    ]
+    return next((each for each in places if each.is_file() and _is_recent(each)), None)
+
+
+def _is_recent(uv: Path) -> bool:
+    return tuple(map(int, re.findall(r"\d+", run([uv, "--version"]).output)[:2])) >= _OLDEST_UV
+
+
+def fetch_uv(report: Report, index: list[tuple[str, str]]) -> Outcome:
+    report.progress(None, "Fetching the installer, uv")
+    options = [f"--{name}={value}" if value else f"--{name}" for name, value in index]
+    with tempfile.TemporaryDirectory(dir=user_folder()) as scratch:
+        wanted = "uv>={}.{}".format(*_OLDEST_UV)
+        command = [
+            *pip_command(sys.executable),
+            "install",
+            "--only-binary=:all:",
+            "--target",
+            scratch,
+            *options,
+            wanted,
+        ]
+        outcome = run(command, {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"})
+        for program in Path(scratch).glob("*/uv*"):
+            if program.name in ("uv", "uv.exe") and program.is_file():
+                (user_folder() / "uv").mkdir(exist_ok=True)
+                program.replace(user_folder() / "uv" / program.name)
+    return outcome

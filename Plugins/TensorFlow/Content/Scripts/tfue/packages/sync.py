@@ -1,0 +1,80 @@
+"""Brings a project's environment into line with its manifests."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from tfue.errors import TfueError
+from tfue.packages.building import build, environment_with, remove_unused
+from tfue.packages.environments import base_interpreter
+from tfue.packages.files import replace_file, sole_installer
+from tfue.packages.installer import Installer
+from tfue.packages.interpreter import shared_library
+from tfue.packages.lock import Lock, lock_file
+from tfue.packages.plan import Plan
+from tfue.packages.record import Record, record_file, stamps_of
+from tfue.packages.report import Report
+from tfue.packages.target import Target, this_machine
+
+
+class InstallError(TfueError):
+    """The manifests are well formed, but what they ask for could not be had."""
+
+
+@contextmanager
+def installing(report: Report) -> Iterator[None]:
+    """Surrounds all work on manifests, locks and environments: one at a time, and no bare OSError."""
+    try:
+        with sole_installer(report):
+            yield
+    except OSError as error:
+        place = f" ({error.filename2 or error.filename})" if error.filename else ""
+        raise InstallError(f"The packages cannot be installed: {error.strerror or error}{place}.") from None
+
+
+class Resolution:
+    """The versions for one target: the lock's if the requirements are unchanged, else as near to them as can be."""
+
+    def __init__(self, project: Path, report: Report, target: Target) -> None:
+        self.plan = Plan(project)
+        self.lock = Lock(lock_file(project))
+        self.installer = Installer(self.plan, report, target)
+        self._report, self._target = report, target
+
+    def resolve(self, options: Sequence[str] = ()) -> list[str]:
+        """`options` are uv's, such as --upgrade."""
+        lines = self.plan.lines()
+        if not options and (pins := self.lock.pins(self._target, lines)):
+            return pins
+        self._report.progress(0.0, f"Resolving {', '.join(lines)}")
+        return self.installer.resolve(self.lock.preferences(self._target, lines), options)
+
+    def save(self, resolved: list[str]) -> None:
+        try:
+            self.lock.save(self._target, self.plan.lines(), resolved)
+        except OSError as error:
+            self._report.warning(f"{self.lock.file} is out of date, and cannot be written: {error.strerror}.")
+
+
+def sync(project: Path, report: Report, options: Sequence[str] = (), *, rebuild: bool = False) -> Record:
+    """Call it inside `installing`. Changes neither the lock nor the project's environment unless all went well."""
+    resolution = Resolution(project, report, this_machine())
+    plan = resolution.plan
+    stamps = stamps_of(plan.files)  # taken now, so that an edit during the install counts as a change
+    try:
+        resolved = resolution.resolve(options)
+        environment = None if rebuild else environment_with(resolved)
+        if not environment:
+            environment = build(resolved, resolution.installer, plan.profile, report, fresh=rebuild)
+            named = {each.name for each in plan.requirements}
+            report.progress(1.0, f"Installed {', '.join(pin for pin in resolved if pin.partition('==')[0] in named)}")
+    except TfueError as error:
+        raise InstallError(str(error)) from None
+    resolution.save(resolved)
+    stamps |= stamps_of([resolution.lock.file])
+    library = str(shared_library() or "")
+    record = Record(str(project), base_interpreter(), environment.folder.name, plan.profile, library, stamps)
+    replace_file(record_file(project), json.dumps(record._asdict()).encode())
+    remove_unused()
+    return record
