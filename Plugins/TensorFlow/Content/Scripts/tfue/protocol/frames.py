@@ -51,6 +51,14 @@ class Kind(IntEnum):
 
     PLAYER = 60
 
+    LAYOUT = 64
+    RESET = 65
+    STEP = 66
+    STATE = 67
+    ENDINGS = 68
+    PROPERTY = 69
+    RENDER = 70
+
 
 # kind, flags, id, name, text, data. A plain tuple, because a call has only microseconds to spend here.
 Frame = tuple[int, int, int, memoryview, memoryview, memoryview]

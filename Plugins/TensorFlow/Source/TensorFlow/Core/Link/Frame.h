@@ -59,6 +59,15 @@ enum class FrameKind : std::uint8_t {
 
   // Between the player and the program that drives it.
   Player = 60,
+
+  // Between a trainer and a game: docs/rl-protocol.md.
+  Layout = 64,
+  Reset = 65,
+  Step = 66,
+  State = 67,
+  Endings = 68,
+  Property = 69,
+  Render = 70,
 };
 
 /// A frame whose parts belong to someone else.

@@ -1,0 +1,145 @@
+#include "Core/Rl/AgentGroup.h"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+#include "Core/Rl/Numbers.h"
+
+namespace tfue {
+namespace {
+
+std::string describeValue(const char* role, const Field& field, std::size_t index, float value) {
+  const std::string place = field.size() > 1 ? "[" + std::to_string(index) + "]" : "";
+  return std::string(role) + " '" + field.name + "'" + place + " is " + numberText(value);
+}
+
+Status validateChoices(const char* role, const Field& field, std::span<const float> values) {
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const std::int32_t last = field.kind == FieldKind::MultiBinary ? 1 : field.choices[index] - 1;
+    const float value = values[index];
+    if (value < 0 || value > static_cast<float>(last) || value != static_cast<float>(static_cast<int>(value))) {
+      return Failure{describeValue(role, field, index, value) + ", but must be a whole number from 0 to " +
+                     std::to_string(last) + "."};
+    }
+  }
+  return Done{};
+}
+
+Status validateValues(const char* role, const Field& field, std::span<const float> values) {
+  // No early exit, so that the loop is vectorised.
+  std::uint32_t faults = 0;
+  for (const float value : values) faults |= isFiniteNumber(value) ? 0U : 1U;
+  if (faults != 0) {
+    const auto fault = std::ranges::find_if_not(values, isFiniteNumber);
+    return Failure{describeValue(role, field, static_cast<std::size_t>(fault - values.begin()), *fault) + "."};
+  }
+  if (field.kind == FieldKind::Box) return Done{};
+  return validateChoices(role, field, values);
+}
+
+class RowWriter final : public ObservationWriter {
+ public:
+  RowWriter(AgentGroup& group, std::size_t row) : group_(group), row_(row) {}
+
+  void write(std::span<const float> values) override {
+    if (const Field* field = store(std::as_bytes(values), ElementType::Float32)) {
+      if (const Status valid = validateValues("observation", *field, values); !valid) failure_ = valid.failure();
+    }
+  }
+
+  void write(std::span<const std::uint8_t> bytes) override { store(std::as_bytes(bytes), ElementType::UInt8); }
+
+  Status finish() const {
+    if (failure_) return *failure_;
+    if (written_ == group_.observationFields.size()) return Done{};
+    return Failure{"it gave " + std::to_string(written_) + " observations, but declares " +
+                   std::to_string(group_.observationFields.size()) + "."};
+  }
+
+ private:
+  const Field* store(std::span<const std::byte> bytes, ElementType type) {
+    const std::size_t index = written_++;
+    if (failure_ || index >= group_.observationFields.size()) return nullptr;
+    const Field& field = group_.observationFields[index];
+    if (type != field.type) {
+      failure_ = {"observation '" + field.name + "' must be " + (type == ElementType::UInt8 ? "floats." : "bytes.")};
+    } else if (bytes.size() != group_.rowBytes(index)) {
+      failure_ = {"observation '" + field.name + "' has " + std::to_string(bytes.size() / elementSize(type)) +
+                  " values, but is declared with " + std::to_string(field.size()) + "."};
+    } else {
+      std::memcpy(group_.observations[index].data() + row_ * bytes.size(), bytes.data(), bytes.size());
+      return &field;
+    }
+    return nullptr;
+  }
+
+  AgentGroup& group_;
+  std::size_t row_;
+  std::size_t written_ = 0;
+  std::optional<Failure> failure_;
+};
+
+}  // namespace
+
+AgentGroup::AgentGroup(const AgentDescription& description)
+    : policy(description.policy), observationFields(description.observations), actionFields(description.actions) {
+  for (const Field& field : observationFields) observationRowBytes_.push_back(field.size() * elementSize(field.type));
+  for (const Field& field : actionFields) {
+    actionSize += field.size();
+    if (!description.hasMask) continue;
+    for (const std::int32_t count : field.choices) maskSize += static_cast<std::size_t>(count);
+  }
+}
+
+void AgentGroup::allocate() {
+  for (const std::size_t bytes : observationRowBytes_) observations.emplace_back(rows() * bytes);
+  finalObservations.resize(observations.size());
+  actions.resize(rows() * actionSize);
+  masks.resize(rows() * maskSize);
+  rewards.resize(rows());
+  terminated = truncated = active = std::vector<std::uint8_t>(rows());
+}
+
+Status AgentGroup::observe(std::size_t row, Agent& agent) {
+  RowWriter writer(*this, row);
+  if (const Status observed = agent.observe(writer); !observed) return observed;
+  if (const Status whole = writer.finish(); !whole) return whole;
+  if (maskSize == 0) return Done{};
+  return readMask(row, agent);
+}
+
+Status AgentGroup::readMask(std::size_t row, Agent& agent) {
+  std::span<std::uint8_t> allowed = std::span(masks).subspan(row * maskSize, maskSize);
+  std::ranges::fill(allowed, std::uint8_t{1});
+  if (active[row] == 0) return Done{};
+  if (const Status masked = agent.mask(allowed); !masked) return masked;
+  for (std::uint8_t& entry : allowed) entry = entry == 0 ? 0 : 1;
+  for (const Field& field : actionFields) {
+    for (std::size_t index = 0; index < field.choices.size(); ++index) {
+      const auto count = static_cast<std::size_t>(field.choices[index]);
+      if (std::ranges::count(allowed.first(count), 1) == 0) {
+        return Failure{"its mask forbids every choice of action '" + field.name + "'[" + std::to_string(index) + "]."};
+      }
+      allowed = allowed.subspan(count);
+    }
+  }
+  return Done{};
+}
+
+Status AgentGroup::prepareAction(std::size_t row) {
+  std::span<float> rest = action(row);
+  for (const Field& field : actionFields) {
+    const std::span<float> values = rest.first(field.size());
+    rest = rest.subspan(values.size());
+    if (const Status valid = validateValues("action", field, values); !valid) return valid;
+    if (field.kind != FieldKind::Box) continue;
+    const std::size_t stride = field.low.size() > 1 ? 1 : 0;
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      values[index] = std::clamp(values[index], field.low[index * stride], field.high[index * stride]);
+    }
+  }
+  return Done{};
+}
+
+}  // namespace tfue

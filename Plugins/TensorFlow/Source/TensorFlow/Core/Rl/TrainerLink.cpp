@@ -1,0 +1,155 @@
+#include "Core/Rl/TrainerLink.h"
+
+#include <utility>
+
+#include "Core/Link/Token.h"
+
+namespace tfue {
+namespace {
+
+constexpr std::size_t kMaxTrainerHelloSize = 4096;
+constexpr std::size_t kMaxVisitors = 16;
+constexpr Seconds kTrainerGreetingTime{10};
+
+// How often a long step looks whether its trainer is still there.
+constexpr std::chrono::milliseconds kLookInterval{20};
+
+}  // namespace
+
+Result<std::unique_ptr<TrainerLink>> TrainerLink::open(TrainerSettings settings, TrainerHost host) {
+  const Result<std::string> token = findToken(settings.token);
+  if (!token) return token.failure();
+  settings.token = *token;
+  std::unique_ptr<TrainerLink> link(new TrainerLink(settings, std::move(host)));
+  if (!settings.launcher.empty()) {
+    Result<Socket> socket = Socket::connect(settings.launcher, kTrainerGreetingTime);
+    if (!socket) return Failure{"Cannot reach the trainer at " + settings.launcher + ": " + socket.failure().message};
+    link->admit({std::move(*socket), FrameReader(), {}}, {.kind = FrameKind::Hello, .text = settings.token});
+    return link;
+  }
+  Result<Socket> listener = Socket::listen(settings.host, settings.port);
+  if (!listener) {
+    return Failure{"Cannot listen for a trainer on " + settings.host + ":" + std::to_string(settings.port) + ": " +
+                   listener.failure().message + ". Close the program that holds the port, or choose another port."};
+  }
+  link->listener_ = std::move(*listener);
+  return link;
+}
+
+void TrainerLink::serve(Seconds patience) {
+  Clock::time_point now = Clock::now();
+  if (isStepping()) {
+    if (now < nextLook_) return;
+    exchange(Seconds(0));
+  } else {
+    const Clock::time_point deadline = now + std::chrono::duration_cast<Clock::duration>(patience);
+    do {
+      exchange(deadline - now);
+      now = Clock::now();
+    } while (!isStepping() && !isFinished() && now < deadline);
+  }
+  nextLook_ = now + kLookInterval;
+}
+
+void TrainerLink::afterTick() {
+  session_->afterTick(outbox_);
+  flush();
+}
+
+void TrainerLink::run(const std::function<void(double)>& tick) {
+  while (!isFinished()) {
+    serve(Seconds(1));
+    if (!isStepping()) continue;
+    beforeTick();
+    tick(delta());
+    afterTick();
+  }
+}
+
+void TrainerLink::exchange(Seconds timeout) {
+  watches_.clear();
+  if (hasTrainer()) watches_.push_back({.socket = &trainer_.socket, .wantsWrite = !outbox_.empty()});
+  for (const Peer& visitor : visitors_) watches_.push_back({.socket = &visitor.socket});
+  if (listener_.isOpen()) watches_.push_back({.socket = &listener_});
+  if (watches_.empty()) return;
+  waitForSockets(watches_, timeout);
+
+  if (hasTrainer() && watches_.front().isReadable) receive();
+  if (listener_.isOpen() && watches_.back().isReadable) {
+    if (std::optional<Socket> socket = listener_.accept()) {
+      if (visitors_.size() == kMaxVisitors) visitors_.erase(visitors_.begin());
+      visitors_.push_back({std::move(*socket), FrameReader(kMaxTrainerHelloSize), deadlineAfter(kTrainerGreetingTime)});
+    }
+  }
+  for (auto visitor = visitors_.begin(); visitor != visitors_.end();) {
+    visitor = greet(*visitor) ? visitors_.erase(visitor) : visitor + 1;
+  }
+  answerRequests();
+}
+
+void TrainerLink::answerRequests() {
+  flush();
+  while (hasTrainer() && !isStepping() && outbox_.empty()) {
+    const Result<std::optional<Frame>> request = trainer_.reader.next();
+    if (!request) return dismiss(request.failure());
+    if (!*request) return;
+    session_->handle(**request, outbox_);
+    flush();
+  }
+}
+
+// Never waits: a trainer may leave a large reply unread for as long as it likes.
+void TrainerLink::flush() {
+  if (outbox_.empty()) return;
+  const Result<std::size_t> count = trainer_.socket.send(std::span(outbox_).subspan(sent_));
+  if (!count) return dismiss(count.failure());
+  sent_ += *count;
+  if (sent_ < outbox_.size()) return;
+  outbox_.clear();
+  sent_ = 0;
+}
+
+void TrainerLink::receive() {
+  if (const Result<std::size_t> count = trainer_.reader.fill(trainer_.socket); !count) dismiss(count.failure());
+}
+
+// True once the visitor is dealt with.
+bool TrainerLink::greet(Peer& visitor) {
+  if (!visitor.reader.fill(visitor.socket)) return true;
+  const Result<std::optional<Frame>> hello = visitor.reader.next();
+  if (hello && !*hello) return Clock::now() > visitor.helloDeadline;
+  if (hasTrainer()) receive();  // It may have just left.
+
+  std::string refusal;
+  if (!hello) {
+    refusal = hello.failure().message;
+  } else if ((*hello)->kind != FrameKind::Hello || !tokensMatch(settings_.token, (*hello)->text)) {
+    refusal = "The token is wrong. Give the game and the trainer the same TFUE_TOKEN.";
+  } else if (hasTrainer()) {
+    refusal = "Another trainer is connected, and a game serves one at a time.";
+  } else {
+    admit(std::move(visitor), {.kind = FrameKind::Welcome});
+    return true;
+  }
+  static_cast<void>(visitor.socket.send(encodeFrame({.kind = FrameKind::Refusal, .text = refusal})));
+  return true;
+}
+
+void TrainerLink::admit(Peer peer, const Frame& greeting) {
+  trainer_ = std::move(peer);
+  trainer_.reader.setLimit(kMaxFrameSize);
+  session_.emplace(settings_, host_);
+  if (host_.log) host_.log("A trainer has connected.");
+  appendFrame(outbox_, greeting);
+  flush();
+}
+
+void TrainerLink::dismiss(const Failure& why) {
+  session_.reset();
+  trainer_ = Peer();
+  outbox_ = std::vector<std::byte>();
+  sent_ = 0;
+  if (host_.log) host_.log("The trainer has left: " + why.message);
+}
+
+}  // namespace tfue

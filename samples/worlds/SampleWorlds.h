@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "CartPole.h"
+#include "Collector.h"
+#include "Pendulum.h"
+#include "Tag.h"
+
+namespace tfue::samples {
+
+struct SampleWorld {
+  std::string_view name;
+  std::uint32_t ticksPerStep;
+  double delta;
+  std::shared_ptr<SampleArena> (*makeArena)();
+};
+
+template <typename Rules>
+std::shared_ptr<SampleArena> makeArena() {
+  return std::make_shared<Rules>();
+}
+
+inline constexpr SampleWorld kSampleWorlds[] = {
+    {"cartpole", 1, 0.02, makeArena<CartPole>},
+    {"pendulum", 1, 0.05, makeArena<Pendulum>},
+    {"collector", 4, 1.0 / 60, makeArena<Collector>},
+    {"tag", 4, 1.0 / 60, makeArena<Tag>},
+};
+
+}  // namespace tfue::samples
