@@ -38,7 +38,7 @@ target_link_libraries(tfue-core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} $<$<PLA
 
 file(GLOB_RECURSE player_sources CONFIGURE_DEPENDS player/*.cpp)
 add_executable(tfue-player ${player_sources})
-target_include_directories(tfue-player PRIVATE player)
+target_include_directories(tfue-player PRIVATE player samples/worlds)
 target_link_libraries(tfue-player PRIVATE tfue-core)
 
 if(SKBUILD)

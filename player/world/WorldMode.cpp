@@ -24,8 +24,9 @@ int fail(const Failure& failure, int status) {
 int runWorld(std::span<const std::string> arguments) {
   Result<TrainerSettings> settings = withCommandLine({}, arguments);
   if (!settings) return fail(settings.failure(), 2);
-  const Result<World> world = World::make(arguments.empty() ? "" : arguments[0], std::max<std::size_t>(settings->arenas, 1),
-                                          std::ranges::count(arguments, "-nullrhi") == 0);
+  const Result<World> world =
+      World::make(arguments.empty() ? "" : arguments[0], std::max<std::size_t>(settings->arenas, 1),
+                  std::ranges::count(arguments, "-nullrhi") == 0);
   if (!world) return fail(world.failure(), 2);
   settings->timing = world->timing;
 

@@ -67,7 +67,10 @@ class CartPole final : public SoloArena {
   }
 
   std::vector<Setting> settings() override {
-    return {{"gravity", {&gravity_, 1}}, {"pole_length", {&halfLength_, 1}, 0.01}, {"force", {&force_, 1}}, {"state", state_}};
+    return {{"gravity", {&gravity_, 1}},
+            {"pole_length", {&halfLength_, 1}, 0.01},
+            {"force", {&force_, 1}},
+            {"state", state_}};
   }
 
   bool hasFallen() const { return std::abs(state_[0]) > kTrackEnd || std::abs(state_[2]) > kFallenAngle; }

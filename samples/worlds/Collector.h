@@ -35,8 +35,8 @@ class Collector final : public SoloArena {
   }
 
   Status mask(std::span<std::uint8_t> allowed) override {
-    const std::array isAllowed{true, place_.y < kWall, place_.y > -kWall, true, place_.x < kWall, place_.x > -kWall,
-                               true, recharge_ <= 0};
+    const std::array isAllowed{
+        true, place_.y<kWall, place_.y> - kWall, true, place_.x<kWall, place_.x> - kWall, true, recharge_ <= 0};
     std::ranges::copy(isAllowed, allowed.begin());
     return Done{};
   }
@@ -67,7 +67,8 @@ class Collector final : public SoloArena {
   std::vector<Sprite> sprites() const override {
     std::vector sprites{Sprite::block({}, {kWall + kRadius, kWall + kRadius}, kSlate)};
     for (std::size_t item = 0; item < items_.size(); ++item) {
-      sprites.push_back(Sprite::disc(items_[item], item < itemsInPlay() ? radiusOf(item) : 0, item < kCoins ? kGold : kRed));
+      sprites.push_back(
+          Sprite::disc(items_[item], item < itemsInPlay() ? radiusOf(item) : 0, item < kCoins ? kGold : kRed));
     }
     sprites.push_back(Sprite::disc(place_, kRadius, kBlue));
     return sprites;
@@ -119,7 +120,8 @@ class Collector final : public SoloArena {
   void cast(Point direction, std::span<float> hit) const {
     double distance = kRayLength;
     for (const auto& [from, along] : {std::pair(place_.x, direction.x), std::pair(place_.y, direction.y)}) {
-      if (std::abs(along) > 1e-9) distance = std::fmin(distance, (std::copysign(kWall + kRadius, along) - from) / along);
+      if (std::abs(along) > 1e-9)
+        distance = std::fmin(distance, (std::copysign(kWall + kRadius, along) - from) / along);
     }
     for (std::size_t item = 0; item < itemsInPlay(); ++item) {
       const Point offset = items_[item] - place_;

@@ -18,7 +18,8 @@ class Pendulum final : public SoloArena {
 
   Status observe(ObservationWriter& out) override {
     const auto [angle, spin] = state_;
-    out.write(std::array{static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle)), static_cast<float>(spin)});
+    out.write(
+        std::array{static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle)), static_cast<float>(spin)});
     return Done{};
   }
 
@@ -50,11 +51,13 @@ class Pendulum final : public SoloArena {
     Field state = Field::box("state", {3});
     state.low = {-1, -1, -kMaxSpin};
     state.high = {1, 1, kMaxSpin};
-    return {.name = "pendulum", .observations = {state}, .actions = {Field::box("torque", {1}, -2, 2)}, .maxSteps = 200};
+    return {
+        .name = "pendulum", .observations = {state}, .actions = {Field::box("torque", {1}, -2, 2)}, .maxSteps = 200};
   }
 
   std::vector<Setting> settings() override {
-    return {{"gravity", {&gravity_, 1}}, {"mass", {&mass_, 1}, 0.01}, {"length", {&length_, 1}, 0.01}, {"state", state_}};
+    return {
+        {"gravity", {&gravity_, 1}}, {"mass", {&mass_, 1}, 0.01}, {"length", {&length_, 1}, 0.01}, {"state", state_}};
   }
 
   double lean() const { return std::remainder(state_[0], 2 * std::numbers::pi); }

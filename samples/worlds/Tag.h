@@ -87,7 +87,8 @@ class Tag final : public SampleArena {
 
     Outcome judge() override {
       if (!isChaser()) return {.reward = isOut ? -1 : 0.0025F, .isTerminated = isOut};
-      return {.reward = -0.0025F, .teamReward = static_cast<float>(newTags), .isTerminated = game->tagged() == kRunners};
+      return {
+          .reward = -0.0025F, .teamReward = static_cast<float>(newTags), .isTerminated = game->tagged() == kRunners};
     }
 
     Metrics metrics() override {

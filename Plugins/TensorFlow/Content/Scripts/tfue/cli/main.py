@@ -11,6 +11,7 @@ from tfue.errors import TfueError, UsageError
 # Each is a module beside this one with add_arguments(parser) and run(options) -> exit status.
 COMMANDS = {
     "play": "run a script in the headless player, as the Unreal component would",
+    "world": "run a sample world in the player, for a trainer to connect to",
 }
 
 EXTRA_OF_MODULE = {

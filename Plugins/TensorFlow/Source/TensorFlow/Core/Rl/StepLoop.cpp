@@ -148,7 +148,8 @@ void StepLoop::collectEndings() {
       if (group.terminated[row] == 0 && group.truncated[row] == 0) continue;
       group.finalMetrics.push_back(std::move(progress_[group.agents[row]].metrics));
       for (std::size_t field = 0; field < group.observations.size(); ++field) {
-        const auto last = std::span(group.observations[field]).subspan(row * group.rowBytes(field), group.rowBytes(field));
+        const auto last =
+            std::span(group.observations[field]).subspan(row * group.rowBytes(field), group.rowBytes(field));
         group.finalObservations[field].insert(group.finalObservations[field].end(), last.begin(), last.end());
       }
     }

@@ -93,7 +93,8 @@ void appendArrays(std::vector<std::byte>& out, const Frame& frame, ForEachArray 
 
 std::string layoutJson(const Roster& roster, StepTiming timing) {
   return "{\"ticks_per_step\":" + std::to_string(timing.ticks) + ",\"delta\":" + numberText(timing.delta) +
-         ",\"groups\":" + jsonList(roster.groups, groupJson) + ",\"agents\":" + jsonList(roster.agents, agentJson) + "}";
+         ",\"groups\":" + jsonList(roster.groups, groupJson) + ",\"agents\":" + jsonList(roster.agents, agentJson) +
+         "}";
 }
 
 void appendState(std::vector<std::byte>& out, const Roster& roster, std::uint64_t engineNanoseconds) {

@@ -57,7 +57,8 @@ Status TrainerSession::answer(const Frame& request, std::vector<std::byte>& out)
 }
 
 Status TrainerSession::start(const Frame& request, std::vector<std::byte>& out) {
-  if (request.kind != FrameKind::Layout) return Failure{"This is a game's port for trainers: ask for its layout first."};
+  if (request.kind != FrameKind::Layout)
+    return Failure{"This is a game's port for trainers: ask for its layout first."};
   Result<Roster> roster = Roster::of(host_.findAgents(), request.id);
   if (!roster) return roster.failure();
   appendFrame(out, {.kind = FrameKind::Layout, .text = layoutJson(*roster, settings_.timing)});
@@ -94,7 +95,8 @@ Status TrainerSession::accessProperty(const Frame& request, std::vector<std::byt
   }
   const std::vector<double> wanted = numbersIn<double>(request.data);
   if (places.empty()) return Failure{"No agent exposes a property '" + std::string(request.name) + "'."};
-  if (!wanted.empty() && wanted.size() != places.size() * size) return Failure{"A property needs a row for each agent."};
+  if (!wanted.empty() && wanted.size() != places.size() * size)
+    return Failure{"A property needs a row for each agent."};
 
   std::vector<double> values(places.size() * size);
   const auto row = [size](auto& all, std::size_t index) { return std::span(all).subspan(index * size, size); };
@@ -103,7 +105,8 @@ Status TrainerSession::accessProperty(const Frame& request, std::vector<std::byt
     const RosterEntry& agent = agents[places[index].first];
     const Status read = agent.hooks->readProperty(places[index].second, row(values, index));
     if (!read) return agent.blame(read.failure());
-    if (!wanted.empty()) originalValues_.try_emplace(places[index], row(values, index).begin(), row(values, index).end());
+    if (!wanted.empty())
+      originalValues_.try_emplace(places[index], row(values, index).begin(), row(values, index).end());
   }
   for (std::size_t index = 0; index < places.size() && !wanted.empty(); ++index) {
     if (isNotANumber(static_cast<float>(wanted[index * size]))) continue;

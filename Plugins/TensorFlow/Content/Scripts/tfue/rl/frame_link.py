@@ -1,0 +1,134 @@
+"""The link to a game that has this plugin. docs/rl-protocol.md is the specification."""
+
+import socket
+import struct
+from time import perf_counter
+from typing import get_args
+
+import numpy as np
+import orjson
+
+from tfue.errors import TfueError
+from tfue.protocol.frames import HEADER, Frame, FrameReader, Kind, ProtocolError, decode_text, encode
+from tfue.rl.batch import ArrayCursor, state_size
+from tfue.rl.layout import Array, Layout
+from tfue.rl.link import UNANSWERED, AutoReset, Link
+
+_STEP_TIMING = struct.Struct("<dQ")  # delta, ticks
+_KIND, _FLAGS = 4, 5  # their places in a header
+_STATE = int(Kind.STATE)
+
+
+class FrameLink(Link):
+    """A step allocates nothing here: requests and replies have a fixed size, and numpy views them in place."""
+
+    def __init__(self, name: str, connection: socket.socket, timeout: float | None) -> None:
+        super().__init__(name, timeout)
+        self._socket = self._adopt(connection)
+        self._read_ahead = b""
+        self._reader = FrameReader(self._read_into)
+        self._has_endings = False
+        self._sent_at = 0.0
+
+    def start(self, arenas: int | None) -> None:
+        self.layout = layout = Layout.from_json(decode_text(self.ask(encode(Kind.LAYOUT, arenas or 0))[4]))
+        sizes = [len(group.agents) * group.action_size for group in layout.groups]
+        self._step = bytearray(encode(Kind.STEP, data=bytes(_STEP_TIMING.size + 4 * sum(sizes))))
+        values = np.frombuffer(self._step, np.float32, offset=HEADER.size + _STEP_TIMING.size)
+        parts = np.split(values, np.cumsum(sizes[:-1], dtype=int))
+        self.actions = [part.reshape(len(group.agents), -1) for part, group in zip(parts, layout.groups, strict=True)]
+        self._state = bytearray(HEADER.size + state_size(layout.groups))
+        cursor = ArrayCursor(memoryview(self._state)[HEADER.size :])
+        self.batches = [cursor.take_batch(group) for group in layout.groups]
+
+    def configure(self, autoreset: AutoReset, ticks: int, delta: float) -> None:
+        self._step[_FLAGS] = get_args(AutoReset).index(autoreset)
+        _STEP_TIMING.pack_into(self._step, HEADER.size, delta, ticks)
+
+    def send_reset(self, seeds: Array) -> None:
+        self.send(encode(Kind.RESET, data=seeds.astype(np.int64).tobytes()))
+
+    def send_step(self) -> None:
+        self.send(self._step)
+
+    def send(self, request: bytes | bytearray) -> None:
+        if self._obstacle:
+            self._refuse()
+        self._obstacle = UNANSWERED
+        self._sent_at = perf_counter()
+        try:
+            self._socket.sendall(request)
+        except OSError as error:
+            self._lose(error)
+
+    def receive(self) -> None:
+        state = self._state
+        try:
+            count = self._socket.recv_into(state)
+            if count != len(state) or state[_KIND] != _STATE:
+                self._receive_rest(count)
+        except (OSError, EOFError) as error:
+            self._lose(error)
+        if state[_FLAGS] or self._has_endings:
+            self._update_endings()
+        self._obstacle = ""
+        self.seconds_waited += perf_counter() - self._sent_at
+
+    def ask(self, request: bytes) -> Frame:
+        self.send(request)
+        return self.read_frame()
+
+    def read_frame(self) -> Frame:
+        try:
+            frame = self._reader.read()
+        except (OSError, EOFError, ProtocolError) as error:
+            self._lose(error)
+        self._obstacle = ""
+        if frame[0] == Kind.ERROR:
+            raise TfueError(decode_text(frame[4]))
+        return frame
+
+    def access_property(self, name: str, values: Array | None) -> Array:
+        data = b"" if values is None else values.astype(np.float64).tobytes()
+        reply = self.ask(encode(Kind.PROPERTY, name=name.encode(), data=data))
+        return np.frombuffer(reply[5], np.float64).reshape(-1, self.layout.properties[name].size).copy()
+
+    def render(self, arena: int) -> Array:
+        _, _, width, _, _, pixels = self.ask(encode(Kind.RENDER, arena))
+        return np.frombuffer(pixels, np.uint8).reshape(-1, width, 3).copy()
+
+    @property
+    def engine_seconds(self) -> float:
+        return HEADER.unpack_from(self._state)[4] / 1e9
+
+    def _receive_rest(self, count: int) -> None:
+        state = memoryview(self._state)
+        while count <= _KIND or (state[_KIND] == _STATE and count < len(state)):
+            if not (more := self._socket.recv_into(state[count:])):
+                raise EOFError("it closed the connection")
+            count += more
+        if state[_KIND] != _STATE:
+            self._read_ahead = bytes(state[:count])
+            self.read_frame()  # raises the game's error
+            raise EOFError("it sent a reply of the wrong kind")
+
+    def _read_into(self, buffer: memoryview) -> int:
+        if not self._read_ahead:
+            return self._socket.recv_into(buffer)
+        count = min(len(buffer), len(self._read_ahead))
+        buffer[:count], self._read_ahead = self._read_ahead[:count], self._read_ahead[count:]
+        return count
+
+    def _update_endings(self) -> None:
+        self._has_endings = bool(self._state[_FLAGS])
+        for batch in self.batches:
+            batch.clear_endings()
+        if not self._has_endings:
+            return
+        *_, text, data = self.read_frame()
+        cursor = ArrayCursor(memoryview(bytearray(data)))
+        for group, batch, metrics in zip(self.layout.groups, self.batches, orjson.loads(text), strict=True):
+            if metrics:
+                batch.ended = (batch.terminated | batch.truncated).nonzero()[0]
+                batch.final_observations = cursor.take_observations(group, len(metrics))
+                batch.metrics = [{name: float(value) for name, value in each.items()} for each in metrics]

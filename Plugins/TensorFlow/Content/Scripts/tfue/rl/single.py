@@ -1,0 +1,80 @@
+"""One agent as a gymnasium.Env."""
+
+from collections.abc import Callable
+from typing import Any, Unpack
+
+import gymnasium
+import numpy as np
+
+from tfue.errors import TfueError
+from tfue.rl.conversion import flatten_actions, info_of, properties_in, shape_observations
+from tfue.rl.game import Game
+from tfue.rl.layout import Array
+from tfue.rl.targets import Options, Target, connect, with_graphics_for
+
+
+def make(target: Target, *, render_mode: str | None = None, **options: Unpack[Options]) -> "GameEnv":
+    """The agent of the target's first arena. The options are `connect`'s."""
+    return GameEnv(connect(target, 1, **with_graphics_for(render_mode, options)), render_mode)
+
+
+class GameEnv(gymnasium.Env[Any, Any]):
+    """`game` has the exposed properties and the timing. `reset` takes options={"properties": {NAME: VALUE}}."""
+
+    def __init__(self, game: Game, render_mode: str | None = None) -> None:
+        self.game = game
+        self.render_mode = render_mode
+        self.metadata = game.render_metadata
+        self._group = group = game.only_group()
+        self.observation_space = group.observation_space
+        self.action_space = group.action_space
+        self._is_over = False
+
+        # A step has only microseconds to spend, so it works on the link's own arrays, through views made once.
+        self._link = game.links[0]
+        self._batch = batch = self._link.batches[0]
+        self._action = self._link.actions[0][0]
+        self._action_shape = self.action_space.shape
+        self._shaped_action = self._action.reshape(self._action_shape or -1)
+        self._is_choice = self._action_shape == ()
+        self._reward = batch.rewards.data
+        self._observe: Callable[[], Any] = lambda: shape_observations(group, batch.copy().observations, 0)
+        if isinstance(self.observation_space, gymnasium.spaces.Box):
+            self._observe = batch.observations[group.observations[0].name][0, ...].copy
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=seed)
+        for name, value in properties_in(options).items():
+            self.game.set(name, value)
+        self.game.reset(seed)
+        self.game.configure("disabled")
+        self._is_over = False
+        return self._observe(), info_of(self._batch, 0)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if self._is_over:
+            raise TfueError(f"{self._group.who()}: its episode has ended. Call reset.")
+        kind = type(action)
+        if kind is np.ndarray and action.shape == self._action_shape and action.dtype.kind in "fi":
+            self._shaped_action[...] = action
+        elif self._is_choice and (kind is int or kind is np.int64):
+            self._action[0] = action
+        else:
+            self._action[:] = flatten_actions(self._group, action, 0)
+        link, batch = self._link, self._batch
+        link.send_step()
+        link.receive()
+        if not batch.metrics and batch.masks is None:
+            return self._observe(), self._reward[0], False, False, {}
+        self._is_over = bool(batch.metrics)
+        return self._observe(), self._reward[0], bool(batch.terminated[0]), bool(batch.truncated[0]), info_of(batch, 0)
+
+    def action_masks(self) -> Array | None:
+        """True for each allowed choice, as sb3-contrib's MaskablePPO asks."""
+        return None if self._batch.masks is None else self._batch.masks[0].copy()
+
+    def render(self) -> Any:
+        return self.game.render()
+
+    def close(self) -> None:
+        self.game.close()

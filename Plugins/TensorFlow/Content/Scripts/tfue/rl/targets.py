@@ -1,0 +1,171 @@
+"""Turns a target into a connected game: a sample world's name, the address of a running game, or an executable."""
+
+import os
+import re
+import shutil
+import socket
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from tfue.errors import TfueError
+from tfue.locations import player_program
+from tfue.protocol.frames import MAGIC, Kind, decode_text, encode
+from tfue.protocol.token import find_token
+from tfue.rl.frame_link import FrameLink
+from tfue.rl.game import Game
+from tfue.rl.launching import LaunchedGame
+from tfue.rl.link import GameLostError, Link
+from tfue.rl.uerl import UerlLink
+
+SAMPLE_WORLDS = ("cartpole", "pendulum", "collector", "tag")
+
+Target = str | os.PathLike[str]
+
+_ADDRESS = re.compile(r"\[?([^/\\]+?)\]?:([0-9]+)")
+_MOST_GAMES_UNASKED = 16
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `connect`."""
+
+    games: int | None
+    args: Sequence[str]
+    graphics: bool | None
+    timeout: float | None
+    token: str | None
+    ticks_per_step: int | None
+    delta: float | None
+
+
+def connect(
+    target: Target,
+    arenas: int | None = None,
+    *,
+    games: int | None = None,
+    args: Sequence[str] = (),
+    graphics: bool | None = None,
+    timeout: float | None = 60,
+    token: str | None = None,
+    ticks_per_step: int | None = None,
+    delta: float | None = None,
+) -> Game:
+    """Connects to a running game, or launches one.
+
+    Args:
+        target: a sample world's name, "HOST:PORT", or a game's executable.
+        arenas: how many to use. By default, all that the game has.
+        games: how many processes to launch. By default, as many as it takes to get `arenas`.
+        args: the first arguments for a launched game, such as a map's name.
+        graphics: whether a launched game renders, off screen. By default, if an agent has a camera.
+        timeout: seconds for a launch, and for each reply. None waits for ever.
+        token: a running game's secret. By default TFUE_TOKEN, or this user's token file.
+        ticks_per_step: in place of the game's own setting.
+        delta: seconds of game time in a tick, in place of the game's own setting.
+    """
+    numbers = {"arenas": arenas, "games": games, "timeout": timeout, "ticks_per_step": ticks_per_step, "delta": delta}
+    for name, number in numbers.items():
+        if number is not None and not 0 < number < 1e9:
+            raise TfueError(f"`{name}` must be above 0 and below a billion, not {number}.")
+    if arenas and games and games > arenas:
+        raise TfueError(f"{games} games are too many for {arenas} arenas.")
+    target = os.fspath(target)
+    with ExitStack() as cleanup:
+        if address := _ADDRESS.fullmatch(target):
+            if (games or 1) > 1 or args:
+                raise TfueError(f"`games` and `args` are for a game to launch, but {target} is an address.")
+            links = [_call(address[1], int(address[2]), arenas, timeout, find_token(token), cleanup)]
+        else:
+            if target in SAMPLE_WORLDS and graphics is None:
+                graphics = True
+            launcher = _Launcher(target, [*_command(target), *args], graphics, timeout, cleanup)
+            links = launcher.launch_enough(arenas, games)
+        found = sum(link.layout.arenas for link in links)
+        if arenas and found < arenas:
+            raise TfueError(f"{arenas} arenas are wanted, but {target} offers only {found}.")
+        game = Game(links, ticks_per_step, delta)
+        game.close_with(cleanup.pop_all())
+        return game
+
+
+def with_graphics_for(render_mode: str | None, options: Options) -> Options:
+    """An environment that is to render needs its game launched with graphics."""
+    if render_mode not in (None, "rgb_array"):
+        raise TfueError(f"`render_mode` is None or 'rgb_array', not {render_mode!r}.")
+    return {"graphics": True, **options} if render_mode else options
+
+
+def _command(target: str) -> list[str]:
+    if target in SAMPLE_WORLDS:
+        return [str(player_program()), "world", target]
+    path = Path(target).expanduser()
+    if program := str(path.resolve()) if path.is_file() else shutil.which(target):
+        return [program]
+    raise TfueError(
+        f"The target '{target}' is no sample world ({', '.join(SAMPLE_WORLDS)}), no HOST:PORT, and no file that exists."
+    )
+
+
+def _call(host: str, port: int, arenas: int | None, timeout: float | None, token: str, cleanup: ExitStack) -> Link:
+    name = f"at {host}:{port}"
+    if port > 65535:
+        raise TfueError(f"No port has the number {port}.")
+    try:
+        connection = cleanup.enter_context(socket.create_connection((host, port), timeout))
+        # A UERL game greets unasked, and never reads this socket.
+        connection.sendall(encode(Kind.HELLO, text=token.encode()))
+        first_byte = connection.recv(1, socket.MSG_PEEK)
+    except OSError as error:
+        raise GameLostError(
+            f"No game answers {name}: {error.strerror or error}. Press Play in the editor, or start the game with "
+            f"-TfuePort={port}."
+        ) from None
+    link = (FrameLink if first_byte in MAGIC[:1] else UerlLink)(name, connection, timeout)
+    cleanup.callback(link.close)
+    if isinstance(link, FrameLink):
+        kind, _, _, _, why, _ = link.read_frame()
+        if kind != Kind.WELCOME:
+            raise TfueError(f"The game {name} refuses the connection. {decode_text(why)}")
+    link.start(arenas)
+    return link
+
+
+@dataclass
+class _Launcher:
+    name: str
+    command: list[str]
+    graphics: bool | None
+    timeout: float | None
+    cleanup: ExitStack
+
+    def launch_enough(self, arenas: int | None, games: int | None) -> list[Link]:
+        if games or not arenas:
+            count = games or 1
+            return self._launch([arenas and len(range(index, arenas, count)) for index in range(count)])
+        links = self._launch([arenas])
+        each = links[0].layout.arenas
+        shares = [min(each, arenas - start) for start in range(each, arenas, each)]
+        if len(shares) >= _MOST_GAMES_UNASKED:
+            raise TfueError(
+                f"{self.name} has {each} of the {arenas} arenas wanted, so it would run {len(shares) + 1} times at "
+                f"once. Put more arenas in the level, or confirm with games={len(shares) + 1}."
+            )
+        return links + self._launch(shares)
+
+    def _launch(self, shares: Sequence[int | None]) -> list[Link]:
+        with ExitStack() as attempt:
+            started = []
+            for share in shares:
+                started.append(LaunchedGame(self.name, self.command, share, bool(self.graphics)))
+                attempt.callback(started[-1].close)
+            links: list[Link] = []
+            for game, share in zip(started, shares, strict=True):
+                links.append(game.wait_for_link(self.timeout))
+                links[-1].start(share)
+            if self.graphics is not None or not any(link.layout.needs_graphics for link in links):
+                self.cleanup.push(attempt.pop_all())
+                return links
+        self.graphics = True
+        return self._launch(shares)
