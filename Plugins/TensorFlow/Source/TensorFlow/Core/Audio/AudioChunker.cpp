@@ -1,0 +1,74 @@
+#include "Core/Audio/AudioChunker.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "Core/Values/Floats.h"
+
+namespace tfue {
+namespace {
+
+std::vector<float> remix(std::span<const float> samples, std::size_t from, std::size_t to) {
+  std::vector<float> mixed(samples.size() / from * to);
+  const std::size_t sources = to == 1 ? from : 1;
+  for (std::size_t index = 0; index < mixed.size(); ++index) {
+    for (const float sample : samples.subspan(index / to * from + index % to % from, sources)) {
+      // One NaN would spread through the whole of the resampler's window.
+      if (isFinite(sample)) mixed[index] += sample / static_cast<float>(sources);
+    }
+  }
+  return mixed;
+}
+
+std::size_t samplesInChunk(const AudioFormat& format, double seconds) {
+  const double bounded = isFinite(seconds) ? std::clamp(seconds, 0.01, 60.0) : AudioChunker::kDefaultSeconds;
+  return static_cast<std::size_t>(std::llround(bounded * format.sampleRate) * format.channels);
+}
+
+}  // namespace
+
+TensorView AudioChunk::view() const {
+  Shape shape{static_cast<std::int64_t>(samples.size()) / format.channels};
+  if (format.channels > 1) shape.push_back(format.channels);
+  return {ElementType::Float32, shape, std::as_bytes(std::span(samples))};
+}
+
+AudioChunker::AudioChunker(const AudioFormat& format, double chunkSeconds)
+    : format_(format), chunkSize_(samplesInChunk(format, chunkSeconds)) {}
+
+Status AudioChunker::push(std::span<const float> samples, int sampleRate, int channels) {
+  if (const Status valid = validate(AudioFormat{sampleRate, 32, channels}); !valid) return valid;
+  const auto wanted = static_cast<std::size_t>(format_.channels);
+  const std::lock_guard lock(mutex_);
+  if (sampleRate != sourceRate_) {
+    if (resampler_) resampler_->finish(ready_);
+    resampler_.emplace(sampleRate, format_.sampleRate, wanted);
+    sourceRate_ = sampleRate;
+  }
+  resampler_->push(remix(samples, static_cast<std::size_t>(channels), wanted), ready_);
+  return Done{};
+}
+
+void AudioChunker::finish() {
+  const std::lock_guard lock(mutex_);
+  if (resampler_) resampler_->finish(ready_);
+  resampler_.reset();
+  sourceRate_ = 0;
+  isFinished_ = true;
+}
+
+std::vector<AudioChunk> AudioChunker::take() {
+  const std::lock_guard lock(mutex_);
+  std::vector<AudioChunk> chunks;
+  std::span<const float> rest = ready_;
+  while (rest.size() >= (isFinished_ ? 1 : chunkSize_)) {
+    const auto next = rest.first(rest.size() < chunkSize_ ? rest.size() : chunkSize_);
+    AudioChunk& chunk = chunks.emplace_back(AudioChunk{format_, {next.begin(), next.end()}});
+    for (float& sample : chunk.samples) sample = std::clamp(sample, -1.0f, 1.0f);
+    rest = rest.subspan(next.size());
+  }
+  ready_.erase(ready_.begin(), ready_.end() - static_cast<std::ptrdiff_t>(rest.size()));
+  return chunks;
+}
+
+}  // namespace tfue

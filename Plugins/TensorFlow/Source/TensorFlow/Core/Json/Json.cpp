@@ -1,0 +1,130 @@
+#include "Core/Json/Json.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
+
+#include "Core/Values/Floats.h"
+
+namespace tfue {
+namespace {
+
+// The engine's standard library on Linux and Mac cannot convert floats with <charconv>. The C functions that stand
+// in follow the locale, so they are never shown a decimal point, and the one that they print is replaced.
+
+double readDecimal(std::string_view literal) {
+  const std::size_t mark = std::min(literal.find_first_of("eE"), literal.size());
+  std::string digits(literal.substr(0, mark));
+  long long exponent = mark < literal.size() ? std::atoll(std::string(literal.substr(mark + 1, 18)).c_str()) : 0;
+  if (const std::size_t point = digits.find('.'); point != std::string::npos) {
+    digits.erase(point, 1);
+    exponent -= static_cast<long long>(digits.size() - point);
+  }
+  return std::strtod((digits + "e" + std::to_string(exponent)).c_str(), nullptr);
+}
+
+template <typename Float>
+Json writeDecimal(Float value) {
+  if (!isFinite(value)) return {};
+  char text[40];
+#if defined(__cpp_lib_to_chars)
+  return {Json::Kind::Number, {text, std::to_chars(text, text + sizeof text, value).ptr}};
+#else
+  for (int digits = std::numeric_limits<Float>::digits10;; ++digits) {
+    char* end = text + std::snprintf(text, sizeof text, "%.*g", digits, static_cast<double>(value));
+    std::replace(text, end, ',', '.');
+    const bool isLast = digits == std::numeric_limits<Float>::max_digits10;
+    if (isLast || static_cast<Float>(readDecimal(text)) == value) return {Json::Kind::Number, text};
+  }
+#endif
+}
+
+void appendQuoted(std::string& out, std::string_view text) {
+  out += '"';
+  for (const char each : text) {
+    if (each == '"' || each == '\\') {
+      out += {'\\', each};
+    } else if (each == '\n') {
+      out += "\\n";
+    } else if (static_cast<unsigned char>(each) < ' ') {
+      out += {'\\', 'u', '0', '0', static_cast<char>('0' + each / 16), "0123456789abcdef"[each % 16]};
+    } else {
+      out += each;
+    }
+  }
+  out += '"';
+}
+
+void appendJson(std::string& out, const Json& value) {
+  const bool isObject = value.kind == Json::Kind::Object;
+  if (value.kind == Json::Kind::String) return appendQuoted(out, value.text);
+  if (!isObject && value.kind != Json::Kind::Array) {
+    out += value.kind == Json::Kind::Null ? "null" : value.text;
+    return;
+  }
+  out += isObject ? '{' : '[';
+  for (std::size_t index = 0; index < value.items.size(); ++index) {
+    if (index > 0) out += ',';
+    if (isObject) {
+      appendQuoted(out, value.keys[index]);
+      out += ':';
+    }
+    appendJson(out, value.items[index]);
+  }
+  out += isObject ? '}' : ']';
+}
+
+}  // namespace
+
+Json Json::number(double value) {
+  return writeDecimal(value);
+}
+
+Json Json::number(float value) {
+  return writeDecimal(value);
+}
+
+std::optional<double> Json::toNumber() const {
+  if (kind != Kind::Number) return std::nullopt;
+  const double value = readDecimal(text);
+  return isFinite(value) ? std::optional(value) : std::nullopt;
+}
+
+std::optional<std::int64_t> Json::toInteger() const {
+  if (kind != Kind::Number) return std::nullopt;
+  std::int64_t exact = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), exact);
+  if (end == text.data() + text.size()) return error == std::errc() ? std::optional(exact) : std::nullopt;
+  const std::optional<double> value = toNumber();
+  if (!value || *value < -0x1p63 || *value >= 0x1p63) return std::nullopt;
+  const auto whole = static_cast<std::int64_t>(*value);
+  return static_cast<double>(whole) == *value ? std::optional(whole) : std::nullopt;
+}
+
+std::optional<bool> Json::toBool() const {
+  if (kind == Kind::Bool) return text == "true";
+  const std::int64_t bit = toInteger().value_or(-1);
+  return bit == 0 || bit == 1 ? std::optional(bit == 1) : std::nullopt;
+}
+
+Json& Json::add(std::string key, Json value) {
+  keys.push_back(std::move(key));
+  return items.emplace_back(std::move(value));
+}
+
+std::string writeJson(const Json& value) {
+  std::string out;
+  appendJson(out, value);
+  return out;
+}
+
+std::string describe(const Json& value) {
+  if (value.kind == Json::Kind::Array) return "an array";
+  if (value.kind == Json::Kind::Object) return "an object";
+  if (value.text.size() > 60) return value.kind == Json::Kind::String ? "a long string" : "a long number";
+  return (value.kind == Json::Kind::String ? "the string " : "") + writeJson(value);
+}
+
+}  // namespace tfue
