@@ -1,0 +1,307 @@
+#include "Json/TensorFlowPropertyJson.h"
+
+#include <cfloat>
+#include <cmath>
+
+#include "Core/Json/JsonFields.h"
+#include "TensorFlowCoreTypes.h"
+#include "UObject/Class.h"
+#include "UObject/EnumProperty.h"
+#include "UObject/TextProperty.h"
+#include "UObject/UnrealType.h"
+
+namespace TensorFlow {
+namespace {
+
+using EJsonKind = tfue::Json::Kind;
+
+/// A number, or either kind of enum.
+struct FNumberField {
+  explicit FNumberField(const FProperty* Property) : Number(CastField<FNumericProperty>(Property)) {
+    if (const FEnumProperty* Scoped = CastField<FEnumProperty>(Property)) {
+      Number = Scoped->GetUnderlyingProperty();
+      Enum = Scoped->GetEnum();
+    } else if (Number) {
+      Enum = Number->GetIntPropertyEnum();
+    }
+  }
+
+  /// The engine ends each enum with a _MAX entry.
+  int32 NumEntries() const { return Enum ? Enum->NumEnums() - 1 : 0; }
+
+  const FNumericProperty* Number;
+  const UEnum* Enum = nullptr;
+};
+
+/// A value of a property's type that belongs to no object.
+struct FScratchValue {
+  explicit FScratchValue(const FProperty* InProperty)
+      : Property(InProperty), Value(InProperty->AllocateAndInitializeValue()) {}
+  FScratchValue(const FScratchValue&) = delete;
+  ~FScratchValue() { Property->DestroyAndFreeValue(Value); }
+
+  const FProperty* Property;
+  void* Value;
+};
+
+/// Sets and maps have holes between their elements.
+template <typename Helper, typename Visitor>
+void VisitSparse(Helper& Items, Visitor Visit) {
+  for (int32 Index = 0, Left = Items.Num(); Left > 0; ++Index) {
+    if (!Items.IsValidIndex(Index)) continue;
+    Visit(Index);
+    --Left;
+  }
+}
+
+tfue::Json NumberToJson(const FNumberField& Field, const void* Value) {
+  if (Field.Number->IsFloatingPoint()) {
+    const double Number = Field.Number->GetFloatingPointPropertyValue(Value);
+    return CastField<FFloatProperty>(Field.Number) ? tfue::Json::number(static_cast<float>(Number))
+                                                   : tfue::Json::number(Number);
+  }
+  const int64 Number = Field.Number->GetSignedIntPropertyValue(Value);
+  for (int32 Index = 0; Index < Field.NumEntries(); ++Index) {
+    if (Field.Enum->GetValueByIndex(Index) != Number) continue;
+    return tfue::Json::string(ToUtf8(Field.Enum->GetAuthoredNameStringByIndex(Index)));
+  }
+  return tfue::Json::integer(Number);
+}
+
+/// Nothing for a type that has no JSON.
+std::optional<tfue::Json> ValueToJson(const FProperty* Property, const void* Value) {
+  if (const FNumberField Field(Property); Field.Number) return NumberToJson(Field, Value);
+  if (const auto* Bool = CastField<FBoolProperty>(Property)) return tfue::Json::boolean(Bool->GetPropertyValue(Value));
+  if (const auto* String = CastField<FStrProperty>(Property)) {
+    return tfue::Json::string(ToUtf8(String->GetPropertyValue(Value)));
+  }
+  if (const auto* Name = CastField<FNameProperty>(Property)) {
+    return tfue::Json::string(ToUtf8(Name->GetPropertyValue(Value).ToString()));
+  }
+  if (const auto* Text = CastField<FTextProperty>(Property)) {
+    return tfue::Json::string(ToUtf8(Text->GetPropertyValue(Value).ToString()));
+  }
+  if (const auto* Struct = CastField<FStructProperty>(Property)) return StructToJson(Struct->Struct, Value);
+
+  tfue::Json Json{EJsonKind::Array};
+  if (const auto* Array = CastField<FArrayProperty>(Property)) {
+    FScriptArrayHelper Items(Array, Value);
+    for (int32 Index = 0; Index < Items.Num(); ++Index) {
+      Json.items.push_back(PropertyToJson(Array->Inner, Items.GetRawPtr(Index)));
+    }
+  } else if (const auto* Set = CastField<FSetProperty>(Property)) {
+    FScriptSetHelper Items(Set, Value);
+    VisitSparse(Items, [&](int32 Index) {
+      Json.items.push_back(PropertyToJson(Set->ElementProp, Items.GetElementPtr(Index)));
+    });
+  } else if (const auto* Map = CastField<FMapProperty>(Property)) {
+    Json.kind = EJsonKind::Object;
+    FScriptMapHelper Pairs(Map, Value);
+    VisitSparse(Pairs, [&](int32 Index) {
+      const tfue::Json Key = PropertyToJson(Map->KeyProp, Pairs.GetKeyPtr(Index));
+      Json.add(Key.kind == EJsonKind::String ? Key.text : tfue::writeJson(Key),
+               PropertyToJson(Map->ValueProp, Pairs.GetValuePtr(Index)));
+    });
+  } else {
+    return std::nullopt;
+  }
+  return Json;
+}
+
+/// Where a value goes. With no address it is only checked, so that a failure can leave everything unchanged.
+struct FJsonTarget {
+  FJsonTarget Step(const std::string& Name, void* Inner) const { return {Inner, Name, this}; }
+
+  tfue::Failure Refuse(const tfue::Json& Json, const std::string& Wanted) const {
+    std::string Path = Key;
+    for (const FJsonTarget* Up = Parent; Up && !Up->Key.empty(); Up = Up->Parent) Path = Up->Key + "." + Path;
+    return {(Path.empty() ? "The value" : "\"" + Path + "\"") + " must be " + Wanted + ", not " + tfue::describe(Json) +
+            "."};
+  }
+
+  void* Address = nullptr;
+  std::string Key;
+  const FJsonTarget* Parent = nullptr;
+};
+
+tfue::Status FillValue(const tfue::Json& Json, const FProperty* Property, const FJsonTarget& Target);
+
+tfue::Status FillEnum(const tfue::Json& Json, const FNumberField& Field, const FJsonTarget& Target) {
+  const FString Given = FromUtf8(Json.text);
+  std::string Names;
+  for (int32 Index = 0; Index < Field.NumEntries(); ++Index) {
+    const FString Name = Field.Enum->GetAuthoredNameStringByIndex(Index);
+    const int64 Number = Field.Enum->GetValueByIndex(Index);
+    const bool bIsNamed = Given == Name || Given == Field.Enum->GetNameStringByIndex(Index);  // Ignores case.
+    if (Json.kind == EJsonKind::String ? bIsNamed : Json.toInteger() == Number) {
+      if (Target.Address) Field.Number->SetIntPropertyValue(Target.Address, Number);
+      return tfue::Done{};
+    }
+    Names += (Index > 0 ? ", " : "") + ToUtf8(Name);
+  }
+  return Target.Refuse(Json, "one of " + Names);
+}
+
+tfue::Status FillNumber(const tfue::Json& Json, const FNumericProperty* Property, const FJsonTarget& Target) {
+  if (Property->IsFloatingPoint()) {
+    const std::optional<double> Number = Json.toNumber();
+    if (!Number) return Target.Refuse(Json, "a number");
+    if (CastField<FFloatProperty>(Property) && std::fabs(*Number) >= 0x1.ffffffp127) {
+      return Target.Refuse(Json, "a number that fits in 32 bits");
+    }
+    if (Target.Address) Property->SetFloatingPointPropertyValue(Target.Address, *Number);
+    return tfue::Done{};
+  }
+  const std::optional<std::int64_t> Whole = Json.toInteger();
+  if (!Whole) return Target.Refuse(Json, "a whole number");
+  // Writing and reading back finds the range of any integer type.
+  const int64 Number = *Whole;
+  int64 Trial = 0;
+  Property->SetIntPropertyValue(&Trial, Number);
+  if (Property->GetSignedIntPropertyValue(&Trial) != Number) return Target.Refuse(Json, "a number that fits its type");
+  if (Target.Address) Property->SetIntPropertyValue(Target.Address, Number);
+  return tfue::Done{};
+}
+
+/// Fills the elements at the addresses that `At` gives.
+template <typename Locator>
+tfue::Status FillElements(const tfue::Json& Json, const FProperty* Element, const FJsonTarget& Target, Locator At) {
+  if (Json.kind != EJsonKind::Array) return Target.Refuse(Json, "an array");
+  for (std::size_t Index = 0; Index < Json.items.size(); ++Index) {
+    void* Address = Target.Address ? At(static_cast<int32>(Index)) : nullptr;
+    const tfue::Status Filled = FillValue(Json.items[Index], Element, Target.Step(std::to_string(Index), Address));
+    if (!Filled) return Filled;
+  }
+  return tfue::Done{};
+}
+
+tfue::Status FillArray(const tfue::Json& Json, const FArrayProperty* Array, const FJsonTarget& Target) {
+  if (Json.kind == EJsonKind::String && CastField<FByteProperty>(Array->Inner)) {
+    const auto Bytes = tfue::decodeBase64(Json.text);
+    if (!Bytes) return Target.Refuse(Json, "an array or base64");
+    if (Target.Address) *static_cast<TArray<uint8>*>(Target.Address) = ToArray(*Bytes);
+    return tfue::Done{};
+  }
+  if (Target.Address) FScriptArrayHelper(Array, Target.Address).Resize(static_cast<int32>(Json.items.size()));
+  return FillElements(Json, Array->Inner, Target,
+                      [&](int32 Index) { return FScriptArrayHelper(Array, Target.Address).GetRawPtr(Index); });
+}
+
+tfue::Status FillSet(const tfue::Json& Json, const FSetProperty* Set, const FJsonTarget& Target) {
+  if (!Target.Address) return FillElements(Json, Set->ElementProp, Target, [](int32) { return nullptr; });
+  FScriptSetHelper Items(Set, Target.Address);
+  Items.EmptyElements();
+  for (const tfue::Json& Item : Json.items) {
+    const FScratchValue Element(Set->ElementProp);
+    if (FillValue(Item, Set->ElementProp, {Element.Value})) Items.AddElement(Element.Value);
+  }
+  return tfue::Done{};
+}
+
+tfue::Status FillMap(const tfue::Json& Json, const FMapProperty* Map, const FJsonTarget& Target) {
+  if (Json.kind != EJsonKind::Object) return Target.Refuse(Json, "an object");
+  if (Target.Address) FScriptMapHelper(Map, Target.Address).EmptyValues();
+  for (std::size_t Index = 0; Index < Json.items.size(); ++Index) {
+    const std::string& Name = Json.keys[Index];
+    const FScratchValue Key(Map->KeyProp), Value(Map->ValueProp);
+    // A key that is no string, such as a number, is written as JSON inside one.
+    tfue::Status Filled = FillValue(tfue::Json::string(Name), Map->KeyProp, Target.Step(Name, Key.Value));
+    if (!Filled) {
+      const tfue::Result<tfue::Json> Parsed = tfue::parseJson(Name);
+      if (!Parsed || !JsonToProperty(*Parsed, Map->KeyProp, Key.Value)) return Filled;
+    }
+    Filled = FillValue(Json.items[Index], Map->ValueProp, Target.Step(Name, Target.Address ? Value.Value : nullptr));
+    if (!Filled) return Filled;
+    if (Target.Address) FScriptMapHelper(Map, Target.Address).AddPair(Key.Value, Value.Value);
+  }
+  return tfue::Done{};
+}
+
+tfue::Status FillMember(const tfue::Json& Json, const FProperty* Member, const FJsonTarget& Owner) {
+  const auto At = [&](int32 Index) { return Member->ContainerPtrToValuePtr<void>(Owner.Address, Index); };
+  const FJsonTarget Target =
+      Owner.Step(tfue::keyOfMember(ToUtf8(Member->GetAuthoredName())), Owner.Address ? At(0) : nullptr);
+  if (Member->ArrayDim == 1 || Json.kind == EJsonKind::Null) return FillValue(Json, Member, Target);
+  if (Json.items.size() > static_cast<std::size_t>(Member->ArrayDim)) {
+    return Target.Refuse(Json, "at most " + std::to_string(Member->ArrayDim) + " values");
+  }
+  return FillElements(Json, Member, Target, At);
+}
+
+tfue::Status FillStruct(const tfue::Json& Json, const UStruct* Struct, const FJsonTarget& Target) {
+  if (Json.kind != EJsonKind::Object) return Target.Refuse(Json, "an object");
+  for (TFieldIterator<FProperty> Member(Struct); Member; ++Member) {
+    const tfue::Json* Field = tfue::findField(Json, ToUtf8(Member->GetAuthoredName()));
+    if (!Field) Field = tfue::findField(Json, ToUtf8(Member->GetName()));
+    if (!Field) continue;
+    if (const tfue::Status Filled = FillMember(*Field, *Member, Target); !Filled) return Filled;
+  }
+  return tfue::Done{};
+}
+
+tfue::Status FillText(const tfue::Json& Json, const FProperty* Property, const FJsonTarget& Target) {
+  const auto* String = CastField<FStrProperty>(Property);
+  const auto* Name = CastField<FNameProperty>(Property);
+  const auto* Text = CastField<FTextProperty>(Property);
+  if (!String && !Name && !Text) return Target.Refuse(Json, "left out, since JSON cannot set its type");
+  // A number or a boolean loses nothing as text.
+  if (Json.kind == EJsonKind::Array || Json.kind == EJsonKind::Object) return Target.Refuse(Json, "a string");
+  const FString Given = FromUtf8(Json.text);
+  if (Name && Given.Len() >= NAME_SIZE) return Target.Refuse(Json, "short enough for a name");
+  if (!Target.Address) return tfue::Done{};
+  if (String) String->SetPropertyValue(Target.Address, Given);
+  if (Name) Name->SetPropertyValue(Target.Address, FName(*Given));
+  if (Text) Text->SetPropertyValue(Target.Address, FText::FromString(Given));
+  return tfue::Done{};
+}
+
+tfue::Status FillValue(const tfue::Json& Json, const FProperty* Property, const FJsonTarget& Target) {
+  if (Json.kind == EJsonKind::Null) return tfue::Done{};
+  if (const FNumberField Field(Property); Field.Number) {
+    return Field.Enum ? FillEnum(Json, Field, Target) : FillNumber(Json, Field.Number, Target);
+  }
+  if (const auto* Bool = CastField<FBoolProperty>(Property)) {
+    const std::optional<bool> Truth = Json.toBool();
+    if (!Truth) return Target.Refuse(Json, "true or false");
+    if (Target.Address) Bool->SetPropertyValue(Target.Address, *Truth);
+    return tfue::Done{};
+  }
+  if (const auto* Struct = CastField<FStructProperty>(Property)) return FillStruct(Json, Struct->Struct, Target);
+  if (const auto* Array = CastField<FArrayProperty>(Property)) return FillArray(Json, Array, Target);
+  if (const auto* Set = CastField<FSetProperty>(Property)) return FillSet(Json, Set, Target);
+  if (const auto* Map = CastField<FMapProperty>(Property)) return FillMap(Json, Map, Target);
+  return FillText(Json, Property, Target);
+}
+
+}  // namespace
+
+tfue::Json PropertyToJson(const FProperty* Property, const void* Value) {
+  return ValueToJson(Property, Value).value_or(tfue::Json());
+}
+
+tfue::Json StructToJson(const UStruct* Struct, const void* Value) {
+  tfue::Json Json{EJsonKind::Object};
+  for (TFieldIterator<FProperty> Member(Struct); Member; ++Member) {
+    tfue::Json Values{EJsonKind::Array};
+    for (int32 Index = 0; Index < Member->ArrayDim; ++Index) {
+      std::optional<tfue::Json> Each = ValueToJson(*Member, Member->ContainerPtrToValuePtr<void>(Value, Index));
+      if (Each) Values.items.push_back(std::move(*Each));
+    }
+    if (Values.items.empty()) continue;
+    Json.add(tfue::keyOfMember(ToUtf8(Member->GetAuthoredName())),
+             std::move(Member->ArrayDim == 1 ? Values.items[0] : Values));
+  }
+  return Json;
+}
+
+tfue::Status JsonToProperty(const tfue::Json& Json, const FProperty* Property, void* Value) {
+  const tfue::Status Fits = FillValue(Json, Property, {});
+  return Fits ? FillValue(Json, Property, {Value}) : Fits;
+}
+
+tfue::Status JsonToStruct(const tfue::Json& Json, const UStruct* Struct, void* Value) {
+  const tfue::Status Fits = FillStruct(Json, Struct, {});
+  return Fits ? FillStruct(Json, Struct, {Value}) : Fits;
+}
+
+}  // namespace TensorFlow

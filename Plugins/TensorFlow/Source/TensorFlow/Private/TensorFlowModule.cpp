@@ -1,0 +1,5 @@
+#include "TensorFlowModule.h"
+
+DEFINE_LOG_CATEGORY(LogTensorFlow);
+
+IMPLEMENT_MODULE(FTensorFlowModule, TensorFlow)

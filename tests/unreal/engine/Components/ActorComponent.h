@@ -1,0 +1,24 @@
+#pragma once
+
+// Evidence: ALS-Refactored, Cog, Tempo.
+
+#include "Engine/EngineTypes.h"
+
+class AActor;
+
+class UActorComponent : public UObject {
+  STAND_IN_CLASS(UActorComponent, UObject)
+  virtual void BeginPlay() { bBegun = true; }
+  virtual void EndPlay(const EEndPlayReason::Type) { bBegun = false; }
+  virtual void TickComponent(float, ELevelTick, FActorComponentTickFunction*) {}
+  bool HasBegunPlay() const { return bBegun; }
+  AActor* GetOwner() const;
+  /// Begins play if the owner has.
+  void RegisterComponent();
+  void DestroyComponent();
+
+  FActorComponentTickFunction PrimaryComponentTick;
+
+ private:
+  bool bBegun = false;
+};

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "UObject/Object.h"
+
+// Evidence: cesium-unreal, and Epic's page on RegisterWithGameInstance.
+class UBlueprintAsyncActionBase : public UObject {
+  STAND_IN_CLASS(UBlueprintAsyncActionBase, UObject)
+  virtual void Activate() {}
+  virtual void RegisterWithGameInstance(const UObject*) { AddToRoot(); }
+  virtual void SetReadyToDestroy() { RemoveFromRoot(); }
+};

@@ -1,0 +1,5 @@
+#pragma once
+
+// Evidence: Tempo, CARLA.
+class FRHICommandList {};
+class FRHICommandListImmediate : public FRHICommandList {};

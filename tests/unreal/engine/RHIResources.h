@@ -1,0 +1,19 @@
+#pragma once
+
+#include "CoreMinimal.h"
+#include "PixelFormat.h"
+
+struct FIntPoint {
+  int32 X, Y;
+};
+
+// Evidence: Tempo.
+class FRHITexture {
+ public:
+  EPixelFormat GetFormat() const { return StandInFormat; }
+  FIntPoint GetSizeXY() const { return StandInSize; }
+
+  EPixelFormat StandInFormat = PF_B8G8R8A8;
+  FIntPoint StandInSize{};
+  TArray<uint8> StandInBytes;
+};

@@ -1,0 +1,34 @@
+#pragma once
+
+// Evidence: every open plugin. The header tool beside this folder writes what GENERATED_BODY stands for.
+
+#include "CoreMinimal.h"
+
+#define UCLASS(...)
+#define USTRUCT(...)
+#define UENUM(...)
+#define UMETA(...)
+#define UPROPERTY(...)
+#define UFUNCTION(...)
+#define UPARAM(...)
+
+#define STAND_IN_JOIN_NOW(File, Line) File##_##Line
+#define STAND_IN_JOIN(File, Line) STAND_IN_JOIN_NOW(File, Line)
+#define GENERATED_BODY() STAND_IN_JOIN(CURRENT_FILE_ID, __LINE__)
+
+class UClass;
+class UEnum;
+class UObject;
+class UScriptStruct;
+struct FFrame;
+
+#define RESULT_PARAM StandInResult
+#define DEFINE_FUNCTION(Name) void Name(UObject*, FFrame& Stack, void* const RESULT_PARAM)
+#define DECLARE_FUNCTION(Name) static DEFINE_FUNCTION(Name)
+
+enum EPropertyFlags : uint64 { CPF_None = 0, CPF_Edit = 1, CPF_BlueprintVisible = 4, CPF_BlueprintReadOnly = 16 };
+
+template <typename T>
+UEnum* StaticEnum() {
+  return nullptr;
+}
