@@ -62,6 +62,9 @@ T* NewComponent(UWorld* World = NewWorld()) {
   const auto Registered##Name = Case::All()[#Name] = &Case##Name; \
   void Case##Name()
 
+/// A case that test_cases.py leaves alone, because another test prepares for it and starts it.
+#define DRIVEN_CASE(Name) CASE(Name)
+
 #define EXPECT(...) Case::Expect(static_cast<bool>(__VA_ARGS__), __FILE__, __LINE__, #__VA_ARGS__)
 
 /// Compares as text, so case counts, and floats agree to six decimals.
