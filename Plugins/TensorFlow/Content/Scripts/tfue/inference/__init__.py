@@ -1,0 +1,18 @@
+"""Keras models on ONNX Runtime: `tfue.accelerate` and `tfue.export_onnx`."""
+
+import os
+
+from tfue.errors import TfueError
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when the library loads
+
+try:
+    from tfue.inference.accelerated import AcceleratedModel, accelerate
+    from tfue.inference.conversion import export_onnx
+except ModuleNotFoundError as error:
+    raise TfueError(
+        f"tfue.accelerate and tfue.export_onnx need the package {error.name}. "
+        "Install tensorflow, tf2onnx and onnxruntime, or list them in upymodule.json."
+    ) from error
+
+__all__ = ["AcceleratedModel", "accelerate", "export_onnx"]

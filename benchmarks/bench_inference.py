@@ -1,0 +1,67 @@
+"""One prediction through `tfue.accelerate`, against raw ONNX Runtime and TensorFlow's own paths."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import keras
+import numpy as np
+import onnxruntime
+import tensorflow as tf
+import tf2onnx.convert
+
+import tfue
+from benchmarks.figures import Figure, interleaved
+
+
+def measure(scale: float) -> Iterator[Figure]:
+    layers = keras.layers
+    mlp = [keras.Input((64,)), layers.Dense(64, "relu"), layers.Dense(64, "relu"), layers.Dense(4, "softmax")]
+    cnn = [
+        keras.Input((28, 28, 1)),
+        layers.Conv2D(32, 3, activation="relu"),
+        layers.MaxPool2D(),
+        layers.Conv2D(64, 3, activation="relu"),
+        layers.MaxPool2D(),
+        layers.Flatten(),
+        layers.Dense(10, "softmax"),
+    ]
+    yield from _compare("MLP", keras.Sequential(mlp), scale)
+    yield from _compare("small CNN", keras.Sequential(cnn), scale)
+
+
+def _compare(name: str, model: Any, scale: float) -> Iterator[Figure]:
+    x = np.random.default_rng(0).random((1, *model.input_shape[1:]), dtype=np.float32)
+    signature = [tf.TensorSpec(model.input_shape, name="x")]
+    graph = tf.function(lambda x: model(x), input_signature=signature)
+    concrete = graph.get_concrete_function()
+    compiled = tf.function(lambda x: model(x), input_signature=signature, jit_compile=True)
+    fast = tfue.accelerate(model)
+    # The reference is converted and opened as a user would do it by hand, with every default.
+    raw = onnxruntime.InferenceSession(tf2onnx.convert.from_function(graph, signature)[0].SerializeToString())
+
+    def timer(call: Callable[[], object], count: int) -> Callable[[], float]:
+        def microseconds() -> float:
+            time.sleep(0.1)  # lets the last contender's threads stop spinning
+            call()
+            times = []
+            for _ in range(max(1, round(count * scale))):
+                start = time.perf_counter()
+                call()
+                times.append(time.perf_counter() - start)
+            return float(np.median(times)) * 1e6
+
+        return microseconds
+
+    ours, floor, predict, *tensorflow = interleaved(
+        timer(lambda: fast(x), 500),
+        timer(lambda: raw.run(None, {"x": x}), 500),
+        timer(lambda: model.predict(x, verbose=0), 3),
+        timer(lambda: concrete(tf.constant(x)).numpy(), 100),
+        timer(lambda: compiled(x).numpy(), 100),
+        timer(lambda: model.predict_on_batch(x), 100),
+    )
+    work, best = f"One prediction, {name}", min(tensorflow)
+    yield Figure(8, work, ours, "µs", floor, "raw ONNX Runtime", "at most 1.2x + 5 µs", ours <= 1.2 * floor + 5)
+    yield Figure(8, work, ours, "µs", best, "TensorFlow's best path", "at least 2x faster", 2 * ours <= best)
+    yield Figure(8, work, ours, "µs", predict, "model.predict")

@@ -1,0 +1,177 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import tfue
+from tfue.errors import TfueError
+
+
+@pytest.fixture(scope="module")
+def keras():
+    import keras
+
+    keras.utils.set_random_seed(1)
+    return keras
+
+
+def rows(*shape):
+    return np.random.default_rng(7).normal(size=shape).astype(np.float32)
+
+
+def assert_same(fast, model, inputs):
+    np.testing.assert_allclose(fast(inputs), model(inputs), atol=1e-4)
+
+
+def mlp(keras):
+    return keras.Sequential([keras.Input((3,)), keras.layers.Dense(4, "gelu"), keras.layers.Dense(2)])
+
+
+def test_importing_tfue_loads_no_third_party_package():
+    code = "import sys, tfue; sys.exit(bool({'numpy', 'tensorflow', 'onnxruntime'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_cnn_answers_for_any_batch_size_on_any_thread(keras):
+    layers = keras.layers
+    model = keras.Sequential(
+        [
+            keras.Input((None, None, 1)),
+            layers.Conv2D(3, 3),
+            layers.BatchNormalization(),
+            layers.MaxPool2D(),
+            layers.Dropout(0.5),
+            layers.GlobalAveragePooling2D(),
+            layers.Dense(4, "softmax"),
+        ]
+    )
+    fast = tfue.accelerate(model)
+    model.set_weights([np.abs(rows(*weight.shape)) for weight in model.weights])
+    batches = [rows(size, 8 + size, 10, 1) for size in (1, 2, 7, 33)]
+    with ThreadPoolExecutor(4) as pool:
+        for batch, result in zip(batches, pool.map(fast, batches), strict=True):
+            np.testing.assert_allclose(result, model(batch), atol=1e-5)
+
+
+def test_a_recurrent_model_with_dropout_takes_plain_lists(keras):
+    layers = [keras.Input((None,), dtype="int32"), keras.layers.Embedding(9, 3), keras.layers.LSTM(2, dropout=0.5)]
+    model = keras.Sequential(layers)
+    np.testing.assert_allclose(tfue.accelerate(model)([[1, 8, 3]]), model(np.array([[1, 8, 3]])), atol=1e-5)
+
+
+def test_several_inputs_and_outputs_keep_their_structure(keras):
+    left, right = keras.Input((2,), name="z"), keras.Input((2,), name="a")
+    difference, dense = left - right, keras.layers.Dense(1)(left)
+    z, a = rows(3, 2), rows(3, 2) * 2
+
+    listed = tfue.accelerate(keras.Model([left, right], [difference, dense]))
+    for given in ([z, a], {"a": a, "z": z}):
+        first, second = listed(given)
+        np.testing.assert_allclose(first, z - a)
+        assert second.shape == (3, 1)
+
+    named = tfue.accelerate(keras.Model({"z": left, "a": right}, {"y": difference, "b": dense}))({"z": z, "a": a})
+    np.testing.assert_allclose(named["y"], z - a)
+    np.testing.assert_allclose(named["b"], second)
+
+
+def test_it_follows_every_way_that_keras_changes_weights(keras, tmp_path):
+    model, x, y = mlp(keras), rows(8, 3), rows(8, 2)
+    model.compile(keras.optimizers.SGD(0.1), "mse")
+    outer = keras.Sequential([keras.Input((3,)), model])
+    outer.compile(keras.optimizers.SGD(0.1), "mse")
+    model.save_weights(tmp_path / "first.weights.h5")
+    fast = tfue.accelerate(model)
+    last = model.layers[-1]
+    for change in (
+        lambda: model.fit(x, y, verbose=0),
+        lambda: model.train_on_batch(x, y),
+        lambda: model.set_weights([weight + 1 for weight in model.get_weights()]),
+        lambda: last.set_weights([weight + 1 for weight in last.get_weights()]),
+        lambda: model.load_weights(tmp_path / "first.weights.h5"),
+        lambda: outer.fit(x, y, verbose=0),
+    ):
+        before = fast(x)
+        change()
+        assert not np.allclose(fast(x), before)
+        assert_same(fast, model, x)
+    model.save(tmp_path / "whole.keras")
+    assert_same(fast, keras.models.load_model(tmp_path / "whole.keras"), x)
+
+
+def test_a_custom_loop_calls_refresh(keras):
+    model, x = mlp(keras), rows(2, 3)
+    fast = tfue.accelerate(model)
+    before = fast(x)
+    model.weights[-1].assign_add([1.0, 1.0])
+    np.testing.assert_array_equal(fast(x), before)
+    fast.refresh()
+    np.testing.assert_allclose(fast(x), before + 1, atol=1e-5)
+
+
+def test_a_subclassed_model_is_converted_at_its_first_call(keras, tmp_path):
+    class Twice(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.dense = keras.layers.Dense(2)
+
+        def call(self, x):
+            return self.dense(x) * 2
+
+    model = Twice()
+    fast = tfue.accelerate(model)
+    assert fast([[1, 2, 3]]).shape == (1, 2)
+    assert_same(fast, model, rows(4, 3))
+    with pytest.raises(TfueError, match="example"):
+        tfue.export_onnx(model, tmp_path / "twice.onnx")
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [([1, 2, 3], r"failed on \(3,\)"), ([[1, 2]], r"failed on \(1, 2\)"), ([["a", "b", "c"]], "does not fit")],
+)
+def test_a_wrong_input_is_told_what_the_model_takes(keras, given, cause):
+    with pytest.raises(TfueError, match=rf"input with shape \(None, 3\).*{cause}"):
+        tfue.accelerate(mlp(keras))(given)
+
+
+def test_what_cannot_be_converted_is_refused_with_its_cause(keras):
+    import tensorflow as tf
+
+    class Counter(keras.layers.Layer):
+        def build(self, _):
+            self.count = self.add_weight(shape=(), trainable=False)
+
+        def call(self, x):
+            self.count.assign_add(1.0)
+            return x + self.count
+
+    for layer, cause in [
+        (keras.layers.Lambda(tf.math.lgamma), "no equivalent of the TensorFlow operations Lgamma"),
+        (keras.layers.Lambda(lambda x: x + tf.random.uniform(tf.shape(x))), "comes out differently"),
+        (keras.layers.GRU(2, stateful=True), "stateful RNN"),
+        (Counter(), "changes its own weights"),
+    ]:
+        with pytest.raises(TfueError, match=f"The model odd cannot be converted.*{cause}"):
+            tfue.accelerate(keras.Sequential([keras.Input(batch_shape=(1, 2, 2)), layer], name="odd"))
+    with pytest.raises(TfueError, match="Expected a Keras model"):
+        tfue.accelerate(len)
+
+
+def test_an_exported_file_stands_alone(keras, tmp_path):
+    import onnx
+    import onnxruntime
+
+    model, x = mlp(keras), rows(6, 3)
+    path = tfue.export_onnx(model, tmp_path / "new folder" / "größe.onnx")
+    saved = onnx.load(path)
+    onnx.checker.check_model(saved, full_check=True)
+    assert (saved.ir_version, saved.opset_import[0].version) == (8, 15)
+    assert [entry.name for entry in saved.graph.input] == ["input"]
+    (result,) = onnxruntime.InferenceSession(path).run(["output"], {"input": x})
+    np.testing.assert_allclose(result, model(x), atol=1e-5)
+    assert list(path.parent.iterdir()) == [path]
+    with pytest.raises(TfueError, match="Cannot write"):
+        tfue.export_onnx(model, path.parent)
