@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from tfue.errors import TfueError
+from tfue.errors import TfueError, UsageError
 
 _PACKAGE = Path(__file__).resolve().parent
 
@@ -36,6 +36,15 @@ def project_of(script: Path) -> Path:
     folders = script.resolve().parents
     projects = (each for each in folders if scripts_folder(each).is_dir() or any(each.glob("*.uproject")))
     return next(projects, folders[0])
+
+
+def project_at(named: Path | None) -> Path:
+    """The project that a command was given, as its folder or its .uproject, else the one around the current folder."""
+    if not named:
+        return project_of(Path.cwd() / "script.py")
+    if not named.exists():
+        raise UsageError(f"{named} does not exist.")
+    return named.resolve() if named.is_dir() else project_of(named)
 
 
 def user_folder() -> Path:

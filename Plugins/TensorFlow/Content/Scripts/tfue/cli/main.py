@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 
@@ -12,6 +13,11 @@ from tfue.errors import TfueError, UsageError
 COMMANDS = {
     "play": "run a script in the headless player, as the Unreal component would",
     "world": "run a sample world in the player, for a trainer to connect to",
+    "pip": "plan, install and list a project's Python packages",
+    "doctor": "show which Python and packages scripts use, and find what is wrong",
+    "install": "put the plugin into a project or an engine",
+    "package": "build a game that carries its scripts, models and Python",
+    "release": "build the archive that users unpack into a project",
 }
 
 EXTRA_OF_MODULE = {
@@ -36,6 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
 
 
 def _run(arguments: Sequence[str]) -> int:

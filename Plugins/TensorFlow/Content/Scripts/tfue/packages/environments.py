@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from tfue.locations import user_folder
 
+# In a Python that `tfue package` made for a game. The format is in docs/packaging.md.
+SHIPPED = "tfue-shipped.json"
+
 
 class Environment(NamedTuple):
     folder: Path

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tfue.errors import TfueError
 from tfue.locations import user_folder
 from tfue.packages.report import Report
 
@@ -49,3 +50,13 @@ def sole_installer(report: Report) -> Iterator[None]:
             while not try_lock(file.fileno()):
                 time.sleep(0.1)
         yield
+
+
+@contextmanager
+def explaining(work: str, kind: type[TfueError] = TfueError) -> Iterator[None]:
+    """Turns a full disk, a locked file and the like into a message."""
+    try:
+        yield
+    except OSError as error:
+        place = f" ({error.filename2 or error.filename})" if error.filename else ""
+        raise kind(f"{work}: {error.strerror or error}{place}.") from None

@@ -15,11 +15,11 @@ _ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)
 _WINDOWS_PATH_LIMIT = 259
 _DEEPEST_FILE = 165  # characters below site-packages, in TensorFlow
 
-_NO_AVX = (
+NO_AVX = (
     "It uses instructions that this processor lacks: TensorFlow's builds need AVX. In a virtual machine, turn AVX on. "
     'Otherwise run scripts on another machine with `tfue host`, or choose the profile "torch" or "none".'
 )
-_NO_CPP_RUNTIME = (
+NO_CPP_RUNTIME = (
     "A C++ runtime is missing or too old. On Windows install the latest Microsoft Visual C++ Redistributable (x64), "
     "https://aka.ms/vs/17/release/vc_redist.x64.exe; on Linux install libstdc++6."
 )
@@ -49,9 +49,9 @@ def explain(outcome: programs.Outcome) -> str:
     errors = re.findall(r"^\w+Error: .*", outcome.output, re.MULTILINE)
     symptom = errors[0] if errors else f"exit status {outcome.status}"
     if outcome.status in _ILLEGAL_INSTRUCTION or re.search(r"compiled to use \w+ instructions", outcome.output):
-        symptom, cause = "illegal instruction", _NO_AVX
+        symptom, cause = "illegal instruction", NO_AVX
     elif re.search(r"msvcp\d+|vcruntime\d+|libstdc\+\+|GLIBCXX|DLL load failed", outcome.output, re.IGNORECASE):
-        cause = _NO_CPP_RUNTIME + (f" If it is there already: {_NO_AVX}" if "initialization routine" in symptom else "")
+        cause = NO_CPP_RUNTIME + (f" If it is there already: {NO_AVX}" if "initialization routine" in symptom else "")
     else:
         cause = _BROKEN
     return f"{culprit} does not load ({symptom}). {cause}"

@@ -92,4 +92,4 @@ class Installer:
             words = set(re.findall(r"[a-z0-9][a-z0-9-]*", detail))
             blamed = [f"\n  {each} in {each.source}" for each in self._plan.requirements if each.name in words]
             cause = "The packages cannot be installed." + (f" Check:{''.join(blamed)}" if blamed else "")
-        return TfueError(f"{cause}\n{detail}")
+        return TfueError(programs.without_passwords(f"{cause}\n{detail}"))

@@ -3,10 +3,12 @@
 Most plays find that nothing has changed, so whatever that path does not need is imported late.
 """
 
+import json
 import sys
 from pathlib import Path
 
 from tfue.errors import TfueError
+from tfue.packages.environments import SHIPPED
 from tfue.packages.profiles import PROFILES, variables_of
 from tfue.packages.record import Record, last_working
 from tfue.packages.report import CoreReport, Report
@@ -16,11 +18,12 @@ def main(arguments: list[str]) -> int:
     report = CoreReport()
     project = Path(arguments[arguments.index("--project") + 1]).resolve()
     try:
-        if "--as-is" in arguments:
+        if (bundled := _bundled_profile()) or "--as-is" in arguments:
             from tfue.packages.as_is import check_as_is
             from tfue.packages.interpreter import shared_library
 
-            python, library, profile = sys.executable, str(shared_library() or ""), check_as_is(project, report)
+            profile = bundled or check_as_is(project, report)
+            python, library = sys.executable, str(shared_library() or "")
         else:
             record = prepare(project, report)
             python, library, profile = str(record.environment.python), record.libpython, record.profile
@@ -40,6 +43,13 @@ def main(arguments: list[str]) -> int:
     for name, value in variables_of(profile).items():
         report.send("env", f"{name}={value}")
     return 0
+
+
+def _bundled_profile() -> str | None:
+    """The profile of a packaged game, if this is its Python and has the packages in it."""
+    marker = Path(sys.prefix, SHIPPED)
+    shipped = json.loads(marker.read_bytes()) if marker.exists() else {}
+    return shipped["profile"] if shipped.get("packages") == "bundled" else None
 
 
 def prepare(project: Path, report: Report) -> Record:

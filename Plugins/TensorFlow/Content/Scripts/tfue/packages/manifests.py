@@ -10,7 +10,7 @@ from typing import Any
 from tfue.errors import TfueError
 from tfue.packages.requirement import Requirement, from_entry, from_line
 
-MODULES_KEY = "pythonModules"
+_MODULES = "pythonModules"
 _LARGEST_FILE = 1 << 20
 _INDEX_OPTIONS = {"-i": "index-url", "-f": "find-links"} | {
     f"--{name}": name for name in ("index-url", "extra-index-url", "find-links", "no-index")
@@ -26,19 +26,18 @@ class Manifest:
         self.requirements: list[Requirement] = []
         self.index: list[tuple[str, str]] = []  # pip's settings by name, which only requirements.txt can give
         self.profile = ""
+        self.packaging: object = None  # read by tfue.shipping
         if is_json(file):
             self._read_json(file)
         else:
             self._read_lines(file)
 
     def _read_json(self, file: Path) -> None:
-        content = {key.lower(): value for key, value in read_json(file).items()}
+        content = read_json(file)
+        self.profile = str(content.get(key_of(content, "profile"), "")).lower()
+        self.packaging = content.get(key_of(content, "packaging"))
         with _blaming(str(file)):
-            self.profile = str(content.get("profile", "")).lower()
-            modules = content.get(MODULES_KEY.lower(), {} if self.profile else None)
-            if not isinstance(modules, dict):
-                raise TfueError(f'it must hold an object such as "{MODULES_KEY}": {{"pillow": "latest"}}.')
-            for name, version in modules.items():
+            for name, version in modules_of(content).items():
                 if not isinstance(version, str | float | int) or isinstance(version, bool):
                     raise TfueError(f'the version of {name} must be text, such as "latest" or "1.2".')
                 self.requirements.append(from_entry(name, str(version), file))
@@ -63,6 +62,21 @@ class Manifest:
             )
         else:
             raise TfueError(f"{option} is not supported. These are: -r, {', '.join(_INDEX_OPTIONS)}.")
+
+
+def key_of(content: dict[str, Any], name: str) -> str:
+    """The key as this file spells it: letter case does not count."""
+    return next((key for key in content if key.lower() == name.lower()), name)
+
+
+def modules_of(content: dict[str, Any]) -> dict[str, Any]:
+    """Only a manifest that makes some other choice may leave them out: otherwise the key is probably misspelt."""
+    if {key.lower() for key in content} & {"profile", "packaging"}:
+        content.setdefault(key_of(content, _MODULES), {})
+    modules = content.get(key_of(content, _MODULES))
+    if not isinstance(modules, dict):
+        raise TfueError(f'it must hold an object such as "{_MODULES}": {{"pillow": "latest"}}.')
+    return modules
 
 
 def is_json(file: Path) -> bool:

@@ -18,8 +18,11 @@ from tfue.locations import user_folder
 from tfue.packages.report import Report
 
 _OLDEST_UV = (0, 14)
+WANTED_UV = "uv>={}.{}".format(*_OLDEST_UV)
 _QUIET_SECONDS = 2
-_PASSWORD = re.compile(r"(?<=://)[^/@\s]+@")
+_PASSWORD = re.compile(r"(?:(?<=http://)|(?<=https://))[^/\s]+@")
+
+PIP_VARIABLES = {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 
 
 class Outcome(NamedTuple):
@@ -50,24 +53,34 @@ def run(
     arrivals: queue.SimpleQueue[str | None] = queue.SimpleQueue()
 
     def read() -> None:
-        for line in process.stdout or []:
-            arrivals.put(_PASSWORD.sub("****@", line.rstrip()))
+        assert process.stdout
+        with process.stdout as stream:
+            for line in stream:
+                arrivals.put(without_passwords(line.rstrip()))
         arrivals.put(None)
 
     threading.Thread(target=read, daemon=True).start()
     lines: list[str] = []
-    with process:
-        try:
-            while True:
-                try:
-                    if (line := arrivals.get(timeout=_QUIET_SECONDS)) is None:
-                        return Outcome(process.wait(), "\n".join(lines))
-                    lines.append(line)
-                    on_line(line)
-                except queue.Empty:
-                    on_quiet()
-        finally:
-            process.kill()
+    try:
+        while True:
+            try:
+                if (line := arrivals.get(timeout=_QUIET_SECONDS)) is None:
+                    return Outcome(process.wait(), "\n".join(lines))
+                lines.append(line)
+                on_line(line)
+            except queue.Empty:
+                on_quiet()
+    finally:
+        process.kill()
+        process.wait()
+
+
+def without_passwords(text: str) -> str:
+    return _PASSWORD.sub("****@", text)
+
+
+def holds_password(text: str) -> bool:
+    return bool(_PASSWORD.search(text))
 
 
 def pip_command(python: str | Path) -> list[str | Path]:
@@ -101,7 +114,6 @@ def fetch_uv(report: Report, index: list[tuple[str, str]]) -> Outcome:
     report.progress(None, "Fetching the installer, uv")
     options = [f"--{name}={value}" if value else f"--{name}" for name, value in index]
     with tempfile.TemporaryDirectory(dir=user_folder()) as scratch:
-        wanted = "uv>={}.{}".format(*_OLDEST_UV)
         command = [
             *pip_command(sys.executable),
             "install",
@@ -109,9 +121,9 @@ def fetch_uv(report: Report, index: list[tuple[str, str]]) -> Outcome:
             "--target",
             scratch,
             *options,
-            wanted,
+            WANTED_UV,
         ]
-        outcome = run(command, {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"})
+        outcome = run(command, PIP_VARIABLES)
         for program in Path(scratch).glob("*/uv*"):
             if program.name in ("uv", "uv.exe") and program.is_file():
                 (user_folder() / "uv").mkdir(exist_ok=True)

@@ -8,11 +8,12 @@ from pathlib import Path
 from tfue.errors import TfueError
 from tfue.packages.building import build, environment_with, remove_unused
 from tfue.packages.environments import base_interpreter
-from tfue.packages.files import replace_file, sole_installer
+from tfue.packages.files import explaining, replace_file, sole_installer
 from tfue.packages.installer import Installer
 from tfue.packages.interpreter import shared_library
 from tfue.packages.lock import Lock, lock_file
 from tfue.packages.plan import Plan
+from tfue.packages.programs import without_passwords
 from tfue.packages.record import Record, record_file, stamps_of
 from tfue.packages.report import Report
 from tfue.packages.target import Target, this_machine
@@ -25,12 +26,8 @@ class InstallError(TfueError):
 @contextmanager
 def installing(report: Report) -> Iterator[None]:
     """Surrounds all work on manifests, locks and environments: one at a time, and no bare OSError."""
-    try:
-        with sole_installer(report):
-            yield
-    except OSError as error:
-        place = f" ({error.filename2 or error.filename})" if error.filename else ""
-        raise InstallError(f"The packages cannot be installed: {error.strerror or error}{place}.") from None
+    with explaining("The packages cannot be installed", InstallError), sole_installer(report):
+        yield
 
 
 class Resolution:
@@ -47,7 +44,7 @@ class Resolution:
         lines = self.plan.lines()
         if not options and (pins := self.lock.pins(self._target, lines)):
             return pins
-        self._report.progress(0.0, f"Resolving {', '.join(lines)}")
+        self._report.progress(0.0, without_passwords(f"Resolving {', '.join(lines)}"))
         return self.installer.resolve(self.lock.preferences(self._target, lines), options)
 
     def save(self, resolved: list[str]) -> None:

@@ -1,0 +1,84 @@
+"""`tfue package`: a game that carries its scripts, its models and a Python."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from tfue.errors import TfueError, UsageError
+from tfue.locations import project_at
+from tfue.packages.files import explaining
+from tfue.packages.report import Report
+from tfue.shipping.choices import MODES, OPTIONS_VARIABLE, read_choices
+from tfue.shipping.engine import HOST_PLATFORM, Engine, project_file
+from tfue.shipping.portable_python import TARGET_PLATFORMS
+from tfue.shipping.staging import Staging
+
+_ARCHIVE_FOLDERS = {"Win64": "Windows", "Linux": "Linux"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", nargs="?", type=Path, help="default: the project that holds the current folder")
+    add("--platform", choices=TARGET_PLATFORMS, default=HOST_PLATFORM, help="default: this one")
+    add(
+        "--packages", choices=MODES, help="bundled (the default with scripts), installed on the first run, or no Python"
+    )
+    add("--python", type=Path, metavar="PATH", help="the Python to ship, for that platform; default: the engine's")
+    add("--engine", type=Path, metavar="FOLDER", help="default: UE_ROOT, else the project's")
+    add("--config", choices=("Shipping", "Development", "DebugGame"), default="Shipping")
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("--output", type=Path, metavar="FOLDER", help="default: Saved/Packaged in the project")
+    where("--stage-into", type=Path, metavar="GAME", help="build nothing: only stage into a game that is packaged")
+    where("--for-build", action="store_true", help="for the build rules: only prepare and list the files")
+
+
+def run(options: argparse.Namespace) -> int:
+    project, platform = project_at(options.project), options.platform
+    if platform not in TARGET_PLATFORMS:
+        raise UsageError(f"Choose a --platform: {' or '.join(TARGET_PLATFORMS)}.")
+    if options.for_build and not (project / "Content").is_dir():
+        return 0  # the empty project in which BuildPlugin compiles a plugin
+    given: dict[str, Any] = {"packages": options.packages} if options.packages else {}
+    given |= {"python": {platform: str(options.python.absolute())}} if options.python else {}
+    engine = _engine(options, project)
+    # Before the build, which is long: most mistakes show here.
+    staging = Staging(project, platform, read_choices(project, platform, given), engine, Report())
+    if options.for_build:
+        _list_for_build_rules(staging)
+        return 0
+    game = options.stage_into or _build(engine, project, options, given)
+    with explaining("The game cannot be staged"):
+        staging.copy_into(game)
+    print(f"The game is in {game}")
+    return 0
+
+
+def _engine(options: argparse.Namespace, project: Path) -> Engine | None:
+    try:
+        return Engine.find(options.engine, project)
+    except UsageError:
+        if options.stage_into and not options.engine:
+            return None
+        raise
+
+
+def _list_for_build_rules(staging: Staging) -> None:
+    for path in (*staging.files, *(folder / "..." for folder in staging.folders)):
+        print(f"stage\t{path}")
+    for path in filter(Path.exists, (*staging.inputs, *staging.files)):
+        print(f"watch\t{path}")
+
+
+def _build(engine: Engine | None, project: Path, options: argparse.Namespace, given: dict[str, Any]) -> Path:
+    assert engine
+    output = (options.output or project / "Saved" / "Packaged").absolute()
+    descriptor = project_file(project)
+    arguments = ["BuildCookRun", f"-project={descriptor}", f"-platform={options.platform}"]
+    arguments += [f"-clientconfig={options.config}", f"-archivedirectory={output}", "-nop4", "-utf8output"]
+    arguments += ["-build", "-cook", "-stage", "-pak", "-package", "-archive", "-prereqs"]
+    engine.run_uat(arguments, {OPTIONS_VARIABLE: json.dumps(given)})
+    for game in (output / _ARCHIVE_FOLDERS[options.platform], output):
+        if (game / descriptor.stem).is_dir():
+            return game
+    raise TfueError(f"BuildCookRun left no {descriptor.stem} in {output}. Name the game's folder with --stage-into.")

@@ -1,0 +1,57 @@
+"""`tfue pip`: a project's packages from the terminal."""
+
+import argparse
+from pathlib import Path
+
+from tfue.locations import project_at
+from tfue.packages.commands import Packages
+from tfue.packages.plan import Plan
+from tfue.packages.profiles import PROFILES
+from tfue.packages.report import Report
+
+_PIP_COMMANDS = {
+    "install": "add packages to the project's manifest and install them; takes pip's options",
+    "uninstall": "take packages out of the project's manifests",
+    "list": "the installed packages",
+    "freeze": "the same, as requirement lines",
+    "show": "details of a package",
+    "check": "whether the installed packages fit together",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    where = "default: the project that holds the current folder"
+    parser.add_argument("--project", type=Path, help=where)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    plan = commands.add_parser("plan", help="print what the manifests ask for, one requirement a line")
+    sync = commands.add_parser("sync", help="install what the manifests ask for")
+    sync.add_argument("--upgrade", action="store_true", help="take the newest versions, not the lock's")
+    sync.add_argument("--rebuild", action="store_true", help="download and install everything anew")
+    profile = commands.add_parser("profile", help="choose the machine-learning framework")
+    profile.add_argument("name", choices=PROFILES)
+    for command in (plan, sync, profile):
+        command.add_argument("folder", nargs="?", type=Path, metavar="PROJECT", help=where)
+    for name, summary in _PIP_COMMANDS.items():
+        # With no prefix that a user could type, pip's options arrive as plain words.
+        commands.add_parser(name, help=summary, prefix_chars="\0", add_help=False).add_argument("words", nargs="*")
+
+
+def run(options: argparse.Namespace) -> int:
+    words = getattr(options, "words", [])
+    named = getattr(options, "folder", None) or options.project
+    if "--project" in words[:-1]:
+        position = words.index("--project")
+        named, words = Path(words[position + 1]), words[:position] + words[position + 2 :]
+    elif options.command == "list" and words and Path(words[0]).exists():
+        named, words = Path(words[0]), words[1:]
+    project = project_at(named)
+    packages = Packages(project, Report())
+    if options.command == "plan":
+        print("\n".join(Plan(project).lines()))
+    elif options.command == "sync":
+        packages.sync(upgrade=options.upgrade, rebuild=options.rebuild)
+    elif options.command == "profile":
+        packages.set_profile(options.name)
+    else:
+        packages.run([options.command, *words])
+    return 0

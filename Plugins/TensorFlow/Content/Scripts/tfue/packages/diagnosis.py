@@ -1,0 +1,114 @@
+"""What `tfue doctor` finds out: which Python and packages scripts will use, and what stands in their way."""
+
+import ctypes
+import platform
+import sys
+from pathlib import Path
+
+import tfue
+from tfue.errors import TfueError
+from tfue.locations import plugin_folder
+from tfue.packages import health, programs
+from tfue.packages.environments import Environment, base_interpreter, environments_folder
+from tfue.packages.interpreter import installed_versions, shared_library
+from tfue.packages.lock import Lock, lock_file
+from tfue.packages.plan import Plan
+from tfue.packages.profiles import PROFILES, variables_of
+from tfue.packages.record import all_records, last_working
+
+_LIST_GPUS = {
+    "cuda": "import tensorflow as tf; print('GPUs:', len(tf.config.list_physical_devices('GPU')))",
+    "torch": "import torch; print('GPUs:', torch.cuda.device_count())",
+}
+
+
+class Diagnosis:
+    """Prints each fact as it is found. Installs and changes nothing."""
+
+    def __init__(self, project: Path, *, as_is: bool) -> None:
+        self.problems: list[str] = []
+        self._project = project
+        _say("tfue", f"{tfue.__version__}, in {plugin_folder()}")
+        _say("Project", project)
+        _say("Python", f"{platform.python_version()}, {sys.executable}")
+        _say("Embedding", shared_library() or "no shared libpython, so scripts run in a child process")
+        if as_is:
+            _say("Scripts use", "that Python as it is: nothing is installed into it")
+        environment = None if as_is else self._find_environment()
+        try:
+            plan = Plan(project)
+            Lock(lock_file(project))
+        except TfueError as error:
+            self.problems.append(str(error))
+            return
+        _say("Profile", plan.profile)
+        _list_packages(
+            plan, installed_versions(sys.path if as_is else [environment.site_packages] if environment else [])
+        )
+        self._check_machine(plan)
+        self._try(sys.executable if as_is else environment.python if environment else None, plan.profile)
+
+    def _find_environment(self) -> Environment | None:
+        record = last_working(self._project)
+        if not record:
+            _say("Scripts use", "an environment that the next play, or `tfue pip sync`, will make from that Python")
+        else:
+            state = "up to date" if record.is_current() else "to be brought up to date at the next play"
+            _say("Scripts use", f"{record.environment.python}, made from that Python and {state}")
+        _say("Why", "it runs this command. The editor takes the one in the plugin's settings, else the engine's")
+        for other in all_records().values():
+            if other.project == str(self._project) and other.base != base_interpreter():
+                _say("Also", f"{other.environment.python}, when the Python is {other.base}")
+        if problem := health.path_problem(Environment(environments_folder() / "12345678").site_packages):
+            self.problems.append(problem)
+        return record.environment if record else None
+
+    def _check_machine(self, plan: Plan) -> None:
+        if any(each.name == "tensorflow" for each in plan.requirements) and not _has_avx():
+            self.problems.append(f"TensorFlow cannot run. {health.NO_AVX}")
+        if sys.platform == "win32":
+            try:
+                ctypes.WinDLL("msvcp140_1.dll")
+            except OSError:
+                self.problems.append(health.NO_CPP_RUNTIME)
+
+    def _try(self, python: str | Path | None, profile: str) -> None:
+        _say("GPU", "; ".join(health.gpu_names()) or "no NVIDIA driver found")
+        if not PROFILES[profile].wants_gpu:
+            _say("", 'scripts compute on the CPU; the profiles "cuda" and "torch" use a GPU')
+        elif problem := health.gpu_problem(profile):
+            _say("", problem)
+        elif (
+            python
+            and "GPUs: 0" in programs.run([python, "-I", "-c", _LIST_GPUS[profile]], variables_of(profile)).output
+        ):
+            self.problems.append("The framework finds no GPU. Update NVIDIA's driver, then `tfue pip sync --rebuild`.")
+        if python:
+            try:
+                health.check_imports(python, profile)
+                _say("Imports", "the packages load")
+            except TfueError as error:
+                self.problems.append(str(error))
+
+
+def _say(label: str, text: object) -> None:
+    print(f"{label:13}{text}", flush=True)
+
+
+def _list_packages(plan: Plan, installed: dict[str, str]) -> None:
+    label = "Packages"
+    for each in plan.requirements:
+        found = f"{each.name} {installed.get(each.name, 'is not installed')}"
+        _say(label, f"{found:32} for {programs.without_passwords(str(each))} in {each.source}")
+        label = ""
+
+
+def _has_avx() -> bool:
+    """True also where the question does not arise or has no answer."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return True
+    if sys.platform == "win32":
+        # Older Windows answers no to every feature from SSSE3 (36) on, AVX (39) among them.
+        has = ctypes.windll.kernel32.IsProcessorFeaturePresent
+        return bool(has(39) or not has(36))
+    return sys.platform != "linux" or "avx" in Path("/proc/cpuinfo").read_text("utf-8").split()

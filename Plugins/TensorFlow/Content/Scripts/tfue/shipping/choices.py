@@ -1,0 +1,54 @@
+"""What a packaged game gets: the "packaging" object of the project's upymodule.json, and the command's options."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tfue.errors import TfueError
+from tfue.locations import scripts_folder
+from tfue.packages.manifests import Manifest
+from tfue.packages.sources import project_manifests
+from tfue.shipping.folders import files_below
+
+MODES = ("bundled", "first-run", "none")
+
+# `tfue package` hands its options to the build rules, which run it again from inside BuildCookRun.
+OPTIONS_VARIABLE = "TFUE_PACKAGING"
+
+
+class Choices(NamedTuple):
+    mode: str
+    python: Path | None  # None for the engine's
+    include: list[Path]
+
+
+def read_choices(project: Path, platform: str, options: dict[str, Any]) -> Choices:
+    """`options` has the same keys as the manifest's object, and wins."""
+    has_scripts = any(file.suffix == ".py" for file in files_below(scripts_folder(project)))
+    chosen: dict[str, Any] = {"packages": "bundled" if has_scripts else "none", "python": {}, "include": []}
+    for file in project_manifests(project):
+        if (given := Manifest(file).packaging) is not None:
+            chosen |= _checked(given, file)
+    chosen |= json.loads(os.environ.get(OPTIONS_VARIABLE, "{}")) | options
+    python = {name.lower(): path for name, path in chosen["python"].items()}.get(platform.lower())
+    include = [Path(os.path.normpath(project / each)) for each in chosen["include"]]
+    for each in include:
+        if not each.exists() or project not in each.parents:
+            raise TfueError(f'{each} is listed under "include", but is not a file or a folder inside the project.')
+    return Choices(chosen["packages"].lower(), project / python if python else None, include)
+
+
+def _checked(given: object, file: Path) -> dict[str, Any]:
+    chosen = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {"": None}
+    for key, value in chosen.items():
+        if not (
+            (key == "packages" and str(value).lower() in MODES)
+            or (key == "python" and isinstance(value, dict) and all(isinstance(each, str) for each in value.values()))
+            or (key == "include" and isinstance(value, list) and all(isinstance(each, str) for each in value))
+        ):
+            raise TfueError(
+                f'{file}: "packaging" is wrong at {key!r}. It may hold "packages": one of {", ".join(MODES)}; '
+                '"python": {"Win64": FOLDER, "Linux": FOLDER}; and "include": [PATH, ...].'
+            )
+    return chosen

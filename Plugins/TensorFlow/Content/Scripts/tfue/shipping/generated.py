@@ -1,0 +1,115 @@
+"""Fills Binaries/<platform>/Python and Binaries/<platform>/OnnxRuntime, where a packaged game looks for them."""
+
+import hashlib
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import tfue
+from tfue.errors import TfueError
+from tfue.packages import health, programs
+from tfue.packages.environments import SHIPPED
+from tfue.packages.programs import WANTED_UV
+from tfue.packages.report import Report
+from tfue.packages.sync import Resolution
+from tfue.packages.target import Target, this_machine
+from tfue.shipping.folders import copy_file
+from tfue.shipping.portable_python import PortablePython
+
+PYTHON, ONNX_RUNTIME = "Python", "OnnxRuntime"
+
+
+def remove_generated(folder: Path) -> None:
+    if (folder / SHIPPED).exists():
+        shutil.rmtree(folder)
+
+
+def make_python(folder: Path, project: Path, source: PortablePython, mode: str, report: Report) -> None:
+    """With the locked packages in it or, for the first run to install them, with uv."""
+    resolution = Resolution(project, report, source.target)
+    resolved, profile = resolution.resolve(), resolution.plan.profile
+
+    def fill(draft: Path) -> None:
+        report.log(f"Copying Python {source.target.python} from {source.root}")
+        python = source.copy_to(draft)
+        if mode == "bundled":
+            _install(resolution, resolved, python.library / "site-packages")
+            _trim(python.library / "site-packages")
+        else:
+            with tempfile.TemporaryDirectory() as scratch:
+                _install(resolution, [WANTED_UV], Path(scratch))
+                name = "uv.exe" if python.target.is_windows else "uv"
+                copy_file(next(filter(Path.is_file, Path(scratch).glob(f"*/{name}"))), python.scripts / name)
+        _compile(python, report)
+        if mode == "bundled" and python.runs_here:
+            health.check_imports(python.program, profile)
+
+    _refresh(folder, [source.stamp(), *resolved], {"packages": mode, "profile": profile}, fill)
+    resolution.save(resolved)
+
+
+def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Report) -> None:
+    """Only the library and its notices, from the wheel of the locked version."""
+    resolution = Resolution(project, report, target)
+    locked = resolution.lock.preferences(target, resolution.plan.lines())
+    wanted = next((pin for pin in locked if pin.startswith("onnxruntime==")), "onnxruntime>=1.20")
+
+    def fill(draft: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            _install(resolution, [wanted], Path(scratch))
+            name = "onnxruntime.dll" if target.is_windows else "libonnxruntime.so"
+            if not (library := next(Path(scratch).glob(f"onnxruntime/capi/{name}*"), None)):
+                raise TfueError(f"The wheel of {wanted} holds no {name}. Ask for another version in upymodule.json.")
+            copy_file(library, draft / name)
+            for notice in ("LICENSE", "ThirdPartyNotices.txt"):
+                for file in Path(scratch).glob(f"onnxruntime/{notice}"):
+                    copy_file(file, draft / notice)
+
+    _refresh(folder, [wanted], {}, fill)
+
+
+def _refresh(folder: Path, inputs: list[str], facts: dict[str, str], fill: Callable[[Path], None]) -> None:
+    """Makes the folder anew unless it was made from the same inputs. The game reads `facts`."""
+    digest = hashlib.sha256(ascii([tfue.__version__, *inputs]).encode()).hexdigest()[:16]
+    marker = json.dumps({"format": 1, "inputs": digest, **facts}).encode()
+    if (folder / SHIPPED).exists() and (folder / SHIPPED).read_bytes() == marker:
+        return
+    if folder.exists() and not (folder / SHIPPED).exists():
+        raise TfueError(f"{folder} is in the way, and was not made by this plugin. Move it elsewhere.")
+    draft = folder.with_name(f".{folder.name}")
+    shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
+    try:
+        draft.mkdir(parents=True)
+        fill(draft)
+        (draft / SHIPPED).write_bytes(marker)
+        remove_generated(folder)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _install(resolution: Resolution, lines: list[str], folder: Path) -> None:
+    resolution.installer.install(lines, sys.executable, ["--target", str(folder), "--link-mode=copy"])
+
+
+def _trim(site_packages: Path) -> None:
+    """C++ headers, which have the longest paths of all, and files that name this machine's folders."""
+    for folder in ("bin", "Scripts", "tensorflow/include", "torch/include"):
+        shutil.rmtree(site_packages / folder, ignore_errors=True)
+    for file in [*site_packages.glob(".lock"), *site_packages.glob("*.dist-info/direct_url.json")]:
+        file.unlink()
+
+
+def _compile(python: PortablePython, report: Report) -> None:
+    """A game's folder may be read-only, and without bytecode every start would compile TensorFlow again."""
+    if not python.runs_here and python.target.python != this_machine().python:
+        report.warning(f"The game will start slowly. To precompile it, run tfue with Python {python.target.python}.")
+        return
+    report.log("Compiling bytecode")
+    compiler = python.program if python.runs_here else sys.executable
+    # Unchecked, because copying a game changes its files' times. The status is ignored: packages hold broken samples.
+    options = ["-qq", "-f", "-j0", "--invalidation-mode=unchecked-hash", "-s", str(python.root)]
+    programs.run([compiler, "-I", "-B", "-m", "compileall", *options, python.library])

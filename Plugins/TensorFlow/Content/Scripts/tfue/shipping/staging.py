@@ -1,0 +1,89 @@
+"""Everything of ours that a packaged game needs as loose files: Python cannot read a .pak."""
+
+from pathlib import Path
+
+from tfue.errors import TfueError
+from tfue.locations import scripts_folder
+from tfue.packages.environments import SHIPPED
+from tfue.packages.lock import lock_file
+from tfue.packages.manifests import read_text
+from tfue.packages.plan import Plan
+from tfue.packages.programs import holds_password
+from tfue.packages.report import Report
+from tfue.packages.sources import is_our_plugin, plugins_of
+from tfue.packages.sync import installing
+from tfue.packages.target import Target, this_machine
+from tfue.shipping.choices import Choices
+from tfue.shipping.engine import Engine, project_file
+from tfue.shipping.folders import copy_file, files_below
+from tfue.shipping.generated import ONNX_RUNTIME, PYTHON, make_onnx_runtime, make_python, remove_generated
+from tfue.shipping.portable_python import TARGET_PLATFORMS, PortablePython
+
+
+class Staging:
+    """Prepares the generated folders in the project, and lists them with the project's own files."""
+
+    def __init__(self, project: Path, platform: str, choices: Choices, engine: Engine | None, report: Report) -> None:
+        self._project, self._engine = project, engine
+        self._binaries = Path("Binaries", platform)
+        self._name = project_file(project).stem
+        self.folders: list[Path] = []  # staged whole
+        self.files = [file for each in choices.include for file in (files_below(each) if each.is_dir() else [each])]
+        self.files += [file for file in files_below(project / "Content") if file.suffix.lower() == ".onnx"]
+        plan = Plan(project)
+        self.inputs = [*plan.files, lock_file(project)]
+        with installing(report):
+            if choices.mode != "none":
+                self.files += self._scripts(plan, choices.mode)
+                self.folders.append(project / self._binaries / PYTHON)
+                make_python(self.folders[-1], project, self._python(choices, platform), choices.mode, report)
+            if any(file.suffix.lower() == ".onnx" for file in self.files):
+                self.folders.append(project / self._binaries / ONNX_RUNTIME)
+                target = Target(TARGET_PLATFORMS[platform], this_machine().python)
+                make_onnx_runtime(self.folders[-1], project, target, report)
+        self.files = sorted(set(self.files))
+        self.inputs += [folder / SHIPPED for folder in self.folders]
+
+    def copy_into(self, game: Path) -> None:
+        """`game` holds the folders Engine and <project's name>, as BuildCookRun leaves them."""
+        if (game / self._name).resolve() == self._project:
+            raise TfueError(f"{game} holds the project itself. Name the folder of a packaged game.")
+        for name in (PYTHON, ONNX_RUNTIME):
+            remove_generated(game / self._name / self._binaries / name)
+        generated = (file for folder in self.folders for file in folder.rglob("*") if file.is_file())
+        for file in (*self.files, *generated):
+            copy_file(file, game / self._place_of(file))
+
+    def _place_of(self, file: Path) -> Path:
+        if self._engine and not file.is_relative_to(self._project):
+            return file.relative_to(self._engine.root)
+        return self._name / file.relative_to(self._project)
+
+    def _python(self, choices: Choices, platform: str) -> PortablePython:
+        if choices.python:
+            return PortablePython.at(choices.python, platform)
+        if self._engine and self._engine.python(platform).is_dir():
+            return PortablePython.at(self._engine.python(platform), platform)
+        raise TfueError(
+            f"There is no engine with a Python for {platform}. Name one that can be moved with --python, "
+            f'or in upymodule.json: "packaging": {{"python": {{"{platform}": FOLDER}}}}.'
+        )
+
+    def _scripts(self, plan: Plan, mode: str) -> list[Path]:
+        """Each Content/Scripts with the models and data in it. Manifests go only to a game that installs."""
+        plugins = plugins_of(self._project)
+        if not any(map(is_our_plugin, plugins)):
+            in_engine = filter(is_our_plugin, plugins_of(self._engine.root / "Engine") if self._engine else [])
+            if not (ours := next(in_engine, None)):
+                raise TfueError(f'The plugin is not in the project. Run: tfue install "{self._project}"')
+            plugins.append(ours)
+        folders = [list(files_below(scripts_folder(each))) for each in plugins]
+        files = [file for each in folders if any(file.suffix == ".py" for file in each) for file in each]
+        files = [file for file in (*files, *files_below(scripts_folder(self._project))) if file not in plan.files]
+        if mode == "first-run":
+            manifests = [file for file in plan.files if file.is_relative_to(self._project)]
+            if secret := next((file for file in manifests if holds_password(read_text(file))), None):
+                raise TfueError(f"{secret} holds an address with a password, which every player would get.")
+            in_plugins = (file for each in folders for file in each if file in plan.files)
+            files += [*manifests, *in_plugins, lock_file(self._project)]
+        return files

@@ -1,0 +1,150 @@
+"""`tfue package` for Windows, with a stand-in for the engine whose Python is only the right files."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.packages.workshop import write
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="packages for Windows from Linux")
+
+RUN_UAT = """#!{python}
+import json, os, pathlib, sys
+options = dict(each.split("=", 1) for each in sys.argv if "=" in each)
+game = pathlib.Path(options["-archivedirectory"], "Windows")
+(game / "Game").mkdir(parents=True, exist_ok=True)
+(game / "call.json").write_text(json.dumps([sys.argv[1:], os.environ["TFUE_PACKAGING"]]))
+"""
+
+
+@pytest.fixture
+def engine(workshop, tfue):
+    root = workshop.folder / "Epic Games" / "UE_5.6"
+    write(root / "Engine/Build/BatchFiles/RunUAT.sh", RUN_UAT.format(python=sys.executable)).chmod(0o755)
+    for name in ("python.exe", "python{}{}.dll".format(*sys.version_info), "Lib/os.py", "Lib/site-packages/theirs.py"):
+        write(root / "Engine/Binaries/ThirdParty/Python3/Win64" / name)
+    write(workshop.project / "Plugins/TensorFlow/Content/Scripts/tfue/__init__.py")
+    write(
+        workshop.project / "Plugins/TensorFlow/Content/Scripts/upymodule.json", '{"pythonModules": {"tensorflow": "2"}}'
+    )
+    write(workshop.project / "Content/Scripts/brain.py")
+    headers = {"tensorflow/include/deep.h": ""}
+    workshop.wheel("tensorflow", "2.20", requires=["only-windows; sys_platform == 'win32'"], files=headers)
+    workshop.wheel("only-windows", "1", tag="py3-none-win_amd64")
+    workshop.wheel("onnxruntime", "1.30", files={"onnxruntime/capi/onnxruntime.dll": "library"})
+    workshop.wheel("uv", "1.0", files={"uv-1.0.data/scripts/uv.exe": "program"})
+    return root
+
+
+@pytest.fixture
+def package(workshop, engine, tfue):
+    return lambda *options: tfue("package", workshop.project, "--platform", "Win64", "--engine", engine, *options)
+
+
+def staged(workshop):
+    game = workshop.project / "Saved/Packaged/Windows/Game"
+    return {each.relative_to(game).as_posix() for each in game.rglob("*") if each.is_file()}
+
+
+def test_a_bundled_game_gets_scripts_data_python_and_the_locked_packages(workshop, package):
+    for name in ("Scripts/models/brain.keras", "Scripts/.env", "Scripts/venv/pyvenv.cfg", "Data/words.txt", "Map.umap"):
+        write(workshop.project / "Content" / name)
+    write(workshop.project / "Content/Scripts/requirements.txt", "numpy")
+    workshop.manifest({}, packaging={"include": ["Content/Data"]})
+    workshop.bootstrap()
+    workshop.wheel("tensorflow", "2.21")
+    assert package()[0] == 0
+
+    arguments, _ = json.loads((workshop.project / "Saved/Packaged/Windows/call.json").read_text())
+    assert arguments[:3] == ["BuildCookRun", f"-project={workshop.project / 'Game.uproject'}", "-platform=Win64"]
+    files = staged(workshop)
+    assert {each for each in files if not each.startswith("Binaries/Win64/Python/")} == {
+        "Content/Data/words.txt",
+        "Content/Scripts/brain.py",
+        "Content/Scripts/models/brain.keras",
+        "Plugins/TensorFlow/Content/Scripts/tfue/__init__.py",
+    }
+    packages = "Binaries/Win64/Python/Lib/site-packages"
+    assert f"{packages}/tensorflow-2.20.dist-info/METADATA" in files
+    assert f"{packages}/only_windows/__pycache__/__init__.{sys.implementation.cache_tag}.pyc" in files
+    assert not {f"{packages}/theirs.py", f"{packages}/tensorflow/include/deep.h"} & files
+
+
+def test_a_game_that_installs_on_its_first_run_gets_the_lock_and_uv_in_place_of_packages(workshop, package):
+    package()
+    assert package("--packages", "first-run")[0] == 0
+    files = staged(workshop)
+    assert {
+        "upymodule.lock",
+        "Plugins/TensorFlow/Content/Scripts/upymodule.json",
+        "Binaries/Win64/Python/Scripts/uv.exe",
+    } <= files
+    assert not [each for each in files if "site-packages" in each]
+
+
+def test_with_no_python_a_game_gets_its_models_and_onnx_runtime(workshop, package):
+    write(workshop.project / "Content/Policies/walker.onnx")
+    assert package("--packages", "none")[0] == 0
+    folder = "Binaries/Win64/OnnxRuntime"
+    assert staged(workshop) == {
+        "Content/Policies/walker.onnx",
+        f"{folder}/onnxruntime.dll",
+        f"{folder}/tfue-shipped.json",
+    }
+
+
+def test_the_build_rules_are_given_the_same_files_with_no_more_work(workshop, package, monkeypatch):
+    package("--packages", "first-run")
+    _, handed_on = json.loads((workshop.project / "Saved/Packaged/Windows/call.json").read_text())
+    monkeypatch.setenv("TFUE_PACKAGING", handed_on)
+    lines = [line.split("\t") for line in package("--for-build")[1].splitlines()]
+    assert {line[0] for line in lines} == {"stage", "watch"}
+    paths = [Path(path) for key, path in lines if key == "stage"]
+    files = [file for each in paths for file in (each.parent.rglob("*") if each.name == "..." else [each])]
+    assert {each.relative_to(workshop.project).as_posix() for each in files if each.is_file()} == staged(workshop)
+
+
+def test_the_engine_is_found_from_the_project_and_may_hold_the_plugin(workshop, engine, tfue, monkeypatch):
+    monkeypatch.setenv("HOME", str(workshop.folder))
+    write(workshop.folder / ".config/Epic/UnrealEngine/Install.ini", f"[Installations]\nMine={engine}")
+    write(workshop.project / "Game.uproject", '{"EngineAssociation": "Mine"}')
+    (workshop.project / "Plugins").rename(engine / "Engine/Plugins")
+    assert tfue("package", workshop.project, "--platform", "Win64")[0] == 0
+    assert (workshop.project / "Saved/Packaged/Windows/Engine/Plugins/TensorFlow/Content/Scripts/tfue").is_dir()
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "options", "cause"),
+    [
+        ("upymodule.json", '{"packaging": {"packages": "all"}}', [], "bundled, first-run, none"),
+        ("upymodule.json", '{"packaging": {"include": [".."]}}', [], "inside the project"),
+        ("upymodule.json", '{"packaging": {"python": {"Win64": "Content"}}}', [], "not a full Python"),
+        ("upymodule.json", '{"pythonModules": {"absent": "1"}}', [], "absent>=1 in"),
+        ("Binaries/Win64/Python/mine.txt", "", [], "in the way"),
+        (
+            "Content/Scripts/requirements.txt",
+            "-i https://a:secret@example.invalid",
+            ["--packages", "first-run"],
+            "password",
+        ),
+        ("unused", "", ["--platform", "Linux"], "no engine with a Python for Linux"),
+        ("unused", "", ["--platform", "Linux", "--python", sys.executable], "virtual environment"),
+    ],
+)
+def test_mistakes_are_named_before_the_long_build(workshop, package, file, content, options, cause):
+    written = write(workshop.project / file, content)
+    status, output = package(*options)
+    assert status == 1
+    assert cause in output
+    assert written.read_text() == content
+    assert not (workshop.project / "Saved").exists()
+
+
+def test_a_failed_build_is_reported(engine, package):
+    write(engine / "Engine/Build/BatchFiles/RunUAT.sh", "#!/bin/sh\necho cook failed; exit 25")
+    status, output = package()
+    assert status == 1
+    assert "cook failed" in output
+    assert "status 25" in output
