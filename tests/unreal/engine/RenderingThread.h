@@ -8,6 +8,7 @@ class FRHICommandListImmediate;
 
 namespace StandIn {
 void EnqueueRenderCommand(std::function<void(FRHICommandListImmediate&)> Command);
+inline int64 FrameNumber = 0;
 inline thread_local bool bIsRenderThread = false;
 }  // namespace StandIn
 

@@ -2,6 +2,7 @@
 
 // Evidence: Llama-Unreal, SocketIOClient-Unreal and UnrealRoboticsLab; Epic's pages on FBulkData and FRenderTarget.
 
+#include "Math/Float16Color.h"
 #include "RHIResources.h"
 #include "RenderingThread.h"
 
@@ -10,6 +11,7 @@ enum EBulkDataLockFlags { LOCK_READ_ONLY = 1, LOCK_READ_WRITE = 2 };
 class FByteBulkData {
  public:
   void* Lock(uint32) { return check(!std::exchange(bLocked, true)), StandInBytes.GetData(); }
+  const void* LockReadOnly() { return Lock(LOCK_READ_ONLY); }
   void Unlock() { check(std::exchange(bLocked, false)); }
   bool IsBulkDataLoaded() const { return !StandInBytes.IsEmpty(); }
   int64 GetBulkDataSize() const { return StandInBytes.Num(); }
@@ -27,14 +29,20 @@ struct FTexture2DMipMap {
 
 class FTextureRenderTargetResource {
  public:
-  /// Only of an eight-bit target.
-  bool ReadPixels(TArray<FColor>& Out) {
-    check(StandInTexture.GetFormat() == PF_B8G8R8A8);
-    Out = {reinterpret_cast<FColor*>(StandInTexture.StandInBytes.GetData()), StandInTexture.StandInBytes.Num() / 4};
-    return ++StandInStalls, true;
-  }
+  bool ReadPixels(TArray<FColor>& Out) { return Read(Out, PF_B8G8R8A8); }
+  bool ReadFloat16Pixels(TArray<FFloat16Color>& Out) { return Read(Out, PF_FloatRGBA); }
   FRHITexture* GetRenderTargetTexture() { return check(StandIn::bIsRenderThread), &StandInTexture; }
 
   FRHITexture StandInTexture;
   int32 StandInStalls = 0;
+
+ private:
+  template <typename T>
+  bool Read(TArray<T>& Out, EPixelFormat Format) {
+    ++StandInStalls;
+    if (StandInTexture.GetFormat() != Format) return false;
+    Out = {reinterpret_cast<T*>(StandInTexture.StandInBytes.GetData()),
+           StandInTexture.StandInSize.X * StandInTexture.StandInSize.Y};
+    return true;
+  }
 };

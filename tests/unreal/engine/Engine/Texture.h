@@ -7,7 +7,14 @@
 class UTexture : public UObject {
   STAND_IN_CLASS(UTexture, UObject)
   void UpdateResource() { bStandInUploaded = true; }
+  const void* GetResource() const { return bStandInUploaded ? this : nullptr; }
   bool SRGB = true;
+#if WITH_EDITORONLY_DATA
+  struct {
+    bool IsValid() const { return bStandInValid; }
+    bool bStandInValid = false;
+  } Source;
+#endif
 
   bool bStandInUploaded = false;
 };

@@ -10,7 +10,6 @@
 namespace StandIn {
 
 inline std::string Logged;  ///< Every line so far, as "Warning: text".
-inline int64 FrameNumber = 0;
 
 /// One frame: the worlds, the core ticker, then the render thread.
 void Tick(float Delta = 1.0f / 60);

@@ -1,18 +1,13 @@
 #include "Core/Images/Pixels.h"
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 
+#include "Core/Images/FloatPixels.h"
+
 namespace tfue {
 namespace {
-
-std::size_t rowSize(const ImageView& image) {
-  return image.width * (image.format == PixelFormat::Grey8 ? 1 : 4);
-}
-
-const std::uint8_t* rowStart(const ImageView& image, std::size_t row) {
-  return image.bytes.data() + row * (image.rowPitch != 0 ? image.rowPitch : rowSize(image));
-}
 
 float greyOf(int sum, bool invert) {
   const float grey = static_cast<float>(sum) / (3.0f * 255.0f);
@@ -24,7 +19,7 @@ template <typename Value, typename Convert>
 void convertChannelSums(const ImageView& image, std::span<Value> out, Convert convert) {
   const std::size_t width = image.width;
   for (std::size_t row = 0; row < image.height; ++row) {
-    const std::uint8_t* source = rowStart(image, row);
+    const std::uint8_t* source = image.row(row);
     Value* target = out.data() + row * width;
     if (image.format == PixelFormat::Grey8) {
       for (std::size_t x = 0; x < width; ++x) target[x] = convert(3 * source[x]);
@@ -46,9 +41,9 @@ Status validate(const ImageView& image) {
   if (image.width == 0 || image.height == 0 || image.width > kMaxSide || image.height > kMaxSide) {
     return Failure{"An image cannot be " + size + ": each side is 1 to " + std::to_string(kMaxSide) + " pixels."};
   }
-  const std::size_t pitch = image.rowPitch != 0 ? image.rowPitch : rowSize(image);
-  const std::size_t needed = (image.height - 1) * pitch + rowSize(image);
-  if (pitch < rowSize(image) || image.bytes.size() < needed) {
+  const std::size_t pitch = image.pitch(), rowSize = image.width * image.pixelSize();
+  const std::size_t needed = (image.height - 1) * pitch + rowSize;
+  if (pitch < rowSize || image.bytes.size() < needed) {
     return Failure{"A " + size + " image does not fit in its " + std::to_string(image.bytes.size()) + " bytes."};
   }
   return Done{};
@@ -63,21 +58,14 @@ void toGreyFloats(const ImageView& image, bool invert, std::span<float> out) {
 }
 
 void toRgbaFloats(const ImageView& image, std::span<float> out) {
-  const std::size_t red = image.format == PixelFormat::Bgra8 ? 2 : 0;
+  // The same exchange of red and blue goes either way, so the formats are swapped to get R, G, B, A.
+  const bool isGrey = image.format == PixelFormat::Grey8, isBgra = image.format == PixelFormat::Bgra8;
+  const PixelFormat swapped = isGrey ? image.format : isBgra ? PixelFormat::Rgba8 : PixelFormat::Bgra8;
+  std::vector<std::uint8_t> bytes(4 * image.width);
   for (std::size_t row = 0; row < image.height; ++row) {
-    const std::uint8_t* source = rowStart(image, row);
-    float* target = out.data() + 4 * row * image.width;
-    for (std::size_t x = 0; x < image.width; ++x, target += 4) {
-      if (image.format == PixelFormat::Grey8) {
-        target[0] = target[1] = target[2] = static_cast<float>(source[x]) / 255.0f;
-        target[3] = 1.0f;
-        continue;
-      }
-      target[0] = static_cast<float>(source[4 * x + red]) / 255.0f;
-      target[1] = static_cast<float>(source[4 * x + 1]) / 255.0f;
-      target[2] = static_cast<float>(source[4 * x + 2 - red]) / 255.0f;
-      target[3] = static_cast<float>(source[4 * x + 3]) / 255.0f;
-    }
+    toBgra({swapped, image.width, 1, {image.row(row), image.width * image.pixelSize()}}, false, bytes);
+    std::transform(bytes.begin(), bytes.end(), out.data() + row * bytes.size(),
+                   [](float level) { return level / 255.0f; });
   }
 }
 

@@ -19,6 +19,10 @@ struct ImageView {
   std::size_t height = 0;
   std::span<const std::uint8_t> bytes;
   std::size_t rowPitch = 0;  ///< Bytes from one row to the next; 0 where rows are not padded.
+
+  std::size_t pixelSize() const { return format == PixelFormat::Grey8 ? 1 : 4; }
+  std::size_t pitch() const { return rowPitch != 0 ? rowPitch : width * pixelSize(); }
+  const std::uint8_t* row(std::size_t y) const { return bytes.data() + y * pitch(); }
 };
 
 /// Fails, naming the sizes, if the image is empty or its bytes do not cover it.

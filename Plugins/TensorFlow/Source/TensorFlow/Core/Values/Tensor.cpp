@@ -1,5 +1,6 @@
 #include "Core/Values/Tensor.h"
 
+#include <cstring>
 #include <string>
 
 namespace tfue {
@@ -9,6 +10,15 @@ std::string describeShape(const Shape& shape) {
   std::string text;
   for (const std::int64_t extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);
   return "[" + text + "]";
+}
+
+template <typename Element>
+void castToFloats(const TensorView& tensor, std::span<float> out) {
+  for (std::size_t index = 0; index < out.size(); ++index) {
+    Element element;
+    std::memcpy(&element, tensor.bytes.data() + index * sizeof element, sizeof element);
+    out[index] = static_cast<float>(element);
+  }
 }
 
 }  // namespace
@@ -52,6 +62,26 @@ Status validate(const TensorView& tensor) {
   const std::size_t element = elementSize(tensor.type);
   return Failure{"The shape " + describeShape(tensor.shape) + " needs " + std::to_string(*expected / element) +
                  " values, but there are " + std::to_string(tensor.bytes.size() / element) + "."};
+}
+
+void toFloats(const TensorView& tensor, std::span<float> out) {
+  switch (tensor.type) {
+    case ElementType::Float32:
+      return castToFloats<float>(tensor, out);
+    case ElementType::Float64:
+      return castToFloats<double>(tensor, out);
+    case ElementType::Bool:
+    case ElementType::UInt8:
+      return castToFloats<std::uint8_t>(tensor, out);
+    case ElementType::Int16:
+      return castToFloats<std::int16_t>(tensor, out);
+    case ElementType::UInt16:
+      return castToFloats<std::uint16_t>(tensor, out);
+    case ElementType::Int32:
+      return castToFloats<std::int32_t>(tensor, out);
+    case ElementType::Int64:
+      return castToFloats<std::int64_t>(tensor, out);
+  }
 }
 
 }  // namespace tfue

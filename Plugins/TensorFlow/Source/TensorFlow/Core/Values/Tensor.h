@@ -40,4 +40,7 @@ Result<std::size_t> byteSize(ElementType type, const Shape& shape);
 /// Fails, naming both sizes, unless the bytes fill the shape exactly.
 Status validate(const TensorView& tensor);
 
+/// Converts the elements of a valid tensor, one for each of `out`.
+void toFloats(const TensorView& tensor, std::span<float> out);
+
 }  // namespace tfue

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "Core/Images/Pixels.h"
+
+namespace tfue {
+
+/// Pixels, owned, with no padding between rows.
+struct Image {
+  PixelFormat format = PixelFormat::Bgra8;
+  std::size_t width = 0;
+  std::size_t height = 0;
+  std::vector<std::uint8_t> bytes;
+
+  ImageView view() const { return {format, width, height, bytes}; }
+};
+
+/// A bilinear filter that widens when it shrinks, so that every pixel counts. Takes a valid image and sides above 0.
+Image resize(const ImageView& image, std::size_t width, std::size_t height);
+
+/// From linear R, G, B, A in 16-bit floats, whose rows are `rowPitch` pixels apart. Colour is clamped and encoded as
+/// sRGB, which is what the screen shows.
+Image fromHalfFloats(const void* pixels, std::size_t width, std::size_t height, std::size_t rowPitch);
+
+}  // namespace tfue

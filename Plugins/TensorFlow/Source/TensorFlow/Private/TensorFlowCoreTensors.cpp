@@ -1,0 +1,33 @@
+#include "TensorFlowCoreTensors.h"
+
+#include "TensorFlowCoreTypes.h"
+
+namespace TensorFlow {
+
+tfue::TensorView ToView(const FTensorFlowTensor& Tensor) {
+  const std::span<const int32> Extents = ToSpan(Tensor.Shape);
+  const tfue::Shape Shape =
+      Extents.empty() ? tfue::Shape(1, Tensor.Values.Num()) : tfue::Shape(Extents.begin(), Extents.end());
+  return {tfue::ElementType::Float32, Shape, std::as_bytes(ToSpan(Tensor.Values))};
+}
+
+FTensorFlowTensor FromView(const tfue::TensorView& View) {
+  FTensorFlowTensor Tensor;
+  for (const std::int64_t Extent : View.shape) Tensor.Shape.Add(static_cast<int32>(Extent));
+  Tensor.Values.SetNumUninitialized(static_cast<int32>(View.bytes.size() / tfue::elementSize(View.type)));
+  tfue::toFloats(View, ToWritableSpan(Tensor.Values));
+  return Tensor;
+}
+
+tfue::ImageTensorOptions ToCoreOptions(const FTensorFlowImageOptions& Options) {
+  // The enums list the same things in the same order.
+  return {Options.Width,
+          Options.Height,
+          static_cast<tfue::ImageChannels>(Options.Channels),
+          static_cast<tfue::ImageRange>(Options.Range),
+          Options.bInvert,
+          Options.bChannelsFirst,
+          Options.bAddBatch};
+}
+
+}  // namespace TensorFlow

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "Core/Images/ImageTensor.h"
+#include "TensorFlowTensor.h"
+
+// Between the Blueprint structs and the core's tensors.
+namespace TensorFlow {
+
+/// Points into the tensor. Not validated.
+tfue::TensorView ToView(const FTensorFlowTensor& Tensor);
+
+/// Elements of any type become floats.
+FTensorFlowTensor FromView(const tfue::TensorView& View);
+
+tfue::ImageTensorOptions ToCoreOptions(const FTensorFlowImageOptions& Options);
+
+}  // namespace TensorFlow

@@ -1,0 +1,130 @@
+#include "Textures/TensorFlowTextureReader.h"
+
+#include "Core/Images/Image.h"
+#include "Engine/Canvas.h"
+#include "Engine/Engine.h"
+#include "Engine/Texture2D.h"
+#include "Engine/TextureRenderTarget2D.h"
+#include "Engine/World.h"
+#include "ImageCore.h"
+#include "ImageUtils.h"
+#include "Kismet/KismetRenderingLibrary.h"
+#include "Math/Float16Color.h"
+#include "Misc/App.h"
+#include "TensorFlowCoreTensors.h"
+#include "TensorFlowCoreTypes.h"
+#include "TextureResource.h"
+#include "Textures/TensorFlowPixelFormats.h"
+
+namespace TensorFlow {
+namespace {
+
+using FMaybePixels = std::optional<FTexturePixels>;
+
+FMaybePixels PixelsAt(tfue::PixelFormat Format, int32 Width, int32 Height, const void* Bytes, int64 Size,
+                      std::shared_ptr<const void> Owner) {
+  const tfue::ImageView View{Format,
+                             static_cast<std::size_t>(Width),
+                             static_cast<std::size_t>(Height),
+                             {static_cast<const uint8*>(Bytes), static_cast<std::size_t>(Bytes ? Size : 0)}};
+  if (!tfue::validate(View)) return std::nullopt;
+  return FTexturePixels{View, std::move(Owner)};
+}
+
+FMaybePixels ReadRenderTarget(UTextureRenderTarget2D* Target) {
+  FTextureRenderTargetResource* Resource =
+      FApp::CanEverRender() ? Target->GameThread_GetRenderTargetResource() : nullptr;
+  if (!Resource) return std::nullopt;
+  const int32 Width = Target->SizeX, Height = Target->SizeY;
+  if (Target->GetFormat() == PF_FloatRGBA) {
+    // ReadPixels may rescale the picture to fit its brightest pixel, which the camera stream does not.
+    TArray<FFloat16Color> Halves;
+    if (!Resource->ReadFloat16Pixels(Halves) || Halves.Num() != Width * Height) return std::nullopt;
+    const auto Columns = static_cast<std::size_t>(Width);
+    const auto Image = std::make_shared<tfue::Image>(
+        tfue::fromHalfFloats(Halves.GetData(), Columns, static_cast<std::size_t>(Height), Columns));
+    return FTexturePixels{Image->view(), Image};
+  }
+  const auto Colors = std::make_shared<TArray<FColor>>();
+  if (!Resource->ReadPixels(*Colors)) return std::nullopt;
+  return PixelsAt(tfue::PixelFormat::Bgra8, Width, Height, Colors->GetData(), int64{4} * Colors->Num(), Colors);
+}
+
+/// Textures made at run time keep their pixels in memory; assets seldom do.
+FMaybePixels ReadMip(UTexture2D* Texture) {
+  FTexturePlatformData* Data = Texture->GetPlatformData();
+  const std::optional<tfue::PixelFormat> Format = ByteFormatOf(Texture->GetPixelFormat());
+  if (!Format || !Data || Data->Mips.Num() == 0 || !Data->Mips[0].BulkData.IsBulkDataLoaded()) return std::nullopt;
+  FTexture2DMipMap& Mip = Data->Mips[0];
+  const int64 Size = Mip.BulkData.GetBulkDataSize();
+  const void* Bytes = Mip.BulkData.LockReadOnly();
+  const std::shared_ptr<FTexture2DMipMap> Lock(&Mip, [](FTexture2DMipMap* Locked) { Locked->BulkData.Unlock(); });
+  return PixelsAt(*Format, Mip.SizeX, Mip.SizeY, Bytes, Size, Lock);
+}
+
+/// The editor has each asset as it was imported.
+FMaybePixels ReadSource([[maybe_unused]] UTexture2D* Texture) {
+#if WITH_EDITORONLY_DATA
+  const auto Image = std::make_shared<FImage>();
+  if (!Texture->Source.IsValid() || !FImageUtils::GetTexture2DSourceImage(Texture, *Image)) return std::nullopt;
+  Image->ChangeFormat(ERawImageFormat::BGRA8, Texture->SRGB ? EGammaSpace::sRGB : EGammaSpace::Linear);
+  return PixelsAt(tfue::PixelFormat::Bgra8, Image->SizeX, Image->SizeY, Image->RawData.GetData(), Image->RawData.Num(),
+                  Image);
+#else
+  return std::nullopt;
+#endif
+}
+
+/// The GPU can unpack any format.
+FMaybePixels ReadByDrawing(UTexture2D* Texture) {
+  UWorld* World = nullptr;
+  for (const FWorldContext& Context : GEngine->GetWorldContexts()) {
+    if (Context.World()) World = Context.World();
+  }
+  if (!World || !FApp::CanEverRender() || !Texture->GetResource()) return std::nullopt;
+  Texture->SetForceMipLevelsToBeResident(1.0f);
+  Texture->WaitForStreaming();
+  UTextureRenderTarget2D* Target = UKismetRenderingLibrary::CreateRenderTarget2D(
+      World, Texture->GetSizeX(), Texture->GetSizeY(), Texture->SRGB ? RTF_RGBA8_SRGB : RTF_RGBA8);
+  if (!Target) return std::nullopt;
+
+  UCanvas* Canvas = nullptr;
+  FVector2D Size = FVector2D::ZeroVector;
+  FDrawToRenderTargetContext Drawing;
+  UKismetRenderingLibrary::BeginDrawCanvasToRenderTarget(World, Target, Canvas, Size, Drawing);
+  FMaybePixels Pixels;
+  if (Canvas) {
+    Canvas->K2_DrawTexture(Texture, FVector2D::ZeroVector, Size, FVector2D::ZeroVector, FVector2D::UnitVector,
+                           FLinearColor::White, BLEND_Opaque);
+    UKismetRenderingLibrary::EndDrawCanvasToRenderTarget(World, Drawing);
+    Pixels = ReadRenderTarget(Target);
+  }
+  UKismetRenderingLibrary::ReleaseRenderTarget2D(Target);
+  return Pixels;
+}
+
+}  // namespace
+
+tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture) {
+  if (!IsValid(Texture)) return tfue::Failure{"The texture is None."};
+  const std::string Name = ToUtf8(Texture->GetName());
+  if (UTextureRenderTarget2D* Target = Cast<UTextureRenderTarget2D>(Texture)) {
+    if (FMaybePixels Pixels = ReadRenderTarget(Target)) return std::move(*Pixels);
+    return tfue::Failure{"The render target " + Name + " cannot be read: it has no size, or the game does not render."};
+  }
+  UTexture2D* Flat = Cast<UTexture2D>(Texture);
+  if (!Flat) return tfue::Failure{Name + " is neither a 2D texture nor a 2D render target. Draw it into one first."};
+  for (const auto Read : {&ReadMip, &ReadSource, &ReadByDrawing}) {
+    if (FMaybePixels Pixels = Read(Flat)) return std::move(*Pixels);
+  }
+  return tfue::Failure{"The texture " + Name +
+                       " cannot be read: its pixels are not in memory, and it cannot be drawn."};
+}
+
+tfue::Result<tfue::Tensor> ReadTensor(UTexture* Texture, const FTensorFlowImageOptions& Options) {
+  const tfue::Result<FTexturePixels> Pixels = ReadTexture(Texture);
+  if (!Pixels) return Pixels.failure();
+  return tfue::toTensor(Pixels->View, ToCoreOptions(Options));
+}
+
+}  // namespace TensorFlow

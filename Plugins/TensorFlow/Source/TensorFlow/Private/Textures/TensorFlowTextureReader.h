@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "Core/Images/Pixels.h"
+#include "Core/Values/Tensor.h"
+#include "CoreMinimal.h"
+
+class UTexture;
+struct FTensorFlowImageOptions;
+
+namespace TensorFlow {
+
+/// A valid image. It may keep its texture locked, so let it go before anything else runs.
+struct FTexturePixels {
+  tfue::ImageView View;
+  std::shared_ptr<const void> Owner;
+};
+
+/// Mip 0 of a 2D texture, or a render target. Waits for the GPU unless the pixels are in memory.
+tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture);
+
+tfue::Result<tfue::Tensor> ReadTensor(UTexture* Texture, const FTensorFlowImageOptions& Options);
+
+}  // namespace TensorFlow

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "Engine/EngineTypes.h"
+#include "Engine/Texture2D.h"
+
+class UCanvas : public UObject {
+  STAND_IN_CLASS(UCanvas, UObject)
+  // Evidence: Llama-Unreal, and Epic's page for the colour and the blend mode.
+  void K2_DrawTexture(UTexture* Texture, FVector2D, FVector2D, FVector2D, FVector2D, FLinearColor, EBlendMode) {
+    StandInTarget->StandInBytes = Cast<UTexture2D>(Texture)->StandInImported;
+  }
+
+  FRHITexture* StandInTarget = nullptr;
+};

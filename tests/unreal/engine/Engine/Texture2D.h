@@ -1,0 +1,33 @@
+#pragma once
+
+// Evidence: Llama-Unreal, Unreal_mcp, and Epic's pages on CreateTransient and WaitForStreaming.
+
+#include "Engine/Texture.h"
+#include "TextureResource.h"
+
+struct FTexturePlatformData {
+  TArray<FTexture2DMipMap> Mips;
+};
+
+class UTexture2D : public UTexture {
+  STAND_IN_CLASS(UTexture2D, UTexture)
+  static UTexture2D* CreateTransient(int32 Width, int32 Height, EPixelFormat InFormat) {
+    UTexture2D* Texture = NewObject<UTexture2D>();
+    Texture->Format = InFormat;
+    Texture->Data.Mips.Add({static_cast<uint16>(Width), static_cast<uint16>(Height)});
+    Texture->Data.Mips[0].BulkData.StandInBytes.SetNum(Width * Height * (InFormat == PF_G8 ? 1 : 4));
+    return Texture;
+  }
+  FTexturePlatformData* GetPlatformData() { return Data.Mips.IsEmpty() ? nullptr : &Data; }
+  EPixelFormat GetPixelFormat() const { return Format; }
+  int32 GetSizeX() const { return Data.Mips.IsEmpty() ? 0 : Data.Mips[0].SizeX; }
+  int32 GetSizeY() const { return Data.Mips.IsEmpty() ? 0 : Data.Mips[0].SizeY; }
+  void SetForceMipLevelsToBeResident(float) {}
+  void WaitForStreaming() {}
+
+  TArray<uint8> StandInImported;  ///< B, G, R, A: what the source holds, and what the GPU draws.
+
+ private:
+  FTexturePlatformData Data;
+  EPixelFormat Format = PF_Unknown;
+};
