@@ -18,10 +18,12 @@ COMMANDS = {
     "install": "put the plugin into a project or an engine",
     "package": "build a game that carries its scripts, models and Python",
     "release": "build the archive that users unpack into a project",
+    "train": "train a policy on a game, as a YAML config describes",
 }
 
 EXTRA_OF_MODULE = {
     **dict.fromkeys(["gymnasium", "matplotlib", "onnx", "onnxruntime", "pettingzoo", "tensorflow", "yaml"], "rl"),
+    **dict.fromkeys(["filelock", "tensorboard"], "rl"),
     **dict.fromkeys(["stable_baselines3", "torch"], "sb3"),
     **dict.fromkeys(["aiohttp", "socketio"], "serve"),
     "ray": "ray",

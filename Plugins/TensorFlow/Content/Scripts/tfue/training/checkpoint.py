@@ -1,0 +1,92 @@
+"""The state of a run at one moment. docs/checkpoints.md describes the file."""
+
+import dataclasses
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from tfue.errors import TfueError
+from tfue.rl.layout import Field
+from tfue.training import archive
+from tfue.training.curriculum import Value
+from tfue.training.layout import Layout
+from tfue.training.policy import Layer, Policy
+from tfue.training.roles import Cast, Role
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    model: str
+    run: str  # a random name that all of a run's checkpoints share
+    seed: int
+    env: str
+    properties: dict[str, Value]  # where the curriculum ends
+    sharing: str
+    first_step: int  # above 0 if the run started from another model
+    steps: int
+    curves: dict[str, list[tuple[int, float]]]  # by group: the step and the mean return
+    cast: Cast
+    policies: dict[str, Policy]  # by role
+    learner: dict[str, Any]
+
+    def write(self, stream: IO[bytes]) -> None:
+        tree = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        tree["cast"] = vars(self.cast) | {"roles": [_role_tree(role) for role in self.cast.roles]}
+        tree["policies"] = {name: _policy_tree(policy) for name, policy in self.policies.items()}
+        archive.write_tree(stream, tree)
+
+
+def read_checkpoint(file: Path) -> Checkpoint:
+    if foreign_steps(file) is not None:
+        raise TfueError(
+            f"{file} is a Stable-Baselines3 model that tfue did not write. To convert it, name it as "
+            "`paths.previous_model`, set `load_from_checkpoint: true`, and train."
+        )
+    with archive.opened(file) as opened:
+        tree = archive.read_tree(opened)
+        cast = Cast(**tree["cast"] | {"roles": [_role(role) for role in tree["cast"]["roles"]]})
+        policies = {role.name: _policy(tree["policies"][role.name], role.layout) for role in cast.roles}
+        return Checkpoint(**tree | {"cast": cast, "policies": policies})
+
+
+def foreign_steps(file: Path) -> int | None:
+    """The step count of a model that Stable-Baselines3 alone saved, as under UE Reinforcement Learning."""
+    with archive.opened(file) as opened:
+        is_foreign = archive.INDEX not in opened.namelist()
+        return int(json.loads(opened.read("data"))["num_timesteps"]) if is_foreign else None
+
+
+def _role_tree(role: Role) -> dict[str, Any]:
+    def fields(each: tuple[Field, ...]) -> list[dict[str, Any]]:
+        kept = ("name", "kind", "shape", "low", "high", "choices", "inputs")
+        return [{name: getattr(field, name) for name in kept} | {"dtype": field.dtype.name} for field in each]
+
+    layout = role.layout
+    spaces = {"observations": fields(layout.observations), "actions": fields(layout.actions)}
+    return vars(role) | {"layout": spaces | {"mask_size": layout.mask_size}}
+
+
+def _role(tree: dict[str, Any]) -> Role:
+    def field(each: dict[str, Any]) -> Field:
+        tuples = {name: tuple(each[name]) for name in ("shape", "choices", "inputs")}
+        return Field(**each | tuples | {"dtype": np.dtype(each["dtype"])})
+
+    observations, actions = (tuple(map(field, tree["layout"][name])) for name in ("observations", "actions"))
+    return Role(**tree | {"layout": Layout(observations, actions, tree["layout"]["mask_size"])})
+
+
+def _policy_tree(policy: Policy) -> dict[str, Any]:
+    return {name: value for name, value in dataclasses.asdict(policy).items() if name != "layout"}
+
+
+def _policy(tree: dict[str, Any], layout: Layout) -> Policy:
+    layers = {
+        "encoders": [[Layer(**layer) for layer in encoder] for encoder in tree["encoders"]],
+        "hidden": [Layer(**layer) for layer in tree["hidden"]],
+        "head": Layer(**tree["head"]),
+        "log_std": tree["log_std"] and Layer(**tree["log_std"]),
+    }
+    return Policy(layout, **tree | layers)

@@ -1,0 +1,120 @@
+"""What a run shows of itself: a progress bar, TensorBoard logs and a learning curve."""
+
+import statistics
+import time
+from collections import defaultdict, deque
+from pathlib import Path
+from typing import Self
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from tfue.training import archive
+from tfue.training.config import Config
+from tfue.training.episodes import Episode
+from tfue.training.learner import Advance
+
+WINDOW = 100  # episodes in each mean
+_POINTS = 1000  # at most, in a run's logs
+_SECONDS_BETWEEN_LINES = 5  # where there is no terminal for a bar
+_SECONDS_BETWEEN_PICTURES = 60
+
+Curves = dict[str, list[tuple[int, float]]]
+
+
+class Journal:
+    def __init__(self, config: Config, run: Path, steps: int, last_step: int, curves: Curves) -> None:
+        self.curves = defaultdict(list, curves)
+        self._config, self._run = config, run
+        self._first_step = self._steps = self._logged_step = steps
+        self._last_step = last_step
+        self._recent: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=WINDOW))
+        self._measures: dict[str, float] = {}
+        self._started = self._printed = self._drawn = time.monotonic()
+
+        self._events = RecordWriter((run / f"events.out.tfevents.{time.time_ns()}").open("wb"))
+        self._write(file_version="brain.Event:2")
+        # Makes TensorBoard drop what a killed run had logged past its last checkpoint.
+        self._write(step=steps + 1, session_log=SessionLog(status=SessionLog.START))
+
+        self._console = Console(stderr=True, markup=False, highlight=False, quiet=not config.verbose)
+        columns = BarColumn(20), TextColumn("{task.description}", markup=False), TimeRemainingColumn()
+        self._bar = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
+        self._task = self._bar.add_task("", total=last_step, completed=steps)
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.stop()
+        self._events.close()
+        self._console.print(self._status(), soft_wrap=True)
+        self._draw()
+
+    def record(self, steps: int, advance: Advance) -> None:
+        self._steps = steps
+        self._measures |= advance.measures
+        for episode in advance.episodes:
+            self._recent[episode.group].append(episode)
+        if steps - self._logged_step >= self._config.total_timesteps / _POINTS or steps >= self._last_step:
+            self._log()
+        self._bar.update(self._task, completed=steps, description=self._status())
+        if not self._console.is_terminal and time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
+            self._printed = time.monotonic()
+            self._console.print(self._status(), soft_wrap=True)
+        if time.monotonic() - self._drawn > _SECONDS_BETWEEN_PICTURES:
+            self._draw()
+
+    def returns(self) -> dict[str, float]:
+        """Each group's mean over its latest episodes."""
+        return {name: statistics.fmean(each.total_reward for each in recent) for name, recent in self._recent.items()}
+
+    def _draw(self) -> None:
+        self._drawn = time.monotonic()
+        figure = Figure(figsize=(7, 4))
+        axes = figure.add_axes((0.13, 0.13, 0.84, 0.78), xlabel="Steps", ylabel=f"Mean return of {WINDOW} episodes")
+        axes.set_title(f"{self._config.model} on {Path(self._config.env).name}", parse_math=False)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.grid(alpha=0.3)
+        lines = [
+            axes.plot(*zip(*points, strict=True), marker=".", markevery=[-1])[0] for points in self.curves.values()
+        ]
+        if len(lines) > 1:
+            for label in axes.legend(lines, list(self.curves)).get_texts():
+                label.set_parse_math(False)
+        with archive.replacing(self._run / "learning_curve.png") as stream:
+            figure.savefig(stream, format="png")
+
+    def _speed(self) -> float:
+        return (self._steps - self._first_step) / max(time.monotonic() - self._started, 1e-3)
+
+    def _status(self) -> str:
+        returns = self.returns()
+        means = ", ".join(f"{f'{name} ' if len(returns) > 1 else ''}{mean:.4g}" for name, mean in returns.items())
+        return f"{self._steps:,}/{self._last_step:,} steps  return {means or '-'}  {self._speed():,.0f} steps/s"
+
+    def _log(self) -> None:
+        self._logged_step = self._steps
+        scalars = self._measures | {"time/fps": self._speed()}
+        scalars |= {f"curriculum/{name}": value for name, value in self._config.properties_at(self._steps).items()}
+        for group, mean in self.returns().items():
+            self.curves[group].append((self._steps, mean))
+            recent, prefix = self._recent[group], f"rollout/{group}/" if len(self._recent) > 1 else "rollout/"
+            scalars[f"{prefix}ep_rew_mean"] = mean
+            scalars[f"{prefix}ep_len_mean"] = statistics.fmean(each.length for each in recent)
+            for name in {name for each in recent for name in each.metrics}:
+                scalars[prefix + name] = statistics.fmean(each.metrics[name] for each in recent if name in each.metrics)
+        values = [Summary.Value(tag=tag, simple_value=float(value)) for tag, value in scalars.items()]
+        self._write(step=self._steps, summary=Summary(value=values))
+        if self._config.verbose > 1:
+            self._console.print("  ".join(f"{tag} {value:.4g}" for tag, value in scalars.items()))
+
+    def _write(self, **fields: object) -> None:
+        self._events.write(Event(wall_time=time.time(), **fields).SerializeToString())
+        self._events.flush()

@@ -1,0 +1,139 @@
+"""How an agent's observations become a network's inputs, and a network's outputs its actions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tfue.rl.layout import Array, Field, Group
+
+Observations = Mapping[str, Array]  # by field, with any leading axes
+
+SMALLEST_PICTURE = 8
+
+
+def is_picture(field: Field) -> bool:
+    return field.kind == "box" and len(field.shape) == 3 and min(field.shape[:2]) >= SMALLEST_PICTURE
+
+
+def picture_scale(field: Field) -> float:
+    """Brings a picture's values to at most 1, if they have a bound."""
+    highest = 255 if field.dtype == np.uint8 else float(np.max(field.high))
+    return 1 / highest if 0 < highest < np.inf else 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Inputs are the pictures, and one vector of all else. Outputs are the boxes' means, then the branches' logits.
+
+    A branch is one discrete choice, or one bit. Every branch has as many logits as the widest.
+    """
+
+    observations: tuple[Field, ...]
+    actions: tuple[Field, ...]
+    mask_size: int
+
+    @staticmethod
+    def of(group: Group) -> "Layout":
+        return Layout(group.observations, group.actions, group.mask_size)
+
+    @cached_property
+    def pictures(self) -> list[Field]:
+        return [field for field in self.observations if is_picture(field)]
+
+    @cached_property
+    def vector_fields(self) -> list[Field]:
+        return [field for field in self.observations if not is_picture(field)]
+
+    @cached_property
+    def vector_size(self) -> int:
+        return sum(sum(field.choices) or field.size for field in self.vector_fields)
+
+    def vector(self, observations: Observations) -> Array:
+        """[rows, vector_size], with discrete values one-hot."""
+        rows = len(observations[self.observations[0].name])
+        parts = [np.empty((rows, 0), np.float32)]
+        for field in self.vector_fields:
+            values = observations[field.name].reshape(rows, field.size)
+            if field.choices:
+                parts += [values[:, [column]] == np.arange(count) for column, count in enumerate(field.choices)]
+            else:
+                parts.append(values)
+        return np.concatenate(parts, axis=1, dtype=np.float32)
+
+    @cached_property
+    def _box_bounds(self) -> Array:
+        boxes = [field for field in self.actions if field.kind == "box"]
+        bounds = [[np.broadcast_to(end, field.shape).ravel() for end in (field.low, field.high)] for field in boxes]
+        return np.concatenate([np.empty((2, 0)), *bounds], axis=1, dtype=np.float32)
+
+    @property
+    def low(self) -> Array:
+        return self._box_bounds[0]
+
+    @property
+    def high(self) -> Array:
+        return self._box_bounds[1]
+
+    @property
+    def box_size(self) -> int:
+        return len(self.low)
+
+    @cached_property
+    def is_bounded(self) -> Array:
+        return np.isfinite(self._box_bounds).all(axis=0)
+
+    @cached_property
+    def centre_and_reach(self) -> tuple[Array, Array]:
+        """A network's -1 to 1 spans a bounded action's range. An unbounded one is taken as it is."""
+        low, high = np.where(self.is_bounded, self.low, -1) / 2, np.where(self.is_bounded, self.high, 1) / 2
+        return high + low, high - low
+
+    @cached_property
+    def choices(self) -> list[int]:
+        """Of each branch."""
+        branched = [field for field in self.actions if field.kind != "box"]
+        return [count for field in branched for count in field.choices or [2] * field.size]
+
+    @cached_property
+    def exists(self) -> Array:
+        """[branches, widest]: False for the padding of narrower branches."""
+        return np.arange(max(self.choices, default=0)) < np.array(self.choices, int)[:, None]
+
+    @cached_property
+    def is_maskable(self) -> Array:
+        """[branches, widest]: the choices that the game's masks cover."""
+        branched = [field for field in self.actions if field.kind != "box"]
+        covered = [bool(field.choices and self.mask_size) for field in branched for _ in range(field.size)]
+        return self.exists & np.array(covered, bool)[:, None]
+
+    def allowed(self, masks: Array) -> Array:
+        """[rows, branches, widest] from the game's [rows, mask_size]."""
+        allowed = np.repeat(self.exists[None], len(masks), axis=0)
+        allowed[:, self.is_maskable] = masks
+        return allowed
+
+    @property
+    def output_size(self) -> int:
+        return self.box_size + self.exists.size
+
+    @cached_property
+    def action_order(self) -> Array:
+        """For each column of the game's action, its column among the boxes followed by the branches."""
+        is_branch = [field.kind != "box" for field in self.actions for _ in range(field.size)]
+        return np.argsort(np.argsort(is_branch, kind="stable"))
+
+    def describe(self) -> dict[str, str]:
+        """Layouts that are alike here can share a policy."""
+        return {
+            "observations": ", ".join(_describe(field) for field in self.observations),
+            "actions": ", ".join(_describe(field) for field in self.actions),
+            "action bounds": f"{self.low.tolist()} to {self.high.tolist()}",
+            "action masks": "on" if self.mask_size else "off",
+        }
+
+
+def _describe(field: Field) -> str:
+    pixels = " of bytes" if field.dtype == np.uint8 else ""
+    return f"{field.name} ({field.kind} {list(field.choices or field.shape)}{pixels})"

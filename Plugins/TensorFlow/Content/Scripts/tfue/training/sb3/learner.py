@@ -1,0 +1,149 @@
+"""Drives a Stable-Baselines3 model one rollout at a time."""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import stable_baselines3
+import torch
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.noise import NormalActionNoise
+from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.vec_env import VecNormalize
+
+from tfue.errors import TfueError
+from tfue.rl.game import Game
+from tfue.rl.layout import Array
+from tfue.training.config import Config
+from tfue.training.curriculum import Value
+from tfue.training.episodes import ScoredGame
+from tfue.training.learner import DIVERGED, OTHER_NETWORK, OTHER_NORMALISATION, Advance, thread_count
+from tfue.training.policy import OBSERVATION_LIMIT, Policy
+from tfue.training.roles import Cast
+from tfue.training.sb3.conversion import policy_of
+from tfue.training.sb3.environment import VECTOR, LayoutVecEnv
+
+_REPLAY_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
+
+
+class Sb3Learner:
+    def __init__(self, config: Config, game: Game, cast: Cast, random: np.random.Generator) -> None:
+        [self._role] = cast.roles
+        layout = self._role.layout
+        self._play = ScoredGame(game)
+        environment: Any = LayoutVecEnv(self._play, layout, random)
+        self._moments: dict[str, Any] = {}
+        normalize_vector = config.normalize_observations and layout.vector_size > 0
+        if normalize_vector or config.normalize_rewards:
+            environment = VecNormalize(
+                environment,
+                norm_obs=normalize_vector,
+                norm_reward=config.normalize_rewards,
+                clip_obs=OBSERVATION_LIMIT,
+                gamma=config.parameters.get("gamma", 0.99),
+                norm_obs_keys=[VECTOR] if layout.pictures and normalize_vector else None,
+            )
+            if normalize_vector:
+                self._moments["inputs"] = environment.obs_rms[VECTOR] if layout.pictures else environment.obs_rms
+            if config.normalize_rewards:
+                self._moments["returns"] = environment.ret_rms
+
+        if threads := thread_count(config, cast):
+            torch.set_num_threads(threads)
+        given = _keywords(config.parameters, layout.box_size, bool(layout.pictures))
+        try:
+            self.model = getattr(stable_baselines3, config.model.upper())(
+                "MultiInputPolicy" if layout.pictures else "MlpPolicy",
+                environment,
+                seed=int(random.integers(2**30)),
+                **given,
+            )
+        except MemoryError as error:
+            raise TfueError(f"{error}. Lower `buffer_size` or `n_steps`.") from None
+        except (AssertionError, ValueError) as error:
+            raise TfueError(f"Stable-Baselines3 refuses these settings: {error}") from None
+        self.model.set_logger(Logger(None, []))
+
+    def advance(self, properties: Mapping[str, Value]) -> Advance:
+        self._play.set(properties)
+        before = self.model.num_timesteps
+        try:
+            self.model.learn(1, log_interval=None, reset_num_timesteps=False)
+        except ValueError as error:
+            if "invalid values" not in str(error):  # torch.distributions' words for NaN
+                raise
+            raise TfueError(DIVERGED) from None
+        steps = self.model.num_timesteps - before
+        measures = {key: float(value) for key, value in self.model.logger.name_to_value.items()}
+        if any(np.isnan(value) for key, value in measures.items() if key.endswith("loss")):
+            raise TfueError(DIVERGED)
+        return Advance(steps, steps // self.model.n_envs, self._play.take_episodes(), measures)
+
+    def policies(self) -> dict[str, Policy]:
+        policy = policy_of(self.model, self._role.layout)
+        if inputs := self._moments.get("inputs"):
+            policy = dataclasses.replace(policy, mean=inputs.mean, std=np.sqrt(inputs.var + 1e-8))
+        return {self._role.name: policy}
+
+    def save(self, archive: IO[bytes]) -> dict[str, Any]:
+        self.model.save(archive)
+        moments = {name: vars(each) for name, each in self._moments.items()}
+        return {"moments": moments, "updates": self.model._n_updates}
+
+    def replay(self) -> dict[str, Any] | None:
+        if (buffer := getattr(self.model, "replay_buffer", None)) is None:
+            return None
+        arrays = {name: each[: buffer.size()] for name, each in _arrays_of(buffer).items()}
+        return {"arrays": arrays, "position": buffer.pos}
+
+    def restore(self, archive: Path, state: dict[str, Any], steps: int, replay: dict[str, Any] | None) -> None:
+        """`state` is empty for a model that Stable-Baselines3 saved alone."""
+        if state.get("moments", {}).keys() != self._moments.keys():
+            raise TfueError(OTHER_NORMALISATION)
+        # Not `load`, which would unpickle the file, and put its settings in place of the config's.
+        _, parameters, variables = load_from_zip_file(archive, load_data=False, device=self.model.device)
+        try:
+            self.model.set_parameters(parameters)
+        except (RuntimeError, ValueError, KeyError):
+            raise TfueError(OTHER_NETWORK) from None
+        if getattr(self.model, "log_ent_coef", None) is not None:
+            self.model.log_ent_coef.data.copy_(variables["log_ent_coef"])
+        for name, moments in self._moments.items():
+            vars(moments).update(state["moments"][name])
+        self.model.num_timesteps, self.model._n_updates = steps, state.get("updates", 0)
+        if replay:
+            _fill(self.model.replay_buffer, **replay)
+
+
+def _keywords(parameters: dict[str, Any], box_size: int, has_pictures: bool) -> dict[str, Any]:
+    given, network = dict(parameters), dict(parameters.get("policy_kwargs", {}))
+    kind, _, index = given.get("device", "auto").partition(":")
+    devices = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}.get(kind, 1)
+    if int(index or 0) >= devices:
+        raise TfueError(f"`device` is {given['device']}, but PyTorch sees {devices} GPUs. Use `device: cpu` or `auto`.")
+    if spread := given.pop("action_noise", None):
+        given["action_noise"] = NormalActionNoise(np.zeros(box_size), np.full(box_size, spread))
+    if "activation_fn" in network:
+        network["activation_fn"] = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}[network["activation_fn"]]
+    if has_pictures:
+        network["features_extractor_kwargs"] = {"normalized_image": True}  # admits pictures of floats
+    return given | {"policy_kwargs": network}
+
+
+def _arrays_of(buffer: Any) -> dict[str, Array]:
+    arrays = {}
+    for name in _REPLAY_ARRAYS:
+        value = getattr(buffer, name)
+        arrays |= {f"{name}.{key}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}
+    return arrays
+
+
+def _fill(buffer: Any, arrays: dict[str, Array], position: int) -> None:
+    """Deals the transitions out again, oldest first, so that `num_envs` and `buffer_size` may have changed."""
+    rows = min(arrays["rewards"].size // buffer.n_envs, buffer.buffer_size)
+    for name, destination in _arrays_of(buffer).items():
+        transitions = np.roll(arrays[name], -position, axis=0).reshape(-1, *destination.shape[2:])
+        destination[:rows] = transitions[len(transitions) - rows * buffer.n_envs :].reshape(destination[:rows].shape)
+    buffer.pos, buffer.full = rows % buffer.buffer_size, rows == buffer.buffer_size

@@ -1,0 +1,1 @@
+"""PPO on TensorFlow. `tfue.training.rollouts` plays the game for it."""
