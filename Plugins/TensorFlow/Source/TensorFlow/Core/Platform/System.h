@@ -17,6 +17,9 @@ Clock::time_point deadlineAfter(Seconds duration);
 /// A duration for a message: "5 s", "0.25 s".
 std::string describe(Seconds duration);
 
+/// The processor time that this thread has used. Windows counts it in steps of about 16 ms.
+Seconds threadCpuTime();
+
 /// Nothing if the variable is unset or empty.
 std::optional<std::string> environmentVariable(const std::string& name);
 

@@ -45,22 +45,4 @@ class ScriptListener {
   virtual Status setProperty(const std::string& name, const std::string& json) = 0;
 };
 
-/// The numbers are part of the protocol.
-enum class LogLevel : std::uint8_t { Info, Warning, Error };
-
-struct InstallProgress {
-  enum class State { Running, Succeeded, Failed };
-  State state = State::Running;
-  std::optional<double> fraction;  ///< 0 to 1, where it is known.
-  std::string text;
-};
-
-/// The engine or the player. Called only on the game thread, from `ScriptHost::tick` and `shutdown`.
-class HostListener {
- public:
-  virtual ~HostListener() = default;
-  virtual void onLog(LogLevel level, const std::string& text) = 0;
-  virtual void onInstallProgress(const InstallProgress& progress) = 0;
-};
-
 }  // namespace tfue

@@ -1,0 +1,49 @@
+#include "Core/Link/TensorPool.h"
+
+#include <atomic>
+#include <cstring>
+#include <numeric>
+
+namespace tfue {
+namespace {
+
+constexpr std::size_t kPageSize = 4096;
+
+std::atomic<bool>& isLent(const SharedMemory& memory, std::uint16_t slot) {
+  static_assert(sizeof(std::atomic<bool>) == 1);
+  return reinterpret_cast<std::atomic<bool>*>(memory.bytes().data())[slot];
+}
+
+}  // namespace
+
+TensorPool::TensorPool(std::unique_ptr<SharedMemory> memory) : memory_(std::move(memory)), freeSlots_(kMaxLeases) {
+  std::iota(freeSlots_.begin(), freeSlots_.end(), std::uint16_t{0});
+}
+
+void TensorPool::takeBackReturned() {
+  std::erase_if(leases_, [this](const Lease& lease) {
+    if (isLent(*memory_, lease.slot)) return false;
+    freeSlots_.push_back(lease.slot);
+    return true;
+  });
+}
+
+std::optional<TensorPool::Lease> TensorPool::lend(std::span<const std::byte> bytes) {
+  takeBackReturned();
+  // The lowest gap that fits: its pages are the likeliest to be mapped and in cache already.
+  std::size_t offset = kPageSize;
+  auto next = leases_.begin();
+  for (; next != leases_.end() && offset + bytes.size() > next->offset; ++next) {
+    offset = (next->offset + next->size + kPageSize - 1) / kPageSize * kPageSize;
+  }
+  if (freeSlots_.empty() || offset + bytes.size() > kSize) return std::nullopt;
+
+  const Lease lease{freeSlots_.back(), offset, bytes.size()};
+  freeSlots_.pop_back();
+  leases_.insert(next, lease);
+  std::memcpy(memory_->bytes().data() + offset, bytes.data(), bytes.size());
+  isLent(*memory_, lease.slot) = true;
+  return lease;
+}
+
+}  // namespace tfue

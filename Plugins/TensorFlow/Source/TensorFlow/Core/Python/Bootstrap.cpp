@@ -1,0 +1,98 @@
+#include "Core/Python/Bootstrap.h"
+
+#include <cstdlib>
+#include <utility>
+
+#include "Core/Platform/ChildProcess.h"
+
+namespace tfue {
+namespace {
+
+std::vector<std::string> baseInterpreters(const PythonSettings& settings) {
+  if (!settings.python.empty()) return {settings.python};
+#if defined(_WIN32)
+  return {settings.enginePython, "py", "python"};
+#else
+  return {settings.enginePython, "python3", "python"};
+#endif
+}
+
+Result<std::unique_ptr<ChildProcess>> startBootstrap(const PythonSettings& settings) {
+  std::vector<std::string> command = {
+      "",          "-I",
+      "-Xutf8",    settings.pluginFolder + "/Content/Scripts/tfue/packages/bootstrap.py",
+      "--project", settings.projectFolder};
+  if (settings.usePythonAsIs) command.emplace_back("--as-is");
+  std::string causes;
+  for (const std::string& python : baseInterpreters(settings)) {
+    if (python.empty()) continue;
+    command[0] = python;
+    Result<std::unique_ptr<ChildProcess>> child = ChildProcess::start(command);
+    if (child) return child;
+    causes += child.failure().message + " ";
+  }
+  return Failure{"No usable Python. " + causes +
+                 "Install Python 3.11 to 3.13, or name one in the settings or with --python."};
+}
+
+std::pair<std::string, std::string> splitAtTab(const std::string& line) {
+  const std::size_t tab = line.find('\t');
+  if (tab == std::string::npos) return {"", line};
+  return {line.substr(0, tab), line.substr(tab + 1)};
+}
+
+std::string unescape(const std::string& value) {
+  std::string text;
+  for (std::size_t index = 0; index < value.size(); ++index) {
+    const bool isEscape = value[index] == '\\' && index + 1 < value.size();
+    if (isEscape) ++index;
+    text += isEscape && value[index] == 'n' ? '\n' : value[index];
+  }
+  return text;
+}
+
+InstallProgress parseProgress(const std::string& value) {
+  const auto [fraction, text] = splitAtTab(value);
+  InstallProgress progress{.text = text};
+  if (!fraction.empty()) progress.fraction = std::atof(fraction.c_str());
+  return progress;
+}
+
+}  // namespace
+
+Result<PythonEnvironment> runBootstrap(const PythonSettings& settings, HostListener& listener,
+                                       const std::function<bool()>& shouldGiveUp) {
+  const Result<std::unique_ptr<ChildProcess>> child = startBootstrap(settings);
+  if (!child) return child.failure();
+
+  PythonEnvironment environment;
+  std::string error;
+  OutputTail otherOutput;
+  while (const std::optional<std::string> line = (*child)->readLine(shouldGiveUp)) {
+    const auto [key, value] = splitAtTab(unescape(*line));
+    if (key == "progress") {
+      listener.onInstallProgress(parseProgress(value));
+    } else if (key == "log" || key == "warning") {
+      listener.onLog(key == "log" ? LogLevel::Info : LogLevel::Warning, value);
+    } else if (key == "error") {
+      error = value;
+    } else if (key == "python") {
+      environment.python = value;
+    } else if (key == "libpython") {
+      environment.libpython = value;
+    } else if (key == "env") {
+      environment.variables.push_back(value);
+    } else {
+      listener.onLog(LogLevel::Info, *line);
+      otherOutput.add(*line);
+    }
+  }
+  const ChildProcess::Exit ending = (*child)->wait();
+  if (!error.empty()) return Failure{error};
+  if (ending.succeeded && !environment.python.empty()) return environment;
+  const std::string which = settings.python.empty() ? "The one that was found" : settings.python;
+  return Failure{"No usable Python: it must be version 3.11 to 3.13. " + which + " " + ending.description +
+                 " without an answer." + otherOutput.quoted()};
+}
+
+}  // namespace tfue

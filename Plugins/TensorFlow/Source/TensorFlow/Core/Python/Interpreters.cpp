@@ -1,0 +1,108 @@
+#include "Core/Python/Interpreters.h"
+
+namespace tfue {
+
+/// Passes the bootstrap's news on, noting when it starts to install.
+class Interpreters::InstallWatcher final : public HostListener {
+ public:
+  explicit InstallWatcher(Interpreters& owner) : owner_(owner) {}
+
+  void onLog(LogLevel level, const std::string& text) override { owner_.poster_.onLog(level, text); }
+  void onInstallProgress(const InstallProgress& progress) override {
+    owner_.isInstalling_ = true;
+    owner_.poster_.onInstallProgress(progress);
+  }
+
+ private:
+  Interpreters& owner_;
+};
+
+Interpreters::Interpreters(Switchboard& switchboard, HostListener& poster, PythonSettings settings)
+    : switchboard_(switchboard), poster_(poster), settings_(std::move(settings)) {}
+
+void Interpreters::refresh() {
+  if (nextSettings_ || !settings_.usePythonAsIs) isStale_ = true;
+  if (nextSettings_) settings_ = *std::exchange(nextSettings_, std::nullopt);
+}
+
+void Interpreters::forgetFailure() {
+  if (environment_ && !*environment_ && !isPreparing_) isStale_ = true;
+}
+
+void Interpreters::prepareEnvironment() {
+  isStale_ = false;
+  isPreparing_ = true;
+  switchboard_.runInBackground([this, settings = settings_] {
+    InstallWatcher watcher(*this);
+    const Result<PythonEnvironment> found =
+        runBootstrap(settings, watcher, [this] { return switchboard_.isClosing(); });
+    if (isInstalling_.exchange(false)) {
+      using State = InstallProgress::State;
+      poster_.onInstallProgress(found ? InstallProgress{State::Succeeded, 1.0, "The packages are installed."}
+                                      : InstallProgress{State::Failed, std::nullopt, found.failure().message});
+    }
+    switchboard_.post([this, found] {
+      environment_ = found;
+      isPreparing_ = false;
+    });
+  });
+}
+
+std::optional<Result<std::shared_ptr<Interpreter>>> Interpreters::acquire(Placement placement,
+                                                                          const RuntimeAddress& remote) {
+  if (!switchboard_.health()) return switchboard_.health().failure();
+  if (placement == Placement::Remote) return findOrStart({.placement = placement, .remote = remote}, "");
+  if (isStale_ && !isPreparing_) prepareEnvironment();
+  if (isPreparing_) return std::nullopt;
+  if (!*environment_) return environment_->failure();
+  if (placement != Placement::Auto) return findOrStart(planFor(placement), "");
+  if (!settings_.isEditor) return findOrStart(planFor(Placement::Embedded), "");
+  return findOrStart(planFor(Placement::Process), "a crash in the editor would cost unsaved work");
+}
+
+Interpreter::Plan Interpreters::planFor(Placement placement) const {
+  return {placement, **environment_, settings_.pluginFolder + "/Content/Scripts/tfue/runtime/start.py",
+          settings_.grace};
+}
+
+std::shared_ptr<Interpreter> Interpreters::findOrStart(Interpreter::Plan plan, const std::string& reason) {
+  for (const std::shared_ptr<Interpreter>& interpreter : running_) {
+    if (plan.placement != Placement::OwnProcess && interpreter->plan() == plan && interpreter->isInService()) {
+      return interpreter;
+    }
+  }
+  running_.push_back(std::make_shared<Interpreter>(switchboard_, poster_, std::move(plan)));
+  running_.back()->start(reason);
+  return running_.back();
+}
+
+bool Interpreters::isOutdated(const Interpreter& interpreter) const {
+  const Interpreter::Plan& plan = interpreter.plan();
+  return plan.placement != Placement::Remote && environment_ && *environment_ &&
+         (plan.environment != **environment_ || plan.grace != settings_.grace);
+}
+
+void Interpreters::advance() {
+  for (const std::shared_ptr<Interpreter>& interpreter : running_) {
+    // A shared local one stays between plays, so that TensorFlow is imported once.
+    const Placement placement = interpreter->plan().placement;
+    const bool isShared = placement == Placement::Embedded || placement == Placement::Process;
+    if (interpreter->users == 0 && (!isShared || isOutdated(*interpreter))) interpreter->retire();
+    interpreter->abandonIfOverdue();
+  }
+  std::erase_if(running_, [](const auto& each) { return each->state() == Interpreter::State::Ended; });
+}
+
+void Interpreters::restartChildren() {
+  for (const std::shared_ptr<Interpreter>& interpreter : running_) {
+    if (!interpreter->isChild()) continue;
+    interpreter->isRestarting = true;
+    interpreter->abandon("Python was restarted.");
+  }
+}
+
+void Interpreters::retireAll() {
+  for (const std::shared_ptr<Interpreter>& interpreter : running_) interpreter->retire();
+}
+
+}  // namespace tfue

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "Core/Images/Pixels.h"
+#include "Core/Scripts/ScriptLink.h"
+
+namespace tfue {
+
+/// One component's script, from BeginPlay to EndPlay. `ScriptHost::beginPlay` makes it.
+///
+/// Game thread only. Nothing waits unless it says so or `isBlocking` is set. Arguments are copied before a function
+/// returns. A call that cannot be made still ends in one Error event, at the next tick.
+/// ScriptCalls.cpp has the calls, and ScriptLifecycle.cpp the rest.
+class Script final : private ScriptLink::Owner, public std::enable_shared_from_this<Script> {
+ public:
+  static constexpr std::size_t kMostPendingCalls = 16384;
+  static constexpr std::size_t kMostQueuedBytes = kMaxFrameSize;
+
+  /// Scripts of one play share their modules. The editor's console belongs to none.
+  using PlayId = std::uint64_t;
+  static constexpr PlayId kConsole = 0;
+
+  /// Without a context, as after the host's shutdown, the script is born ended.
+  Script(HostContext* context, ScriptOptions options, ScriptListener& listener, PlayId play);
+
+  CallId sendJson(std::string_view json);
+
+  /// `onJsonInput({"pixels": [grey, ...], "size": {"x": W, "y": H}})`, though the pixels travel as binary.
+  CallId sendTexture(const ImageView& image, bool invert);
+  CallId sendTensor(const TensorView& tensor, ResultForm form = ResultForm::Json);
+  CallId sendFloatArray(std::span<const float> values, ResultForm form = ResultForm::Json);
+
+  /// `onAudioInput(samples, sampleRate)`. Never waits, and ends in no event if the hook returns None.
+  CallId sendAudio(const TensorView& samples, std::uint32_t sampleRate);
+
+  /// `onTensorInput`, but while the script is busy with one of these only the latest is kept. Never waits.
+  void streamTensor(const TensorView& tensor);
+
+  CallId callFunction(std::string_view name, std::string_view argument);
+
+  /// Waits for setup and then for the answer, serving property requests meanwhile. Fails at once while packages
+  /// install. On timeout a call that has not started is cancelled. A failure is also one Error event.
+  Result<std::string> callFunctionAndWait(std::string_view name, std::string_view argument);
+
+  CallId beginTraining();
+  void stopTraining();
+  CallId saveModel(std::string_view name);
+  CallId loadModel(std::string_view name);
+
+  /// For a call that the host cannot make, such as one with a null texture.
+  CallId failCall(std::string message);
+
+  /// Stops training, and lets accepted calls and a save finish unseen. Call it before the listener is destroyed.
+  void endPlay();
+
+  std::size_t pendingCalls() const { return pending_.size(); }
+  bool isSetUp() const { return isSetUp_; }
+  bool isTraining() const { return isSetUp_ && pendingTrainings_ > 0; }
+
+ private:
+  friend class HostContext;
+  friend class ScriptHost;
+
+  struct PendingCall {
+    FrameKind kind = FrameKind::Open;
+    std::string name;
+    bool isOurs = false;     ///< No one asked for it, so its loss is not reported.
+    bool isGivenUp = false;  ///< It has had its Error.
+    std::optional<ScriptEvent>* waiter = nullptr;
+  };
+
+  // Calls.
+  CallId submit(Frame frame, std::span<const TensorView> tensors = {}, bool isOurs = false);
+  Status admit(const Frame& frame, std::span<const TensorView> tensors) const;
+  CallId finishIfBlocking(CallId call);
+  std::optional<ScriptEvent> await(CallId call, bool staysQueued);
+  void giveUp(CallId call, const std::string& why);
+  void onAnswer(Message& message);
+  void finish(CallId call, std::optional<ScriptEvent> event);
+  void queue(ScriptEvent event);
+
+  // Lifecycle.
+  void start();
+  void advance(Clock::time_point now);
+  bool mustWaitForEarlierScript(Clock::time_point now) const;
+  void watchForStalls(Clock::time_point now);
+  void onLoss();
+  void serveProperty(const Message& request);
+  void sendStop(FrameKind kind);
+  void sendStopSignal();
+  bool isLive() const { return listener_ != nullptr; }
+  bool isFinished() const { return !isLive() && !link_; }
+  bool isFinishing(Clock::time_point now) const;
+
+  std::vector<std::byte> openingFrame(const PythonEnvironment& environment) override;
+  void onOpen() override;
+  void onMessage(Message& message) override;
+
+  HostContext* context_;  // Not to be used once the script has finished.
+  const ScriptOptions options_;
+  ScriptListener* listener_;
+  const PlayId play_;
+
+  std::shared_ptr<ScriptLink> link_;  // Null once Python is lost for good, or has finished.
+  std::string failure_;
+  bool isLossReported_ = false;
+  Clock::time_point notBefore_;
+  bool isSetUp_ = false;
+  bool hasBeenSetUp_ = false;
+
+  CallId lastCall_ = 0;
+  CallId openCall_ = 0;
+  CallId lastStop_ = 0;
+  std::map<CallId, PendingCall> pending_;
+  std::size_t pendingTrainings_ = 0;
+
+  CallId streamCall_ = 0;
+  Tensor latestOfStream_;
+  bool hasLatestOfStream_ = false;
+
+  std::optional<Clock::time_point> stallDeadline_;
+  std::optional<Clock::time_point> stopDeadline_;
+  bool isStallReported_ = false;
+};
+
+}  // namespace tfue

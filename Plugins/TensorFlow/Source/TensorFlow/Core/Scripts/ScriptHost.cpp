@@ -1,0 +1,116 @@
+#include "Core/Scripts/ScriptHost.h"
+
+#include <algorithm>
+
+namespace tfue {
+
+ScriptHost::ScriptHost(PythonSettings settings, HostListener& listener)
+    : context_(std::make_unique<HostContext>(std::move(settings), listener)) {}
+
+void ScriptHost::configure(PythonSettings settings) {
+  if (context_) context_->interpreters.configure(std::move(settings));
+}
+
+std::shared_ptr<Script> ScriptHost::beginPlay(ScriptOptions options, ScriptListener& listener) {
+  const auto isPlaying = [](const auto& script) { return script->isLive() && script->play_ != Script::kConsole; };
+  if (context_ && std::none_of(context_->scripts.begin(), context_->scripts.end(), isPlaying)) {
+    ++play_;
+    context_->interpreters.refresh();
+  }
+  return startScript(std::move(options), listener, play_);
+}
+
+std::shared_ptr<Script> ScriptHost::startScript(ScriptOptions options, ScriptListener& listener, Script::PlayId play) {
+  auto script = std::make_shared<Script>(context_.get(), std::move(options), listener, play);
+  if (!context_) return script;
+  context_->interpreters.forgetFailure();
+  context_->scripts.push_back(script);
+  script->start();
+  return script;
+}
+
+void ScriptHost::tick() {
+  if (!context_) return;
+  context_->advance();
+  if (console_ && (!console_->link_ || console_->link_->isOutdated()) && context_->deliveries.empty()) {
+    std::exchange(console_, nullptr)->endPlay();
+  }
+  // What a listener causes is for the next frame. A listener may also shut the host down.
+  for (std::size_t count = context_->deliveries.size(); count > 0 && context_ && !context_->deliveries.empty();
+       --count) {
+    const std::function<void()> deliver = std::move(context_->deliveries.front());
+    context_->deliveries.pop_front();
+    deliver();
+  }
+}
+
+bool ScriptHost::waitForEvents(Seconds timeout) {
+  const Clock::time_point deadline = deadlineAfter(timeout);
+  while (context_) {
+    if (context_->deliveries.empty()) context_->advance();
+    if (!context_->deliveries.empty()) return true;
+    if (Clock::now() > deadline) break;
+    context_->waitForWork(deadline);
+  }
+  return false;
+}
+
+void ScriptHost::preload() {
+  callConsole("preload", "");
+}
+
+void ScriptHost::runConsole(std::string_view line) {
+  callConsole("run", line);
+}
+
+void ScriptHost::callConsole(std::string_view function, std::string_view argument) {
+  if (!console_) console_ = startScript({.module = "console", .shouldTrain = false}, *this, Script::kConsole);
+  console_->submit({.kind = FrameKind::Function, .name = function, .text = argument}, {}, true);
+}
+
+void ScriptHost::onScriptEvent(const ScriptEvent& event) {
+  if (event.kind == EventKind::Error) context_->log(LogLevel::Error, event.text);
+}
+
+Result<std::string> ScriptHost::getProperty(const std::string&) {
+  return Failure{"The console has no component."};
+}
+
+Status ScriptHost::setProperty(const std::string& name, const std::string&) {
+  return getProperty(name).failure();
+}
+
+void ScriptHost::restartPython() {
+  if (!context_) return;
+  if (console_) std::exchange(console_, nullptr)->endPlay();
+  context_->interpreters.restartChildren();
+}
+
+void ScriptHost::tickWhile(const std::function<bool()>& isBusy, Seconds timeout) {
+  const Clock::time_point deadline = deadlineAfter(timeout);
+  for (tick(); isBusy() && Clock::now() < deadline; tick()) context_->waitForWork(deadline);
+}
+
+void ScriptHost::shutdown() {
+  if (!context_) return;
+  std::vector<std::shared_ptr<Script>>& scripts = context_->scripts;
+  Interpreters& interpreters = context_->interpreters;
+  console_.reset();
+  for (const std::shared_ptr<Script>& script : scripts) script->endPlay();
+
+  const auto isFinishing = [](const auto& script) { return script->isFinishing(Clock::now()); };
+  tickWhile([&] { return !interpreters.isInstalling() && std::any_of(scripts.begin(), scripts.end(), isFinishing); },
+            interpreters.settings().grace);
+  tick();  // Asks for the stacks of those that have not stopped.
+  for (const std::shared_ptr<Script>& script : scripts) {
+    if (script->link_ && !script->link_->hasOpened()) script->link_.reset();
+  }
+  interpreters.retireAll();
+  tickWhile([&] { return !interpreters.isEmpty(); }, Interpreter::kRetireTimeout);
+
+  for (const std::shared_ptr<Script>& script : scripts) script->link_.reset();
+  context_.reset();
+  protectExitFromEmbeddedPython();
+}
+
+}  // namespace tfue

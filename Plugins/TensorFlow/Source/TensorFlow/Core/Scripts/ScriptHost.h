@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "Core/Scripts/Script.h"
+
+namespace tfue {
+
+/// Runs scripts for a game or the editor. Make one for the process, and use it on the game thread only.
+class ScriptHost final : private ScriptListener {
+ public:
+  /// Starts no Python: the first script, `preload` or `runConsole` does. The listener must outlive the host.
+  ScriptHost(PythonSettings settings, HostListener& listener);
+  ~ScriptHost() override { shutdown(); }
+
+  /// Takes effect at the next play, which is the next `beginPlay` while no script is live.
+  void configure(PythonSettings settings);
+
+  /// Loads the script, sets it up and trains it, all in the background. Fires no event itself.
+  std::shared_ptr<Script> beginPlay(ScriptOptions options, ScriptListener& listener);
+
+  /// Call once a frame: delivers events, logs and install progress. Never waits.
+  void tick();
+
+  /// For a host with nothing else to do: sleeps until `tick` has something to deliver. False on timeout.
+  bool waitForEvents(Seconds timeout);
+
+  /// Prepares the packages, starts Python and imports TensorFlow in the background, to spare the first play.
+  void preload();
+
+  /// Runs a line of Python in the scripts' interpreter. Its output goes to the log.
+  void runConsole(std::string_view line);
+
+  /// Ends the child processes. Each live script there gets an Error, and is set up again in a new one.
+  void restartPython();
+
+  /// Ends every script, and waits for training and saves for at most the grace period. Nothing runs afterwards.
+  void shutdown();
+
+ private:
+  std::shared_ptr<Script> startScript(ScriptOptions options, ScriptListener& listener, Script::PlayId play);
+  void callConsole(std::string_view function, std::string_view argument);
+  void tickWhile(const std::function<bool()>& isBusy, Seconds timeout);
+
+  // The console's listener.
+  void onScriptEvent(const ScriptEvent& event) override;
+  Result<std::string> getProperty(const std::string& name) override;
+  Status setProperty(const std::string& name, const std::string& json) override;
+
+  std::unique_ptr<HostContext> context_;
+  Script::PlayId play_ = Script::kConsole;
+  std::shared_ptr<Script> console_;
+};
+
+}  // namespace tfue

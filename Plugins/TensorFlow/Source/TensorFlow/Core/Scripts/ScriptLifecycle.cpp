@@ -1,0 +1,189 @@
+#include <algorithm>
+
+#include "Core/Scripts/Script.h"
+
+namespace tfue {
+namespace {
+
+constexpr std::uint8_t kOnlyIfScriptWants = 1;  // On Train.
+constexpr std::uint8_t kFailed = 1;             // On PropertyReply.
+constexpr Seconds kReconnectDelay{1};
+
+}  // namespace
+
+Script::Script(HostContext* context, ScriptOptions options, ScriptListener& listener, PlayId play)
+    : context_(context), options_(std::move(options)), listener_(context ? &listener : nullptr), play_(play) {}
+
+void Script::start() {
+  link_ = std::make_shared<ScriptLink>(*context_, static_cast<ScriptLink::Owner&>(*this));
+  openCall_ = ++lastCall_;
+  lastStop_ = 0;
+  pending_[openCall_] = {.kind = FrameKind::Open, .isOurs = isLossReported_};
+  if (options_.shouldTrain && !hasBeenSetUp_) submit({.kind = FrameKind::Train, .flags = kOnlyIfScriptWants}, {}, true);
+}
+
+std::vector<std::byte> Script::openingFrame(const PythonEnvironment& environment) {
+  const PythonSettings& settings = context_->interpreters.settings();
+  std::string fields;
+  const auto add = [&fields](const char* key, const std::string& value) {
+    fields.append(key).append("=").append(value).append(1, '\0');
+  };
+  add("module", options_.module);
+  add("play", play_ == kConsole ? "" : std::to_string(play_));
+  add("tensorflow_mode", options_.tensorFlowMode);
+  add("retrain", options_.shouldRetrain ? "1" : "");
+  add("blocking", options_.isBlocking ? "1" : "");
+  if (options_.placement != Placement::Remote) {
+    add("project", settings.projectFolder);
+    add("scripts", settings.scriptsFolder);
+    for (const std::string& variable : environment.variables) add("env", variable);
+  }
+  return encodeFrame({.kind = FrameKind::Open, .id = openCall_, .text = fields});
+}
+
+void Script::onOpen() {
+  isLossReported_ = false;
+  pending_[openCall_].isOurs = false;
+  if (lastStop_ != 0) sendStopSignal();
+}
+
+void Script::stopTraining() {
+  if (isLive()) sendStop(FrameKind::Stop);
+}
+
+void Script::endPlay() {
+  if (!isLive()) return;
+  listener_ = nullptr;
+  hasLatestOfStream_ = false;
+  const auto isAccepted = [](const auto& entry) {
+    return entry.second.kind != FrameKind::Open && entry.second.kind != FrameKind::Train;
+  };
+  if (link_ && !link_->hasOpened() && std::none_of(pending_.begin(), pending_.end(), isAccepted)) link_.reset();
+  sendStop(FrameKind::End);
+}
+
+// A stop travels twice. The signal overtakes the calls; the copy among them orders it against a later Train.
+void Script::sendStop(FrameKind kind) {
+  if (!link_) return;
+  // While the worker is stuck, a stop each frame must not fill the queue. With no call in between, one copy serves.
+  const bool repeatsLast = kind == FrameKind::Stop && lastStop_ == lastCall_;
+  lastStop_ = ++lastCall_;
+  if (!repeatsLast) link_->send(lastStop_, encodeFrame({.kind = kind, .id = lastStop_}));
+  if (link_->hasOpened()) sendStopSignal();
+}
+
+void Script::sendStopSignal() {
+  link_->signal(isLive() ? FrameKind::Stop : FrameKind::End, lastStop_);
+  if (!isLive() || !stopDeadline_) stopDeadline_ = deadlineAfter(context_->interpreters.settings().grace);
+}
+
+bool Script::isFinishing(Clock::time_point now) const {
+  return !isLive() && link_ && (!link_->hasOpened() || (stopDeadline_ && now < *stopDeadline_));
+}
+
+// A new play must not load a model that the last one is still saving.
+bool Script::mustWaitForEarlierScript(Clock::time_point now) const {
+  for (const std::shared_ptr<Script>& earlier : context_->scripts) {
+    if (earlier.get() == this) break;
+    if (!earlier->isFinishing(now) || earlier->play_ == kConsole) continue;
+    if (earlier->play_ != play_ || earlier->options_.module == options_.module) return true;
+  }
+  return false;
+}
+
+void Script::advance(Clock::time_point now) {
+  if (!link_) return;
+  if (link_->isUnused() && (now < notBefore_ || mustWaitForEarlierScript(now))) return;
+  if (!isLive() && link_->isClosed()) return link_.reset();
+  link_->advance(options_, now);
+  if (link_->loss()) return onLoss();
+  if (hasLatestOfStream_ && !pending_.contains(streamCall_)) streamTensor(latestOfStream_.view());
+  if (link_->hasOpened()) watchForStalls(now);
+}
+
+void Script::watchForStalls(Clock::time_point now) {
+  const PythonSettings& settings = context_->interpreters.settings();
+  if (stopDeadline_ && now > *stopDeadline_) {
+    stopDeadline_.reset();
+    const auto isStoppedTraining = [this](const auto& entry) {
+      return entry.second.kind == FrameKind::Train && entry.first < lastStop_;
+    };
+    if (!isLive() || std::any_of(pending_.begin(), pending_.end(), isStoppedTraining)) {
+      link_->signal(FrameKind::Inspect, 0,
+                    options_.module + " has not stopped within " + describe(settings.grace) +
+                        ". Training should look at shouldStop after each batch.");
+    }
+    if (!isLive()) link_->releaseInterpreter();
+  }
+
+  if (pending_.size() == pendingTrainings_ || isStallReported_) return;
+  if (!stallDeadline_) stallDeadline_ = deadlineAfter(settings.stallReport);
+  if (now > *stallDeadline_) {
+    isStallReported_ = true;
+    link_->signal(FrameKind::Inspect, 0,
+                  options_.module + " has not answered for " + describe(settings.stallReport) + ".");
+  }
+}
+
+void Script::onLoss() {
+  failure_ = *link_->loss();
+  const bool wasRestarted = link_->wasRestarted();
+  link_.reset();
+  isSetUp_ = hasLatestOfStream_ = false;
+  stallDeadline_ = stopDeadline_ = std::nullopt;
+
+  while (!pending_.empty()) {
+    const auto& [call, pending] = *pending_.begin();
+    const bool isSilent = pending.isOurs || pending.isGivenUp;
+    isLossReported_ = isLossReported_ || !isSilent;
+    finish(call, isSilent ? std::nullopt : std::optional(ScriptEvent{.call = call, .name = "load", .text = failure_}));
+  }
+  if (!std::exchange(isLossReported_, true)) queue({.name = "load", .text = failure_});
+
+  if (isLive() && (wasRestarted || options_.placement == Placement::Remote)) {
+    notBefore_ = deadlineAfter(wasRestarted ? Seconds(0) : kReconnectDelay);
+    start();
+  }
+}
+
+void Script::onMessage(Message& message) {
+  switch (message.kind) {
+    case FrameKind::Error:
+      if (!isLive()) context_->log(LogLevel::Error, message.text);  // A save that failed must not pass unseen.
+      return onAnswer(message);
+    case FrameKind::Answer:
+    case FrameKind::Skipped:
+      return onAnswer(message);
+    case FrameKind::Event:
+      return queue({EventKind::Custom, 0, std::move(message.name), std::move(message.text)});
+    case FrameKind::Progress:
+      return queue({EventKind::TrainingProgress, 0, {}, std::move(message.text)});
+    case FrameKind::Log:
+      return context_->log(static_cast<LogLevel>(message.flags), std::move(message.text));
+    case FrameKind::GetProperty:
+    case FrameKind::SetProperty:
+      return serveProperty(message);
+    case FrameKind::WakeRequest:
+      if (isLive()) submit({.kind = FrameKind::Wake}, {}, true);
+      return;
+    default:
+      return;
+  }
+}
+
+void Script::serveProperty(const Message& request) {
+  if (!isLive()) return;  // End has already failed the request.
+  Result<std::string> value = std::string();
+  if (request.kind == FrameKind::GetProperty) {
+    value = listener_->getProperty(request.name);
+  } else if (const Status stored = listener_->setProperty(request.name, request.text); !stored) {
+    value = stored.failure();
+  }
+  if (value) {
+    if (const Status fits = validateFrameSize(kMaxNameSize, value->size()); !fits) value = fits.failure();
+  }
+  if (link_)
+    link_->signal(FrameKind::PropertyReply, request.id, value ? *value : value.failure().message, value ? 0 : kFailed);
+}
+
+}  // namespace tfue
