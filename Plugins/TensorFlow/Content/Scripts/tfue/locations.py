@@ -33,7 +33,7 @@ def player_program() -> Path:
 
 def project_of(script: Path) -> Path:
     """The nearest folder above a script that holds a .uproject or Content/Scripts, else the script's own."""
-    folders = script.resolve().parents
+    folders = (script.parent.resolve() / script.name).parents
     projects = (each for each in folders if scripts_folder(each).is_dir() or any(each.glob("*.uproject")))
     return next(projects, folders[0])
 
@@ -45,6 +45,14 @@ def project_at(named: Path | None) -> Path:
     if not named.exists():
         raise UsageError(f"{named} does not exist.")
     return named.resolve() if named.is_dir() else project_of(named)
+
+
+def script_location(script: Path) -> tuple[Path, Path, str]:
+    """A script file's project, the folder that it is imported from, and its name there."""
+    script = script.parent.resolve() / script.name
+    project = project_of(script)
+    folder = scripts_folder(project) if script.is_relative_to(scripts_folder(project)) else script.parent
+    return project, folder, script.relative_to(folder).as_posix()
 
 
 def user_folder() -> Path:

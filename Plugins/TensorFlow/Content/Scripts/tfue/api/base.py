@@ -1,0 +1,110 @@
+"""The class that a script derives from, under both of its names."""
+
+from functools import cached_property
+from typing import Any, Self
+
+from numpy.typing import NDArray
+
+from tfue.api.component import Component, current_component
+from tfue.errors import TfueError
+from tfue.protocol.values import to_json, to_text
+
+
+def _alias(name: str) -> Any:
+    return property(lambda self: getattr(self, name), lambda self, value: setattr(self, name, value))
+
+
+class TFPluginAPI:
+    """Override the hooks that you need, in either spelling: `onJsonInput` or `on_json_input`.
+
+    Hooks and custom functions run one at a time on the script's worker thread. `onBeginTraining` and
+    `onStopTraining` have threads of their own. There is no `__init__` that a subclass must call.
+    """
+
+    shouldStop = False
+    """True once training should end: on StopTraining and EndPlay. Look at it after each batch."""
+    shouldRetrain = False
+    """The component's setting, copied before `onSetup`. What it means is up to the script."""
+    should_train_on_start = True
+    """Set it False to decline the component's ShouldTrainOnBeginPlay."""
+
+    should_stop = _alias("shouldStop")
+    shouldstop = _alias("shouldStop")
+    should_retrain = _alias("shouldRetrain")
+
+    @cached_property
+    def stored(self) -> dict[str, Any]:
+        """For the script's own use."""
+        return {}
+
+    @cached_property
+    def tf_component(self) -> Component:
+        """Its `uobject` has the Unreal component's properties."""
+        return current_component()
+
+    @classmethod
+    def getInstance(cls) -> Self:
+        """A new object each time: every component has its own."""
+        return cls()
+
+    def callEvent(self, event: str, data: object = None, useJson: bool = False) -> None:
+        """Fires OnEvent, from any thread. `data` is encoded now, so it may change afterwards."""
+        text = to_json(data) if useJson else b"" if data is None else to_text(data)
+        self.tf_component.send_event(str(event), text)
+
+    def reportProgress(self, progress: float | None = None, **metrics: object) -> None:
+        """Fires OnTrainingProgress with a JSON object: `progress`, from 0 to 1, and the metrics."""
+        self.tf_component.send_progress(to_json(metrics if progress is None else {"progress": progress, **metrics}))
+
+    def kerasCallbacks(self) -> list[Any]:
+        """For `fit(callbacks=...)`: stops after the batch in which `shouldStop` is set, and reports progress."""
+        from tfue.api.keras_callbacks import ProgressCallback, StopCallback
+
+        return [StopCallback(self), ProgressCallback(self)]
+
+    def onSetup(self) -> None:
+        """Runs once, before anything else."""
+
+    def onJsonInput(self, jsonInput: Any) -> Any:
+        """Gets plain lists and dicts. The result goes to OnInputResults as JSON."""
+        return {"prediction": 0}
+
+    def onTensorInput(self, tensor: NDArray[Any]) -> Any:
+        """The array is the script's to keep."""
+        raise TfueError("A tensor was sent, but the script has no onTensorInput(self, tensor).")
+
+    def onFloatArrayInput(self, values: list[float]) -> Any:
+        return []
+
+    def onAudioInput(self, samples: NDArray[Any], sampleRate: int) -> Any:
+        """A result other than None goes to OnInputResults."""
+        raise TfueError("Audio was sent, but the script has no onAudioInput(self, samples, sampleRate).")
+
+    def onBeginTraining(self) -> Any:
+        """A returned dict, or its `summary` entry, goes to OnTrainingComplete."""
+
+    def onStopTraining(self) -> None:
+        """Runs after `shouldStop` is set, whether or not training is running."""
+
+    def onSaveModel(self, name: str) -> Any:
+        raise TfueError("A save was asked for, but the script has no onSaveModel(self, name).")
+
+    def onLoadModel(self, name: str) -> Any:
+        raise TfueError("A load was asked for, but the script has no onLoadModel(self, name).")
+
+    @classmethod
+    def get_instance(cls) -> Self:
+        return cls.getInstance()
+
+    call_event = callEvent
+    report_progress = reportProgress
+    keras_callbacks = kerasCallbacks
+    on_setup = onSetup
+    on_json_input = onJsonInput
+    on_tensor_input = onTensorInput
+    on_float_array_input = onFloatArrayInput
+    on_audio_input = onAudioInput
+    on_begin_training = onBeginTraining
+    on_stop_training = onStopTraining
+    on_save_model = onSaveModel
+    on_load_model = onLoadModel

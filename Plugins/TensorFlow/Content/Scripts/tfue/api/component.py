@@ -1,0 +1,59 @@
+"""The Python side of the Unreal component, and which one a thread works for."""
+
+import sys
+import threading
+from collections.abc import Callable
+from enum import IntEnum
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from tfue.locations import project_of
+
+
+class LogLevel(IntEnum):
+    INFO = 0
+    WARNING = 1
+    ERROR = 2
+
+
+class Component:
+    """As it stands, the component of a script that is being debugged with no game. The runtime overrides it."""
+
+    def __init__(self) -> None:
+        self.uobject: Any = SimpleNamespace()
+        self.project = project_of(Path.cwd() / "script.py")
+
+    def send_event(self, name: str, data: bytes) -> None:
+        print(f"{name}: {data.decode()}")
+
+    def send_progress(self, data: bytes) -> None:
+        print(f"Progress: {data.decode()}")
+
+    def log(self, level: LogLevel, text: str) -> None:
+        print(text, file=sys.stdout if level == LogLevel.INFO else sys.stderr)
+
+    def run_on_worker(self, callback: Callable[[], object]) -> None:
+        callback()
+
+
+class _Ownership(threading.local):
+    component: Component | None = None
+
+
+ownership = _Ownership()
+_fallback: Component | None = None
+
+
+def current_component() -> Component:
+    """The component whose script runs on this thread, or started it."""
+    if component := ownership.component or _fallback:
+        return component
+    return set_fallback(Component())
+
+
+def set_fallback(component: Component) -> Component:
+    """Serves the threads that belong to no script."""
+    global _fallback
+    _fallback = component
+    return component

@@ -1,0 +1,89 @@
+"""Tensors as a frame's data, inline or in shared memory. Core/Link/TensorCodec.h is the other side."""
+
+import math
+import mmap
+import struct
+import sys
+import weakref
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfue.protocol.frames import ProtocolError
+
+POOL_SIZE = 256 << 20
+MAX_RANK = 8
+
+_TYPES = [np.dtype(name) for name in ("float32", "uint8", "int32", "int64", "float64", "int16", "uint16", "bool")]
+_HEADER = struct.Struct("<BBHI8I")  # type, rank, slot in the pool, offset in the pool, shape
+_NOT_LENT = 0xFFFF
+
+
+class TensorPool:
+    """The host's shared memory. Its first bytes say which leases are out; clearing one gives that lease back."""
+
+    def __init__(self, name: str) -> None:
+        if sys.platform == "win32":
+            self._memory = mmap.mmap(-1, POOL_SIZE, tagname=name)
+        else:
+            self._memory = mmap.mmap(int(name), POOL_SIZE)
+
+    def borrow(self, slot: int, offset: int, dtype: np.dtype[Any], count: int) -> NDArray[Any]:
+        """An array that holds the lease. Every view of it keeps it alive, so the memory lasts as long as they do."""
+        root = np.frombuffer(self._memory, dtype, count, offset)
+        lease = _Lease(root, _give_back)
+        lease.memory, lease.slot = self._memory, slot
+        _leases[id(lease)] = lease
+        return root
+
+
+class _Lease(weakref.ref[NDArray[Any]]):
+    __slots__ = ("memory", "slot")
+    memory: mmap.mmap
+    slot: int
+
+
+_leases: dict[int, _Lease] = {}  # A weak reference must itself be kept, or its callback is never called.
+
+
+def _give_back(reference: weakref.ref[NDArray[Any]]) -> None:
+    lease = _leases.pop(id(reference))
+    lease.memory[lease.slot] = 0
+
+
+def decode_tensors(data: memoryview, pool: TensorPool | None = None) -> list[NDArray[Any]]:
+    """Writable arrays that do not depend on `data`."""
+    arrays = []
+    position = 0
+    try:
+        while position < len(data):
+            header = _HEADER.unpack_from(data, position)
+            position += _HEADER.size
+            dtype, shape = _TYPES[header[0]], header[4 : 4 + header[1]]
+            if header[2] == _NOT_LENT:
+                flat = np.frombuffer(data, dtype, math.prod(shape), position).copy()
+                position += flat.nbytes
+            elif pool:
+                flat = pool.borrow(header[2], header[3], dtype, math.prod(shape))
+            else:
+                raise ValueError("it is in shared memory, and none is shared")
+            arrays.append(flat.reshape(shape))
+    except (struct.error, IndexError, OverflowError, ValueError) as error:
+        raise ProtocolError(f"A tensor is damaged: {error}.") from None
+    return arrays
+
+
+def encode_tensor(array: NDArray[Any]) -> bytes:
+    """Types that the protocol lacks are widened: to float32 for small floats, else to int64."""
+    if array.dtype.kind not in "buif" and array.dtype.name != "bfloat16":
+        raise ProtocolError(f"A tensor holds numbers, not {array.dtype}.")
+    if array.ndim > MAX_RANK:
+        raise ProtocolError(f"A tensor can have at most {MAX_RANK} dimensions, and this one has {array.ndim}.")
+    dtype = array.dtype.newbyteorder("=") if array.dtype.kind != "V" else array.dtype
+    if dtype not in _TYPES:
+        dtype = np.dtype(np.int64 if dtype.kind in "ui" else np.float32)
+    shape = (*array.shape, *[0] * (MAX_RANK - array.ndim))
+    return (
+        _HEADER.pack(_TYPES.index(dtype), array.ndim, _NOT_LENT, 0, *shape) + array.astype(dtype, copy=False).tobytes()
+    )

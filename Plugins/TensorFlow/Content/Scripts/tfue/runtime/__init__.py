@@ -1,0 +1,1 @@
+"""Runs scripts for a host, in every placement. It needs only numpy and orjson."""

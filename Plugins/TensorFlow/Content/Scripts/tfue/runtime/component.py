@@ -1,0 +1,130 @@
+"""The component as a running script sees it: events, logs and properties go over the link."""
+
+import itertools
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from tfue.api.component import Component, LogLevel
+from tfue.errors import TfueError
+from tfue.protocol.frames import Kind
+from tfue.protocol.link import Link
+from tfue.protocol.values import to_json
+from tfue.runtime.output import encode_log
+
+MOST_QUEUED_CALLBACKS = 16384
+
+
+class PlayEndedError(TfueError):
+    """The Unreal component is gone."""
+
+
+class PropertyError(TfueError, AttributeError):
+    """The component has no such property, or the value does not fit it."""
+
+
+class SessionComponent(Component):
+    """Serves threads that belong to no script. Its logs reach the host."""
+
+    def __init__(self, control: Link) -> None:
+        self.uobject = None
+        self.project = Path.cwd()
+        self._control = control
+
+    def log(self, level: LogLevel, text: str) -> None:
+        self._control.send(Kind.LOG, text=encode_log(text), flags=level)
+
+
+class LinkedComponent(SessionComponent):
+    """Safe to use from any thread."""
+
+    def __init__(self, control: Link, link: Link) -> None:
+        super().__init__(control)
+        self.uobject = UObjectProxy(self)
+        self.has_ended = False
+        self._link = link
+        self._lock = threading.Lock()
+        self._request_ids = itertools.count(1)
+        self._requests: dict[int, Future[bytes]] = {}
+        self._callbacks: deque[Callable[[], object]] = deque()
+
+    def send_event(self, name: str, data: bytes) -> None:
+        if not self.has_ended:
+            self._link.send(Kind.EVENT, 0, name.encode(errors="replace"), data)
+
+    def send_progress(self, data: bytes) -> None:
+        if not self.has_ended:
+            self._link.send(Kind.PROGRESS, text=data)
+
+    def log(self, level: LogLevel, text: str) -> None:
+        if not self._link.send(Kind.LOG, text=encode_log(text), flags=level):
+            super().log(level, text)
+
+    def run_on_worker(self, callback: Callable[[], object]) -> None:
+        with self._lock:
+            if len(self._callbacks) >= MOST_QUEUED_CALLBACKS:
+                raise TfueError(f"run_on_gt already has {MOST_QUEUED_CALLBACKS} calls waiting, which is its limit.")
+            self._callbacks.append(callback)
+            is_first = len(self._callbacks) == 1
+        # The worker sleeps on its socket, which is what makes calls quick; so only the host can wake it.
+        if is_first:
+            self._link.send(Kind.WAKE_REQUEST)
+
+    def take_callbacks(self) -> deque[Callable[[], object]]:
+        with self._lock:
+            callbacks, self._callbacks = self._callbacks, deque()
+        return callbacks
+
+    def request(self, kind: Kind, name: str, value: bytes = b"") -> bytes:
+        """Waits for the game thread, which answers in its next frame."""
+        reply: Future[bytes] = Future()
+        with self._lock:
+            if self.has_ended:
+                raise PlayEndedError(f"The play has ended, so the component's {name} is gone.")
+            request = next(self._request_ids)
+            self._requests[request] = reply
+        self._link.send(kind, request, name.encode(), value)
+        return reply.result()
+
+    def on_reply(self, request: int, has_failed: bool, text: bytes) -> None:
+        with self._lock:
+            reply = self._requests.pop(request, None)
+        if reply and has_failed:
+            reply.set_exception(PropertyError(text.decode(errors="replace")))
+        elif reply:
+            reply.set_result(text)
+
+    def end(self) -> None:
+        with self._lock:
+            self.has_ended = True
+            waiting, self._requests = self._requests, {}
+        for reply in waiting.values():
+            reply.set_exception(PlayEndedError("The play has ended, so the component is gone."))
+
+
+class UObjectProxy:
+    """The Unreal component's properties, as attributes. Values travel as JSON, so a struct is a dict."""
+
+    _component: LinkedComponent
+
+    def __init__(self, component: LinkedComponent) -> None:
+        vars(self)["_component"] = component
+
+    def get_property(self, name: str) -> Any:
+        return orjson.loads(self._component.request(Kind.GET_PROPERTY, name))
+
+    def set_property(self, name: str, value: object) -> None:
+        self._component.request(Kind.SET_PROPERTY, name, to_json(value))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # Debuggers, copy and numpy probe for these.
+            raise AttributeError(name)
+        return self.get_property(name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self.set_property(name, value)

@@ -1,0 +1,170 @@
+"""Finds a script, and imports it and its helper modules afresh for each play."""
+
+import contextlib
+import importlib
+import importlib.machinery as machinery
+import importlib.util
+import re
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from tfue.errors import TfueError
+from tfue.locations import plugin_folder, scripts_folder
+
+# The package in which ml-remote-server keeps scripts. It also holds one whose name another module has taken.
+PACKAGE = "scripts"
+
+_PLUGIN_SCRIPTS = scripts_folder(plugin_folder())
+_RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
+
+_importing = threading.Lock()
+_changing = threading.RLock()
+_folders: list[Path] = []
+_play: str | None = None
+
+
+@dataclass(frozen=True)
+class LoadedScript:
+    module: ModuleType
+    thread_scope: Callable[[], AbstractContextManager[object]] = contextlib.nullcontext
+    """Entered on every thread that works for the script."""
+
+
+class ScriptLoader(machinery.SourceFileLoader):
+    """Skips cached bytecode, which misses an edit that keeps the file's size within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def script_folders(project: Path, first: Path | None = None) -> list[Path]:
+    """Where a project's scripts are looked for, in order: its own folder, then its other plugins'."""
+    plugins = (
+        scripts_folder(file.parent) for pattern in ("*", "*/*") for file in project.glob(f"Plugins/{pattern}/*.uplugin")
+    )
+    others = [folder for folder in sorted(plugins) if folder.is_dir() and not (folder / "tfue").is_dir()]
+    return list(dict.fromkeys([*([first] if first else []), scripts_folder(project), *others]))
+
+
+def begin_play(play: str | None, folders: Sequence[Path]) -> None:
+    """Makes the folders importable. A play other than the last first forgets all that came from them."""
+    global _play
+    with _changing:
+        if play not in (None, _play):
+            _play = play
+            unload_scripts()
+        if _find_in_script_folder not in sys.path_hooks:
+            sys.path_hooks.insert(0, _find_in_script_folder)
+        new = [folder for folder in folders if folder not in _folders]
+        _folders.extend(new)
+        # After the plugin's folder, so that an old copy of TFPluginAPI.py in the project is not used.
+        first = sys.path.index(str(_PLUGIN_SCRIPTS)) + 1 if str(_PLUGIN_SCRIPTS) in sys.path else 0
+        sys.path[first:first] = map(str, new)
+        for folder in new:
+            sys.path_importer_cache.pop(str(folder), None)
+        importlib.invalidate_caches()
+
+
+def unload_scripts() -> None:
+    with _changing:
+        for name in [name for name, module in sys.modules.copy().items() if _is_script_module(module)]:
+            sys.modules.pop(name, None)
+        sys.path[:] = [entry for entry in sys.path if not _is_in_script_folder(entry)]
+        _folders.clear()
+
+
+def load(name: str, folders: Sequence[Path], tensorflow_mode: str = "") -> LoadedScript:
+    """Imports a script, or finds the module that another component of this play has imported."""
+    import_name, file = find_script(name, folders)
+    if _RELATIVE_IMPORT.search(file.read_bytes()) or not _is_found_by_import(import_name.partition(".")[0]):
+        _provide_package(folders)
+        import_name = f"{PACKAGE}.{import_name}"
+    with one_import_at_a_time():
+        return LoadedScript(importlib.import_module(import_name))
+
+
+@contextlib.contextmanager
+def one_import_at_a_time() -> Iterator[None]:
+    """TensorFlow and Keras import each other, so two threads that start from either end get half a module."""
+    is_held = _importing.acquire(timeout=30)  # A script that never ends its import must not stop the others.
+    try:
+        yield
+    finally:
+        if is_held:
+            _importing.release()
+
+
+def find_script(name: str, folders: Sequence[Path]) -> tuple[str, Path]:
+    """The import name and the file. It goes by the folders' listings, so no name can lead out of them."""
+    *packages, stem = re.split(r"[./\\]", re.sub(r"\.py$", "", name.strip(), flags=re.IGNORECASE))
+    for folder in folders:
+        for parts in ([*packages, f"{stem}.py"], [*packages, stem, "__init__.py"]):
+            if file := _walk(folder, parts):
+                return ".".join(file.relative_to(folder).with_suffix("").parts).removesuffix(".__init__"), file
+    if not name.strip():
+        raise TfueError("No script is named. Set the component's TensorFlowModule to a file's name, without .py.")
+    raise TfueError(f'There is no script "{name}" in {", ".join(map(str, folders))}.')
+
+
+def _walk(path: Path, parts: Sequence[str]) -> Path | None:
+    """Letter case is ignored where that leaves one choice, as users of Windows expect."""
+    for part in parts:
+        alike = [entry for entry in path.iterdir() if entry.name.casefold() == part.casefold()] if path.is_dir() else []
+        if not alike:
+            return None
+        if len(alike) > 1 and path / part not in alike:
+            raise TfueError(f"{part} could be any of {', '.join(sorted(entry.name for entry in alike))} in {path}.")
+        path = alike[0] if len(alike) == 1 else path / part
+    return path if path.is_file() else None
+
+
+def _is_in_script_folder(entry: str) -> bool:
+    """An environment or the plugin may lie below a script's folder; what is loaded from those stays loaded."""
+    path = Path(entry)
+    installed = (Path(sys.prefix), Path(sys.base_prefix), _PLUGIN_SCRIPTS)
+    return any(
+        path.is_relative_to(folder)
+        and "site-packages" not in path.relative_to(folder).parts
+        and not any(path.is_relative_to(root) and root.is_relative_to(folder) for root in installed)
+        for folder in _folders
+    )
+
+
+def _find_in_script_folder(entry: str) -> machinery.FileFinder:
+    if not _is_in_script_folder(entry):
+        raise ImportError
+    # Python looks only for .py, but Windows would also take .PY.
+    sources = [*machinery.SOURCE_SUFFIXES, ".PY"]
+    return machinery.FileFinder(
+        entry, (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES), (ScriptLoader, sources)
+    )
+
+
+def _is_script_spec(spec: machinery.ModuleSpec | None) -> bool:
+    if spec is None or spec.origin is not None:
+        return spec is not None and isinstance(spec.loader, ScriptLoader)
+    return any(map(_is_in_script_folder, spec.submodule_search_locations or ()))
+
+
+def _is_script_module(module: object) -> bool:
+    # Not through getattr, which would make a lazy module load itself.
+    spec = object.__getattribute__(module, "__dict__").get("__spec__") if isinstance(module, ModuleType) else None
+    return isinstance(spec, machinery.ModuleSpec) and _is_script_spec(spec)
+
+
+def _is_found_by_import(name: str) -> bool:
+    if name in sys.modules:
+        return _is_script_module(sys.modules[name])
+    return _is_script_spec(importlib.util.find_spec(name))
+
+
+def _provide_package(folders: Sequence[Path]) -> None:
+    spec = machinery.ModuleSpec(PACKAGE, None, is_package=True)
+    spec.submodule_search_locations = [str(folder) for folder in folders]
+    package = sys.modules.setdefault(PACKAGE, importlib.util.module_from_spec(spec))
+    package.__path__ = list(dict.fromkeys([*package.__path__, *spec.submodule_search_locations]))

@@ -1,0 +1,29 @@
+"""Loads a script into a plain Python process, for a debugger or a unit test."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from tfue.api.component import Component, set_fallback
+from tfue.locations import plugin_folder, script_location, scripts_folder
+from tfue.runtime import loading
+from tfue.runtime.hooks import create_api, find_hooks
+
+
+def load_script(path: str | os.PathLike[str], *, setup: bool = True) -> Any:
+    """The script's API object, after `onSetup`. Call its hooks yourself; events and logs are printed.
+
+    Each call loads the script and its helper modules afresh.
+    """
+    project, folder, module = script_location(Path(path))
+    set_fallback(Component()).project = project
+    if (plugin_scripts := str(scripts_folder(plugin_folder()))) not in sys.path:
+        sys.path.insert(0, plugin_scripts)
+    folders = loading.script_folders(project, folder)
+    loading.unload_scripts()
+    loading.begin_play(None, folders)
+    api = create_api(loading.load(module, folders).module)
+    if setup:
+        find_hooks(api)["onSetup"]()
+    return api

@@ -1,0 +1,53 @@
+"""Starts the runtime for the core: as a child's main script, or through `start_embedded`.
+
+The core runs this file by path, so that the runtime is the plugin's own and not an installed copy.
+"""
+
+import faulthandler
+import os
+import subprocess
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import NoReturn
+
+RUNTIME_FOLDER = Path(__file__).parent
+PLUGIN_SCRIPTS = str(RUNTIME_FOLDER.parents[1])
+
+
+def start_embedded(token: str) -> str:
+    """Returns the address to connect to, or "!" and what went wrong."""
+    try:
+        sys.path.insert(0, PLUGIN_SCRIPTS)
+        from tfue.runtime.process import prepare_process, protect_host_from_exit
+        from tfue.runtime.server import Server
+
+        prepare_process()
+        protect_host_from_exit()
+        return Server.start_local(token).address
+    except BaseException:
+        return ascii("!" + traceback.format_exc(limit=0).strip())[1:-1]
+
+
+def run_child(grace_milliseconds: str) -> NoReturn:
+    token = sys.stdin.buffer.readline().decode().strip()
+    keeper = [sys.executable, "-I", "-S", str(RUNTIME_FOLDER / "keeper.py"), str(os.getpid()), grace_milliseconds]
+    subprocess.Popen(keeper, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # The host's pipe is the keeper's now.
+    faulthandler.enable(all_threads=False)
+
+    sys.path.insert(0, PLUGIN_SCRIPTS)
+    from tfue.runtime.process import prepare_process
+    from tfue.runtime.server import Server
+
+    finished = threading.Event()
+    prepare_process()
+    server = Server.start_local(token, after_session=finished.set)
+    os.write(1, f"tfue-address\t{server.address}\n".encode())
+    finished.wait()
+    os._exit(0)  # Finalising would wait for scripts' threads, or crash TensorFlow's.
+
+
+if __name__ == "__main__":
+    run_child(sys.argv[1])
