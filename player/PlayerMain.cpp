@@ -1,10 +1,39 @@
+// The headless host: the core in a game loop, with no engine. The `tfue` command starts and drives it.
+
+#include <cstdio>
 #include <string>
 #include <vector>
 
+#include "Core/Platform/Win32.h"
+#include "play/PlayMode.h"
 #include "world/WorldMode.h"
 
+#if defined(_WIN32)
+#include <shellapi.h>
+#endif
+
+namespace {
+
+std::vector<std::string> utf8Arguments([[maybe_unused]] int count, [[maybe_unused]] char** values) {
+#if defined(_WIN32)
+  // `main` gets them in the system's code page, which loses letters.
+  wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
+  std::vector<std::string> arguments;
+  for (int index = 1; index < count; ++index) arguments.push_back(tfue::toUtf8(wide[index]));
+  LocalFree(wide);
+  return arguments;
+#else
+  return {values + 1, values + count};
+#endif
+}
+
+}  // namespace
+
 int main(int count, char** values) {
-  const std::vector<std::string> arguments(values + 1, values + count);
-  if (arguments.empty() || arguments[0] != "world") return 2;
-  return tfue::player::runWorld(std::span(arguments).subspan(1));
+  const std::vector<std::string> arguments = utf8Arguments(count, values);
+  const std::string mode = arguments.empty() ? "" : arguments[0];
+  if (mode == "play") return tfue::player::runPlay(std::span(arguments).subspan(1));
+  if (mode == "world") return tfue::player::runWorld(std::span(arguments).subspan(1));
+  std::fputs("This program is driven by the tfue command: see `tfue --help`.\n", stderr);
+  return 2;
 }

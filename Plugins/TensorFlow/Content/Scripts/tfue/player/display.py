@@ -1,0 +1,159 @@
+"""Shows a play's events: to a person, or as JSON lines to a program."""
+
+import contextlib
+import io
+import json
+import sys
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from tfue.player.driver import Event
+from tfue.player.steps import Step
+
+_LONGEST_SHOWN = 2000
+_PICTURE_SIDE = 28
+_BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+# A terminal would obey these in a script's text.
+_CONTROL_CHARACTERS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
+
+
+class Display(ABC):
+    @abstractmethod
+    def show(self, event: Event) -> None: ...
+
+    @abstractmethod
+    def begin_step(self, step: Step) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        sys.stdout.flush()
+
+
+class JsonDisplay(Display):
+    def show(self, event: Event) -> None:
+        line = {"event": "Log" if event.kind == "InstallProgress" else event.kind, "data": event.data}
+        if event.kind == "OnEvent":
+            line["name"] = event.name
+        if event.kind != "Idle":
+            print(json.dumps(line), flush=True)
+
+    def begin_step(self, step: Step) -> None:
+        """Only events are printed."""
+
+
+class ReadableDisplay(Display):
+    def __init__(self) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        text = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+        self._bar = Progress(
+            BarColumn(24), TimeElapsedColumn(), text, console=self._console, transient=True, expand=True
+        )
+        self._step: Step | None = None
+
+    def __exit__(self, *_: object) -> None:
+        self._hide_bar()
+
+    def begin_step(self, step: Step) -> None:
+        self._step = step
+
+    def show(self, event: Event) -> None:
+        if event.kind == "InstallProgress":
+            self._progress(float(event.name) if event.name else None, event.data)
+        elif event.kind == "OnTrainingProgress":
+            metrics = json.loads(event.data)
+            fraction = metrics.pop("progress", None)
+            self._progress(fraction if isinstance(fraction, int | float) else None, f"Training  {_in_brief(metrics)}")
+        elif event.kind == "Log":
+            self._print("", event.data, {"warning": "yellow", "error": "red"}.get(event.name, "dim"))
+        elif event.kind == "OnEvent":
+            self._show_custom_event(event)
+        elif event.kind != "Idle":
+            self._hide_bar()
+            self._show_outcome(event)
+
+    def _show_outcome(self, event: Event) -> None:
+        if event.kind == "OnError":
+            self._print("Error", event.data, "red")
+        elif event.kind == "OnSetupComplete":
+            self._print("Setup complete", "")
+        elif event.kind == "OnTrainingComplete":
+            self._print("Training complete", _in_brief(json.loads(event.data)))
+        elif event.kind == "Stats":
+            if stats := json.loads(event.data):
+                self._print(
+                    f"{stats['frames']} frames.",
+                    f"Time in the plugin: {stats['meanMs']:.3f} ms a frame; the longest frame spent "
+                    f"{stats['longestMs']:.2f} ms there (most CPU: {stats['longestCpuMs']:.2f} ms).",
+                )
+        elif self._step and self._step.picture is not None:
+            self._print_beside(self._step.picture, self._step.label, event.data)
+        else:
+            self._print(f"{_cut(self._step.label if self._step else event.kind, 60)} ->", _cut(event.data))
+
+    def _show_custom_event(self, event: Event) -> None:
+        with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError):
+            data = json.loads(event.data)
+            size = data.pop("size")
+            grey = np.array(data.pop("pixels"), float).reshape(int(size["y"]), int(size["x"]))
+            return self._print_beside((grey.clip(0, 1) * 255).astype(np.uint8), event.name, _in_brief(data))
+        self._print(f"{event.name}:", _cut(event.data))
+
+    def _print(self, label: str, text: str, style: str = "") -> None:
+        line = Text.assemble((_safe(label), "bold"), " " if label and text else "", _safe(text), style=style)
+        self._console.print(line, soft_wrap=True)
+
+    def _print_beside(self, picture: NDArray[np.uint8], label: str, text: str) -> None:
+        table = Table.grid(Column(no_wrap=True), Column(vertical="middle", overflow="fold"), padding=(0, 2))
+        table.add_row(_as_braille(picture), Text.assemble((_safe(label), "bold"), "\n", _safe(_cut(text))))
+        self._console.print(table)
+
+    def _progress(self, fraction: float | None, text: str) -> None:
+        if not self._console.is_terminal:
+            return self._print("" if fraction is None else f"{fraction:4.0%}", text)
+        if not self._bar.task_ids:
+            self._bar.add_task("", total=None)
+            self._bar.start()
+        total = None if fraction is None else 1
+        self._bar.update(self._bar.task_ids[0], completed=fraction, total=total, description=_safe(text))
+
+    def _hide_bar(self) -> None:
+        for task in self._bar.task_ids:
+            self._bar.remove_task(task)
+            self._bar.stop()
+
+
+def _safe(text: str) -> str:
+    return text.translate(_CONTROL_CHARACTERS)
+
+
+def _cut(text: str, length: int = _LONGEST_SHOWN) -> str:
+    return text if len(text) <= length else f"{text[:length]}... ({len(text)} characters)"
+
+
+def _in_brief(values: dict[str, Any]) -> str:
+    return _cut(
+        "  ".join(
+            f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}" for key, value in values.items()
+        )
+    )
+
+
+def _as_braille(picture: NDArray[np.uint8]) -> str:
+    image = Image.fromarray(picture).convert("L")
+    image.thumbnail((_PICTURE_SIDE * 2, _PICTURE_SIDE))
+    dots = np.asarray(image) > 110
+    dots = np.pad(dots, ((0, -dots.shape[0] % 4), (0, -dots.shape[1] % 2)))
+    cells = np.einsum("yixj,ij->yx", dots.reshape(len(dots) // 4, 4, -1, 2), _BRAILLE_DOTS)
+    return "\n".join("".join(chr(0x2800 + cell) for cell in row) for row in cells)

@@ -1,0 +1,87 @@
+"""The steps of `tfue play`. Each reads its file before anything starts, so that a mistake shows at once."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from tfue.errors import UsageError
+from tfue.player.component import Component
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    send: Callable[[Component], None]
+    picture: NDArray[np.uint8] | None = None
+
+
+@dataclass(frozen=True)
+class StepKind:
+    operands: tuple[str, ...]
+    help: str
+    prepare: Callable[..., Step]
+
+
+@contextlib.contextmanager
+def reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, EOFError, SyntaxError, Image.DecompressionBombError) as error:
+        raise UsageError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _read_rgba(path: str) -> NDArray[np.uint8]:
+    with reading(path), Image.open(path) as file:
+        image = ImageOps.exif_transpose(file)
+        if image.mode.startswith("I;16"):  # Pillow's own conversion clips these.
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return np.asarray(image.convert("RGBA"))
+
+
+def _input(text: str) -> Step:
+    label = text
+    if text.startswith("@"):
+        with reading(f"{text[1:]} as UTF-8 text"):
+            text = Path(text[1:]).read_text("utf-8-sig")
+    return Step(label, lambda component: component.send_json(text))
+
+
+def _texture(path: str) -> Step:
+    rgba = _read_rgba(path)
+    return Step(path, lambda component: component.send_texture(rgba), rgba)
+
+
+def _tensor(path: str) -> Step:
+    if Path(path).suffix.lower() != ".npy":
+        rgba = _read_rgba(path)
+        return Step(path, lambda component: component.send_tensor(rgba), rgba)
+    with reading(path), Path(path).open("rb") as file:
+        array = np.lib.format.read_array(file, allow_pickle=False)
+    return Step(path, lambda component: component.send_tensor(array))
+
+
+def _call(function: str, argument: str) -> Step:
+    return Step(f"{function}({argument})", lambda component: component.call(function, argument))
+
+
+def _save(name: str) -> Step:
+    return Step(f"save {name}", lambda component: component.save_model(name))
+
+
+def _load(name: str) -> Step:
+    return Step(f"load {name}", lambda component: component.load_model(name))
+
+
+STEPS = {
+    "--input": StepKind(("JSON",), "SendJsonInput; @FILE reads the text from a file", _input),
+    "--texture": StepKind(("IMAGE",), "SendJsonInputTexture: grey pixels to onJsonInput", _texture),
+    "--tensor": StepKind(("FILE",), "a .npy array, or an image as uint8 RGBA, to onTensorInput", _tensor),
+    "--call": StepKind(("NAME", "ARG"), "a custom function, which gets ARG as a string", _call),
+    "--save": StepKind(("NAME",), "onSaveModel", _save),
+    "--load": StepKind(("NAME",), "onLoadModel", _load),
+}

@@ -1,0 +1,121 @@
+#include "play/PlayMode.h"
+
+#include <algorithm>
+#include <map>
+#include <thread>
+
+#include "play/Fields.h"
+#include "play/PlayerComponent.h"
+
+namespace tfue::player {
+namespace {
+
+PythonSettings settingsFrom(const Fields& fields) {
+  PythonSettings settings;
+  fields.read("plugin", settings.pluginFolder);
+  fields.read("project", settings.projectFolder);
+  fields.read("scripts", settings.scriptsFolder);
+  fields.read("python", settings.python);
+  fields.read("engine_python", settings.enginePython);
+  fields.read("as_is", settings.usePythonAsIs);
+  fields.read("editor", settings.isEditor);
+  fields.read("grace", settings.grace);
+  fields.read("stall_report", settings.stallReport);
+  return settings;
+}
+
+/// The time that frames spent in the plugin.
+class FrameStats {
+ public:
+  void add(Seconds wall, Seconds cpu) {
+    ++frames_;
+    total_ += wall;
+    longest_ = std::max(longest_, wall);
+    longestCpu_ = std::max(longestCpu_, cpu);
+  }
+
+  std::string toJson() const {
+    const auto milliseconds = [](Seconds time) { return std::to_string(time.count() * 1000); };
+    return "{\"frames\":" + std::to_string(frames_) + ",\"meanMs\":" + milliseconds(total_ / std::max(frames_, 1LL)) +
+           ",\"longestMs\":" + milliseconds(longest_) + ",\"longestCpuMs\":" + milliseconds(longestCpu_) + "}";
+  }
+
+ private:
+  long long frames_ = 0;
+  Seconds total_{0};
+  Seconds longest_{0};
+  Seconds longestCpu_{0};
+};
+
+class Game final : private HostListener {
+ public:
+  Game(const Fields& fields, DriverPipes& pipes) : pipes_(pipes), host_(settingsFrom(fields), *this) {}
+
+  void runFrame(const std::vector<Message>& commands) {
+    for (const Message& command : commands) obey(command);
+    host_.tick();
+    for (auto& [id, component] : components_) component.reportIfIdle();
+  }
+
+ private:
+  void obey(const Message& command) {
+    if (command.name == "begin") {
+      components_.try_emplace(command.id, host_, pipes_, command);
+    } else if (command.name == "end") {
+      components_.erase(command.id);
+    } else if (command.name == "preload") {
+      host_.preload();
+    } else if (command.name == "console") {
+      host_.runConsole(command.text);
+    } else if (command.name == "restart") {
+      host_.restartPython();
+    } else if (const auto found = components_.find(command.id); found != components_.end()) {
+      found->second.obey(command);
+    }
+  }
+
+  void onLog(LogLevel level, const std::string& text) override {
+    const std::string_view name = level == LogLevel::Info ? "info" : level == LogLevel::Warning ? "warning" : "error";
+    pipes_.report("Log", 0, text, std::as_bytes(std::span(name)));
+  }
+
+  void onInstallProgress(const InstallProgress& progress) override {
+    if (progress.state == InstallProgress::State::Failed) return;  // The script's OnError says it.
+    const std::string fraction = progress.fraction ? std::to_string(*progress.fraction) : "";
+    pipes_.report("InstallProgress", 0, progress.text, std::as_bytes(std::span(fraction)));
+  }
+
+  DriverPipes& pipes_;
+  ScriptHost host_;
+  std::map<std::uint64_t, PlayerComponent> components_;
+};
+
+}  // namespace
+
+int runPlay(std::span<const std::string> arguments) {
+  Fields fields;
+  for (const std::string& argument : arguments) fields.add(argument);
+  Seconds frameTime(1.0 / 60);
+  fields.read("frame_time", frameTime);
+
+  DriverPipes pipes;
+  FrameStats stats;
+  {
+    Game game(fields, pipes);
+    Clock::time_point nextFrame = Clock::now();
+    while (const std::optional<std::vector<Message>> commands = pipes.takeCommands()) {
+      const Clock::time_point start = Clock::now();
+      const Seconds cpuAtStart = threadCpuTime();
+      game.runFrame(*commands);
+      stats.add(Clock::now() - start, threadCpuTime() - cpuAtStart);
+
+      pipes.waitForRoom();
+      nextFrame = std::max(nextFrame + std::chrono::duration_cast<Clock::duration>(frameTime), Clock::now());
+      std::this_thread::sleep_until(nextFrame);
+    }
+  }
+  pipes.report("Stats", 0, stats.toJson());
+  return 0;
+}
+
+}  // namespace tfue::player

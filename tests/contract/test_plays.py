@@ -1,0 +1,154 @@
+"""What carries over between components and plays, and how a play ends."""
+
+from tests.contract.game import wait_until
+
+SAVES_WHEN_STOPPED = """
+    def onSetup(self):
+        self.found = (HERE / "saved").exists()
+
+    def onBeginTraining(self):
+        self.callEvent("Started")
+        wait_until(lambda: self.shouldStop)
+        self.callEvent("Unheard")
+        self.save()
+
+    def save(self):
+        time.sleep(0.3)
+        (HERE / "saved").write_text("weights")
+
+    def onJsonInput(self, _):
+        return self.found
+"""
+
+
+def train(game, body):
+    script = game.start(body, train=True)
+    game.expect("OnEvent")
+    return script
+
+
+def test_edits_to_a_script_and_its_helpers_show_at_the_next_play(game):
+    body = """
+        def onJsonInput(self, _):
+            import helper, package.inner
+            return [{}, helper.VALUE, package.inner.VALUE]
+    """
+    for value in (1, 2):
+        game.write("helper.py", f"VALUE = {value}")
+        game.write("package/inner.py", f"VALUE = {value}")
+        script = game.start(body.format(value))
+        assert game.ask(script) == [value] * 3
+        script.end_play()
+
+
+def test_components_share_a_module_but_have_their_own_object_and_worker(game):
+    first = game.start("""
+        seen = []
+
+        def onJsonInput(self, value):
+            self.seen.append(value)
+            self.stored[value] = threading.get_ident()
+            return [self.seen, self.stored]
+    """)
+    second = game.begin()
+    game.expect("OnSetupComplete")
+    _, own_first = game.ask(first, "a")
+    shared, own_second = game.ask(second, "b")
+    assert shared == ["a", "b"]
+    assert list(own_second) == ["b"]
+    assert own_first["a"] != own_second["b"]
+
+
+def test_a_script_is_found_as_users_name_and_save_it(game):
+    source = "from TFPluginAPI import TFPluginAPI\n{}\ndef getApi():\n    return TFPluginAPI()\n"
+    game.write("TFPluginAPI.py", "raise ImportError('an old copy in the project')")
+    game.write("utility.py", "")
+    game.write("ai/Brain.py", source.format("from ..utility import *"))
+    game.write("relative.py", source.format("from . import utility"))
+    game.write("json.py", source.format(""))
+    game.write("my script.py", source.format(""))
+    (game.scripts / "Notepad.py").write_bytes(b"\xef\xbb\xbf" + source.format("# größe").replace("\n", "\r\n").encode())
+    for name in ("ai.Brain", "AI/brain.py", "relative", "json", "my script", " notepad "):
+        script = game.begin(name)
+        game.expect("OnSetupComplete")
+        assert game.ask(script) == {"prediction": 0}
+
+
+def test_a_name_cannot_reach_outside_the_scripts_folder(game):
+    game.write("../outside.py", "raise SystemExit('reached')")
+    for name in ("..outside", "../outside", str(game.scripts.parent / "outside.py"), "this", ""):
+        game.begin(name)
+        assert "o script" in game.expect("OnError").data
+
+
+def test_nothing_is_heard_after_end_play_but_accepted_calls_finish(game):
+    script = game.start("""
+        def onJsonInput(self, number):
+            wait_until(lambda: self.shouldStop)
+            self.callEvent("Unheard")
+            with (HERE / "done").open("a") as file:
+                file.write(str(number))
+    """)
+    for number in range(3):
+        script.send_json(str(number))
+    script.end_play()
+    game.quit()
+    assert (game.scripts / "done").read_text() == "012"
+
+
+def test_the_next_play_waits_for_a_save_in_progress(new_game):
+    game = new_game(grace=60)
+    train(game, SAVES_WHEN_STOPPED).end_play()
+    script = game.begin()
+    game.expect("OnSetupComplete")
+    assert game.ask(script) is True
+
+
+def test_quitting_in_mid_training_lets_the_script_save(new_game):
+    game = new_game(grace=60)
+    train(game, SAVES_WHEN_STOPPED)
+    game.quit()
+    assert (game.scripts / "saved").read_text() == "weights"
+
+
+def test_a_save_on_the_scripts_own_thread_finishes_too(new_game):
+    game = new_game(grace=60)
+    train(game, SAVES_WHEN_STOPPED.replace("self.save()", "threading.Thread(target=self.save).start()"))
+    game.quit()
+    assert (game.scripts / "saved").read_text() == "weights"
+
+
+def test_a_save_that_fails_after_end_play_reaches_the_log(game):
+    train(game, SAVES_WHEN_STOPPED.replace('"saved").write', '"no/folder").write')).end_play()
+    assert game.log_with("FileNotFoundError").name == "error"
+
+
+def test_a_file_that_a_script_left_open_is_flushed(game):
+    game.start("""
+        file = (HERE / "history.csv").open("w")
+        file.write("1,2,3")
+    """)
+    game.quit()
+    wait_until(lambda: (game.scripts / "history.csv").read_text() == "1,2,3")
+
+
+def test_a_script_that_never_stops_delays_neither_the_next_play_nor_the_exit_for_long(new_game):
+    game = new_game(grace=0.2)
+    script = train(game, SAVES_WHEN_STOPPED.replace("self.shouldStop", "False"))
+    script.end_play()
+    game.begin()
+    game.expect("OnSetupComplete")
+    assert "in onBeginTraining" in game.log_with("has not stopped").data
+    game.quit()
+
+
+def test_the_property_proxy_raises_after_end_play(game):
+    script = game.start("""
+        def onStopTraining(self):
+            try:
+                self.tf_component.uobject.ShouldRetrain
+            except Exception as error:
+                ue.log(f"raised: {error}")
+    """)
+    script.end_play()
+    assert "play has ended" in game.log_with("raised: ").data
