@@ -1,17 +1,19 @@
 """TensorFlow for Unreal. Importing this package loads nothing beyond the standard library."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tfue.inference import accelerate as accelerate
     from tfue.inference import export_onnx as export_onnx
+    from tfue.runtime.standalone import load_script as load_script
 
 __version__ = "0.1.0"
 
+_HOMES = {"accelerate": "tfue.inference", "export_onnx": "tfue.inference", "load_script": "tfue.runtime.standalone"}
+
 
 def __getattr__(name: str) -> Any:
-    if name in ("accelerate", "export_onnx"):
-        from tfue import inference
-
-        return getattr(inference, name)
+    if name in _HOMES:
+        return getattr(importlib.import_module(_HOMES[name]), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

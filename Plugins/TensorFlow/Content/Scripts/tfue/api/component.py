@@ -8,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from tfue.locations import project_of
+from tfue.locations import project_at
 
 
 class LogLevel(IntEnum):
@@ -22,7 +22,7 @@ class Component:
 
     def __init__(self) -> None:
         self.uobject: Any = SimpleNamespace()
-        self.project = project_of(Path.cwd() / "script.py")
+        self.project = project_at(None)
 
     def send_event(self, name: str, data: bytes) -> None:
         print(f"{name}: {data.decode()}")
