@@ -41,7 +41,7 @@ class CartPole final : public SoloArena {
     spin += delta * spinRate;
   }
 
-  Outcome judge() override { return {.reward = 1, .isTerminated = hasFallen()}; }
+  Outcome judge() override { return {.reward = 1, .ending = terminatedIf(hasFallen())}; }
   Metrics metrics() override { return {{"success", hasFallen() ? 0 : 1}}; }
 
   std::vector<Sprite> sprites() const override {

@@ -86,9 +86,10 @@ class Tag final : public SampleArena {
     void release() override { heading = {}; }
 
     Outcome judge() override {
-      if (!isChaser()) return {.reward = isOut ? -1 : 0.0025F, .isTerminated = isOut};
-      return {
-          .reward = -0.0025F, .teamReward = static_cast<float>(newTags), .isTerminated = game->tagged() == kRunners};
+      if (!isChaser()) return {.reward = isOut ? -1 : 0.0025F, .ending = terminatedIf(isOut)};
+      return {.reward = -0.0025F,
+              .teamReward = static_cast<float>(newTags),
+              .ending = terminatedIf(game->tagged() == kRunners)};
     }
 
     Metrics metrics() override {

@@ -48,18 +48,17 @@ class FrameLink(Link):
     def send_reset(self, seeds: Array) -> None:
         self.send(encode(Kind.RESET, data=seeds.astype(np.int64).tobytes()))
 
-    def send_step(self) -> None:
-        self.send(self._step)
-
-    def send(self, request: bytes | bytearray) -> None:
+    def send(self, request: bytes | None = None) -> None:
         if self._obstacle:
             self._refuse()
         self._obstacle = UNANSWERED
         self._sent_at = perf_counter()
         try:
-            self._socket.sendall(request)
+            self._socket.sendall(request or self._step)
         except OSError as error:
             self._lose(error)
+
+    send_step = send  # without a call in between
 
     def receive(self) -> None:
         state = self._state

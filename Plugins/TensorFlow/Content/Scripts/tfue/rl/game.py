@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import itertools
+import re
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
@@ -44,7 +45,7 @@ class Game:
             for group, actions, batch in zip(link.layout.groups, link.actions, link.batches, strict=True):
                 self._add(dataclasses.replace(group, arenas=group.arenas + first_arena), actions, batch)
         self._configured: tuple[AutoReset, int, float] | None = None
-        self._awaited: Sequence[Link] = ()
+        self._awaited: list[Link] = []
         self._connected_at = perf_counter()
         self._cleanup = ExitStack()
         weakref.finalize(self, self._cleanup.close)
@@ -65,9 +66,9 @@ class Game:
         entries = np.array([KEEP_SEED if each is None else int(each) % 2**63 for each in seeds], np.int64)
         entries[~self._chosen(arenas)] = KEEP_EPISODE
         self._settle()
-        for index, (link, first) in enumerate(zip(self.links, self._first_arenas, strict=True)):
+        for link, first in zip(self.links, self._first_arenas, strict=True):
             link.send_reset(entries[first : first + link.layout.arenas])
-            self._awaited = self.links[: index + 1]
+            self._awaited.append(link)
         return self.step_wait()
 
     def step(self, actions: Mapping[str, ArrayLike], autoreset: AutoReset = "same_step") -> dict[str, Batch]:
@@ -91,7 +92,7 @@ class Game:
                 destination[:] = rows[part]
         for link in self.links:
             link.send_step()
-        self._awaited = self.links
+            self._awaited.append(link)
 
     def step_wait(self) -> dict[str, Batch]:
         if not self._awaited:
@@ -157,7 +158,7 @@ class Game:
 
     def close(self) -> None:
         """Ends launched games. A game that was already running waits for its next trainer."""
-        self._awaited = ()
+        self._awaited = []
         for link in self.links:
             link.close()
         self._cleanup.close()
@@ -193,15 +194,20 @@ class Game:
 
     def _settle(self) -> None:
         """Takes every reply that is due, even after one has failed, so that no link is left a step behind."""
-        links, self._awaited = self._awaited, ()
+        links, self._awaited = self._awaited, []
         failure: TfueError | None = None
         for link in links:
             try:
                 link.receive()
             except TfueError as error:
-                failure = failure or error
+                failure = failure or self._renumbered(error, link)
         if failure:
             raise failure
+
+    def _renumbered(self, error: TfueError, link: Link) -> TfueError:
+        """Each process counts its own arenas from 0."""
+        first = self._first_arenas[self.links.index(link)]
+        return type(error)(re.sub(r"(?<= in arena )\d+", lambda own: str(first + int(own[0])), str(error), count=1))
 
     def _chosen(self, arenas: Iterable[int] | None) -> Array:
         chosen = np.full(self.arenas, arenas is None)

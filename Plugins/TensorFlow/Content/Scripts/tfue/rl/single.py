@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 import gymnasium
-import numpy as np
+from numpy import int64, ndarray  # by name, since a look-up in numpy's module is slow enough to show in a step
 
 from tfue.errors import TfueError
 from tfue.rl.conversion import flatten_actions, info_of, properties_in, shape_observations
@@ -55,9 +55,9 @@ class GameEnv(gymnasium.Env[Any, Any]):
         if self._is_over:
             raise TfueError(f"{self._group.who()}: its episode has ended. Call reset.")
         kind = type(action)
-        if kind is np.ndarray and action.shape == self._action_shape and action.dtype.kind in "fi":
+        if kind is ndarray and action.shape == self._action_shape and action.dtype.kind in "fi":
             self._shaped_action[...] = action
-        elif self._is_choice and (kind is int or kind is np.int64):
+        elif self._is_choice and (kind is int or kind is int64):
             self._action[0] = action
         else:
             self._action[:] = flatten_actions(self._group, action, 0)

@@ -7,6 +7,7 @@ import socket
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import TypedDict
 
@@ -65,10 +66,12 @@ def connect(
         ticks_per_step: in place of the game's own setting.
         delta: seconds of game time in a tick, in place of the game's own setting.
     """
-    numbers = {"arenas": arenas, "games": games, "timeout": timeout, "ticks_per_step": ticks_per_step, "delta": delta}
-    for name, number in numbers.items():
-        if number is not None and not 0 < number < 1e9:
-            raise TfueError(f"`{name}` must be above 0 and below a billion, not {number}.")
+    for name, count in {"arenas": arenas, "games": games, "ticks_per_step": ticks_per_step}.items():
+        if count is not None and not (isinstance(count, Integral) and 0 < count <= 100_000):
+            raise TfueError(f"`{name}` must be a whole number from 1 to 100000, not {count!r}.")
+    for name, seconds in {"timeout": timeout, "delta": delta}.items():
+        if seconds is not None and not 0 < seconds < 1e9:
+            raise TfueError(f"`{name}` must be a number of seconds above 0, not {seconds!r}.")
     if arenas and games and games > arenas:
         raise TfueError(f"{games} games are too many for {arenas} arenas.")
     target = os.fspath(target)

@@ -85,7 +85,7 @@ class UerlLink(Link):
             batch.final_observations = {"obs": batch.observations["obs"][is_over]}
             batch.metrics = [{} for _ in batch.ended]
         to_reset = self._to_reset | (is_over & (self._autoreset == "same_step"))
-        self._send((row, "RESET") for row in np.flatnonzero(to_reset))
+        self._send((row, "RESET") for row in np.flatnonzero(to_reset).tolist())
         for row, fields in self._read_replies(to_reset):
             self._store_observation(row, fields)
         batch.active[to_reset] = self._has_started = True
@@ -121,7 +121,9 @@ class UerlLink(Link):
         self._stepped, self._to_reset, self._sent_at = stepped, to_reset, perf_counter()
         actions = self.actions[0].clip(-1, 1).tolist()
         # Fixed point, since a game may test its input with FString::IsNumeric, which knows no exponent.
-        self._send((row, ",".join(f"{value:.8f}" for value in actions[row])) for row in np.flatnonzero(stepped))
+        self._send(
+            (row, ",".join(f"{value:.8f}" for value in actions[row])) for row in np.flatnonzero(stepped).tolist()
+        )
 
     def _send(self, requests: Iterable[tuple[int, str]]) -> None:
         self._obstacle = UNANSWERED

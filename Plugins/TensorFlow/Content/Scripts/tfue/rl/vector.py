@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 import numpy as np
+from gymnasium.spaces import Box
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy import ndarray
 
 from tfue.errors import TfueError
 from tfue.rl.batch import Batch
@@ -51,7 +53,14 @@ class GameVectorEnv(VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(group.observation_space, self.num_envs)
         self.action_space = batch_space(group.action_space, self.num_envs)
         self._autoreset = _AUTORESETS[autoreset_mode]
+        self._action_shape = self.action_space.shape
+        self._is_box = isinstance(group.observation_space, Box)
         self._active = np.ones(self.num_envs, bool)
+        # With one game, an array of actions goes straight to the link: a step has only microseconds to spend.
+        self._link = game.links[0] if len(game.links) == 1 and self._action_shape else None
+        if self._link:
+            self._actions = self._link.actions[0].reshape(self._action_shape or -1)
+        game.configure(self._autoreset)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -70,11 +79,25 @@ class GameVectorEnv(VectorEnv[Any, Any, Any]):
             raise TfueError(
                 f"{group.who(int(self._active.argmin()))}: its episode has ended. Reset it by `reset_mask`."
             )
-        rows = self._rows_of(actions) if isinstance(actions, list | tuple) else flatten_actions(group, actions)
-        batch = self.game.step({group.name: rows}, self._autoreset)[group.name]
+        link = self._link
+        if link and type(actions) is ndarray and actions.shape == self._action_shape and actions.dtype.kind in "fi":
+            self._actions[...] = actions
+            link.send_step()
+            link.receive()
+            batch = link.batches[0]
+        else:
+            rows = self._rows_of(actions) if isinstance(actions, list | tuple) else flatten_actions(group, actions)
+            batch = self.game.step({group.name: rows}, self._autoreset)[group.name]
         self._active = batch.active
-        observations = shape_observations(group, batch.observations)
-        return observations, batch.rewards, batch.terminated, batch.truncated, self._infos(batch)
+        return (
+            batch.observations[group.observations[0].name].copy()
+            if self._is_box
+            else shape_observations(group, batch.copy().observations),
+            batch.rewards.copy(),
+            batch.terminated.copy(),
+            batch.truncated.copy(),
+            self._infos(batch) if batch.metrics or group.mask_size else {},
+        )
 
     def render(self) -> tuple[Any, ...]:
         return tuple(self.game.render(arena) for arena in range(self.num_envs))
@@ -95,7 +118,7 @@ class GameVectorEnv(VectorEnv[Any, Any, Any]):
     def _infos(self, batch: Batch) -> dict[str, Any]:
         infos: dict[str, Any] = {}
         if batch.masks is not None:
-            infos = {"action_mask": batch.masks.view(np.int8), "_action_mask": np.ones(self.num_envs, bool)}
+            infos = {"action_mask": batch.masks.astype(np.int8), "_action_mask": np.ones(self.num_envs, bool)}
         for index, metrics in enumerate(batch.metrics):
             info: dict[str, Any] = {"metrics": metrics}
             if self._autoreset == "same_step":

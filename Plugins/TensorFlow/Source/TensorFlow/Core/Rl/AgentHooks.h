@@ -32,13 +32,23 @@ struct AgentDescription {
   std::vector<ExposedProperty> properties;
 };
 
+/// In rising order of precedence.
+enum class Ending : std::uint8_t {
+  None,
+  Truncated,   ///< The episode is cut short, though the task could go on.
+  Terminated,  ///< The task has ended, in success or failure.
+  WholeArena,  ///< Terminates every agent of the arena.
+};
+
+inline Ending terminatedIf(bool isOver) {
+  return isOver ? Ending::Terminated : Ending::None;
+}
+
 /// What one tick brought.
 struct Outcome {
   float reward = 0;
   float teamReward = 0;
-  bool isTerminated = false;  ///< The task has ended, in success or failure.
-  bool isTruncated = false;   ///< The episode is cut short, though the task could go on.
-  bool endsArena = false;     ///< Terminates every agent of the arena.
+  Ending ending = Ending::None;
 };
 
 /// Takes an observation: one `write` for each field, in the declared order. A mistake fails the step.

@@ -90,24 +90,34 @@ void StepLoop::clearResults() {
 
 Status StepLoop::judge() {
   std::ranges::fill(teamRewards_, 0.0F);
+  bool isEventful = false;
   for (std::size_t index = 0; index < progress_.size(); ++index) {
     const RosterEntry& agent = roster_.agents[index];
     if (!isActive(agent)) continue;
-    const Outcome& outcome = progress_[index].outcome = agent.hooks->judge();
+    const Outcome outcome = agent.hooks->judge();
     if (const float sum = outcome.reward + outcome.teamReward; !isFiniteNumber(sum)) {
       return agent.blame({"its reward is " + numberText(sum) + "."});
     }
+    roster_.groups[agent.group].rewards[agent.row] += outcome.reward;
+    progress_[index].ending = outcome.ending;
+    if (outcome.teamReward == 0 && outcome.ending == Ending::None) continue;
+    isEventful = true;
     teamRewards_[agent.team] += outcome.teamReward;
-    if (outcome.endsArena) arenas_[agent.arena].isCalledOff = true;
+    if (outcome.ending == Ending::WholeArena) arenas_[agent.arena].isCalledOff = true;
   }
+  if (!isEventful) return Done{};
+  return shareAndEnd();
+}
+
+// Once all are judged, so that the agents' order decides nothing.
+Status StepLoop::shareAndEnd() {
   for (std::size_t index = 0; index < progress_.size(); ++index) {
     const RosterEntry& agent = roster_.agents[index];
     if (!isActive(agent)) continue;
-    const Outcome& outcome = progress_[index].outcome;
-    roster_.groups[agent.group].rewards[agent.row] += outcome.reward + teamRewards_[agent.team];
-    const bool isTerminated = outcome.isTerminated || arenas_[agent.arena].isCalledOff;
-    if (!isTerminated && !outcome.isTruncated) continue;
-    if (const Status ended = end(index, isTerminated); !ended) return ended;
+    roster_.groups[agent.group].rewards[agent.row] += teamRewards_[agent.team];
+    const Ending ending = arenas_[agent.arena].isCalledOff ? Ending::Terminated : progress_[index].ending;
+    if (ending == Ending::None) continue;
+    if (const Status ended = end(index, ending == Ending::Terminated); !ended) return ended;
   }
   return Done{};
 }

@@ -57,7 +57,7 @@ class StepLoop {
   struct Progress {
     bool isActing = false;
     std::uint32_t steps = 0;
-    Outcome outcome;
+    Ending ending = Ending::None;
     Metrics metrics;
   };
 
@@ -72,6 +72,7 @@ class StepLoop {
   bool isActive(const RosterEntry& agent) const { return roster_.groups[agent.group].active[agent.row] != 0; }
   void clearResults();
   Status judge();
+  Status shareAndEnd();
   Result<bool> areActionsOver();
   Status finishStep();
   void collectEndings();

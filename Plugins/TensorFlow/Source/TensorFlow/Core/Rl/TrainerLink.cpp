@@ -11,7 +11,7 @@ constexpr std::size_t kMaxTrainerHelloSize = 4096;
 constexpr std::size_t kMaxVisitors = 16;
 constexpr Seconds kTrainerGreetingTime{10};
 
-// How often a long step looks whether its trainer is still there.
+// How often a busy game looks for visitors, and whether the trainer of a long step is still there.
 constexpr std::chrono::milliseconds kLookInterval{20};
 
 }  // namespace
@@ -38,17 +38,19 @@ Result<std::unique_ptr<TrainerLink>> TrainerLink::open(TrainerSettings settings,
 
 void TrainerLink::serve(Seconds patience) {
   Clock::time_point now = Clock::now();
-  if (isStepping()) {
-    if (now < nextLook_) return;
-    exchange(Seconds(0));
-  } else {
-    const Clock::time_point deadline = now + std::chrono::duration_cast<Clock::duration>(patience);
-    do {
-      exchange(deadline - now);
-      now = Clock::now();
-    } while (!isStepping() && !isFinished() && now < deadline);
+  if (hasTrainer() && now < nextLook_) {
+    if (isStepping()) return;
+    // A quick trainer's request is often in already, and then no poll is needed.
+    receive();
+    answerRequests();
+    if (isStepping()) return;
   }
+  const Clock::time_point deadline = isStepping() ? now : now + std::chrono::duration_cast<Clock::duration>(patience);
   nextLook_ = now + kLookInterval;
+  do {
+    exchange(deadline - now);
+    now = Clock::now();
+  } while (!isStepping() && !isFinished() && now < deadline);
 }
 
 void TrainerLink::afterTick() {

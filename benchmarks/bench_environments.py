@@ -1,0 +1,142 @@
+"""Rows 9 and 10: a step through Gymnasium's interfaces, beside raw TCP and godot-rl's client. Linux only."""
+
+import atexit
+import contextlib
+import functools
+import importlib
+import io
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import psutil
+
+import dev
+import tfue.rl
+from benchmarks.figures import Figure, interleaved, one_core
+
+Step = Callable[[], object]
+
+GODOT_RL = "godot-rl==0.8.2"
+
+
+class Contenders(contextlib.ExitStack):
+    """Each method starts a game of this size, and returns a function that steps it once."""
+
+    def __init__(self, arenas: int, observation: str) -> None:
+        super().__init__()
+        self.arenas, self.observation = arenas, observation
+        self.program = str(dev.build("StepBenchmark"))
+        self.actions = np.random.default_rng(0).uniform(-1, 1, (arenas, 2)).astype(np.float32)
+
+    def ours(self, *, launched: bool) -> Step:
+        target = self.program if launched else f"127.0.0.1:{self._port_of('game')}"
+        args = self._arguments("game") if launched else []
+        env: Any = tfue.rl.make(target, args=args) if self.arenas == 1 else tfue.rl.make_vec(target, args=args)
+        self.callback(env.close)
+        env.reset()
+        action = self.actions[0] if self.arenas == 1 else self.actions
+        return lambda: env.step(action)
+
+    def raw(self) -> Step:
+        connection = self.enter_context(socket.create_connection(("127.0.0.1", self._port_of("raw"))))
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        dtype, count = (np.uint8, 84 * 84 * 3) if self.observation == "camera" else (np.float32, int(self.observation))
+        count *= self.arenas
+        reply = bytearray(count * np.dtype(dtype).itemsize + 6 * self.arenas)
+
+        def step() -> object:
+            connection.sendall(self.actions.tobytes())
+            connection.recv_into(reply, 0, socket.MSG_WAITALL)
+            return np.frombuffer(reply, dtype, count)
+
+        return step
+
+    def godot(self) -> Step:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        self._start("godot", str(port))
+        with contextlib.redirect_stdout(io.StringIO()):
+            env = godot_client()(port=port)
+        # Its own `close` prints, and sleeps for a second.
+        atexit.unregister(env._close)
+        self.callback(env.connection.close)
+        return lambda: env.step([self.actions])
+
+    def _arguments(self, kind: str) -> list[str]:
+        return [kind, str(self.arenas), self.observation]
+
+    def _start(self, kind: str, *more: str) -> subprocess.Popen[bytes]:
+        process = subprocess.Popen([self.program, *self._arguments(kind), *more], stdout=subprocess.PIPE)
+        self.enter_context(process)
+        self.callback(process.kill)
+        return process
+
+    def _port_of(self, kind: str) -> int:
+        output = self._start(kind).stdout
+        assert output
+        return int(output.readline())
+
+
+def godot_client() -> Any:
+    """Installed apart and without its dependencies, which would downgrade Gymnasium and Stable-Baselines3."""
+    folder = dev.BUILD / GODOT_RL
+    if not folder.is_dir():
+        dev.run("uv", "pip", "install", "--quiet", "--no-deps", "--target", folder, GODOT_RL)
+    sys.path.append(str(folder))
+    return importlib.import_module("godot_rl.core.godot_env").GodotEnv
+
+
+def rate(step: Step, arenas: int, seconds: float) -> float:
+    start, calls = time.perf_counter(), 0
+    while (elapsed := time.perf_counter() - start) < seconds:
+        for _ in range(50):
+            step()
+        calls += 50
+    return calls * arenas / elapsed
+
+
+def compare(row: int, work: str, arenas: int, observation: str, scale: float, *, is_judged: bool) -> Iterator[Figure]:
+    share = 0.5 if row == 9 else 0.7
+    with Contenders(arenas, observation) as games:
+        steps = [games.ours(launched=True), games.ours(launched=False), games.raw()]
+        steps += [games.godot()] if row == 9 else []
+        timers = [functools.partial(rate, step, arenas, 0.08 * scale) for step in steps]
+        launched, by_address, raw, *godot = interleaved(*timers, rounds=9)
+    for way, ours in (("launched", launched), ("by address", by_address)):
+        met = ours >= share * raw if is_judged else None
+        yield Figure(row, f"{work}, {way}", ours, "steps/s", raw, "raw TCP", f"{share}x" * is_judged, met)
+    for peer in godot:
+        met = by_address >= 15 * peer if is_judged else None
+        yield Figure(row, f"{work}, by address", by_address, "steps/s", peer, "godot-rl", "15x" * is_judged, met)
+
+
+def memory_growth(steps: int) -> Figure:
+    def resident() -> int:
+        return sum(each.memory_info().rss for each in (psutil.Process(), *psutil.Process().children()))
+
+    with tfue.rl.connect("cartpole", 4) as game:
+        game.reset(0)
+        sizes = []
+        for count in (steps // 10, steps):
+            for _ in range(count):
+                game.step({"agent": np.ones((4, 1))})
+            sizes.append(resident())
+    growth = (sizes[1] - sizes[0]) / 2**20
+    work = f"Memory growth of trainer and game over {4 * steps:,} steps of cartpole"
+    return Figure(9, work, growth, "MiB", target="flat", met=growth < 1)
+
+
+def measure(scale: float) -> Iterator[Figure]:
+    works = [(9, "64 arenas x 64 floats", 64, "64"), (10, "8 floats", 1, "8"), (10, "84x84x3 camera", 1, "camera")]
+    for row, work, arenas, observation in works:
+        with one_core():
+            yield from compare(row, f"{work}, pinned", arenas, observation, scale, is_judged=True)
+        yield from compare(row, f"{work}, unpinned", arenas, observation, scale, is_judged=True)
+    with one_core():
+        yield from compare(9, "640 arenas x 64 floats, pinned", 640, "64", scale, is_judged=False)
+        yield memory_growth(int(250_000 * scale))

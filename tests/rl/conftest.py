@@ -1,0 +1,38 @@
+import contextlib
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch, native):
+    monkeypatch.setenv("TFUE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("TFUE_PLAYER", str(native("tfue-player")))
+    monkeypatch.delenv("TFUE_TOKEN", raising=False)
+
+
+@pytest.fixture
+def scripted(native):
+    """The executable of tests/native/ScriptedGame.cpp."""
+    return native("ScriptedGame")
+
+
+@pytest.fixture
+def closing():
+    """closing(environment) gives it back, and closes it after the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda environment: stack.enter_context(contextlib.closing(environment))
+
+
+@pytest.fixture
+def running():
+    """running(*command) starts a game, and returns its process with the `address` that it printed."""
+    with contextlib.ExitStack() as stack:
+
+        def start(*command):
+            process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+            stack.callback(process.kill)
+            process.address = process.stdout.readline().split()[-1]
+            return process
+
+        yield start
