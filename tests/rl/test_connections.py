@@ -189,7 +189,7 @@ def test_a_launched_game_ends_with_a_killed_trainer():
 def test_a_game_that_never_connects_is_quoted_and_ended():
     with pytest.raises(GameLostError, match=r"ended before it connected.*status is 3.*\nno such map"):
         tfue.rl.make(sys.executable, args=["-c", "print('no such map'); exit(3)"])
-    with pytest.raises(GameLostError, match="did not connect within 0.2 s"):
+    with pytest.raises(GameLostError, match=r"did not connect within 0\.2 s"):
         tfue.rl.make(sys.executable, args=["-c", "import time; time.sleep(1000)"], timeout=0.2)
     assert not games_of()
 

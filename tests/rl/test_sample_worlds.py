@@ -62,20 +62,22 @@ def test_one_seed_gives_one_trajectory_at_any_speed_and_in_any_number_of_process
         assert not data_equivalence(first, trajectory(game, 8))
 
 
-def test_collectors_rays_lead_to_the_coins_that_its_camera_shows(closing):
+def test_collector_can_be_won_from_its_camera_and_its_rays_agree(closing):
     env = closing(tfue.rl.make("collector"))
     seen, _ = env.reset(seed=1, options={"properties": {"hazards": 0}})
-    total, is_over = 0, False
+    total, is_over, sightings = 0, False, 0
     while not is_over:
-        assert seen["camera"][18, 24].tolist() == [70, 150, 255]
+        rows, columns = (seen["camera"] == [255, 205, 50]).all(axis=2).nonzero()
+        gold = ((columns - 23.5) + 1j * (17.5 - rows)) / 4  # metres from the agent
         distance, is_coin, _ = seen["rays"].reshape(16, 3).T
-        ray = np.argmin(np.where(is_coin > 0, distance, 2 - distance))
-        right, up = np.cos(ray * np.pi / 8), np.sin(ray * np.pi / 8)
-        if is_coin[ray] and distance[ray] < 0.4:
-            row, column = int(18 - up * distance[ray] * 32), int(24 + right * distance[ray] * 32)
-            assert (seen["camera"][row - 2 : row + 3, column - 2 : column + 3] == [255, 205, 50]).all(axis=2).any()
-        seen, reward, _, is_over, info = env.step([round(up) % 3, round(right) % 3, 0])
+        for ray in np.flatnonzero((is_coin > 0) & (distance < 0.5)):
+            assert min(abs(gold - 8 * distance[ray] * np.exp(1j * ray * np.pi / 8))) < 0.4
+            sightings += 1
+        way = min(gold, key=abs, default=1)
+        way /= abs(way)
+        seen, reward, _, is_over, info = env.step([round(way.imag) % 3, round(way.real) % 3, 0])
         total += reward
+    assert sightings > 100
     assert info["metrics"] == {"coins": total, "success": 1}
 
 

@@ -40,6 +40,7 @@ def test_the_vec_env_gives_what_stable_baselines_own_gives(closing):
         np.testing.assert_equal(ours, theirs)
 
 
+@pytest.mark.slow
 def test_ppo_trains_on_cameras_with_no_process_for_each_arena(closing):
     from stable_baselines3 import PPO
 

@@ -1,5 +1,6 @@
 """One agent as a gymnasium.Env."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, Unpack
 
@@ -15,35 +16,41 @@ from tfue.rl.targets import Options, Target, connect, with_graphics_for
 
 def make(target: Target, *, render_mode: str | None = None, **options: Unpack[Options]) -> "GameEnv":
     """The agent of the target's first arena. The options are `connect`'s."""
-    return GameEnv(connect(target, 1, **with_graphics_for(render_mode, options)), render_mode)
+    return GameEnv(functools.partial(connect, target, 1, **with_graphics_for(render_mode, options)), render_mode)
 
 
 class GameEnv(gymnasium.Env[Any, Any]):
     """`game` has the exposed properties and the timing. `reset` takes options={"properties": {NAME: VALUE}}."""
 
-    def __init__(self, game: Game, render_mode: str | None = None) -> None:
-        self.game = game
+    def __init__(self, open_game: Callable[[], Game], render_mode: str | None = None) -> None:
+        self._open_game = open_game
+        self._connect()
         self.render_mode = render_mode
-        self.metadata = game.render_metadata
+        self.metadata = self.game.render_metadata
+        self.observation_space = self._group.observation_space
+        self.action_space = self._group.action_space
+
+    def _connect(self) -> None:
+        self.game = game = self._open_game()
         self._group = group = game.only_group()
-        self.observation_space = group.observation_space
-        self.action_space = group.action_space
-        self._is_over = False
+        self._is_over = self._is_closed = False
 
         # A step has only microseconds to spend, so it works on the link's own arrays, through views made once.
         self._link = game.links[0]
         self._batch = batch = self._link.batches[0]
         self._action = self._link.actions[0][0]
-        self._action_shape = self.action_space.shape
+        self._action_shape = group.action_space.shape
         self._shaped_action = self._action.reshape(self._action_shape or -1)
         self._is_choice = self._action_shape == ()
         self._reward = batch.rewards.data
         self._observe: Callable[[], Any] = lambda: shape_observations(group, batch.copy().observations, 0)
-        if isinstance(self.observation_space, gymnasium.spaces.Box):
+        if isinstance(group.observation_space, gymnasium.spaces.Box):
             self._observe = batch.observations[group.observations[0].name][0, ...].copy
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
+        if self._is_closed:
+            self._connect()
         for name, value in properties_in(options).items():
             self.game.set(name, value)
         self.game.reset(seed)
@@ -77,4 +84,6 @@ class GameEnv(gymnasium.Env[Any, Any]):
         return self.game.render()
 
     def close(self) -> None:
+        """A later `reset` connects again, as Stable-Baselines3's checker expects."""
         self.game.close()
+        self._is_closed = True
