@@ -19,6 +19,7 @@ COMMANDS = {
     "package": "build a game that carries its scripts, models and Python",
     "release": "build the archive that users unpack into a project",
     "train": "train a policy on a game, as a YAML config describes",
+    "eval": "score policies on fixed episodes, and compare them",
 }
 
 EXTRA_OF_MODULE = {

@@ -2,9 +2,10 @@
 
 import dataclasses
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from tfue.training.curriculum import Value
 from tfue.training.layout import Layout
 from tfue.training.policy import Layer, Policy
 from tfue.training.roles import Cast, Role
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +50,9 @@ def read_checkpoint(file: Path) -> Checkpoint:
         )
     with archive.opened(file) as opened:
         tree = archive.read_tree(opened)
-        cast = Cast(**tree["cast"] | {"roles": [_role(role) for role in tree["cast"]["roles"]]})
+        cast = _built(Cast, tree["cast"], roles=[_role(role) for role in tree["cast"]["roles"]])
         policies = {role.name: _policy(tree["policies"][role.name], role.layout) for role in cast.roles}
-        return Checkpoint(**tree | {"cast": cast, "policies": policies})
+        return _built(Checkpoint, tree, cast=cast, policies=policies)
 
 
 def foreign_steps(file: Path) -> int | None:
@@ -72,10 +75,10 @@ def _role_tree(role: Role) -> dict[str, Any]:
 def _role(tree: dict[str, Any]) -> Role:
     def field(each: dict[str, Any]) -> Field:
         tuples = {name: tuple(each[name]) for name in ("shape", "choices", "inputs")}
-        return Field(**each | tuples | {"dtype": np.dtype(each["dtype"])})
+        return _built(Field, each, **tuples, dtype=np.dtype(each["dtype"]))
 
     observations, actions = (tuple(map(field, tree["layout"][name])) for name in ("observations", "actions"))
-    return Role(**tree | {"layout": Layout(observations, actions, tree["layout"]["mask_size"])})
+    return _built(Role, tree, layout=Layout(observations, actions, tree["layout"]["mask_size"]))
 
 
 def _policy_tree(policy: Policy) -> dict[str, Any]:
@@ -83,10 +86,16 @@ def _policy_tree(policy: Policy) -> dict[str, Any]:
 
 
 def _policy(tree: dict[str, Any], layout: Layout) -> Policy:
-    layers = {
-        "encoders": [[Layer(**layer) for layer in encoder] for encoder in tree["encoders"]],
-        "hidden": [Layer(**layer) for layer in tree["hidden"]],
-        "head": Layer(**tree["head"]),
-        "log_std": tree["log_std"] and Layer(**tree["log_std"]),
-    }
-    return Policy(layout, **tree | layers)
+    return _built(
+        Policy,
+        tree,
+        layout=layout,
+        encoders=[[Layer(**layer) for layer in encoder] for encoder in tree["encoders"]],
+        hidden=[Layer(**layer) for layer in tree["hidden"]],
+        head=Layer(**tree["head"]),
+        log_std=tree["log_std"] and Layer(**tree["log_std"]),
+    )
+
+
+def _built(kind: Callable[..., T], tree: dict[str, Any], **converted: Any) -> T:
+    return kind(**tree | converted)

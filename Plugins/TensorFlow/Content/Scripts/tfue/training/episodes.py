@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfue.rl.game import Batch, Game
+from tfue.rl import Batch, Game
 from tfue.rl.layout import Array
+from tfue.rl.link import AutoReset
 from tfue.training import interruption
 from tfue.training.curriculum import Value
 
@@ -39,7 +40,7 @@ class ScoredGame:
         for score in (*self._returns.values(), *self._lengths.values()):
             score[:] = 0
 
-    def step(self, actions: dict[str, Array], autoreset: str = "same_step") -> None:
+    def step(self, actions: dict[str, Array], autoreset: AutoReset = "same_step") -> None:
         interruption.check()
         before, self.batches = self.batches, self.game.step(actions, autoreset=autoreset)
         for name, batch in self.batches.items():
@@ -49,6 +50,13 @@ class ScoredGame:
             for row, metrics in zip(batch.ended, batch.metrics, strict=True):
                 self._episodes.append(Episode(name, int(row), float(returns[row]), int(lengths[row]), metrics))
                 returns[row] = lengths[row] = 0
+
+    def unfinished_episodes(self) -> list[Episode]:
+        return [
+            Episode(name, int(row), float(self._returns[name][row]), int(self._lengths[name][row]), {})
+            for name, batch in self.batches.items()
+            for row in np.flatnonzero(batch.active)
+        ]
 
     def take_episodes(self) -> list[Episode]:
         """Those that have ended since the last call."""

@@ -82,7 +82,7 @@ class Layout:
 
     @cached_property
     def is_bounded(self) -> Array:
-        return np.isfinite(self._box_bounds).all(axis=0)
+        return np.isfinite(self.low) & np.isfinite(self.high)
 
     @cached_property
     def centre_and_reach(self) -> tuple[Array, Array]:

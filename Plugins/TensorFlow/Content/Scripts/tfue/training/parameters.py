@@ -72,7 +72,7 @@ _CLIPPED = _ACTOR_CRITIC | {
     "target_kl": optional(_amount),
 }
 _TORCH_NETWORK = {"policy_kwargs": _network("vf", log_std_init=number(), ortho_init=flag)}
-_REPLAY = (
+_REPLAY: dict[str, Reader[Any]] = (
     COMMON
     | SHARED_OFF_POLICY
     | {

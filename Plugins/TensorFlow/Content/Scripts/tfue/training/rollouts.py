@@ -6,11 +6,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from tfue.rl.game import Batch, Game
+from tfue.rl import Batch, Game
 from tfue.rl.layout import Array
 from tfue.training.actor import Actor
 from tfue.training.curriculum import Value
 from tfue.training.episodes import Episode, ScoredGame
+from tfue.training.layout import Observations
 from tfue.training.roles import Cast, Role, rows_of
 
 
@@ -59,10 +60,15 @@ class Source(Protocol):
         """Goes on from the last call. `models` are each role's `acting_model`."""
 
 
+class Chooser(Protocol):
+    def act(self, observations: Observations, masks: Array | None) -> tuple[Array, Array]:
+        """As an Actor does."""
+
+
 class Seat:
     """The rows of one group that one role drives."""
 
-    def __init__(self, role: Role, group: str, game: Game, actor: Actor) -> None:
+    def __init__(self, role: Role, group: str, game: Game, actor: Chooser) -> None:
         self.role, self.group, self.rows = role, group, rows_of(role, game, group)
         self._actor = actor
 
@@ -74,7 +80,7 @@ class Seat:
         return draws
 
 
-def seat_actors(game: Game, cast: Cast, actors: Mapping[str, Actor]) -> list[Seat]:
+def seat_actors(game: Game, cast: Cast, actors: Mapping[str, Chooser]) -> list[Seat]:
     return [Seat(role, group, game, actors[role.name]) for role in cast.roles for group in role.groups]
 
 

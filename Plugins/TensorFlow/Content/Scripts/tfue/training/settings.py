@@ -24,13 +24,6 @@ class SettingError(TfueError):
 
 
 class _Loader(yaml.SafeLoader):
-    def __init__(self, stream: bytes) -> None:
-        super().__init__(stream)
-        # YAML 1.1 reads 010 as 8, 1:30 as 90 and 3e-4 as text. Numbers stay text until a reader wants one.
-        self.yaml_constructors = self.yaml_constructors | {
-            f"tag:yaml.org,2002:{tag}": yaml.SafeLoader.construct_yaml_str for tag in ("int", "float", "timestamp")
-        }
-
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
         for key, _ in node.value:
@@ -39,6 +32,11 @@ class _Loader(yaml.SafeLoader):
                     raise SettingError(f"line {key.start_mark.line + 1}: `{key.value}` is given twice.")
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+# YAML 1.1 reads 010 as 8, 1:30 as 90 and 3e-4 as text. Here a number stays text until a reader wants one.
+for _tag in ("int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_yaml_str)
 
 
 def read_file(file: Path, reader: Reader[T]) -> T:

@@ -22,21 +22,22 @@ class LayoutVecEnv(GameVecEnv):
     def __init__(self, play: ScoredGame, layout: Layout, random: np.random.Generator) -> None:
         super().__init__(play.game)
         self._play, self._layout, self._random = play, layout, random
-        self._actions = np.empty(0)
+        self._actions: Array = np.empty(0)
 
         inputs: dict[str, spaces.Space[Any]] = {}
         for index, field in enumerate(layout.pictures):
             shape = (field.shape[2], *field.shape[:2])
-            bounds = (0, 255) if field.dtype == np.uint8 else (-np.inf, np.inf)
-            inputs[picture_key(index)] = spaces.Box(*bounds, shape, field.dtype.type)
+            low, high = (0, 255) if field.dtype == np.uint8 else (-np.inf, np.inf)
+            inputs[picture_key(index)] = spaces.Box(low, high, shape, field.dtype.type)
         if layout.vector_size:
             inputs[VECTOR] = spaces.Box(-np.inf, np.inf, (layout.vector_size,))
         self.observation_space = spaces.Dict(inputs) if layout.pictures else inputs[VECTOR]
 
         if layout.box_size:
-            ends = (np.where(layout.is_bounded, -1, layout.low), np.where(layout.is_bounded, 1, layout.high))
             # PPO and A2C ask for finite bounds, and only clip to them.
-            self.action_space = spaces.Box(*(np.clip(end, -1e30, 1e30).astype(np.float32) for end in ends))
+            lows = np.where(layout.is_bounded, np.float32(-1), np.maximum(layout.low, -1e30))
+            highs = np.where(layout.is_bounded, np.float32(1), np.minimum(layout.high, 1e30))
+            self.action_space = spaces.Box(lows, highs)
         elif len(layout.choices) == 1:
             self.action_space = spaces.Discrete(layout.choices[0])
         else:

@@ -133,7 +133,7 @@ def _keywords(parameters: dict[str, Any], box_size: int, has_pictures: bool) -> 
 
 
 def _arrays_of(buffer: Any) -> dict[str, Array]:
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for name in _REPLAY_ARRAYS:
         value = getattr(buffer, name)
         arrays |= {f"{name}.{key}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}

@@ -46,7 +46,8 @@ class TfPpo:
     def advance(self, properties: Mapping[str, Value]) -> Advance:
         models = {name: acting_model(policy) for name, policy in self.policies().items()}
         harvest = self._source.collect(models, self._given.n_steps, properties, int(self._random.integers(2**63)))
-        steps, measures = 0, {}
+        steps = 0
+        measures: dict[str, float] = {}
         for name, student in self.students.items():
             rollout = Rollout.joined(harvest.rollouts[name])
             with tf.device(self._device):

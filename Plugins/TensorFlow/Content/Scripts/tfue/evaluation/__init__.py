@@ -1,0 +1,1 @@
+"""Scores policies on fixed episodes, and compares them."""

@@ -1,0 +1,162 @@
+"""Evaluates policies into a report, and judges it against a baseline. docs/evaluation.md describes its JSON."""
+
+import dataclasses
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tfue.errors import TfueError, UsageError
+from tfue.evaluation.contenders import Contender
+from tfue.evaluation.intervals import Interval, difference_interval, mean_interval
+from tfue.evaluation.playing import Scores, play_episodes, properties_set
+from tfue.evaluation.suite import Suite
+from tfue.rl import SAMPLE_WORLDS, Game, connect
+from tfue.training.rollouts import Seat
+from tfue.training.settings import suggestion
+
+FORMAT = 1
+_SAMPLE_ARENAS = 64
+
+
+@dataclass
+class Result:
+    policy: str
+    scenario: str
+    group: str
+    runs: list[dict[str, Any]]  # the source, model and steps of each
+    returns: list[list[float]]  # by run and episode
+    interval: Interval
+    seed_spread: float | None  # the standard deviation of the seeds' means
+    run_spread: float | None
+    length: float
+    unfinished: int
+    metrics: dict[str, Interval]
+    change: Interval | None = None  # from the baseline
+    is_regression: bool = False
+
+
+@dataclass
+class Report:
+    env: str
+    conditions: dict[str, Any]  # must be alike for two reports to be compared
+    results: list[Result]
+
+    def as_json(self) -> str:
+        tree = {"format": FORMAT, **dataclasses.asdict(self)}
+        for result in tree["results"]:
+            result["metrics"] = {name: each._asdict() for name, each in result["metrics"].items()}
+            result |= {name: result[name] and result[name]._asdict() for name in ("interval", "change")}
+        return json.dumps(tree, indent=1)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    conditions: dict[str, Any]
+    returns: dict[str, dict[tuple[str, str], list[list[float]]]]  # by policy, then by scenario and group
+
+    @staticmethod
+    def read(file: Path) -> "Baseline":
+        try:
+            tree = json.loads(file.read_bytes())
+            if tree["format"] > FORMAT:
+                raise TfueError(f"{file} has format {tree['format']}, and this tfue reads up to {FORMAT}.")
+            return Baseline.of(tree["conditions"], tree["results"])
+        except OSError as error:
+            raise TfueError(f"Cannot read {file}: {error.strerror}.") from None
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise TfueError(f"{file} is not a report from `tfue eval --json`.") from None
+
+    @staticmethod
+    def of(conditions: dict[str, Any], results: list[dict[str, Any]]) -> "Baseline":
+        baseline = Baseline(conditions, {})
+        for each in results:
+            baseline.returns.setdefault(each["policy"], {})[each["scenario"], each["group"]] = each["returns"]
+        return baseline
+
+    def judge(self, report: Report, tolerance: float) -> None:
+        """A result regresses if it is, with 95% confidence, more than `tolerance` below the baseline's."""
+        for key, value in report.conditions.items():
+            if self.conditions.get(key) != value:
+                raise TfueError(f"The baseline was played with {key} = {self.conditions.get(key)}, not {value}.")
+        for result in report.results:
+            own = next(iter(self.returns.values())) if len(self.returns) == 1 else self.returns.get(result.policy, {})
+            before = np.array(own.get((result.scenario, result.group), [[]]))
+            if before.shape[1] != len(result.returns[0]):
+                known = ", ".join(self.returns)
+                raise TfueError(f"The baseline has no result for {result.policy} as {result.group}. It has: {known}.")
+            result.change = difference_interval(np.array(result.returns), before)
+            result.is_regression = result.change.high < -tolerance
+
+
+def evaluate(policies: dict[str, list[Contender]], suite: Suite, opponent: Contender) -> Report:
+    """Each policy is one or more training runs. What the suite leaves open is as the first was trained."""
+    contenders = [each for runs in policies.values() for each in runs]
+    first = next((each for each in contenders if each.env), contenders[0])
+    # A checkpoint may come from anyone, so it does not get to name a program or a host.
+    env = suite.env or (first.env if first.env in SAMPLE_WORLDS else None)
+    if env is None:
+        raise UsageError("Name the game with --env." + (f" It was trained on {first.env}." if first.env else ""))
+    seeds = suite.episode_seeds()
+    scenarios = suite.scenarios or {"default": first.properties}
+    arenas = suite.num_envs or (min(len(seeds), _SAMPLE_ARENAS) if env in SAMPLE_WORLDS else None)
+
+    with connect(env, arenas, **first.period | suite.game) as game:
+        if suite.group and suite.group not in game.groups:
+            raise UsageError(f"The game has no group {suite.group}. {suggestion(suite.group, game.groups)}")
+        for contender in contenders:  # find every misfit and misspelling before the first episode
+            _seats(game, contender, opponent, suite)
+        for name in (name for properties in scenarios.values() for name in properties):
+            game.get(name)
+
+        results = []
+        for scenario, properties in scenarios.items():
+            with properties_set(game, properties):
+                for policy, runs in policies.items():
+                    played = [
+                        play_episodes(game, _seats(game, run, opponent, suite), seeds, suite.max_steps) for run in runs
+                    ]
+                    for group in [suite.group] if suite.group else game.groups:
+                        scores = [each[group] for each in played]
+                        results.append(_result(policy, scenario, group, runs, scores, len(suite.seeds)))
+
+    conditions = {name: getattr(suite, name) for name in ("seeds", "episodes", "max_steps", "group", "is_sampled")}
+    return Report(env, conditions | {"scenarios": scenarios, "opponent": opponent.source}, results)
+
+
+def _seats(game: Game, contender: Contender, opponent: Contender, suite: Suite) -> list[Seat]:
+    def of(player: Contender, stream: int) -> list[Seat]:
+        return player.seats(game, np.random.default_rng([stream, *suite.seeds]), suite.is_sampled)
+
+    if suite.group is None:
+        return of(contender, 0)
+    own = [seat for seat in of(contender, 0) if seat.group == suite.group]
+    return own + [seat for seat in of(opponent, 1) if seat.group != suite.group]
+
+
+def _result(policy: str, scenario: str, group: str, runs: list[Contender], scores: list[Scores], seeds: int) -> Result:
+    def spread(means: list[float]) -> float | None:
+        return float(np.std(means, ddof=1)) if len(means) > 1 else None
+
+    def metric(name: str) -> Interval:
+        rows = [each.metrics[name] for each in scores]
+        is_whole = all(len(row) == returns.shape[1] for row in rows)
+        return mean_interval(np.array(rows) if is_whole else np.concatenate(rows)[None])
+
+    returns = np.array([each.returns for each in scores])
+    by_seed = [part.mean() for part in np.array_split(returns, seeds, axis=1) if part.size]
+    return Result(
+        policy,
+        scenario,
+        group,
+        runs=[{"source": run.source, "model": run.model, "steps": run.steps} for run in runs],
+        returns=returns.tolist(),
+        interval=mean_interval(returns),
+        seed_spread=spread(by_seed),
+        run_spread=spread(returns.mean(axis=1).tolist()),
+        length=float(np.mean([each.lengths for each in scores])),
+        unfinished=sum(each.unfinished for each in scores),
+        metrics={name: metric(name) for name in sorted({name for each in scores for name in each.metrics})},
+    )
