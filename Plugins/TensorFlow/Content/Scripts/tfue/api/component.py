@@ -4,7 +4,6 @@ import sys
 import threading
 from collections.abc import Callable
 from enum import IntEnum
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 

@@ -1,0 +1,216 @@
+// Times calls from the core's call to the core's event, and the floors beside them. bench_calls.py sends it one
+// request a line, and it answers with numbers.
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <iostream>
+#include <random>
+#include <thread>
+
+#include "Core/Platform/ChildProcess.h"
+#include "Core/Platform/Win32.h"
+#include "Core/Scripts/ScriptHost.h"
+
+#if !defined(_WIN32)
+#include <fcntl.h>
+#endif
+
+using namespace tfue;
+
+namespace {
+
+constexpr std::string_view kSmallJson = R"({"a":1.5,"b":2})";
+
+[[noreturn]] void fail(const std::string& why) {
+  std::fprintf(stderr, "%s\n", why.c_str());
+  std::_Exit(1);
+}
+
+template <typename T>
+T must(Result<T> result) {
+  if (!result) fail(result.failure().message);
+  return std::move(*result);
+}
+
+double percentile(std::vector<double> values, double fraction) {
+  std::sort(values.begin(), values.end());
+  return values[static_cast<std::size_t>(fraction * static_cast<double>(values.size() - 1))];
+}
+
+template <typename Work>
+double medianMicroseconds(std::size_t count, Work work, Seconds pause = {}) {
+  std::vector<double> times;
+  for (std::size_t index = 0; index < count; ++index) {
+    const Clock::time_point start = Clock::now();
+    work();
+    times.push_back(Seconds(Clock::now() - start).count() * 1e6);
+    if (pause.count() > 0) std::this_thread::sleep_for(pause);
+  }
+  return percentile(times, 0.5);
+}
+
+std::vector<std::uint8_t> noise(std::size_t size) {
+  std::minstd_rand random;
+  std::vector<std::uint8_t> bytes(size);
+  for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random() >> 8);
+  return bytes;
+}
+
+/// A blocking socket, of the kind that the core uses, to a bare Python loop.
+class Floor {
+ public:
+  Floor(const std::string& python, const std::string& folder)
+      : child_(must(ChildProcess::start({python, folder + "/floor.py"}))),
+        socket_(must(Socket::connect(child_->readLine().value_or(""), Seconds(10)))) {
+#if defined(_WIN32)
+    u_long isNonBlocking = 0;
+    ioctlsocket(static_cast<SOCKET>(socket_.handle()), static_cast<long>(FIONBIO), &isNonBlocking);
+#else
+    fcntl(static_cast<int>(socket_.handle()), F_SETFL, 0);
+#endif
+  }
+
+  template <typename Before>
+  double time(std::span<const std::byte> bytes, bool isJson, std::size_t count, Before before) {
+    const std::uint64_t plan[] = {bytes.size(), count, isJson};
+    exchange(std::as_bytes(std::span(plan)));
+    return medianMicroseconds(count, [&] {
+      before();
+      exchange(bytes);
+    });
+  }
+
+ private:
+  void exchange(std::span<const std::byte> bytes) {
+    while (!bytes.empty()) bytes = bytes.subspan(must(socket_.send(bytes)));
+    std::byte reply[64];
+    must(socket_.receive(reply));
+  }
+
+  std::unique_ptr<ChildProcess> child_;
+  Socket socket_;
+};
+
+class Bench final : HostListener, ScriptListener {
+ public:
+  Bench(const PythonSettings& settings, const ScriptOptions& options)
+      : host_(settings, *this), script_(host_.beginPlay(options, *this)) {}
+
+  template <typename Call>
+  double time(std::size_t count, Call call, Seconds pause = {}) {
+    const auto callAndWait = [&] {
+      for (const CallId id = call(*script_); lastAnswered_ != id; host_.tick()) host_.waitForEvents(Seconds(60));
+    };
+    callAndWait();
+    return medianMicroseconds(count, callAndWait, pause);
+  }
+
+  /// Prints the median, 99.9th percentile and longest time in the plugin: first CPU, then wall.
+  template <typename IsOver>
+  void runFrames(Seconds frameTime, std::string_view function, IsOver isOver) {
+    std::vector<double> cpu, wall;
+    for (Clock::time_point next = Clock::now(); !isOver(cpu.size()); std::this_thread::sleep_until(next)) {
+      const Clock::time_point start = Clock::now();
+      const Seconds cpuAtStart = threadCpuTime();
+      if (!function.empty()) script_->callFunction(function, "");
+      host_.tick();
+      cpu.push_back((threadCpuTime() - cpuAtStart).count() * 1e6);
+      wall.push_back(Seconds(Clock::now() - start).count() * 1e6);
+      next += std::chrono::duration_cast<Clock::duration>(frameTime);
+    }
+    for (const auto& times : {cpu, wall}) {
+      std::cout << percentile(times, 0.5) << ' ' << percentile(times, 0.999) << ' ' << percentile(times, 1) << ' ';
+    }
+  }
+
+  Script& script() { return *script_; }
+
+ private:
+  void onLog(LogLevel, const std::string&) override {}
+  void onInstallProgress(const InstallProgress&) override {}
+  void onScriptEvent(const ScriptEvent& event) override {
+    if (event.kind == EventKind::Error) fail(event.text);
+    if (event.call != 0) lastAnswered_ = event.call;
+  }
+  Result<std::string> getProperty(const std::string&) override { return Failure{}; }
+  Status setProperty(const std::string&, const std::string&) override { return Failure{}; }
+
+  ScriptHost host_;
+  std::shared_ptr<Script> script_;
+  CallId lastAnswered_ = 0;
+};
+
+std::string textureAsJson(const ImageView& image) {
+  std::vector<float> grey(image.width * image.height);
+  toGreyFloats(image, false, grey);
+  std::string text = R"({"pixels":[)";
+  for (const float value : grey) {
+    char number[32];
+    std::snprintf(number, sizeof number, "%.17g,", static_cast<double>(value));
+    text += number;
+  }
+  text.back() = ']';
+  return text + R"(,"size":{"x":)" + std::to_string(image.width) + R"(,"y":)" + std::to_string(image.height) + "}}";
+}
+
+void serve(Bench& bench, Floor& floor, const std::string& work, std::size_t size, std::size_t count) {
+  const bool isImage = work.ends_with("texture");
+  const std::vector<std::uint8_t> content = noise(isImage ? size * size * 4 : size);
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(content));
+  const ImageView image{PixelFormat::Bgra8, size, size, content};
+  const TensorView tensor{ElementType::Float32, {static_cast<std::int64_t>(size / 4)}, bytes};
+  const auto small = std::as_bytes(std::span(kSmallJson));
+  const auto sendSmall = [](Script& script) { return script.sendJson(kSmallJson); };
+  const auto hasRun = [count](std::size_t frames) { return frames >= count; };
+
+  if (work == "json") {
+    std::cout << bench.time(count, sendSmall);
+  } else if (work == "json-each-frame") {
+    std::cout << bench.time(count, sendSmall, Seconds(1.0 / 60));
+  } else if (work == "texture") {
+    std::cout << bench.time(count, [&](Script& script) { return script.sendTexture(image, false); });
+  } else if (work == "tensor") {
+    std::cout << bench.time(count, [&](Script& script) { return script.sendTensor(tensor); });
+  } else if (work == "floor-json") {
+    std::cout << floor.time(small, false, count, [] {});
+  } else if (work == "floor-texture") {
+    const std::string text = textureAsJson(image);
+    std::cout << floor.time(std::as_bytes(std::span(text)), true, count, [] {});
+  } else if (work == "floor-tensor") {
+    std::cout << floor.time(bytes, false, count, [] {});
+  } else if (work == "floor-memcpy") {
+    const std::unique_ptr<SharedMemory> memory = must(SharedMemory::create(size));
+    std::cout << floor.time(small, false, count, [&] { std::memcpy(memory->bytes().data(), bytes.data(), size); });
+  } else if (work == "frames-idle" || work == "frames-events") {
+    bench.runFrames(Seconds(0.005), work == "frames-idle" ? "" : "sendHundredEvents", hasRun);
+  } else if (work == "frames-until-trained") {
+    bench.script().beginTraining();
+    bench.runFrames(Seconds(1.0 / 60), "", [&](std::size_t) { return bench.script().pendingCalls() == 0; });
+  } else if (work == "train") {
+    bench.script().beginTraining();
+  } else {
+    std::cout << must(bench.script().callFunctionAndWait(work, std::to_string(size)));
+  }
+  std::cout << std::endl;
+}
+
+}  // namespace
+
+// Arguments: the plugin, the project, the interpreter, "as-is" or "install", "embedded" or "process", the script.
+int main(int, char** arguments) {
+  const std::string folder = std::string(arguments[1]) + "/../../benchmarks/calls";
+  Floor floor(arguments[3], folder);
+  Bench bench({.pluginFolder = arguments[1],
+               .projectFolder = arguments[2],
+               .scriptsFolder = folder,
+               .python = arguments[3],
+               .usePythonAsIs = std::string_view(arguments[4]) == "as-is"},
+              {.module = arguments[6],
+               .placement = std::string_view(arguments[5]) == "embedded" ? Placement::Embedded : Placement::Process,
+               .shouldTrain = false});
+  std::string work;
+  for (std::size_t size = 0, count = 0; std::cin >> work >> size >> count;) serve(bench, floor, work, size, count);
+  bench.script().endPlay();
+}
