@@ -57,6 +57,7 @@ def run(options: argparse.Namespace) -> int:
                 find_script(module, [folder])  # Now, so that a typing mistake does not cost an install.
             except TfueError as error:
                 display.show(Event("OnError", str(error)))
+                display.show(Event("Stats", "{}"))
                 return 1
         python = options.python and (
             Path(options.python).absolute() if Path(options.python).exists() else options.python

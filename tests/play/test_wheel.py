@@ -1,0 +1,48 @@
+"""The package as users install it, far from the checkout."""
+
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+import dev
+from tests.play.command import play, results_of
+
+pytestmark = pytest.mark.slow
+
+SCRIPT = """
+import tfue
+from mlpluginapi import MLPluginAPI
+
+class Where(MLPluginAPI):
+    def on_json_input(self, _):
+        return tfue.__file__
+
+def get_api():
+    return Where.get_instance()
+"""
+
+
+def install_and_play(folder, source):
+    subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
+    tools = folder / "env" / dev.TOOLS.name
+    subprocess.run([tools / "python", "-m", "pip", "install", "--quiet", source], check=True)
+    (folder / "where.py").write_text(SCRIPT)
+    done = play("where.py", "--input", "0", "--json", python=tools / "python", tfue=[tools / "tfue"], cwd=folder)
+    [runtime] = results_of(done)
+    assert runtime.startswith(str(folder / "env"))
+
+
+def test_the_wheel_holds_the_player_and_the_plugin_and_plays_a_script(tmp_path):
+    # By way of the source archive, so that this also shows the archive to be whole.
+    subprocess.run([dev.TOOLS / "uv", "build", "--quiet", "--out-dir", tmp_path, dev.ROOT], check=True)
+    [wheel] = tmp_path.glob("*.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"tfue"}
+    assert "tfue/_plugin/TensorFlow/TensorFlow.uplugin" in names
+    install_and_play(tmp_path, wheel)
+
+
+def test_an_install_from_a_git_address_plays_a_script(tmp_path):
+    install_and_play(tmp_path, f"git+{dev.ROOT.as_uri()}")
