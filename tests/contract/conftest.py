@@ -1,13 +1,15 @@
 """What a script and a component may rely on, whatever the placement. Every test here runs on each."""
 
 import contextlib
+import os
 
 import pytest
 
 from tests.contract.game import Game
+from tests.server.servers import TOKEN, running
 
 
-@pytest.fixture(params=["embedded", "process"])
+@pytest.fixture(params=["embedded", "process", "remote"])
 def placement(request):
     return request.param
 
@@ -18,7 +20,11 @@ def new_game(tmp_path, placement):
     with contextlib.ExitStack() as players:
 
         def start(**settings):
-            game = Game(tmp_path, placement, **settings)
+            where = placement
+            if placement == "remote":
+                where = players.enter_context(running("host", tmp_path, "--grace", settings.get("grace", 5))).address
+                settings["environment"] = os.environ | {"TFUE_TOKEN": TOKEN}
+            game = Game(tmp_path, where, **settings)
             players.enter_context(game.player)
             return game
 

@@ -12,6 +12,7 @@ from tfue.errors import TfueError, UsageError
 # Each is a module beside this one with add_arguments(parser) and run(options) -> exit status.
 COMMANDS = {
     "play": "run a script in the headless player, as the Unreal component would",
+    "host": "run scripts for games on other machines: the remote placement",
     "world": "run a sample world in the player, for a trainer to connect to",
     "pip": "plan, install and list a project's Python packages",
     "doctor": "show which Python and packages scripts use, and find what is wrong",

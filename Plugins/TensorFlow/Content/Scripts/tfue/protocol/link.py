@@ -1,12 +1,25 @@
 """A connection that one thread reads and any thread writes."""
 
 import contextlib
+import hmac
 import socket
 import threading
+from collections.abc import Container
 
-from tfue.protocol.frames import FrameReader, encode
+from tfue.protocol.frames import Frame, FrameReader, Kind, ProtocolError, decode_text, encode
 
 HELLO_LIMIT = 4096
+
+
+def check_hello(hello: Frame, token: str, sessions: Container[str]) -> tuple[str, str]:
+    """The session's name, and the script's key, which is empty for a control connection. Raises the refusal."""
+    kind, _, _, name, offered, _ = hello
+    if kind != Kind.HELLO or not hmac.compare_digest(offered, token.encode()):
+        raise ProtocolError("The token is wrong. Give the host's own, in the settings or in TFUE_TOKEN.")
+    session, _, script = decode_text(name).partition("/")
+    if bool(script) != (session in sessions):
+        raise ProtocolError("The session has ended." if script else "The session is in use.")
+    return session, script
 
 
 class Link:

@@ -62,6 +62,13 @@ class Venue:
     """Set for a remote host, whose clients choose no folders and have no console."""
 
 
+def served_script_folders(served: Path) -> list[Path]:
+    """A project is searched as a game would search it, and a copy of ml-remote-server in its `scripts`."""
+    if scripts_folder(served).is_dir():
+        return loading.script_folders(served)
+    return [served / loading.PACKAGE if (served / loading.PACKAGE).is_dir() else served]
+
+
 class Script:
     def __init__(self, venue: Venue, link: Link) -> None:
         self.component = LinkedComponent(venue.control, link)
@@ -130,7 +137,7 @@ class Script:
         opening = self._opening
         if served := self._venue.served_folder:
             self.component.project = project_of(served / "script.py")
-            folders = [scripts_folder(served) if scripts_folder(served).is_dir() else served]
+            folders = served_script_folders(served)
         else:
             self.component.project = Path(opening.project)
             folders = loading.script_folders(Path(opening.project), Path(opening.scripts) if opening.scripts else None)

@@ -1,6 +1,5 @@
 """Accepts a host's connections: first its control connection, then one for each script."""
 
-import hmac
 import secrets
 import socket
 import sys
@@ -11,15 +10,16 @@ from pathlib import Path
 from typing import Self
 
 from tfue.api.component import set_fallback
-from tfue.protocol.frames import MAX_FRAME_SIZE, Kind, ProtocolError, decode_text
-from tfue.protocol.link import Link
+from tfue.protocol.frames import MAX_FRAME_SIZE, Frame, FrameReader, Kind, ProtocolError, decode_text
+from tfue.protocol.link import HELLO_LIMIT, Link, check_hello
 from tfue.protocol.tensors import TensorPool
 from tfue.runtime.component import SessionComponent
 from tfue.runtime.process import finish_process
 from tfue.runtime.script import Venue
 from tfue.runtime.session import Session
 
-HELLO_TIMEOUT = 60
+HELLO_TIMEOUT = 10
+MOST_UNADMITTED = 64  # Each has a thread. Further connections wait in the listener's backlog.
 
 
 class Server:
@@ -30,15 +30,18 @@ class Server:
         served_folder: Path | None = None,
         after_session: Callable[[], None] = lambda: None,
     ) -> None:
-        """With `served_folder` the clients are not trusted with paths, shared memory or the console."""
+        """With `served_folder`, scripts come from there alone, and there is no console."""
         self._listener = listener
-        self._token = token.encode()
+        self._token = token
         self._served_folder = served_folder
         self._after_session = after_session
         self._sessions: dict[str, Session] = {}
+        self._unadmitted = threading.Semaphore(MOST_UNADMITTED)
 
     @classmethod
-    def start_local(cls, token: str, after_session: Callable[[], None] = lambda: None) -> Self:
+    def start_local(
+        cls, token: str, served_folder: Path | None = None, after_session: Callable[[], None] = lambda: None
+    ) -> Self:
         """Listens for a host on this machine, in the background."""
         if sys.platform == "linux":  # Quicker than TCP, and leaves no file behind.
             listener = socket.create_server(
@@ -46,7 +49,7 @@ class Server:
             )
         else:
             listener = socket.create_server(("127.0.0.1", 0), backlog=socket.SOMAXCONN)
-        server = cls(listener, token, after_session=after_session)
+        server = cls(listener, token, served_folder, after_session)
         threading.Thread(target=server.serve_forever, name="tfue listener", daemon=True).start()
         return server
 
@@ -62,6 +65,7 @@ class Server:
             except OSError:  # Out of descriptors, or the client has gone already.
                 time.sleep(0.1)
                 continue
+            self._unadmitted.acquire()
             # Not a daemon, as threads inherit that, and EndPlay waits only for a script's threads that are not.
             threading.Thread(target=self._serve, args=[Link(connection)], name="tfue worker", daemon=False).start()
 
@@ -81,28 +85,34 @@ class Server:
             link.close()
 
     def _admit(self, link: Link) -> tuple[str, str, str]:
-        link.socket.settimeout(HELLO_TIMEOUT)
-        kind, _, _, name, token, memory = link.reader.read()
-        if kind != Kind.HELLO or not hmac.compare_digest(token, self._token):
-            raise ProtocolError("The token is wrong. Give the host's own, in the settings or in TFUE_TOKEN.")
-        session, _, script = decode_text(name).partition("/")
-        if bool(script) != (session in self._sessions):
-            raise ProtocolError("The session has ended." if script else "The session is in use.")
+        try:
+            hello = _read_hello(link.socket)
+        finally:
+            self._unadmitted.release()
+        session, script = check_hello(hello, self._token, self._sessions)
         link.socket.settimeout(None)
         link.reader.limit = MAX_FRAME_SIZE
-        return session, script, decode_text(memory)
+        return session, script, decode_text(hello[5])
 
     def _run_session(self, name: str, control: Link, memory: str) -> None:
-        is_local = self._served_folder is None
-        pool = TensorPool(memory) if memory and is_local else None
+        pool = TensorPool(memory) if memory else None
         session = self._sessions[name] = Session(Venue(name, control, pool, self._served_folder))
-        if is_local:
-            set_fallback(SessionComponent(control))
+        set_fallback(SessionComponent(control))
         try:
             control.send(Kind.WELCOME)
             session.run()
-            if is_local:
-                finish_process()
+            finish_process()
         finally:
             del self._sessions[name]
             self._after_session()
+
+
+def _read_hello(connection: socket.socket) -> Frame:
+    deadline = time.monotonic() + HELLO_TIMEOUT
+
+    def read_into(buffer: memoryview) -> int:
+        # Past the deadline it still takes what has come, as a native import may have held the GIL until now.
+        connection.settimeout(max(deadline - time.monotonic(), 0))
+        return connection.recv_into(buffer)
+
+    return FrameReader(read_into, HELLO_LIMIT).read()

@@ -1,4 +1,4 @@
-"""Starts the runtime for the core: as a child's main script, or through `start_embedded`.
+"""Starts the runtime: as the main script of a child of the core or of a server, or through `start_embedded`.
 
 The core runs this file by path, so that the runtime is the plugin's own and not an installed copy.
 """
@@ -30,7 +30,7 @@ def start_embedded(token: str) -> str:
         return ascii("!" + traceback.format_exc(limit=0).strip())[1:-1]
 
 
-def run_child(grace_milliseconds: str) -> NoReturn:
+def run_child(grace_milliseconds: str, served_folder: str = "") -> NoReturn:
     token = sys.stdin.buffer.readline().decode().strip()
     keeper = [sys.executable, "-I", "-S", str(RUNTIME_FOLDER / "keeper.py"), str(os.getpid()), grace_milliseconds]
     subprocess.Popen(keeper, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -43,11 +43,11 @@ def run_child(grace_milliseconds: str) -> NoReturn:
 
     finished = threading.Event()
     prepare_process()
-    server = Server.start_local(token, after_session=finished.set)
+    server = Server.start_local(token, Path(served_folder) if served_folder else None, finished.set)
     os.write(1, f"tfue-address\t{server.address}\n".encode())
     finished.wait()
     os._exit(0)  # Finalising would wait for scripts' threads, or crash TensorFlow's.
 
 
 if __name__ == "__main__":
-    run_child(sys.argv[1])
+    run_child(*sys.argv[1:])

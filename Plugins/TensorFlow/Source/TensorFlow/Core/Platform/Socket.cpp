@@ -31,6 +31,9 @@ using IoSize = int;
 constexpr int kSendFlags = 0;
 constexpr int kBothDirections = SD_BOTH;
 constexpr int kPortSharing = SO_EXCLUSIVEADDRUSE;  // Here SO_REUSEADDR would let another program take the port.
+// TCP_KEEPIDLE, TCP_KEEPINTVL, TCP_KEEPCNT and TCP_MAXRT, which MinGW's headers lack.
+constexpr int kKeepIdle = 3, kKeepInterval = 17, kKeepCount = 16, kResendLimit = 5;
+constexpr int kResendUnitsASecond = 1;
 
 void startSockets() {
   static WSADATA details;
@@ -66,6 +69,14 @@ using IoSize = std::size_t;
 constexpr int kSendFlags = MSG_NOSIGNAL;
 constexpr int kBothDirections = SHUT_RDWR;
 constexpr int kPortSharing = SO_REUSEADDR;
+constexpr int kKeepInterval = TCP_KEEPINTVL, kKeepCount = TCP_KEEPCNT;
+#if defined(__APPLE__)
+constexpr int kKeepIdle = TCP_KEEPALIVE, kResendLimit = TCP_RXT_CONNDROPTIME;
+constexpr int kResendUnitsASecond = 1;
+#else
+constexpr int kKeepIdle = TCP_KEEPIDLE, kResendLimit = TCP_USER_TIMEOUT;
+constexpr int kResendUnitsASecond = 1000;
+#endif
 
 void startSockets() {}
 
@@ -100,9 +111,8 @@ NativeSocket native(std::intptr_t handle) {
   return static_cast<NativeSocket>(handle);
 }
 
-void switchOn(std::intptr_t handle, int level, int option) {
-  const int on = 1;
-  setsockopt(native(handle), level, option, reinterpret_cast<const char*>(&on), sizeof on);
+void setOption(std::intptr_t handle, int level, int option, int value) {
+  setsockopt(native(handle), level, option, reinterpret_cast<const char*>(&value), sizeof value);
 }
 
 IoSize ioSize(std::size_t size) {
@@ -136,7 +146,7 @@ Result<AddressList> resolve(const std::string& host, const std::string& port) {
 Socket::Socket(std::intptr_t handle) : handle_(handle) {
   if (!isOpen()) return;
   makeNonBlocking(native(handle_));
-  switchOn(handle_, IPPROTO_TCP, TCP_NODELAY);
+  setOption(handle_, IPPROTO_TCP, TCP_NODELAY, 1);
 }
 
 Socket::~Socket() {
@@ -191,7 +201,7 @@ Result<Socket> Socket::listen(const std::string& host, std::uint16_t port) {
   if (!resolved) return resolved.failure();
   const addrinfo& address = **resolved;
   Socket socket(openSocket(address.ai_family));
-  switchOn(socket.handle_, SOL_SOCKET, kPortSharing);
+  setOption(socket.handle_, SOL_SOCKET, kPortSharing, 1);
   if (::bind(native(socket.handle_), address.ai_addr, static_cast<socklen_t>(address.ai_addrlen)) != 0 ||
       ::listen(native(socket.handle_), SOMAXCONN) != 0) {
     return Failure{systemMessage(lastSocketError())};
@@ -249,6 +259,15 @@ Status Socket::sendAll(std::span<const std::byte> bytes, Seconds timeout) const 
 bool Socket::waitUntilReadable(Seconds timeout) const {
   SocketWatch watch{.socket = this};
   return waitForSockets({&watch, 1}, timeout);
+}
+
+void Socket::failAfterSilence(Seconds silence) const {
+  const int seconds = static_cast<int>(silence.count());
+  setOption(handle_, SOL_SOCKET, SO_KEEPALIVE, 1);
+  setOption(handle_, IPPROTO_TCP, kKeepIdle, 1);
+  setOption(handle_, IPPROTO_TCP, kKeepInterval, 1);
+  setOption(handle_, IPPROTO_TCP, kKeepCount, seconds);
+  setOption(handle_, IPPROTO_TCP, kResendLimit, seconds * kResendUnitsASecond);  // No probe goes while data waits.
 }
 
 void Socket::disconnect() const {

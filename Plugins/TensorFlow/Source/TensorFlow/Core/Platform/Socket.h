@@ -43,6 +43,10 @@ class Socket {
   Status sendAll(std::span<const std::byte> bytes, Seconds timeout) const;
   bool waitUntilReadable(Seconds timeout) const;
 
+  /// Has the system probe the other end, and fail the socket after this much silence. The probes are answered even
+  /// while that program is stopped in a debugger.
+  void failAfterSilence(Seconds silence) const;
+
   /// Ends both directions, and wakes any thread that waits on this socket.
   void disconnect() const;
 

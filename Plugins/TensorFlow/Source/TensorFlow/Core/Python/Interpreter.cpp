@@ -7,6 +7,7 @@ namespace tfue {
 namespace {
 
 constexpr std::string_view kAddressPrefix = "tfue-address\t";
+constexpr Seconds kLongestSilence{15};  // As in tfue/server/listening.py.
 
 /// How Python finds the memory: its name on Windows, else the descriptor that it has there.
 std::string memoryName(const SharedMemory* memory, int file) {
@@ -82,6 +83,8 @@ std::optional<std::string> Interpreter::connect(const RuntimeAddress& runtime, c
   const Frame hello{.name = session_, .text = runtime.token, .data = std::as_bytes(std::span(memory))};
   Result<Greeted> greeted = greet(runtime.address, hello, [this] { return shouldGiveUp(); });
   if (!greeted) return "Cannot connect to Python at " + runtime.address + ": " + greeted.failure().message;
+  // Not on a script's connection, whose data may rightly wait for as long as its worker is busy.
+  if (plan_.placement == Placement::Remote) greeted->socket.failAfterSilence(kLongestSilence);
 
   switchboard_.post([self = shared_from_this(), runtime, shared = std::make_shared<Greeted>(std::move(*greeted))] {
     if (self->isAbandoned_ || self->state_ != State::Starting) return;
@@ -135,6 +138,7 @@ void Interpreter::end(const std::string& cause) {
 
 void Interpreter::onMessage(Message& message) {
   if (message.kind == FrameKind::Log) poster_.onLog(static_cast<LogLevel>(message.flags), message.text);
+  if (message.kind == FrameKind::Refusal) abandon(message.text);  // A remote host says how its Python ended.
 }
 
 void Interpreter::onClosed(const std::string& reason) {

@@ -84,9 +84,8 @@ bool Interpreters::isOutdated(const Interpreter& interpreter) const {
 
 void Interpreters::advance() {
   for (const std::shared_ptr<Interpreter>& interpreter : running_) {
-    // A shared local one stays between plays, so that TensorFlow is imported once.
-    const Placement placement = interpreter->plan().placement;
-    const bool isShared = placement == Placement::Embedded || placement == Placement::Process;
+    // A shared one stays between plays, so that TensorFlow is imported once.
+    const bool isShared = interpreter->plan().placement != Placement::OwnProcess;
     if (interpreter->users == 0 && (!isShared || isOutdated(*interpreter))) interpreter->retire();
     interpreter->abandonIfOverdue();
   }
@@ -95,7 +94,7 @@ void Interpreters::advance() {
 
 void Interpreters::restartChildren() {
   for (const std::shared_ptr<Interpreter>& interpreter : running_) {
-    if (!interpreter->isChild()) continue;
+    if (!interpreter->isChild() && interpreter->plan().placement != Placement::Remote) continue;
     interpreter->isRestarting = true;
     interpreter->abandon("Python was restarted.");
   }

@@ -1,0 +1,95 @@
+"""A connection that carries frames, for an event loop."""
+
+import asyncio
+from collections.abc import Callable
+from typing import cast
+
+from tfue.protocol.frames import Frame, FrameReader, ProtocolError, encode
+
+
+class FrameLink(asyncio.Protocol):
+    """Hands each frame to `on_frame`, whose parts last only for that call. Reads nothing before `listen`."""
+
+    transport: asyncio.Transport
+
+    def __init__(self) -> None:
+        self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.reader = FrameReader(self._read_unread)
+        self._on_frame: Callable[[Frame], None] | None = None
+        self._first: asyncio.Future[Frame] = asyncio.get_running_loop().create_future()
+        self._unread = memoryview(b"")
+        self._source: FrameLink | None = None
+        self._sink: FrameLink | None = None
+
+    async def greeting(self) -> Frame:
+        """The first frame. Raises EOFError or ProtocolError if there is none."""
+        await asyncio.wait([self._first, self.closed], return_when=asyncio.FIRST_COMPLETED)
+        if not self._first.done():
+            raise EOFError
+        return self._first.result()
+
+    def listen(self, on_frame: Callable[[Frame], None]) -> None:
+        """Call it after `greeting`."""
+        self._on_frame = on_frame
+        self.transport.resume_reading()
+        self._deliver()
+
+    def pipe_to(self, sink: "FrameLink") -> None:
+        """From now the bytes go there unread. Call it before the other end has cause to send more than its greeting."""
+        self._sink = sink
+        self.keep_pace_with(sink)
+        self.transport.resume_reading()
+
+    def keep_pace_with(self, sink: "FrameLink") -> None:
+        """Leaves this link unread while that one is behind."""
+        sink._source = self
+
+    def send(
+        self, kind: int, id: int = 0, name: bytes = b"", text: bytes = b"", data: bytes = b"", flags: int = 0
+    ) -> None:
+        self.write(encode(kind, id, name, text, data, flags))
+
+    def write(self, data: bytes) -> None:
+        if not self.transport.is_closing():
+            self.transport.write(data)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self.closed.set_result(None)
+        self.resume_writing()
+
+    def pause_writing(self) -> None:
+        if self._source:
+            self._source.transport.pause_reading()
+
+    def resume_writing(self) -> None:
+        if self._source:
+            self._source.transport.resume_reading()
+
+    def data_received(self, data: bytes) -> None:
+        if self._sink:
+            self._sink.write(data)
+        else:
+            self._unread = memoryview(data)
+            self._deliver()
+
+    def _deliver(self) -> None:
+        try:
+            while self._on_frame:
+                self._on_frame(self.reader.read())
+            self._first.set_result(self.reader.read())
+        except BlockingIOError:
+            return
+        except ProtocolError as error:
+            if self._first.done():
+                return self.transport.abort()
+            self._first.set_exception(error)
+        self.transport.pause_reading()
+
+    def _read_unread(self, buffer: memoryview) -> int:
+        if not (count := min(len(buffer), len(self._unread))):
+            raise BlockingIOError
+        buffer[:count], self._unread = self._unread[:count], self._unread[count:]
+        return count
