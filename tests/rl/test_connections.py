@@ -103,7 +103,7 @@ def test_a_trainer_killed_in_mid_step_can_come_back(scripted, running, closing):
         one.kill()
     env = closing(tfue.rl.make(game.address))
     env.reset()
-    assert env.step(0)[0]["calls"].tolist() == [1, 1, 1]
+    assert env.step(0)[0]["calls"].tolist() == [1, 1, 0]
 
 
 def test_a_dead_game_raises_and_never_yields_zeros(closing):

@@ -115,7 +115,7 @@ def test_a_running_action_lengthens_the_step(counters):
     game.reset()
     observations = step(game).observations
     assert observations["clock"].tolist() == [[7, 1.75]] * 2
-    assert observations["calls"].tolist() == [[1, 2, 1], [1, 7, 1]]
+    assert observations["calls"].tolist() == [[1, 2, 1], [1, 7, 0]]
 
 
 def test_all_sensors_show_one_tick_also_after_a_set_and_a_reset(counters):

@@ -95,7 +95,7 @@ class Agent {
   /// Asked once the step's ticks are over. The step goes on, tick by tick, while any agent says yes.
   virtual bool isActionRunning() { return false; }
 
-  /// The action is over, however it ended: let go of held inputs.
+  /// No action follows at once, so let go of held inputs: the agent waits for others, has ended, or is left alone.
   virtual void release() {}
 
   /// The game's own measures of the episode that has just ended.

@@ -126,14 +126,15 @@ Result<bool> StepLoop::areActionsOver() {
   bool areOver = true;
   for (std::size_t index = 0; index < progress_.size(); ++index) {
     const RosterEntry& agent = roster_.agents[index];
-    if (!progress_[index].isActing) continue;
-    if (!agent.hooks->isActionRunning()) {
-      release(index);
-    } else if (ticksDone_ < kMaxTicksPerStep) {
-      areOver = false;
-    } else {
+    Progress& progress = progress_[index];
+    progress.isRunning = progress.isActing && agent.hooks->isActionRunning();
+    if (progress.isRunning && ticksDone_ == kMaxTicksPerStep) {
       return agent.blame({"its action is still running after " + std::to_string(kMaxTicksPerStep) + " ticks."});
     }
+    areOver = areOver && !progress.isRunning;
+  }
+  for (std::size_t index = 0; index < progress_.size() && !areOver; ++index) {
+    if (!progress_[index].isRunning) release(index);
   }
   return areOver;
 }

@@ -56,6 +56,7 @@ class StepLoop {
  private:
   struct Progress {
     bool isActing = false;
+    bool isRunning = false;
     std::uint32_t steps = 0;
     Ending ending = Ending::None;
     Metrics metrics;

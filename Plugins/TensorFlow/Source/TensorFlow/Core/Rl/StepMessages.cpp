@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "Core/Json/Json.h"
 #include "Core/Link/Frame.h"
-#include "Core/Rl/Numbers.h"
 
 namespace tfue {
 namespace {
@@ -16,59 +16,58 @@ struct StepPrefix {
   std::uint64_t ticks;
 };
 
-std::string jsonText(const std::string& text) {
-  std::string json = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\' || static_cast<unsigned char>(letter) < 0x20) {
-      json += {'\\', 'u', '0', '0', "012345"[letter >> 4], "0123456789abcdef"[letter & 15]};
-    } else {
-      json += letter;
-    }
-  }
-  return json + '"';
+template <typename Items, typename Convert>
+Json listOf(const Items& items, Convert convert) {
+  Json list{Json::Kind::Array};
+  for (const auto& item : items) list.items.push_back(convert(item));
+  return list;
 }
 
-template <typename Items, typename Convert>
-std::string commaSeparated(const Items& items, Convert convert) {
-  std::string json;
-  for (const auto& item : items) json += (json.empty() ? "" : ",") + convert(item);
+Json countOf(std::size_t count) {
+  return Json::integer(static_cast<std::int64_t>(count));
+}
+
+Json fieldJson(const Field& field) {
+  static constexpr const char* kKinds[] = {"box", "discrete", "multi_discrete", "multi_binary"};
+  const auto bound = [](float value) { return Json::number(value); };
+  Json json{Json::Kind::Object};
+  json.add("name", Json::string(field.name));
+  json.add("kind", Json::string(kKinds[static_cast<int>(field.kind)]));
+  json.add("dtype", Json::string(field.type == ElementType::UInt8 ? "uint8" : "float32"));
+  json.add("shape", listOf(field.shape, Json::integer));
+  json.add("low", listOf(field.low, bound));
+  json.add("high", listOf(field.high, bound));
+  json.add("choices", listOf(field.choices, Json::integer));
+  json.add("inputs", listOf(field.inputs, Json::string));
+  json.add("needs_graphics", Json::boolean(field.needsGraphics));
   return json;
 }
 
-template <typename Items, typename Convert>
-std::string jsonList(const Items& items, Convert convert) {
-  return "[" + commaSeparated(items, convert) + "]";
+Json groupJson(const AgentGroup& group) {
+  Json json{Json::Kind::Object};
+  json.add("name", Json::string(group.policy));
+  json.add("observations", listOf(group.observationFields, fieldJson));
+  json.add("actions", listOf(group.actionFields, fieldJson));
+  json.add("mask_size", countOf(group.maskSize));
+  return json;
 }
 
-std::string fieldJson(const Field& field) {
-  static constexpr const char* kKinds[] = {"box", "discrete", "multi_discrete", "multi_binary"};
-  const auto bound = [](float value) { return isFiniteNumber(value) ? numberText(value) : "null"; };
-  return "{\"name\":" + jsonText(field.name) + ",\"kind\":" + jsonText(kKinds[static_cast<int>(field.kind)]) +
-         ",\"dtype\":" + jsonText(field.type == ElementType::UInt8 ? "uint8" : "float32") +
-         ",\"shape\":" + jsonList(field.shape, numberText<std::int64_t>) + ",\"low\":" + jsonList(field.low, bound) +
-         ",\"high\":" + jsonList(field.high, bound) +
-         ",\"choices\":" + jsonList(field.choices, numberText<std::int32_t>) +
-         ",\"inputs\":" + jsonList(field.inputs, jsonText) +
-         ",\"needs_graphics\":" + (field.needsGraphics ? "true}" : "false}");
+Json agentJson(const RosterEntry& agent) {
+  Json properties{Json::Kind::Object};
+  for (const ExposedProperty& each : agent.description.properties) properties.add(each.name, countOf(each.size));
+  Json json{Json::Kind::Object};
+  json.add("name", Json::string(agent.description.name));
+  json.add("arena", countOf(agent.arena));
+  json.add("group", countOf(agent.group));
+  json.add("properties", std::move(properties));
+  return json;
 }
 
-std::string groupJson(const AgentGroup& group) {
-  return "{\"name\":" + jsonText(group.policy) + ",\"observations\":" + jsonList(group.observationFields, fieldJson) +
-         ",\"actions\":" + jsonList(group.actionFields, fieldJson) +
-         ",\"mask_size\":" + std::to_string(group.maskSize) + "}";
-}
-
-std::string agentJson(const RosterEntry& agent) {
-  const auto sized = [](const ExposedProperty& each) { return jsonText(each.name) + ":" + std::to_string(each.size); };
-  return "{\"name\":" + jsonText(agent.description.name) + ",\"arena\":" + std::to_string(agent.arena) +
-         ",\"group\":" + std::to_string(agent.group) + ",\"properties\":{" +
-         commaSeparated(agent.description.properties, sized) + "}}";
-}
-
-std::string metricsJson(const AgentGroup& group) {
-  return jsonList(group.finalMetrics, [](const Metrics& metrics) {
-    const auto pair = [](const auto& entry) { return jsonText(entry.first) + ":" + numberText(entry.second); };
-    return "{" + commaSeparated(metrics, pair) + "}";
+Json metricsJson(const AgentGroup& group) {
+  return listOf(group.finalMetrics, [](const Metrics& metrics) {
+    Json json{Json::Kind::Object};
+    for (const auto& [name, value] : metrics) json.add(name, Json::number(value));
+    return json;
   });
 }
 
@@ -92,9 +91,12 @@ void appendArrays(std::vector<std::byte>& out, const Frame& frame, ForEachArray 
 }  // namespace
 
 std::string layoutJson(const Roster& roster, StepTiming timing) {
-  return "{\"ticks_per_step\":" + std::to_string(timing.ticks) + ",\"delta\":" + numberText(timing.delta) +
-         ",\"groups\":" + jsonList(roster.groups, groupJson) + ",\"agents\":" + jsonList(roster.agents, agentJson) +
-         "}";
+  Json json{Json::Kind::Object};
+  json.add("ticks_per_step", Json::integer(timing.ticks));
+  json.add("delta", Json::number(timing.delta));
+  json.add("groups", listOf(roster.groups, groupJson));
+  json.add("agents", listOf(roster.agents, agentJson));
+  return writeJson(json);
 }
 
 void appendState(std::vector<std::byte>& out, const Roster& roster, std::uint64_t engineNanoseconds) {
@@ -113,7 +115,7 @@ void appendState(std::vector<std::byte>& out, const Roster& roster, std::uint64_
     }
   });
   if (!hasEndings) return;
-  const std::string metrics = jsonList(roster.groups, metricsJson);
+  const std::string metrics = writeJson(listOf(roster.groups, metricsJson));
   appendArrays(out, {.kind = FrameKind::Endings, .text = metrics}, [&](auto take) {
     for (const AgentGroup& group : roster.groups) {
       for (const std::vector<std::byte>& rows : group.finalObservations) take(rows);

@@ -9,7 +9,7 @@
 #include "Core/Rl/StepLoop.h"
 
 // The bytes of what a game and a trainer tell each other. docs/rl-protocol.md is the specification, and
-// tfue/rl/link.py the other side.
+// tfue/rl/frame_link.py the other side.
 
 namespace tfue {
 

@@ -1,0 +1,98 @@
+#include "Core/Rl/AgentLedger.h"
+
+#include <algorithm>
+
+namespace tfue {
+namespace {
+
+// Blueprint names ignore case.
+bool areSameName(std::string_view first, std::string_view second) {
+  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter; };
+  return std::ranges::equal(first, second, {}, lower, lower);
+}
+
+}  // namespace
+
+void AgentLedger::declare(std::vector<Field> observations, std::vector<Field> actions) {
+  *this = AgentLedger();
+  observationFields_ = std::move(observations);
+  actionFields_ = std::move(actions);
+  observations_.resize(observationFields_.size());
+  isDeclared_ = true;
+}
+
+void AgentLedger::startEpisode() {
+  action_.clear();
+  total_.reset();
+  outcome_ = {};
+  metrics_.clear();
+}
+
+std::optional<std::size_t> AgentLedger::find(const std::vector<Field>& fields, const char* role, std::string_view name) {
+  const auto found = std::ranges::find_if(fields, [&](const Field& field) { return areSameName(field.name, name); });
+  if (found != fields.end()) return static_cast<std::size_t>(found - fields.begin());
+  if (isDeclared_) fail({std::string("it declares no ") + role + " named '" + std::string(name) + "'."});
+  return std::nullopt;
+}
+
+void AgentLedger::setObservation(std::string_view name, std::span<const float> values) {
+  if (const auto field = find(observationFields_, "observation", name)) {
+    observations_[*field].emplace(values.begin(), values.end());
+  }
+}
+
+void AgentLedger::forbidChoice(std::string_view action, std::int32_t choice, std::int32_t index) {
+  const auto field = find(actionFields_, "action", action);
+  if (!field) return;
+  std::size_t entry = 0;
+  for (std::size_t before = 0; before <= *field; ++before) {
+    for (std::int32_t value = 0; const std::int32_t count : actionFields_[before].choices) {
+      if (before == *field && value++ == index && choice >= 0 && choice < count) {
+        return forbidden_.push_back(entry + static_cast<std::size_t>(choice));
+      }
+      entry += static_cast<std::size_t>(count);
+    }
+  }
+  fail({"action '" + std::string(action) + "'[" + std::to_string(index) + "] has no choice " + std::to_string(choice) +
+        " to forbid."});
+}
+
+std::span<const float> AgentLedger::action(std::string_view name) {
+  const auto field = find(actionFields_, "action", name);
+  if (!field) return {};
+  std::size_t start = 0;
+  for (std::size_t before = 0; before < *field; ++before) start += actionFields_[before].size();
+  const std::size_t size = actionFields_[*field].size();
+  if (action_.size() < start + size) action_.resize(start + size);  // Zeros, before an episode's first action.
+  return std::span(action_).subspan(start, size);
+}
+
+void AgentLedger::end(Ending ending) {
+  outcome_.ending = std::max<Ending>(outcome_.ending, ending);
+}
+
+void AgentLedger::fail(Failure failure) {
+  if (!failure_) failure_ = std::move(failure);
+}
+
+void AgentLedger::followTotal(double total) {
+  addReward(static_cast<float>(total - total_.value_or(total)));
+  total_ = total;
+}
+
+Status AgentLedger::writeObservations(ObservationWriter& out) {
+  lastForbidden_ = std::exchange(forbidden_, {});
+  for (std::size_t field = 0; field < observations_.size(); ++field) {
+    if (!observations_[field]) fail({"Observe did not set its observation '" + observationFields_[field].name + "'."});
+    if (!failure_) out.write(*observations_[field]);
+    observations_[field].reset();
+  }
+  if (failure_) return *std::exchange(failure_, std::nullopt);
+  return Done{};
+}
+
+void AgentLedger::writeMask(std::span<std::uint8_t> allowed) const {
+  for (const std::size_t entry : lastForbidden_) allowed[entry] = 0;
+}
+
+}  // namespace tfue

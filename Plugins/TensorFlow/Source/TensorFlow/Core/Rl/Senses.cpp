@@ -1,0 +1,30 @@
+#include "Core/Rl/Senses.h"
+
+#include <algorithm>
+
+namespace tfue {
+
+std::vector<double> rayAngles(std::size_t count, double spreadDegrees) {
+  std::vector<double> angles(count);
+  for (std::size_t ray = 0; ray < count && count > 1; ++ray) {
+    const auto place = static_cast<double>(ray);
+    angles[ray] = spreadDegrees >= 360 ? 360 * place / static_cast<double>(count)
+                                       : spreadDegrees * (place / static_cast<double>(count - 1) - 0.5);
+  }
+  return angles;
+}
+
+float shareOfRange(float distance, float range) {
+  return std::clamp(distance / range, 0.0F, 1.0F);
+}
+
+std::optional<KeyPress> keyPressFor(float value, std::span<const MappedKey> keys) {
+  auto found = std::ranges::find_if(keys, [&](MappedKey key) { return !key.isAnalog && key.scale * value > 0; });
+  if (found == keys.end()) {
+    found = std::ranges::find_if(keys, [&](MappedKey key) { return key.isAnalog && key.scale * value != 0; });
+  }
+  if (found == keys.end()) return std::nullopt;
+  return KeyPress{static_cast<std::size_t>(found - keys.begin()), value / found->scale};
+}
+
+}  // namespace tfue

@@ -1,0 +1,221 @@
+#include "Rl/TensorFlowAgentHooks.h"
+
+#include "Components/PrimitiveComponent.h"
+#include "GameFramework/Actor.h"
+#include "GameFramework/Controller.h"
+#include "GameFramework/MovementComponent.h"
+#include "GameFramework/Pawn.h"
+#include "Rl/TensorFlowPropertyPath.h"
+#include "TensorFlowCoreTypes.h"
+
+namespace {
+
+tfue::Failure AgentIsGone() {
+  return {"it, or one of its sensors or actuators, was destroyed. End its episode and hide it instead."};
+}
+
+std::vector<tfue::Field> ToCoreFields(const TArray<FTensorFlowField>& Fields) {
+  std::vector<tfue::Field> Result;
+  for (const FTensorFlowField& Field : Fields) {
+    const std::string Name = TensorFlow::ToUtf8(Field.Name);
+    const std::span<const int32> Choices = TensorFlow::ToSpan(Field.Choices);
+    Result.push_back(Field.Space == ETensorFlowSpace::Box ? tfue::Field::box(Name, {Field.Size}, Field.Low, Field.High)
+                     : Field.Space == ETensorFlowSpace::Discrete ? tfue::Field::discrete(Name, Field.Size)
+                     : Field.Space == ETensorFlowSpace::MultiBinary
+                         ? tfue::Field::multiBinary(Name, Field.Size)
+                         : tfue::Field::multiDiscrete(Name, {Choices.begin(), Choices.end()}));
+  }
+  return Result;
+}
+
+/// The engine keeps an actor's components in no fixed order.
+template <typename T>
+TArray<T*> ComponentsByName(const AActor& Actor) {
+  TArray<T*> Components;
+  Actor.GetComponents(Components);
+  Components.Sort([](const T& First, const T& Second) { return First.GetName() < Second.GetName(); });
+  return Components;
+}
+
+}  // namespace
+
+FTensorFlowAgentHooks::FTensorFlowAgentHooks(UTensorFlowAgentComponent& InComponent,
+                                             std::shared_ptr<tfue::AgentLedger> InLedger)
+    : Component(&InComponent),
+      Ledger(std::move(InLedger)),
+      StartLocation(InComponent.GetOwner()->GetActorLocation()),
+      StartRotation(InComponent.GetOwner()->GetActorRotation()) {
+  // If one cannot be read yet, `describe` tries again and reports it.
+  Reward = {InComponent.RewardProperty, Read(InComponent.RewardProperty).value_or(0)};
+  Ending = {InComponent.EndingProperty, Read(InComponent.EndingProperty).value_or(0)};
+}
+
+AActor* FTensorFlowAgentHooks::GetActor() const {
+  return Component.IsValid() ? Component->GetOwner() : nullptr;
+}
+
+tfue::Result<tfue::AgentDescription> FTensorFlowAgentHooks::describe() {
+  if (!GetActor()) return tfue::Failure{"An agent was destroyed."};
+  tfue::AgentDescription Description;
+  Description.name = TensorFlow::ToUtf8(Component->AgentName.IsEmpty() ? GetActor()->GetName() : Component->AgentName);
+  Description.policy = TensorFlow::ToUtf8(Component->PolicyName);
+  Description.arena = TensorFlow::ToUtf8(Component->Arena);
+  Description.team = TensorFlow::ToUtf8(Component->Team);
+  Description.observations = ToCoreFields(Component->Observations);
+  Description.actions = ToCoreFields(Component->Actions);
+  Description.hasMask = Component->bUseActionMask;
+  Description.maxSteps = static_cast<std::uint32_t>(FMath::Max(Component->MaxSteps, 0));
+  for (const tfue::Status& Declared : {DeclareParts(Description), DeclareProperties(Description)}) {
+    if (!Declared) return tfue::Failure{"Agent " + Description.name + ": " + Declared.failure().message};
+  }
+  Ledger->declare(ToCoreFields(Component->Observations), Description.actions);
+  return Description;
+}
+
+tfue::Status FTensorFlowAgentHooks::DeclareParts(tfue::AgentDescription& Description) {
+  Sensors.Reset();
+  for (UTensorFlowSensor* Sensor : ComponentsByName<UTensorFlowSensor>(*GetActor())) {
+    if (!Sensor->bObserved) continue;
+    if (const tfue::Status Declared = Sensor->Declare(Description.observations); !Declared) return Declared;
+    Sensors.Add(Sensor);
+  }
+  OwnActionSize = 0;
+  for (const tfue::Field& Field : Description.actions) OwnActionSize += Field.size();
+  Actuators.Reset();
+  for (UTensorFlowInputActuator* Actuator : ComponentsByName<UTensorFlowInputActuator>(*GetActor())) {
+    const tfue::Result<tfue::Field> Field = Actuator->Declare();
+    if (!Field) return Field.failure();
+    Description.actions.push_back(*Field);
+    Actuators.Add({Actuator, Field->size()});
+  }
+  return tfue::Done{};
+}
+
+tfue::Status FTensorFlowAgentHooks::DeclareProperties(tfue::AgentDescription& Description) {
+  Reward.Path = Component->RewardProperty;
+  Ending.Path = Component->EndingProperty;
+  for (const FString& Path : {Reward.Path, Ending.Path}) {
+    if (Path.IsEmpty()) continue;
+    if (const auto Values = TensorFlow::ReadNumbers(*GetActor(), Path, 1); !Values) return Values.failure();
+  }
+  ExposedPaths = Component->ExposedProperties;
+  for (const FString& Path : ExposedPaths) {
+    const auto Values = TensorFlow::ReadNumbers(*GetActor(), Path);
+    if (!Values) return Values.failure();
+    Description.properties.push_back({TensorFlow::ToUtf8(Path), Values->size()});
+  }
+  return tfue::Done{};
+}
+
+void FTensorFlowAgentHooks::reset(std::int32_t Seed) {
+  if (GetActor() && Component->bResetTransform) ResetTransform(*GetActor());
+  if (!GetActor()) return;
+  Component->bActionRunning = false;
+  for (const FWatchedProperty& Watched : {Reward, Ending}) {
+    if (Watched.Path.IsEmpty()) continue;
+    const tfue::Status Written = TensorFlow::WriteNumbers(*GetActor(), Watched.Path, {&Watched.StartValue, 1});
+    if (!Written) Ledger->fail(Written.failure());
+  }
+  Ledger->startEpisode();
+  Component->ResetEpisode(Seed);
+  bIsStarting = true;
+}
+
+void FTensorFlowAgentHooks::ResetTransform(AActor& Actor) const {
+  if (UMovementComponent* Movement = Actor.FindComponentByClass<UMovementComponent>()) {
+    Movement->StopMovementImmediately();
+  }
+  if (UPrimitiveComponent* Body = Cast<UPrimitiveComponent>(Actor.GetRootComponent()); Body && Body->IsSimulatingPhysics()) {
+    Body->SetAllPhysicsLinearVelocity(FVector::ZeroVector);
+    Body->SetAllPhysicsAngularVelocityInRadians(FVector::ZeroVector);
+  }
+  if (const APawn* Pawn = Cast<APawn>(&Actor); Pawn && Pawn->GetController()) {
+    Pawn->GetController()->SetControlRotation(StartRotation);
+  }
+  Actor.SetActorLocationAndRotation(StartLocation, StartRotation, false, nullptr, ETeleportType::TeleportPhysics);
+}
+
+tfue::Status FTensorFlowAgentHooks::observe(tfue::ObservationWriter& Out) {
+  if (std::exchange(bIsStarting, false)) {
+    // All agents have reset by now. What their teleports touched on the way earns nothing and ends nothing.
+    if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
+    Ledger->takeOutcome();
+  }
+  if (GetActor()) Component->Observe();
+  if (!GetActor()) return AgentIsGone();
+  if (const tfue::Status Written = Ledger->writeObservations(Out); !Written) return Written;
+  for (const TWeakObjectPtr<UTensorFlowSensor>& Sensor : Sensors) {
+    if (!Sensor.IsValid()) return AgentIsGone();
+    if (const tfue::Status Sensed = Sensor->Sense(Out); !Sensed) return Sensed;
+  }
+  return tfue::Done{};
+}
+
+tfue::Status FTensorFlowAgentHooks::mask(std::span<std::uint8_t> Allowed) {
+  Ledger->writeMask(Allowed);
+  return tfue::Done{};
+}
+
+void FTensorFlowAgentHooks::act(std::span<const float> Action, bool bIsNew) {
+  if (bIsNew) Ledger->setAction(Action);
+  if (GetActor() && (bIsNew || Component->bApplyActionEveryTick)) {
+    Component->ApplyAction(TensorFlow::ToArray(Action.first(OwnActionSize)));
+  }
+  Action = Action.subspan(OwnActionSize);
+  for (const FActuatorSlot& Slot : Actuators) {
+    const tfue::Status Driven = Slot.Actuator.IsValid() ? Slot.Actuator->Drive(Action.first(Slot.Size)) : AgentIsGone();
+    if (!Driven) Ledger->fail(Driven.failure());
+    Action = Action.subspan(Slot.Size);
+  }
+}
+
+tfue::Outcome FTensorFlowAgentHooks::judge() {
+  if (GetActor()) Ledger->addReward(Component->CalculateReward());
+  if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
+  if (Read(Ending.Path).value_or(0) != 0) Ledger->end(tfue::Ending::Terminated);
+  return Ledger->takeOutcome();
+}
+
+bool FTensorFlowAgentHooks::isActionRunning() {
+  return GetActor() && Component->IsActionRunning();
+}
+
+void FTensorFlowAgentHooks::release() {
+  for (const FActuatorSlot& Slot : Actuators) {
+    if (Slot.Actuator.IsValid()) Slot.Actuator->ReleaseKeys();
+  }
+}
+
+std::optional<double> FTensorFlowAgentHooks::Read(const FString& Path) {
+  if (Path.IsEmpty() || !GetActor()) return std::nullopt;
+  const auto Values = TensorFlow::ReadNumbers(*GetActor(), Path, 1);
+  if (Values) return Values->front();
+  Ledger->fail(Values.failure());
+  return std::nullopt;
+}
+
+tfue::Status FTensorFlowAgentHooks::readProperty(std::size_t Index, std::span<double> Values) {
+  if (!GetActor()) return AgentIsGone();
+  const auto Found = TensorFlow::ReadNumbers(*GetActor(), ExposedPaths[static_cast<int32>(Index)], Values.size());
+  if (!Found) return Found.failure();
+  std::copy(Found->begin(), Found->end(), Values.begin());
+  return tfue::Done{};
+}
+
+tfue::Status FTensorFlowAgentHooks::writeProperty(std::size_t Index, std::span<const double> Values) {
+  if (!GetActor()) return AgentIsGone();
+  const FString& Path = ExposedPaths[static_cast<int32>(Index)];
+  const tfue::Status Written = TensorFlow::WriteNumbers(*GetActor(), Path, Values);
+  if (Written) Component->OnPropertySet.Broadcast(Path);
+  return Written;
+}
+
+tfue::Result<tfue::Tensor> FTensorFlowAgentHooks::render() {
+  if (!GetActor()) return AgentIsGone();
+  UTensorFlowCameraSensor* Chosen = nullptr;
+  for (UTensorFlowCameraSensor* Camera : ComponentsByName<UTensorFlowCameraSensor>(*GetActor())) {
+    if (!Chosen || (Chosen->bObserved && !Camera->bObserved)) Chosen = Camera;
+  }
+  if (!Chosen) return tfue::Failure{"it has no camera to render with. Add a camera sensor, with Observed off."};
+  return Chosen->TakePicture();
+}

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+
+#include "Containers/Ticker.h"
+#include "Core/Rl/TrainerSettings.h"
+#include "CoreMinimal.h"
+#include "Engine/EngineBaseTypes.h"
+#include "Subsystems/WorldSubsystem.h"
+#include "TensorFlowAgentSubsystem.generated.h"
+
+class FTensorFlowLockStep;
+class UTensorFlowAgentComponent;
+
+namespace tfue {
+class TrainerLink;
+}
+
+/** Knows a world's agents, and steps the world for their trainer. It does nothing in a world without agents. */
+UCLASS()
+class TENSORFLOW_API UTensorFlowAgentSubsystem : public UWorldSubsystem {
+  GENERATED_BODY()
+
+ public:
+  UFUNCTION(BlueprintPure, Category = "Agent")
+  bool HasTrainer() const;
+
+  /** Where the game waits for a trainer, or 0 if it does not. */
+  UFUNCTION(BlueprintPure, Category = "Agent")
+  int32 GetPort() const;
+
+  /** How many arenas the trainer that launched this game would like, for a level that spawns them. Otherwise 0. */
+  UFUNCTION(BlueprintPure, Category = "Agent")
+  int32 GetWantedArenas() const { return static_cast<int32>(Settings.arenas); }
+
+  /** Replaces the project's settings for this level. Call it in Begin Play. */
+  UFUNCTION(BlueprintCallable, Category = "Agent")
+  void SetTiming(int32 TicksPerStep, double DeltaSeconds);
+
+  tfue::StepTiming GetTiming() const { return Settings.timing; }
+
+  /** Those that have begun play, in the order of their paths, which is the same on every run. */
+  TArray<UTensorFlowAgentComponent*> GetAgents() const;
+
+  void AddAgent(UTensorFlowAgentComponent* Agent) { Agents.Add(Agent); }
+  void RemoveAgent(UTensorFlowAgentComponent* Agent) { Agents.Remove(Agent); }
+
+  bool DoesSupportWorldType(const EWorldType::Type WorldType) const override;
+  void Initialize(FSubsystemCollectionBase& Collection) override;
+  void Deinitialize() override;
+
+ private:
+  void StartTick(UWorld* World, ELevelTick TickType, float DeltaSeconds);
+  bool FinishFrame(float DeltaSeconds);
+  void OpenLink();
+  void ServeTrainer();
+
+  UPROPERTY(Transient)
+  TArray<TObjectPtr<UTensorFlowAgentComponent>> Agents;
+
+  tfue::TrainerSettings Settings;
+  std::shared_ptr<tfue::TrainerLink> Link;
+  std::shared_ptr<FTensorFlowLockStep> LockStep;
+  FDelegateHandle TickStartHandle;
+  FTSTicker::FDelegateHandle FrameHandle;
+  double NextAttemptTime = 0;
+  bool bTickBelongsToStep = false;
+};
