@@ -1,3 +1,4 @@
+using System.IO;
 using UnrealBuildTool;
 
 public class TensorFlowExamples : ModuleRules
@@ -6,5 +7,9 @@ public class TensorFlowExamples : ModuleRules
     {
         PCHUsage = PCHUsageMode.UseExplicitOrSharedPCHs;
         PublicDependencyModuleNames.AddRange(new[] { "Core", "CoreUObject", "Engine", "TensorFlow" });
+
+        // The sample worlds' rules, which the player compiles too.
+        CppStandard = CppStandardVersion.Cpp20;
+        PrivateIncludePaths.Add(Path.Combine(ModuleDirectory, "..", "..", "samples"));
     }
 }

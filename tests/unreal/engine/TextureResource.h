@@ -27,8 +27,20 @@ struct FTexture2DMipMap {
   FByteBulkData BulkData;
 };
 
+enum ERangeCompressionMode { RCM_UNorm, RCM_MinMax };
+struct FReadSurfaceDataFlags {
+  explicit FReadSurfaceDataFlags(ERangeCompressionMode Mode) : StandInMode(Mode) {}
+  ERangeCompressionMode StandInMode;
+};
+
 class FTextureRenderTargetResource {
  public:
+  bool ReadLinearColorPixels(TArray<FLinearColor>& Out, FReadSurfaceDataFlags Flags) {
+    TArray<float> Reds;
+    if (Flags.StandInMode != RCM_MinMax || !Read(Reds, PF_R32_FLOAT)) return false;
+    for (const float Red : Reds) Out.Add({Red, 0, 0, 1});
+    return true;
+  }
   bool ReadPixels(TArray<FColor>& Out) { return Read(Out, PF_B8G8R8A8); }
   bool ReadFloat16Pixels(TArray<FFloat16Color>& Out) { return Read(Out, PF_FloatRGBA); }
   FRHITexture* GetRenderTargetTexture() { return check(StandIn::bIsRenderThread), &StandInTexture; }

@@ -14,8 +14,14 @@ public class TensorFlow : ModuleRules
         PublicIncludePaths.Add(ModuleDirectory);
         PrivateDefinitions.Add("TFUE_IN_UNREAL=1");
 
-        PublicDependencyModuleNames.AddRange(new[] { "Core", "CoreUObject", "DeveloperSettings", "Engine" });
-        PrivateDependencyModuleNames.AddRange(new[] { "AudioCaptureCore", "ImageCore", "Projects", "RenderCore", "RHI" });
+        PublicDependencyModuleNames.AddRange(new[] { "Core", "CoreUObject", "DeveloperSettings", "Engine", "InputCore" });
+        PrivateDependencyModuleNames.AddRange(new[] { "AudioCaptureCore", "EnhancedInput", "ImageCore", "Projects", "RenderCore", "RHI" });
+
+        // To keep the editor at full speed behind a trainer's window.
+        if (Target.bBuildEditor)
+        {
+            PrivateDependencyModuleNames.Add("UnrealEd");
+        }
 
         if (Target.Platform == UnrealTargetPlatform.Win64)
         {

@@ -16,8 +16,10 @@ class UActorComponent : public UObject {
   /// Begins play if the owner has.
   void RegisterComponent();
   void DestroyComponent();
+  void MarkRenderStateDirty() { ++StandInRedraws; }
 
   FActorComponentTickFunction PrimaryComponentTick;
+  int32 StandInRedraws = 0;
 
  private:
   bool bBegun = false;

@@ -48,6 +48,16 @@ class TArray {
   void Reserve(Size Count) { Items.reserve(Count); }
   void Remove(const T& Item) { std::erase(Items, Item); }
   void RemoveAt(Size Index) { check(IsValidIndex(Index)), Items.erase(Items.begin() + Index); }
+  /// As the engine's, it hands the predicate the objects that an array of pointers points to.
+  template <typename Less>
+  void Sort(Less IsLess) {
+    std::sort(begin(), end(), [&](const T& A, const T& B) {
+      if constexpr (std::is_pointer_v<T>)
+        return IsLess(*A, *B);
+      else
+        return IsLess(A, B);
+    });
+  }
   void Reset() { Items.clear(); }
   void Empty() { Items.clear(); }
 

@@ -30,6 +30,16 @@ class FString {
   bool IsEmpty() const { return Text.empty(); }
   void Empty() { Text.clear(); }
   FString ToLower() const;
+  int32 ParseIntoArray(TArray<FString>& Out, const TCHAR* Separator) const {
+    const std::u16string_view Cut(Separator);
+    Out.Reset();
+    for (std::size_t Start = 0, End = 0; Start < Text.size(); Start = End + Cut.size()) {
+      End = std::min(Text.find(Cut, Start), Text.size());
+      if (End > Start) Out.Add(Text.substr(Start, End - Start).c_str());
+    }
+    return Out.Num();
+  }
+  int32 ParseIntoArrayWS(TArray<FString>& Out) const { return ParseIntoArray(Out, TEXT(" ")); }
   FString& operator+=(const FString& Other) { return Text += Other.Text, *this; }
   friend FString operator+(FString Left, const FString& Right) { return Left += Right; }
   friend FString operator/(const FString& Left, const FString& Right) {
@@ -38,6 +48,7 @@ class FString {
 
   // These ignore case, as the engine's do.
   bool operator==(const FString& Other) const { return ToLower().Text == Other.ToLower().Text; }
+  bool operator<(const FString& Other) const { return ToLower().Text < Other.ToLower().Text; }
   bool StartsWith(const FString& Part) const { return ToLower().Text.starts_with(Part.ToLower().Text); }
   bool Contains(const FString& Part) const { return ToLower().Text.find(Part.ToLower().Text) != Text.npos; }
 

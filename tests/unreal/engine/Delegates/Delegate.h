@@ -16,6 +16,7 @@ struct TDelegate {
   static TDelegate CreateRaw(T* Object, Result (T::*Method)(Arguments...)) {
     return {[=](Arguments... Values) { return (Object->*Method)(Values...); }};
   }
+  static TDelegate CreateUObject(auto* Object, auto Method) { return CreateRaw(Object, Method); }
 
   std::function<Signature> StandInFunction;
 };
@@ -48,6 +49,7 @@ struct TNativeEvent : TEvent<Arguments...> {
   FDelegateHandle AddRaw(T* Object, void (T::*Method)(Arguments...)) {
     return AddLambda(FDelegate::CreateRaw(Object, Method).StandInFunction);
   }
+  FDelegateHandle AddUObject(auto* Object, auto Method) { return AddRaw(Object, Method); }
   void Remove(FDelegateHandle Handle) {
     std::erase_if(this->Handlers, [&](const auto& Handler) { return Handler.first == Handle.StandInNumber; });
   }

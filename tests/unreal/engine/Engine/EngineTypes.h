@@ -11,6 +11,12 @@ namespace EWorldType {
 enum Type { None, Game, Editor, PIE };
 }
 enum ELevelTick { LEVELTICK_TimeOnly, LEVELTICK_ViewportsOnly, LEVELTICK_All };
+enum ECollisionChannel { ECC_WorldStatic, ECC_WorldDynamic, ECC_Pawn, ECC_Visibility, ECC_Camera };
+namespace ECollisionEnabled {
+enum Type { NoCollision, QueryOnly };
+}
+enum class ETeleportType : uint8 { None, TeleportPhysics };
+enum ESceneCaptureSource { SCS_SceneColorHDR, SCS_FinalColorLDR, SCS_SceneDepth };
 enum EBlendMode { BLEND_Opaque, BLEND_Masked, BLEND_Translucent };
 
 struct FActorComponentTickFunction {

@@ -19,6 +19,7 @@ class UTextureRenderTarget2D : public UTexture {
   FTextureRenderTargetResource* GameThread_GetRenderTargetResource() {
     return SizeX > 0 && FApp::CanEverRender() ? &StandInResource : nullptr;
   }
+  void UpdateResourceImmediate(bool /*bClear*/) {}
   EPixelFormat GetFormat() const { return StandInResource.StandInTexture.GetFormat(); }
   int32 SizeX = 0, SizeY = 0;
 

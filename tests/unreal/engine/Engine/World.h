@@ -4,6 +4,13 @@
 
 #include "GameFramework/Actor.h"
 
+class UWorldSubsystem;
+struct FCollisionQueryParams;
+
+struct FWorldDelegates {
+  static inline StandIn::TNativeEvent<UWorld*, ELevelTick, float> OnWorldTickStart;
+};
+
 class UWorld : public UObject {
   STAND_IN_CLASS(UWorld, UObject)
   static UWorld* CreateWorld(EWorldType::Type Type, bool bInformEngine);
@@ -20,6 +27,22 @@ class UWorld : public UObject {
     return Actor;
   }
 
+  /// Made on first use, where the engine makes it with the world.
+  template <typename T>
+  T* GetSubsystem() {
+    for (UObject* Each : StandInSubsystems) {
+      if (T* Found = Cast<T>(Each)) return Found;
+    }
+    return static_cast<T*>(StandInStart(NewObject<T>(this)));
+  }
+
+  bool IsPaused() const { return bStandInPaused; }
+  bool LineTraceSingleByChannel(FHitResult& Hit, const FVector& Start, const FVector& End, ECollisionChannel,
+                                const FCollisionQueryParams& Query) const;
+
+  UWorldSubsystem* StandInStart(UWorldSubsystem* Subsystem);
+  TArray<UObject*> StandInSubsystems;
+  bool bStandInPaused = false, bStandInCanPause = true;
   void StandInBeginPlay();
   void StandInTick(float Delta);
   TArray<AActor*> StandInActors;

@@ -35,6 +35,15 @@ enum { INDEX_NONE = -1 };
 #define IN
 #define OUT
 
+#if defined(_MSC_VER)
+#define PRAGMA_DISABLE_DEPRECATION_WARNINGS __pragma(warning(push)) __pragma(warning(disable : 4996))
+#define PRAGMA_ENABLE_DEPRECATION_WARNINGS __pragma(warning(pop))
+#else
+#define PRAGMA_DISABLE_DEPRECATION_WARNINGS \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\"")
+#define PRAGMA_ENABLE_DEPRECATION_WARNINGS _Pragma("GCC diagnostic pop")
+#endif
+
 // The build tool defines these.
 #define TENSORFLOW_API
 #define TENSORFLOWEDITOR_API

@@ -6,9 +6,11 @@
 #include <thread>
 
 #include "Containers/Ticker.h"
+#include "Misc/App.h"
 #include "Misc/CoreDelegates.h"
 #include "Modules/ModuleManager.h"
 #include "RHICommandList.h"
+#include "Subsystems/WorldSubsystem.h"
 
 namespace StandIn {
 namespace {
@@ -31,6 +33,7 @@ void EnqueueRenderCommand(std::function<void(FRHICommandListImmediate&)> Command
 
 void Tick(float Delta) {
   ++FrameNumber;
+  if (FApp::UseFixedTimeStep()) Delta = static_cast<float>(FApp::GetFixedDeltaTime());
   for (const FWorldContext& Context : TArray(GEngine->GetWorldContexts())) Context.World()->StandInTick(Delta);
   FTSTicker::GetCoreTicker().StandInTick.Broadcast(Delta);
   FlushRenderingCommands();
@@ -115,6 +118,10 @@ UWorld* UWorld::CreateWorld(EWorldType::Type, bool) {
 
 void UWorld::DestroyWorld(bool) {
   while (!StandInActors.IsEmpty()) StandInActors[0]->StandInEnd(EEndPlayReason::EndPlayInEditor);
+  for (UObject* Subsystem : StandInSubsystems) {
+    Cast<UWorldSubsystem>(Subsystem)->Deinitialize();
+    Subsystem->RemoveFromRoot();
+  }
   TArray<FWorldContext>& Contexts = GEngine->StandInContexts;
   for (int32 Index = Contexts.Num() - 1; Index >= 0; --Index) {
     if (Contexts[Index].World() == this) Contexts.RemoveAt(Index);
@@ -128,6 +135,8 @@ void UWorld::StandInBeginPlay() {
 }
 
 void UWorld::StandInTick(float Delta) {
+  FWorldDelegates::OnWorldTickStart.Broadcast(this, LEVELTICK_All, Delta);
+  if (IsPaused()) return;
   for (AActor* Actor : TArray(StandInActors)) {
     if (Actor->HasActorBegunPlay() && Actor->PrimaryActorTick.bCanEverTick) Actor->Tick(Delta);
     for (UActorComponent* Component : TArray(Actor->StandInComponents)) {

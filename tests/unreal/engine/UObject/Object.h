@@ -65,6 +65,8 @@ class UObject {
   virtual UClass* GetClass() const { return StaticClass(); }
   FString GetName() const { return StandInName.ToString(); }
   FName GetFName() const { return StandInName; }
+  FString GetPathName() const { return StandInOuter ? StandInOuter->GetPathName() + TEXT(".") + GetName() : GetName(); }
+  uint32 GetUniqueID() const { return static_cast<uint32>(reinterpret_cast<std::uintptr_t>(this)); }
   UObject* GetOuter() const { return StandInOuter; }
   virtual UWorld* GetWorld() const { return StandInOuter ? StandInOuter->GetWorld() : nullptr; }
   void AddToRoot() { bStandInRooted = true; }
@@ -101,6 +103,12 @@ T* Cast(UObject* Object) {
 template <typename T>
 T* NewObject(UObject* Outer = nullptr, FName Name = NAME_None) {
   return static_cast<T*>(StandIn::Adopt(new T, Outer, Name));
+}
+
+/// Finds whatever is asked for.
+template <typename T>
+T* LoadObject(UObject* Outer, const TCHAR* Path) {
+  return NewObject<T>(Outer, Path);
 }
 
 template <typename T>

@@ -28,7 +28,8 @@ void AgentLedger::startEpisode() {
   metrics_.clear();
 }
 
-std::optional<std::size_t> AgentLedger::find(const std::vector<Field>& fields, const char* role, std::string_view name) {
+std::optional<std::size_t> AgentLedger::find(const std::vector<Field>& fields, const char* role,
+                                             std::string_view name) {
   const auto found = std::ranges::find_if(fields, [&](const Field& field) { return areSameName(field.name, name); });
   if (found != fields.end()) return static_cast<std::size_t>(found - fields.begin());
   if (isDeclared_) fail({std::string("it declares no ") + role + " named '" + std::string(name) + "'."});

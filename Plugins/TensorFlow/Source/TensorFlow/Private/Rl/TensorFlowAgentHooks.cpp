@@ -125,7 +125,8 @@ void FTensorFlowAgentHooks::ResetTransform(AActor& Actor) const {
   if (UMovementComponent* Movement = Actor.FindComponentByClass<UMovementComponent>()) {
     Movement->StopMovementImmediately();
   }
-  if (UPrimitiveComponent* Body = Cast<UPrimitiveComponent>(Actor.GetRootComponent()); Body && Body->IsSimulatingPhysics()) {
+  if (UPrimitiveComponent* Body = Cast<UPrimitiveComponent>(Actor.GetRootComponent());
+      Body && Body->IsSimulatingPhysics()) {
     Body->SetAllPhysicsLinearVelocity(FVector::ZeroVector);
     Body->SetAllPhysicsAngularVelocityInRadians(FVector::ZeroVector);
   }

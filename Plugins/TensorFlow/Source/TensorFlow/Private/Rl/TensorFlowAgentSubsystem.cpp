@@ -39,7 +39,8 @@ void UTensorFlowAgentSubsystem::Initialize(FSubsystemCollectionBase& Collection)
   Super::Initialize(Collection);
   if (const auto Read = ReadTrainerSettings(); TensorFlow::Succeeded(Read, TEXT("Training"))) Settings = *Read;
   TickStartHandle = FWorldDelegates::OnWorldTickStart.AddUObject(this, &UTensorFlowAgentSubsystem::StartTick);
-  FrameHandle = FTSTicker::GetCoreTicker().AddTicker(FTickerDelegate::CreateUObject(this, &UTensorFlowAgentSubsystem::FinishFrame));
+  FrameHandle = FTSTicker::GetCoreTicker().AddTicker(
+      FTickerDelegate::CreateUObject(this, &UTensorFlowAgentSubsystem::FinishFrame));
 }
 
 void UTensorFlowAgentSubsystem::Deinitialize() {
@@ -64,14 +65,15 @@ void UTensorFlowAgentSubsystem::SetTiming(int32 TicksPerStep, double DeltaSecond
 }
 
 TArray<UTensorFlowAgentComponent*> UTensorFlowAgentSubsystem::GetAgents() const {
-  TArray<TPair<FString, UTensorFlowAgentComponent*>> Named;
+  TArray<UTensorFlowAgentComponent*> Sorted;
   for (UTensorFlowAgentComponent* Agent : Agents) {
-    if (Agent) Named.Add({Agent->GetPathName(), Agent});
+    if (Agent) Sorted.Add(Agent);
   }
   // Shorter first, so that Cart_10 follows Cart_9.
-  Named.Sort([](const auto& A, const auto& B) { return A.Key.Len() != B.Key.Len() ? A.Key.Len() < B.Key.Len() : A.Key < B.Key; });
-  TArray<UTensorFlowAgentComponent*> Sorted;
-  for (const auto& Pair : Named) Sorted.Add(Pair.Value);
+  Sorted.Sort([](const UTensorFlowAgentComponent& A, const UTensorFlowAgentComponent& B) {
+    const FString First = A.GetPathName(), Second = B.GetPathName();
+    return First.Len() != Second.Len() ? First.Len() < Second.Len() : First < Second;
+  });
   return Sorted;
 }
 

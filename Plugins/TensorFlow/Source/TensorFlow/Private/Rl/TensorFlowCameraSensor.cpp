@@ -11,7 +11,8 @@
 
 namespace {
 
-tfue::Result<tfue::Tensor> BytesOfCapture(const tfue::Result<UTextureRenderTarget2D*>& Target, tfue::ImageChannels Channels) {
+tfue::Result<tfue::Tensor> BytesOfCapture(const tfue::Result<UTextureRenderTarget2D*>& Target,
+                                          tfue::ImageChannels Channels) {
   if (!Target) return Target.failure();
   const tfue::Result<TensorFlow::FTexturePixels> Pixels = TensorFlow::ReadTexture(*Target);
   if (!Pixels) return Pixels.failure();
@@ -23,7 +24,8 @@ tfue::Result<tfue::Tensor> BytesOfCapture(const tfue::Result<UTextureRenderTarge
 tfue::Status UTensorFlowCameraSensor::Declare(std::vector<tfue::Field>& Fields) {
   const std::string Name = TensorFlow::ToUtf8(GetName());
   const tfue::Shape Shape{Height, Width, Picture == ETensorFlowPicture::Colour ? 3 : 1};
-  Fields.push_back(Picture == ETensorFlowPicture::Depth ? tfue::Field::box(Name, Shape, 0, 1) : tfue::Field::bytes(Name, Shape));
+  Fields.push_back(Picture == ETensorFlowPicture::Depth ? tfue::Field::box(Name, Shape, 0, 1)
+                                                        : tfue::Field::bytes(Name, Shape));
   Fields.back().needsGraphics = true;
   return tfue::Done{};
 }

@@ -13,7 +13,9 @@
 namespace {
 
 int32 DimensionsOf(const UInputAction& Action) {
-  return Action.ValueType == EInputActionValueType::Axis3D ? 3 : Action.ValueType == EInputActionValueType::Axis2D ? 2 : 1;
+  return Action.ValueType == EInputActionValueType::Axis3D   ? 3
+         : Action.ValueType == EInputActionValueType::Axis2D ? 2
+                                                             : 1;
 }
 
 bool IsAxisAction(const UInputAction& Action) {
@@ -50,13 +52,15 @@ tfue::Result<tfue::Field> UTensorFlowInputActuator::Declare() {
   for (const UInputAction* Action : DrivenActions) {
     if (!Action) return tfue::Failure{"one of its actuator's input actions is None."};
     const TCHAR* const Suffixes[] = {DimensionsOf(*Action) > 1 ? TEXT(".X") : TEXT(""), TEXT(".Y"), TEXT(".Z")};
-    for (int32 Axis = 0; Axis < DimensionsOf(*Action); ++Axis) Add(Action->GetName() + Suffixes[Axis], IsAxisAction(*Action));
+    for (int32 Axis = 0; Axis < DimensionsOf(*Action); ++Axis)
+      Add(Action->GetName() + Suffixes[Axis], IsAxisAction(*Action));
   }
   DrivenMappings.clear();
   for (const FName& Name : Mappings) {
     const FDrivenMapping& Mapping = DrivenMappings.emplace_back(FindMapping(Name));
     if (Mapping.Keys.IsEmpty()) {
-      return tfue::Failure{"the project has no axis or action mapping named '" + TensorFlow::ToUtf8(Name.ToString()) + "'."};
+      return tfue::Failure{"the project has no axis or action mapping named '" + TensorFlow::ToUtf8(Name.ToString()) +
+                           "'."};
     }
     Add(Name.ToString(), Mapping.bIsAxis);
   }

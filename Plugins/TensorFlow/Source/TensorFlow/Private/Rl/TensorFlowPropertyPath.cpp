@@ -57,7 +57,9 @@ UObject* FindComponent(UObject* Owner, const FString& Name) {
 }
 
 tfue::Result<FFoundNumbers> FindNumbers(AActor& Actor, const FString& Path, std::size_t Count) {
-  const auto Fail = [&](const std::string& Cause) { return tfue::Failure{"the property '" + ToUtf8(Path) + "' " + Cause}; };
+  const auto Fail = [&](const std::string& Cause) {
+    return tfue::Failure{"the property '" + ToUtf8(Path) + "' " + Cause};
+  };
   TArray<FString> Names;
   Path.ParseIntoArray(Names, TEXT(":"));
   FFoundNumbers Found{&Actor, {}};

@@ -82,7 +82,8 @@ tfue::Status UTensorFlowRaySensor::Sense(tfue::ObservationWriter& Out) {
   const FVector Start = GetComponentLocation();
   std::vector<float> Values;
   for (const double Angle : tfue::rayAngles(static_cast<std::size_t>(FMath::Max(Rays, 0)), Spread)) {
-    const FVector Along = GetComponentRotation().RotateVector(FRotator(0, Angle, 0).RotateVector(FVector(Length, 0, 0)));
+    const FVector Along =
+        GetComponentRotation().RotateVector(FRotator(0, Angle, 0).RotateVector(FVector(Length, 0, 0)));
     FHitResult Hit;
     const bool bHit = GetWorld()->LineTraceSingleByChannel(Hit, Start, Start + Along, Channel, Query);
     Values.push_back(bHit ? tfue::shareOfRange(Hit.Distance, Length) : 1.0f);

@@ -1,0 +1,7 @@
+#pragma once
+
+// Evidence: UnrealCV, Tempo.
+
+#include "Engine/EngineTypes.h"
+
+enum EInputEvent { IE_Pressed, IE_Released };

@@ -1,0 +1,9 @@
+#pragma once
+
+// Evidence: UnrealRoboticsLab.
+
+#include "UObject/Object.h"
+
+class UMaterialInterface : public UObject {
+  STAND_IN_CLASS(UMaterialInterface, UObject)
+};
