@@ -128,7 +128,8 @@ CASE(AgentEventsObserveMaskActAndReward) {
 CASE(AgentHooksCanBeOverridden) {
   TAgentRig<UTensorFlowCaseSlowAgent> Rig;
   Rig.Agent->Observations = {{TEXT("Ticks")}};
-  EXPECT_EQUAL(Rig.Start() + Rig.Step(), "");
+  EXPECT_EQUAL(Rig.Start(), "");
+  EXPECT_EQUAL(Rig.Step(), "");
   EXPECT_EQUAL(Rig.Seen(), "Ticks: 3; ");
   EXPECT_EQUAL(Rig.Group().rewards[0], 1.5f);
 }
@@ -174,7 +175,8 @@ CASE(PropertiesGiveObservationsRewardAndEnding) {
   Rig.Add<UTensorFlowTransformSensor>(TEXT("B"))->bVelocity = true;
   const std::string Still =
       "Stats: 7 1 2.5 3 0; Stats:BallPosition:Y: 2.5; Charges: 0.5 0.25; Friend:Goal: 11; B:bVelocity: 1; ";
-  EXPECT_EQUAL(Rig.Start() + Rig.Step({0}, 4), "");
+  EXPECT_EQUAL(Rig.Start(), "");
+  EXPECT_EQUAL(Rig.Step({0}, 4), "");
   EXPECT_EQUAL(Rig.Seen(), "score: 9; " + Still + "B: 1 0 0 1 0 0; ");
   EXPECT_EQUAL(Rig.Group().rewards[0], 4.0f);
   Rig.Step({0}, 4);
@@ -250,7 +252,9 @@ CASE(EnhancedInputIsInjectedInEveryTick) {
   Rig.Input->InputActions = {NewObject<UInputAction>(nullptr, TEXT("Move")),
                              NewObject<UInputAction>(nullptr, TEXT("Jump"))};
   Rig.Input->InputActions[0]->ValueType = EInputActionValueType::Axis2D;
-  EXPECT_EQUAL(Rig.Start() + Rig.Step({2, 1, 0}, 2) + Rig.Step({0, 0, 1}), "");
+  EXPECT_EQUAL(Rig.Start(), "");
+  EXPECT_EQUAL(Rig.Step({2, 1, 0}, 2), "");
+  EXPECT_EQUAL(Rig.Step({0, 0, 1}), "");
   EXPECT(Rig.Group().actionFields[0].choices == std::vector{3, 3, 2});
   EXPECT(Rig.Group().actionFields[0].inputs == std::vector<std::string>{"Move.X", "Move.Y", "Jump"});
   EXPECT_EQUAL(GetDefault<UEnhancedInputLocalPlayerSubsystem>()->StandInInjections, "Move -1 1, Move -1 1, Jump 1 0, ");
@@ -260,7 +264,8 @@ CASE(LegacyKeysAreHeldAcrossStepsAndLetGo) {
   FPlayerRig Rig;
   Rig.Input->Mappings = {TEXT("Walk"), TEXT("Look"), TEXT("Fire")};
   Rig.Input->bContinuous = true;
-  EXPECT_EQUAL(Rig.Start() + Rig.Step({0.5f, 1, 0.1f}, 2), "");
+  EXPECT_EQUAL(Rig.Start(), "");
+  EXPECT_EQUAL(Rig.Step({0.5f, 1, 0.1f}, 2), "");
   EXPECT_EQUAL(Rig.TakeKeys(), "press W 0.5, sample MouseAxisY -0.5, press F 1, sample MouseAxisY -0.5, ");
   Rig.Step({-1, 0, 1});
   EXPECT_EQUAL(Rig.TakeKeys(), "release W 0, press S 1, sample MouseAxisY 0, ");
