@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from tests.abuse.resources import have_ended
 from tests.contract.game import wait_until
 
 PROCESS_ID = """
@@ -14,16 +15,6 @@ PROCESS_ID = """
 @pytest.fixture
 def placement():
     return "process"
-
-
-def have_ended(processes):
-    def is_running(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return not any(map(is_running, processes))
 
 
 def test_a_native_crash_fails_each_pending_call_once_and_the_next_play_works(game):

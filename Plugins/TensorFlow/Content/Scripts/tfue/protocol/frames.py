@@ -77,6 +77,12 @@ def encode(kind: int, id: int = 0, name: bytes = b"", text: bytes = b"", data: b
     return b"".join((HEADER.pack(MAGIC, kind, flags, name_size, id, text_size, data_size), name, text, data))
 
 
+def refuse_if_too_large(size: int) -> None:
+    """For content that is sure to take at least `size` bytes, before memory is spent on encoding it."""
+    if size > MAX_FRAME_SIZE:
+        raise ProtocolError(_too_large(size, MAX_FRAME_SIZE))
+
+
 def decode_text(text: memoryview) -> str:
     return str(text, "utf-8", "replace")
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfue.protocol.frames import ProtocolError
+from tfue.protocol.frames import ProtocolError, refuse_if_too_large
 
 POOL_SIZE = 256 << 20
 MAX_RANK = 8
@@ -83,6 +83,7 @@ def encode_tensor(array: NDArray[Any]) -> bytes:
     dtype = array.dtype.newbyteorder("=") if array.dtype.kind != "V" else array.dtype
     if dtype not in _TYPES:
         dtype = np.dtype(np.int64 if dtype.kind in "ui" else np.float32)
+    refuse_if_too_large(array.size * dtype.itemsize)
     shape = (*array.shape, *[0] * (MAX_RANK - array.ndim))
     return (
         _HEADER.pack(_TYPES.index(dtype), array.ndim, _NOT_LENT, 0, *shape) + array.astype(dtype, copy=False).tobytes()

@@ -8,6 +8,7 @@ import orjson
 from numpy.typing import NDArray
 
 from tfue.errors import TfueError
+from tfue.protocol.frames import refuse_if_too_large
 
 _OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
 
@@ -18,6 +19,8 @@ class EncodingError(TfueError):
 
 def to_json(value: object) -> bytes:
     """Takes numpy values and tensors at any depth. NaN and infinity become null."""
+    if type(value) is np.ndarray:
+        refuse_if_too_large(2 * value.size)  # A digit and a comma each.
     try:
         return orjson.dumps(value, _simpler, _OPTIONS)
     except orjson.JSONEncodeError:

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from tfue.errors import TfueError
-from tfue.protocol.values import EncodingError, to_json
+from tfue.protocol.values import to_json
 from tfue.runtime.hooks import set_flag
 
 Perform = Callable[[int, str, Callable[[], bytes | None]], None]
@@ -107,5 +107,5 @@ def summarise(returned: object, elapsed: float) -> bytes:
 def _if_encodable(value: object) -> orjson.Fragment | None:
     try:
         return orjson.Fragment(to_json(value))
-    except EncodingError:
+    except TfueError:
         return None
