@@ -5,6 +5,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 import dev
+import tfue  # noqa: F401 (turns ONNX Runtime's telemetry off before any test imports it)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,6 +1,7 @@
 """TensorFlow for Unreal. Importing this package loads nothing beyond the standard library."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
     from tfue.runtime.standalone import load_script as load_script
 
 __version__ = "0.1.0"
+
+# ONNX Runtime reports to its maker unless this is set before it starts. Its own call to stop that comes too late.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {"accelerate": "tfue.inference", "export_onnx": "tfue.inference", "load_script": "tfue.runtime.standalone"}
 

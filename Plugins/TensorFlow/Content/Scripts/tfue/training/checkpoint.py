@@ -10,7 +10,7 @@ from typing import IO, Any, TypeVar
 import numpy as np
 
 from tfue.errors import TfueError
-from tfue.rl.layout import Field
+from tfue.rl.layout import Array, Field
 from tfue.training import archive
 from tfue.training.curriculum import Value
 from tfue.training.layout import Layout
@@ -33,6 +33,7 @@ class Checkpoint:
     curves: dict[str, list[tuple[int, float]]]  # by group: the step and the mean return
     cast: Cast
     policies: dict[str, Policy]  # by role
+    answers: dict[str, Array]  # by role: the learner's likeliest actions on the probe
     learner: dict[str, Any]
 
     def write(self, stream: IO[bytes]) -> None:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Protocol
 
+from tfue.rl.layout import Array
 from tfue.training.config import Config
 from tfue.training.curriculum import Value
 from tfue.training.episodes import Episode
+from tfue.training.layout import Observations
 from tfue.training.policy import Policy
 from tfue.training.roles import Cast
 
@@ -30,6 +32,9 @@ class Learner(Protocol):
 
     def policies(self) -> dict[str, Policy]:
         """By role."""
+
+    def likeliest_actions(self, role: str, observations: Observations) -> Array:
+        """The game's rows with nothing masked, from the learner's own framework and not through its Policy."""
 
     def save(self, archive: IO[bytes]) -> dict[str, Any]:
         """Returns its state, of JSON values and arrays. It may also start the checkpoint's zip with its own files."""

@@ -17,6 +17,7 @@ from tfue.training.checkpoint import Checkpoint, foreign_steps, read_checkpoint
 from tfue.training.config import Config
 from tfue.training.journal import Curves, Journal
 from tfue.training.learner import Learner
+from tfue.training.probe import probe
 from tfue.training.roles import Cast
 from tfue.training.startup import open_game
 
@@ -157,6 +158,10 @@ class _Run:
                 curves=self._journal.curves,
                 cast=self._cast,
                 policies=self._learner.policies(),
+                answers={
+                    role.name: self._learner.likeliest_actions(role.name, probe(role.layout))
+                    for role in self._cast.roles
+                },
                 learner=self._learner.save(stream),
             ).write(stream)
         kept = [runs.replay_file(each) for each in runs.checkpoints_in(self._folder)[-_REPLAYS_KEPT:]]

@@ -45,7 +45,7 @@ class LayoutVecEnv(GameVecEnv):
 
     def reset(self) -> Any:
         self._play.reset(int(self._random.integers(2**30)))
-        return self._inputs(self._play.batches[self._group.name].observations)
+        return self.inputs(self._play.batches[self._group.name].observations)
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions.reshape(self.num_envs, -1)
@@ -54,13 +54,13 @@ class LayoutVecEnv(GameVecEnv):
         self._play.step({self._group.name: self._for_game(self._actions)})
         batch = self._play.batches[self._group.name]
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": each} for each in batch.truncated.tolist()]
-        finals = self._inputs(batch.final_observations) if len(batch.ended) else {}
+        finals = self.inputs(batch.final_observations) if len(batch.ended) else {}
         for index, row in enumerate(batch.ended):
             final = {key: each[index] for key, each in finals.items()} if self._layout.pictures else finals[index]
             infos[row]["terminal_observation"] = final
-        return self._inputs(batch.observations), batch.rewards, batch.terminated | batch.truncated, infos
+        return self.inputs(batch.observations), batch.rewards, batch.terminated | batch.truncated, infos
 
-    def _inputs(self, observations: Observations) -> Any:
+    def inputs(self, observations: Observations) -> Any:
         layout = self._layout
         if not layout.pictures:
             return layout.vector(observations)

@@ -19,6 +19,7 @@ from tfue.rl.layout import Array
 from tfue.training.config import Config
 from tfue.training.curriculum import Value
 from tfue.training.episodes import ScoredGame
+from tfue.training.layout import Observations
 from tfue.training.learner import DIVERGED, OTHER_NETWORK, OTHER_NORMALISATION, Advance, thread_count
 from tfue.training.policy import OBSERVATION_LIMIT, Policy
 from tfue.training.roles import Cast
@@ -86,6 +87,13 @@ class Sb3Learner:
         if inputs := self._moments.get("inputs"):
             policy = dataclasses.replace(policy, mean=inputs.mean, std=np.sqrt(inputs.var + 1e-8))
         return {self._role.name: policy}
+
+    def likeliest_actions(self, role: str, observations: Observations) -> Array:
+        layout, normaliser = self._role.layout, self.model.get_vec_normalize_env()
+        inputs = self.model.env.unwrapped.inputs(observations)
+        actions = self.model.predict(normaliser.normalize_obs(inputs) if normaliser else inputs, deterministic=True)[0]
+        centre, reach = layout.centre_and_reach if layout.box_size else (0, 1)
+        return (actions.reshape(len(actions), -1) * reach + centre).astype(np.float32)
 
     def save(self, archive: IO[bytes]) -> dict[str, Any]:
         self.model.save(archive)

@@ -9,9 +9,11 @@ import numpy as np
 import tensorflow as tf
 
 from tfue.errors import TfueError
+from tfue.rl.layout import Array
 from tfue.training.config import Config
 from tfue.training.curriculum import Value
 from tfue.training.graph import acting_model
+from tfue.training.layout import Observations
 from tfue.training.learner import Advance, thread_count
 from tfue.training.policy import Policy
 from tfue.training.rollouts import Rollout, Source
@@ -59,6 +61,9 @@ class TfPpo:
 
     def policies(self) -> dict[str, Policy]:
         return {name: student.policy() for name, student in self.students.items()}
+
+    def likeliest_actions(self, role: str, observations: Observations) -> Array:
+        return self.students[role].likeliest_actions(observations)
 
     def save(self, archive: IO[bytes]) -> dict[str, Any]:
         return {name: student.state() for name, student in self.students.items()}

@@ -52,6 +52,17 @@ class Student:
         mean, std = (self._inputs.mean, self._inputs.std) if self._inputs else (None, None)
         return self.network.policy(self.optimiser.weights, mean, std)
 
+    def likeliest_actions(self, seen: Observations) -> Array:
+        layout, network = self._layout, self.network
+        vector, pictures = _normalised(layout.vector(seen), self._inputs), [seen[each.name] for each in layout.pictures]
+        outputs = network.forward(network.split(self.optimiser.weights), vector, pictures)[0].numpy()
+        centre, reach = layout.centre_and_reach
+        parts = [np.clip(outputs[:, : layout.box_size] * reach + centre, layout.low, layout.high)]
+        if layout.choices:
+            logits = outputs[:, layout.box_size :].reshape(-1, *layout.exists.shape)
+            parts.append(np.where(layout.exists, logits, -np.inf).argmax(axis=2))
+        return np.concatenate(parts, axis=1, dtype=np.float32)[:, layout.action_order]
+
     def learn(self, rollout: Rollout) -> dict[str, float]:
         """Updates the policy that played `rollout`. If it raises, the policy is as it was."""
         rows = np.flatnonzero(rollout.is_valid)
