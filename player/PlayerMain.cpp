@@ -6,6 +6,7 @@
 
 #include "Core/Platform/Win32.h"
 #include "play/PlayMode.h"
+#include "world/PolicyMode.h"
 #include "world/WorldMode.h"
 
 #if defined(_WIN32)
@@ -34,6 +35,7 @@ int main(int count, char** values) {
   const std::string mode = arguments.empty() ? "" : arguments[0];
   if (mode == "play") return tfue::player::runPlay(std::span(arguments).subspan(1));
   if (mode == "world") return tfue::player::runWorld(std::span(arguments).subspan(1));
+  if (mode == "policy") return tfue::player::runPolicy(std::span(arguments).subspan(1));
   std::fputs("This program is driven by the tfue command: see `tfue --help`.\n", stderr);
   return 2;
 }

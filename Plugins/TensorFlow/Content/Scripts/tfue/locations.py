@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from tfue.errors import TfueError, UsageError
@@ -29,6 +30,12 @@ def player_program() -> Path:
         if (folder / name).is_file():
             return folder / name
     raise TfueError("The player is not built. In a clone of tfue, run `python dev.py setup` or `pip install .`.")
+
+
+def onnx_runtime_library(site_packages: Iterable[str | Path]) -> Path | None:
+    """The library that the core loads, in the first of these folders that has the onnxruntime package."""
+    name = {"win32": "onnxruntime.dll", "darwin": "libonnxruntime.*dylib"}.get(sys.platform, "libonnxruntime.so*")
+    return next((file for folder in site_packages for file in Path(folder, "onnxruntime", "capi").glob(name)), None)
 
 
 def project_of(script: Path) -> Path:

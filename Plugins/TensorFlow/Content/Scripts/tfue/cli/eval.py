@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "policies",
         nargs="+",
         metavar="[NAME=]POLICY",
-        help="a checkpoint, a run, a save folder, or `random`; those with one NAME are runs of one algorithm",
+        help="a checkpoint, a run, a save folder, an .onnx, or `random`; those with one NAME are runs of one algorithm",
     )
     add("--env", metavar="TARGET", help="the game (default: the sample world that the first policy trained on)")
     add("--scenarios", type=Path, metavar="FILE.yaml", help="the game, the seeds, and each scenario's properties")

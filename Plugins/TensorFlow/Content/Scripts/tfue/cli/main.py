@@ -13,7 +13,7 @@ from tfue.errors import TfueError, UsageError
 COMMANDS = {
     "play": "run a script in the headless player, as the Unreal component would",
     "host": "run scripts for games on other machines: the remote placement",
-    "world": "run a sample world in the player, for a trainer to connect to",
+    "world": "run a sample world in the player, for a trainer or with an exported policy",
     "pip": "plan, install and list a project's Python packages",
     "doctor": "show which Python and packages scripts use, and find what is wrong",
     "install": "put the plugin into a project or an engine",
@@ -21,6 +21,7 @@ COMMANDS = {
     "release": "build the archive that users unpack into a project",
     "train": "train a policy on a game, as a YAML config describes",
     "eval": "score policies on fixed episodes, and compare them",
+    "export": "write a trained policy as an .onnx file that a game runs with no Python",
 }
 
 EXTRA_OF_MODULE = {

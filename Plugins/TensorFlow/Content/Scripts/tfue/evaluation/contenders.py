@@ -1,4 +1,4 @@
-"""What can be evaluated: a checkpoint, or the word `random`."""
+"""What can be evaluated: a checkpoint, an exported policy, or the word `random`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tfue.export.reading import NetworkActor, PlainActor, PolicyFile
 from tfue.rl import Game
 from tfue.rl.layout import Array
 from tfue.training.actor import Actor
@@ -34,6 +35,8 @@ class Contender:
 
 
 def load_contender(source: str) -> Contender:
+    if source.lower().endswith(".onnx"):
+        return _from_policy_file(PolicyFile(Path(source)))
     return Contender(RANDOM, _random_seats) if source == RANDOM else _from_checkpoint(find_checkpoint(Path(source)))
 
 
@@ -50,10 +53,34 @@ def _from_checkpoint(file: Path) -> Contender:
         }
         return seat_actors(game, present, actors)
 
-    period = {"ticks_per_step": cast.ticks_per_step, "delta": cast.delta} if cast.ticks_per_step else {}
     return Contender(
-        str(file), seats, checkpoint.model, checkpoint.steps, checkpoint.env, period, checkpoint.properties
+        str(file), seats, checkpoint.model, checkpoint.steps, checkpoint.env, _period(cast), checkpoint.properties
     )
+
+
+def _from_policy_file(file: PolicyFile) -> Contender:
+    def plain_seats(game: Game, random: np.random.Generator, is_sampled: bool) -> list[Seat]:
+        cast = Cast.of(game, "per-group")
+        return seat_actors(game, cast, {role.name: PlainActor(file, role.layout) for role in cast.roles})
+
+    if not (description := file.description):
+        return Contender(str(file.file), plain_seats, "onnx")
+    cast, training = description.cast, description.training
+
+    def seats(game: Game, random: np.random.Generator, is_sampled: bool) -> list[Seat]:
+        present = Cast.of(game, training.sharing)
+        cast.require_fit(present, file.file)
+        sampler = random if is_sampled else None
+        actors = {network.role.name: NetworkActor(file, network, sampler) for network in description.networks}
+        return seat_actors(game, present, actors)
+
+    return Contender(
+        str(file.file), seats, training.model, training.steps, training.env, _period(cast), training.properties
+    )
+
+
+def _period(cast: Cast) -> dict[str, float]:
+    return {"ticks_per_step": cast.ticks_per_step, "delta": cast.delta} if cast.ticks_per_step else {}
 
 
 class _RandomActor:

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from tfue.errors import TfueError
+from tfue.locations import onnx_runtime_library
 from tfue.packages.environments import SHIPPED
 from tfue.packages.profiles import PROFILES, variables_of
 from tfue.packages.record import Record, last_working
@@ -24,9 +25,11 @@ def main(arguments: list[str]) -> int:
 
             profile = bundled or check_as_is(project, report)
             python, library = sys.executable, str(shared_library() or "")
+            onnx_runtime = onnx_runtime_library(sys.path)
         else:
             record = prepare(project, report)
             python, library, profile = str(record.environment.python), record.libpython, record.profile
+            onnx_runtime = onnx_runtime_library([record.environment.site_packages])
     except TfueError as error:
         report.send("error", error)
         return 1
@@ -40,6 +43,8 @@ def main(arguments: list[str]) -> int:
     report.send("python", python)
     if library:
         report.send("libpython", library)
+    if onnx_runtime:
+        report.send("onnxruntime", onnx_runtime)
     for name, value in variables_of(profile).items():
         report.send("env", f"{name}={value}")
     return 0

@@ -23,15 +23,15 @@ class Actor:
     def act(self, observations: Observations, masks: Array | None) -> tuple[Array, Array]:
         """(actions, draws), with a row for each agent."""
         inputs = {f"obs.{name}": values for name, values in observations.items()}
-        inputs["noise"] = self._noise(len(next(iter(observations.values()))))
+        inputs["noise"] = draw_noise(self._layout, len(next(iter(observations.values()))), self._random)
         if masks is not None:
             inputs["masks"] = masks
         actions, draws = self._session.run(["actions", "draws"], inputs)
         return actions, draws
 
-    def _noise(self, rows: int) -> Array:
-        boxes, logits = (rows, self._layout.box_size), (rows, self._layout.exists.size)
-        if self._random is None:
-            return np.zeros((rows, self._layout.output_size), np.float32)
-        parts = (self._random.standard_normal(boxes), self._random.gumbel(size=logits))
-        return np.concatenate(parts, axis=1, dtype=np.float32)
+
+def draw_noise(layout: Layout, rows: int, random: np.random.Generator | None) -> Array:
+    if random is None:
+        return np.zeros((rows, layout.output_size), np.float32)
+    parts = (random.standard_normal((rows, layout.box_size)), random.gumbel(size=(rows, layout.exists.size)))
+    return np.concatenate(parts, axis=1, dtype=np.float32)

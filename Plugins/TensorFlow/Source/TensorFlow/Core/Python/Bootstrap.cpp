@@ -80,6 +80,8 @@ Result<PythonEnvironment> runBootstrap(const PythonSettings& settings, HostListe
       environment.python = value;
     } else if (key == "libpython") {
       environment.libpython = value;
+    } else if (key == "onnxruntime") {
+      environment.onnxRuntime = value;
     } else if (key == "env") {
       environment.variables.push_back(value);
     } else {

@@ -14,6 +14,7 @@ namespace tfue {
 struct PythonEnvironment {
   std::string python;
   std::string libpython;               ///< Empty if it has no shared library.
+  std::string onnxRuntime;             ///< The library of its onnxruntime package, if it has that.
   std::vector<std::string> variables;  ///< NAME=VALUE, for scripts.
 
   bool operator==(const PythonEnvironment&) const = default;

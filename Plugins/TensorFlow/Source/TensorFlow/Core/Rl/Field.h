@@ -15,6 +15,7 @@ namespace tfue {
 inline constexpr float kUnbounded = std::numeric_limits<float>::infinity();
 
 enum class FieldKind : std::uint8_t { Box, Discrete, MultiDiscrete, MultiBinary };
+inline constexpr const char* kFieldKindNames[] = {"box", "discrete", "multi_discrete", "multi_binary"};
 
 /// One named part of an observation or an action. One field is that Gymnasium space; several are a Dict.
 /// Every value is a float, a choice or a bit too, except in a box of bytes.

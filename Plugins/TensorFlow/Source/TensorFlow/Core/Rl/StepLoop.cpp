@@ -63,10 +63,10 @@ void StepLoop::beforeTick() {
   }
 }
 
-Status StepLoop::afterTick() {
+Status StepLoop::afterTick(bool isDue) {
   ++ticksDone_;
   Status status = judge();
-  if (status && ticksDone_ >= timing_.ticks) {
+  if (status && isDue) {
     const Result<bool> areOver = areActionsOver();
     if (!areOver) {
       status = areOver.failure();
@@ -76,6 +76,15 @@ Status StepLoop::afterTick() {
   }
   if (!status) abandon();
   return status;
+}
+
+void StepLoop::remove(std::size_t index) {
+  const RosterEntry& agent = roster_.agents[index];
+  progress_[index].isRemoved = true;
+  if (std::exchange(roster_.groups[agent.group].active[agent.row], std::uint8_t{0}) != 0) {
+    --arenas_[agent.arena].activeAgents;
+  }
+  release(index);
 }
 
 void StepLoop::clearResults() {
@@ -177,7 +186,7 @@ Status StepLoop::resetAndObserve() {
   for (std::size_t index = 0; index < progress_.size(); ++index) {
     const RosterEntry& agent = roster_.agents[index];
     Arena& arena = arenas_[agent.arena];
-    if (!arena.isResetDue) continue;
+    if (!arena.isResetDue || progress_[index].isRemoved) continue;
     ++arena.activeAgents;
     progress_[index].steps = 0;
     roster_.groups[agent.group].active[agent.row] = 1;
@@ -197,6 +206,7 @@ Status StepLoop::end(std::size_t index, bool isTerminated) {
   group.active[agent.row] = 0;
   --arenas_[agent.arena].activeAgents;
   release(index);
+  if (progress_[index].isRemoved) return Done{};
   progress_[index].metrics = agent.hooks->metrics();
   for (const auto& [name, value] : progress_[index].metrics) {
     if (!isFiniteNumber(static_cast<float>(value))) {

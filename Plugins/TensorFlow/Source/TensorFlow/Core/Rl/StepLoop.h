@@ -48,15 +48,23 @@ class StepLoop {
   bool isStepping() const { return isStepping_; }
   const StepTiming& timing() const { return timing_; }
 
+  /// Between two steps, it carries on the last one's actions.
   void beforeTick();
 
   /// Once this has ended the step, the groups hold its results.
-  Status afterTick();
+  Status afterTick() { return afterTick(ticksDone_ + 1 >= timing_.ticks); }
+
+  /// For a game whose ticks vary in length: the caller says whether the step's time is up.
+  Status afterTick(bool isDue);
+
+  /// Takes one of the roster's agents out for good, and lets the others go on. A hook may call this.
+  void remove(std::size_t index);
 
  private:
   struct Progress {
     bool isActing = false;
     bool isRunning = false;
+    bool isRemoved = false;
     std::uint32_t steps = 0;
     Ending ending = Ending::None;
     Metrics metrics;

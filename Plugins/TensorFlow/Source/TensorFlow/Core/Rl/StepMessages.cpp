@@ -28,11 +28,10 @@ Json countOf(std::size_t count) {
 }
 
 Json fieldJson(const Field& field) {
-  static constexpr const char* kKinds[] = {"box", "discrete", "multi_discrete", "multi_binary"};
   const auto bound = [](float value) { return Json::number(value); };
   Json json{Json::Kind::Object};
   json.add("name", Json::string(field.name));
-  json.add("kind", Json::string(kKinds[static_cast<int>(field.kind)]));
+  json.add("kind", Json::string(kFieldKindNames[static_cast<int>(field.kind)]));
   json.add("dtype", Json::string(field.type == ElementType::UInt8 ? "uint8" : "float32"));
   json.add("shape", listOf(field.shape, Json::integer));
   json.add("low", listOf(field.low, bound));

@@ -6,12 +6,6 @@
 namespace tfue {
 namespace {
 
-std::string describeShape(const Shape& shape) {
-  std::string text;
-  for (const std::int64_t extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);
-  return "[" + text + "]";
-}
-
 template <typename Element>
 void castToFloats(const TensorView& tensor, std::span<float> out) {
   for (std::size_t index = 0; index < out.size(); ++index) {
@@ -22,6 +16,12 @@ void castToFloats(const TensorView& tensor, std::span<float> out) {
 }
 
 }  // namespace
+
+std::string describeShape(const Shape& shape) {
+  std::string text;
+  for (const std::int64_t extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);
+  return "[" + text + "]";
+}
 
 std::size_t elementSize(ElementType type) {
   switch (type) {

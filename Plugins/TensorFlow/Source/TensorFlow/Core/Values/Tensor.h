@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "Core/Values/Result.h"
@@ -14,6 +15,9 @@ enum class ElementType : std::uint8_t { Float32, UInt8, Int32, Int64, Float64, I
 
 inline constexpr std::size_t kMaxRank = 8;
 using Shape = std::vector<std::int64_t>;
+
+/// For a message: `[2, 3]`.
+std::string describeShape(const Shape& shape);
 
 /// Bytes in one element, or 0 for a number that names no type.
 std::size_t elementSize(ElementType type);

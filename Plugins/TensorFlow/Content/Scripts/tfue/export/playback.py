@@ -1,0 +1,65 @@
+"""Plays a policy file in the player, whose process runs it as a shipped game would: in the core, with no Python."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from PIL import Image
+
+from tfue.errors import TfueError
+from tfue.evaluation.playing import Scores
+from tfue.locations import onnx_runtime_library, player_program
+from tfue.training.archive import replacing
+
+ANIMATION_FORMATS = ("gif", "png", "webp")
+
+
+def play_in_player(
+    world: str, file: Path, seeds: list[int], *, is_sampled: bool = False, animation: Path | None = None
+) -> dict[str, Scores]:
+    """Each group's scores, with an episode for each seed. The animation shows the first."""
+    if not (library := onnx_runtime_library(sys.path)):
+        raise TfueError("The onnxruntime package holds no library. Run: pip install --force-reinstall onnxruntime")
+    with tempfile.TemporaryDirectory() as scratch:
+        film = Path(scratch, "film")
+        command = [player_program(), "policy", world, file, library, "sampled" if is_sampled else "likeliest"]
+        player = subprocess.run(
+            [*command, film] if animation else command,
+            input=" ".join(map(str, seeds)),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        if player.returncode:
+            raise TfueError(player.stderr.strip() or f"The player ended with status {player.returncode}.")
+        lines = list(map(json.loads, player.stdout.splitlines()))
+        if animation:
+            _save_animation(film, animation, **lines.pop())
+    return _scores(lines)
+
+
+def _scores(episodes: list[dict[str, Any]]) -> dict[str, Scores]:
+    by_arena = defaultdict(list)
+    for episode in episodes:
+        by_arena[int(episode["arena"]), episode["group"]].append(episode)
+    scores: dict[str, Scores] = defaultdict(Scores)
+    for (_, group), own in sorted(by_arena.items()):
+        scores[group].returns.append(fmean(each["return"] for each in own))
+        scores[group].lengths.append(fmean(each["steps"] for each in own))
+        for name in own[0]["metrics"]:
+            scores[group].metrics[name].append(fmean(each["metrics"][name] for each in own))
+    return scores
+
+
+def _save_animation(film: Path, animation: Path, height: int, width: int, seconds: float) -> None:
+    with film.open("rb") as stream:
+        pictures = iter(lambda: stream.read(height * width * 3), b"")
+        first, *rest = (Image.frombytes("RGB", (width, height), pixels) for pixels in pictures)
+    with replacing(animation) as output:
+        options = {"save_all": True, "append_images": rest, "duration": round(seconds * 1000), "loop": 0}
+        first.save(output, animation.suffix[1:], **options)

@@ -1,0 +1,42 @@
+#include "Core/Onnx/ModelStore.h"
+
+namespace tfue {
+
+Future<LoadedModel> ModelStore::load(const std::string& path) {
+  Future<LoadedModel>& model = models_[path];
+  const LoadedModel* loaded = model ? model->get() : nullptr;
+  if (!model || (loaded != nullptr && !*loaded)) model = worker_.post([this, path] { return loadOnWorker(path); });
+  return model;
+}
+
+Result<Future<FloatResults>> ModelStore::runLater(const std::string& path, std::vector<FloatTensor> inputs) {
+  if (queuedRuns_ >= kMaxQueuedRuns) {
+    return Failure{std::to_string(kMaxQueuedRuns) + " model runs are waiting already. Start them less often."};
+  }
+  ++queuedRuns_;
+  return worker_.post([this, model = load(path), tensors = std::move(inputs)]() -> FloatResults {
+    --queuedRuns_;
+    const LoadedModel& loaded = *model->get();  // Its job came before this one.
+    if (!loaded) return loaded.failure();
+    return runOnFloats(**loaded, tensors);
+  });
+}
+
+FloatResults ModelStore::runNow(const std::string& path, const std::vector<FloatTensor>& inputs, Seconds patience) {
+  const Future<LoadedModel> model = load(path);
+  const LoadedModel* loaded = model->get(patience);
+  if (loaded == nullptr) return Failure{path + " is still loading after " + describe(patience) + "."};
+  if (!*loaded) return loaded->failure();
+  return runOnFloats(***loaded, inputs);
+}
+
+LoadedModel ModelStore::loadOnWorker(const std::string& path) {
+  if (!runtime_) {
+    const Result<std::string> library = findLibrary_([this] { return isClosing_.load(); });
+    runtime_.emplace(library ? OnnxRuntime::load(*library) : library.failure());
+  }
+  if (!*runtime_) return runtime_->failure();
+  return OnnxModel::load(***runtime_, path);
+}
+
+}  // namespace tfue

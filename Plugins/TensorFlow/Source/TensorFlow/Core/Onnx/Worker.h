@@ -1,0 +1,68 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "Core/Platform/System.h"
+
+namespace tfue {
+
+/// What a Worker's job will give.
+template <typename T>
+class Pending {
+ public:
+  /// Null if the job is not done within `patience`. The value lives as long as this does.
+  const T* get(Seconds patience = Seconds(0)) const {
+    std::unique_lock lock(mutex_);
+    if (patience > Seconds(0)) done_.wait_until(lock, deadlineAfter(patience), [this] { return value_.has_value(); });
+    return value_ ? &*value_ : nullptr;
+  }
+
+ private:
+  friend class Worker;
+
+  void set(T value) {
+    const std::lock_guard lock(mutex_);
+    value_.emplace(std::move(value));
+    done_.notify_all();
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable done_;
+  std::optional<T> value_;
+};
+
+template <typename T>
+using Future = std::shared_ptr<const Pending<T>>;
+
+/// Runs jobs in order on a thread, which the first one starts. Only one thread may post.
+class Worker {
+ public:
+  /// Waits for the job under way, and drops the others.
+  ~Worker();
+
+  template <typename Job>
+  auto post(Job job) -> Future<decltype(job())> {
+    const auto pending = std::make_shared<Pending<decltype(job())>>();
+    enqueue([pending, work = std::move(job)] { pending->set(work()); });
+    return pending;
+  }
+
+ private:
+  void enqueue(std::function<void()> job);
+  std::function<void()> nextJob();
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<std::function<void()>> jobs_;
+  bool isStopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace tfue

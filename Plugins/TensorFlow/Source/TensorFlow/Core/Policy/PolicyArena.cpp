@@ -1,0 +1,99 @@
+#include "Core/Policy/PolicyArena.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tfue {
+
+PolicyArena::PolicyArena(Roster roster, const std::vector<PolicySeat>& seats, StepTiming timing, std::uint64_t seed,
+                         const PolicyListener& listener)
+    : loop_(std::move(roster), seed), present_(seats.size()), timing_(timing), listener_(listener) {
+  SeededRandom streams(~seed);
+  for (const PolicySeat& seat : seats) members_.push_back({seat, SeededRandom(streams.next())});
+}
+
+void PolicyArena::start() {
+  if (const Status reset = loop_.reset(); !reset) fail(reset.failure());
+}
+
+void PolicyArena::submit() {
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    const RosterEntry& agent = loop_.roster().agents[index];
+    const AgentGroup& group = loop_.groups()[agent.group];
+    Member& member = members_[index];
+    member.hasDecided = group.active[agent.row] != 0;
+    if (!member.hasDecided) continue;
+    member.batchRow = member.seat.batch->add(group, agent.row, member.seat.isSampled ? &member.random : nullptr);
+  }
+}
+
+void PolicyArena::receive() {
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    const Member& member = members_[index];
+    if (!member.hasDecided || !member.isPresent) continue;
+    const RosterEntry& agent = loop_.roster().agents[index];
+    AgentGroup& group = loop_.groups()[agent.group];
+    const PolicyBatch& batch = *member.seat.batch;
+    if (!batch.status()) return fail(batch.status().failure());
+    std::ranges::copy(batch.action(member.batchRow), group.action(agent.row).begin());
+    if (const Status valid = group.prepareAction(agent.row); !valid) {
+      return fail({batch.model().path() + " gave agent " + agent.description.name +
+                   " an action that it cannot take: " + valid.failure().message});
+    }
+  }
+  if (isOver()) return;
+  if (const Status begun = loop_.beginStep(timing_, AutoReset::SameStep); !begun) fail(begun.failure());
+}
+
+void PolicyArena::beforeTick() {
+  hasStepped_ = hasStepped_ || isStepping();
+  if (hasStepped_) loop_.beforeTick();
+}
+
+// A game's frames vary, so a step ends on the frame that is nearest to its end, and the next makes up the difference.
+void PolicyArena::afterTick(double delta) {
+  elapsed_ += delta;
+  const double period = timing_.ticks * timing_.delta;
+  const double overrun = elapsed_ - period;
+  if (const Status ticked = loop_.afterTick(overrun > -delta / 2); !ticked) return fail(ticked.failure());
+  if (loop_.isStepping()) return;
+  elapsed_ = std::abs(overrun) <= (std::min)(delta, period / 2) ? overrun : 0;  // A hitch is not made up for.
+  score();
+}
+
+void PolicyArena::score() {
+  for (AgentGroup& group : loop_.groups()) {
+    std::size_t endings = 0;
+    for (std::size_t row = 0; row < group.rows(); ++row) {
+      Member& member = members_[group.agents[row]];
+      if (!member.hasDecided) continue;
+      member.totalReward += group.rewards[row];
+      ++member.steps;
+      if (group.terminated[row] == 0 && group.truncated[row] == 0) continue;
+      const EpisodeScore episode{std::exchange(member.totalReward, 0), std::exchange(member.steps, 0),
+                                 std::move(group.finalMetrics[endings++])};
+      if (listener_.onEpisode && member.isPresent)
+        listener_.onEpisode(loop_.roster().agents[group.agents[row]], episode);
+    }
+  }
+}
+
+bool PolicyArena::remove(const Agent& agent) {
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    if (loop_.roster().agents[index].hooks.get() != &agent || !members_[index].isPresent) continue;
+    members_[index].isPresent = false;
+    --present_;
+    loop_.remove(index);
+    return true;
+  }
+  return false;
+}
+
+void PolicyArena::fail(const Failure& failure) {
+  for (const RosterEntry& agent : loop_.roster().agents) {
+    if (remove(*agent.hooks)) listener_.onError(*agent.hooks, failure);
+  }
+}
+
+}  // namespace tfue

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "Core/Policy/PolicyBatch.h"
+#include "Core/Rl/StepLoop.h"
+
+namespace tfue {
+
+/// What one agent made of one episode.
+struct EpisodeScore {
+  double totalReward = 0;
+  std::uint32_t steps = 0;
+  Metrics metrics;
+};
+
+/// Both are called on the game thread, and may add and remove agents.
+struct PolicyListener {
+  /// The agent has stopped, as have the others of its arena, and each gets this call.
+  std::function<void(const Agent&, const Failure&)> onError;
+  std::function<void(const RosterEntry&, const EpisodeScore&)> onEpisode;  ///< May be empty.
+};
+
+/// The network that drives one agent.
+struct PolicySeat {
+  std::shared_ptr<PolicyBatch> batch;
+  bool isSampled = false;
+};
+
+/// Agents that began together and reset together, on a StepLoop of their own, so that arenas come and go freely.
+///
+///   start, then for ever: submit, run the batches, receive, and while isStepping: beforeTick, tick, afterTick.
+class PolicyArena {
+ public:
+  /// One seat for each of the roster's agents. `seed` gives the episodes' seeds as a trainer's would, and the noise.
+  PolicyArena(Roster roster, const std::vector<PolicySeat>& seats, StepTiming timing, std::uint64_t seed,
+              const PolicyListener& listener);
+
+  void start();
+  void submit();
+  void receive();
+
+  bool isStepping() const { return loop_.isStepping() && !isOver(); }
+
+  /// While a decision is late, the last action goes on.
+  void beforeTick();
+  void afterTick(double delta);
+
+  /// It has failed, or all its agents have left.
+  bool isOver() const { return present_ == 0; }
+
+  /// False if the agent is not here.
+  bool remove(const Agent& agent);
+
+ private:
+  struct Member {
+    PolicySeat seat;
+    SeededRandom random;
+    std::size_t batchRow = 0;
+    double totalReward = 0;
+    std::uint32_t steps = 0;
+    bool isPresent = true;
+    bool hasDecided = false;
+  };
+
+  void score();
+  void fail(const Failure& failure);
+
+  StepLoop loop_;
+  std::vector<Member> members_;
+  std::size_t present_;
+  StepTiming timing_;
+  bool hasStepped_ = false;
+  double elapsed_ = 0;  ///< Game time since this step was due to begin.
+  const PolicyListener& listener_;
+};
+
+}  // namespace tfue

@@ -1,0 +1,146 @@
+#include "Core/Policy/PolicyDriver.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tfue {
+namespace {
+
+using PolicyArenas = std::vector<std::shared_ptr<PolicyArena>>;
+
+PolicyArenas submitDue(PolicyArenas& arenas) {
+  std::erase_if(arenas, [](const std::shared_ptr<PolicyArena>& arena) { return arena->isOver(); });
+  PolicyArenas due;
+  for (const std::shared_ptr<PolicyArena>& arena : arenas) {
+    if (arena->isStepping()) continue;
+    arena->submit();
+    due.push_back(arena);
+  }
+  return due;
+}
+
+Done runBatches(const std::vector<std::shared_ptr<PolicyBatch>>& batches) {
+  for (const std::shared_ptr<PolicyBatch>& batch : batches) batch->run();
+  return {};
+}
+
+}  // namespace
+
+void PolicyDriver::add(std::shared_ptr<Agent> agent, PolicyOptions options) {
+  remove(*agent);
+  homes_[agent.get()];
+  Future<LoadedModel> model = models_.load(options.file);
+  newcomers_.push_back({std::move(agent), std::move(options), std::move(model)});
+}
+
+void PolicyDriver::remove(const Agent& agent) {
+  const auto home = homes_.extract(&agent);
+  if (home.empty()) return;
+  if (const std::shared_ptr<PolicyArena> arena = home.mapped().lock()) {
+    arena->remove(agent);
+  } else {
+    std::erase_if(newcomers_, [&](const Newcomer& each) { return each.agent.get() == &agent; });
+  }
+}
+
+bool PolicyDriver::isBusy() const {
+  return (flight_ && flight_->get() == nullptr) ||
+         std::ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; });
+}
+
+void PolicyDriver::beforeTick() {
+  admitNewcomers();
+  if (flight_ && flight_->get() != nullptr) {
+    flight_.reset();
+    for (const std::shared_ptr<PolicyArena>& arena : std::exchange(offThread_.deciding, {})) arena->receive();
+  }
+  const PolicyArenas due = submitDue(onThread_.arenas);
+  runBatches(onThread_.batches);
+  for (const std::shared_ptr<PolicyArena>& arena : due) arena->receive();
+
+  for (const Lane* lane : {&onThread_, &offThread_}) {
+    for (const std::shared_ptr<PolicyArena>& arena : lane->arenas) arena->beforeTick();
+  }
+}
+
+void PolicyDriver::afterTick(double delta) {
+  for (const Lane* lane : {&onThread_, &offThread_}) {
+    for (const std::shared_ptr<PolicyArena>& arena : lane->arenas) {
+      if (arena->isStepping()) arena->afterTick(delta);
+    }
+  }
+  launch();
+}
+
+void PolicyDriver::launch() {
+  if (flight_) return;
+  offThread_.deciding = submitDue(offThread_.arenas);
+  if (!offThread_.deciding.empty())
+    flight_ = worker_.post([batches = offThread_.batches] { return runBatches(batches); });
+}
+
+// All at once, so that an arena whose agents use several files is not split.
+void PolicyDriver::admitNewcomers() {
+  if (std::ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; })) return;
+  std::vector<std::vector<Newcomer>> arenas;
+  std::map<std::string, std::size_t> places;
+  for (Newcomer& newcomer : std::exchange(newcomers_, {})) {
+    const Result<AgentDescription> description = newcomer.agent->describe();
+    const bool isAlone = !description || description->arena.empty();
+    const std::size_t place = isAlone ? arenas.size() : places.emplace(description->arena, arenas.size()).first->second;
+    if (place == arenas.size()) arenas.emplace_back();
+    arenas[place].push_back(std::move(newcomer));
+  }
+  for (std::vector<Newcomer>& members : arenas) {
+    // An earlier arena's hooks may have removed them, or added them anew.
+    std::erase_if(members, [&](const Newcomer& each) {
+      return !homes_.contains(each.agent.get()) || std::ranges::count(newcomers_, each.agent, &Newcomer::agent) > 0;
+    });
+    if (members.empty()) continue;
+    const Status admitted = admit(members);
+    for (const Newcomer& member : members) {
+      if (!admitted && homes_.erase(member.agent.get()) > 0) listener_.onError(*member.agent, admitted.failure());
+    }
+  }
+}
+
+Status PolicyDriver::admit(const std::vector<Newcomer>& members) {
+  AgentList agents;
+  for (const Newcomer& member : members) agents.push_back(member.agent);
+  Result<Roster> roster = Roster::of(agents);
+  if (!roster) return roster.failure();
+
+  const bool isOffThread = std::ranges::any_of(members, &PolicyOptions::isOffThread, &Newcomer::options);
+  Lane& lane = isOffThread ? offThread_ : onThread_;
+  std::vector<PolicySeat> seats;
+  for (const Newcomer& member : members) {
+    const Result<PolicySeat> found = seat(member, roster->agents[seats.size()].description, lane);
+    if (!found) return found.failure();
+    seats.push_back(*found);
+  }
+  const auto arena =
+      std::make_shared<PolicyArena>(std::move(*roster), seats, timing_, members[0].options.seed, listener_);
+  for (const Newcomer& member : members) homes_[member.agent.get()] = arena;
+  lane.arenas.push_back(arena);
+  arena->start();
+  return Done{};
+}
+
+Result<PolicySeat> PolicyDriver::seat(const Newcomer& newcomer, const AgentDescription& description, Lane& lane) {
+  const LoadedModel& model = *newcomer.model->get();
+  if (!model) return model.failure();
+  if (!files_.contains(model->get())) {
+    const Result<PolicyFile> file = PolicyFile::read(*model);
+    if (!file) return file.failure();
+    files_.emplace(model->get(), *file);
+  }
+  const Result<PolicyLayout> layout = files_.at(model->get()).layoutFor(description, timing_);
+  if (!layout) return layout.failure();
+  auto batch = std::ranges::find_if(lane.batches, [&](const std::shared_ptr<PolicyBatch>& each) {
+    return &each->model() == model->get() && each->layout() == *layout;
+  });
+  if (batch == lane.batches.end()) batch = lane.batches.insert(batch, std::make_shared<PolicyBatch>(*model, *layout));
+  return PolicySeat{*batch, newcomer.options.isSampled};
+}
+
+}  // namespace tfue

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "Core/Onnx/ModelStore.h"
+#include "Core/Policy/PolicyArena.h"
+
+namespace tfue {
+
+struct PolicyOptions {
+  std::string file;
+  bool isSampled = false;    ///< Else it takes the likeliest action.
+  bool isOffThread = false;  ///< Decides between frames. Until a decision is in, the last action goes on.
+  std::uint64_t seed = 0;    ///< An arena takes its first agent's.
+};
+
+/// Drives a game's agents with policy files, through the hooks that training uses. In a frame, each network runs once
+/// for all its agents that are due. Each frame: beforeTick, tick the world, afterTick.
+///
+/// Game thread only, and it never waits. Hooks and listeners may add and remove agents.
+class PolicyDriver {
+ public:
+  /// `timing` is the game's decision period.
+  PolicyDriver(ModelStore& models, StepTiming timing, PolicyListener listener)
+      : models_(models), timing_(timing), listener_(std::move(listener)) {}
+
+  /// The agent starts an episode once its file has loaded. Agents of one arena that start together reset together.
+  void add(std::shared_ptr<Agent> agent, PolicyOptions options);
+
+  /// Its action is released, and it gets no more hooks. The others of its arena go on.
+  void remove(const Agent& agent);
+
+  void beforeTick();
+
+  /// `delta` is the frame's game time, which may vary: agents decide as often as they did in training.
+  void afterTick(double delta);
+
+  /// A file is loading, or a decision is being made off the game thread.
+  bool isBusy() const;
+
+ private:
+  struct Newcomer {
+    std::shared_ptr<Agent> agent;
+    PolicyOptions options;
+    Future<LoadedModel> model;
+  };
+
+  /// The arenas that decide on one thread.
+  struct Lane {
+    std::vector<std::shared_ptr<PolicyArena>> arenas;
+    std::vector<std::shared_ptr<PolicyBatch>> batches;
+    std::vector<std::shared_ptr<PolicyArena>> deciding;
+  };
+
+  void admitNewcomers();
+  Status admit(const std::vector<Newcomer>& members);
+  Result<PolicySeat> seat(const Newcomer& newcomer, const AgentDescription& description, Lane& lane);
+  void launch();
+
+  ModelStore& models_;
+  StepTiming timing_;
+  PolicyListener listener_;
+  std::vector<Newcomer> newcomers_;
+  std::unordered_map<const Agent*, std::weak_ptr<PolicyArena>> homes_;  ///< Of all who were added and not removed.
+  std::map<const OnnxModel*, PolicyFile> files_;
+  Lane onThread_;
+  Lane offThread_;
+  Future<Done> flight_;  ///< While set, the worker owns the batches of `offThread_`.
+  Worker worker_;
+};
+
+}  // namespace tfue
