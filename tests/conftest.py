@@ -1,4 +1,6 @@
 import functools
+import os
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -17,6 +19,8 @@ def native():
 
     @functools.cache
     def build(target):
+        if prebuilt := os.environ.get("TFUE_PREBUILT"):  # under Wine; see tests/windows
+            return Path(prebuilt, f"{target}.exe")
         with FileLock(dev.VENV / "build.lock"):
             return dev.build(target)
 

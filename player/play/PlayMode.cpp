@@ -18,6 +18,7 @@ PythonSettings settingsFrom(const Fields& fields) {
   fields.read("python", settings.python);
   fields.read("engine_python", settings.enginePython);
   fields.read("as_is", settings.usePythonAsIs);
+  fields.read("packaged", settings.isPackaged);
   fields.read("editor", settings.isEditor);
   fields.read("grace", settings.grace);
   fields.read("stall_report", settings.stallReport);

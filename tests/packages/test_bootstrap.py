@@ -15,15 +15,6 @@ from tfue.packages.installer import Installer
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or permissions")
 
 
-def stalling(workshop):
-    """A TensorFlow whose first import lasts until the returned file exists, which holds an install open."""
-    gate = workshop.folder / "gate"
-    workshop.wheel(
-        "tensorflow", "3.0", code=f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.02)"
-    )
-    return gate
-
-
 def read_until(process, text):
     assert any(text in line for line in iter(process.stdout.readline, "")), f"never said {text}"
 
@@ -138,7 +129,7 @@ def test_unknown_packages_and_conflicts_name_their_files_and_lose_nothing(worksh
     assert f"six==1.0 in {manifest}" in output
     assert f"six==2.0 in {other}" in output
     later = workshop.bootstrap()
-    assert "six==2.0" in later["warning"]
+    assert "six==2.0" in later["setback"]
     assert (later["python"], version_in(working, "six"), workshop.locked()) == (working, "1.0", locked)
 
 
@@ -161,7 +152,7 @@ def test_a_full_disk_is_named_and_loses_nothing(workshop, tfue, monkeypatch, fai
 
 
 def test_a_second_editor_waits_for_the_first_and_then_shares_its_environment(workshop):
-    gate = stalling(workshop)
+    gate = workshop.stall()
     first = workshop.start()
     read_until(first, "Loading the packages")
     second = workshop.start()
@@ -173,7 +164,7 @@ def test_a_second_editor_waits_for_the_first_and_then_shares_its_environment(wor
 
 def test_a_killed_install_leaves_the_last_environment_and_is_done_again(workshop):
     working, locked = workshop.bootstrap()["python"], workshop.locked()
-    gate = stalling(workshop)
+    gate = workshop.stall()
     workshop.manifest({"tensorflow": "3"})
     with workshop.start() as process:
         read_until(process, "Loading the packages")
@@ -212,9 +203,8 @@ def test_a_gpu_profile_without_a_gpu_says_that_it_runs_on_the_cpu(workshop, monk
 
 
 def test_a_long_project_path_does_not_lengthen_the_environments(workshop):
-    workshop.project = workshop.folder / ("Ünreal Prøjects 猫 " * 6).strip() / ("My Game " * 12).strip()
+    workshop.project = Path(str(workshop.folder / "Ünreal Prøjects 猫" / "My Game").ljust(200, "e"))
     workshop.manifest({})
-    assert len(str(workshop.project)) > 200
     python = workshop.bootstrap()["python"]
     assert len(os.path.relpath(python, workshop.home)) < 35
     assert version_in(python, "numpy")

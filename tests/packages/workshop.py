@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -54,7 +55,8 @@ class Answer(NamedTuple):
     @staticmethod
     def of(process):
         output = process.communicate(timeout=300)[0]
-        return Answer(process.returncode, [tuple(line.split("\t", 1)) for line in output.splitlines()])
+        lines = (re.sub(r"\\(.)", lambda escape: escape[1].replace("n", "\n"), line) for line in output.splitlines())
+        return Answer(process.returncode, [tuple(line.split("\t", 1)) for line in lines])
 
     def all(self, key):
         return [line[1] for line in self.lines if line[0] == key]
@@ -84,6 +86,14 @@ class Workshop:
 
     def wheel(self, name, version, **options):
         return build_wheel(self.wheels, name, version, **options)
+
+    def stall(self):
+        """Offers a TensorFlow 3.0 whose import lasts until the returned file exists, which holds an install open."""
+        gate = self.folder / "gate"
+        self.wheel(
+            "tensorflow", "3.0", code=f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.02)"
+        )
+        return gate
 
     def real_runtime(self):
         """Makes numpy and orjson lend the real ones, which the tests' own environment has, so that scripts run."""
@@ -120,8 +130,8 @@ def version_in(python, name):
 
 
 @pytest.fixture
-def workshop(tmp_path, monkeypatch):
-    return Workshop(tmp_path, monkeypatch)
+def workshop(tmp_path_factory, monkeypatch):
+    return Workshop(tmp_path_factory.mktemp("w"), monkeypatch)  # short, or Windows' path limit earns a warning
 
 
 @pytest.fixture

@@ -1,12 +1,15 @@
 """`tfue package` for Windows, with a stand-in for the engine whose Python is only the right files."""
 
 import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.packages.workshop import write
+from tfue.locations import plugin_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="packages for Windows from Linux")
 
@@ -148,3 +151,27 @@ def test_a_failed_build_is_reported(engine, package):
     assert status == 1
     assert "cook failed" in output
     assert "status 25" in output
+
+
+@pytest.mark.slow
+def test_the_build_rules_stage_a_game_and_leave_the_editor_alone(workshop, engine):
+    tool = workshop.folder / "BuildTool.exe"
+    rules = plugin_folder() / "Source/TensorFlow/TensorFlow.Build.cs"
+    subprocess.run(["mcs", "-warnaserror", f"-out:{tool}", Path(__file__).with_name("BuildTool.cs"), rules], check=True)
+    python = write(
+        engine / "Engine/Binaries/ThirdParty/Python3/Linux/bin/python3", f'#!/bin/sh\nexec "{sys.executable}" "$@"'
+    )
+    python.chmod(0o755)
+
+    def build(target):
+        command = ["mono", tool, engine / "Engine", plugin_folder(), workshop.project / "Game.uproject", target]
+        return subprocess.run(command, env=os.environ | {"LC_ALL": "C.UTF-8"}, capture_output=True, encoding="utf-8")
+
+    assert build("Editor").stdout == ""
+    output = build("Game").stdout
+    assert f"NonUFS\t{workshop.project / 'Content/Scripts/brain.py'}\n" in output
+    assert f"NonUFS\t{workshop.project / 'Binaries/Win64/Python/...'}\n" in output
+    workshop.manifest({"absent": "latest"})
+    failure = build("Game")
+    assert failure.returncode != 0
+    assert "absent in " in failure.stderr

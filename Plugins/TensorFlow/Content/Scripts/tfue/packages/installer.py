@@ -58,10 +58,10 @@ class Installer:
 
     @functools.cached_property
     def _program(self) -> Path:
-        if program := programs.known_uv():
+        if program := programs.kept_uv():
             return program
         outcome = programs.fetch_uv(self._report, self._plan.index)
-        if program := programs.known_uv():
+        if program := programs.kept_uv():
             return program
         raise self._failure(outcome.output)
 

@@ -70,5 +70,5 @@ def prepare(project: Path, report: Report) -> Record:
     except InstallError as error:
         if not (record := last_working(project)):
             raise
-        report.warning(f"{error}\nUntil that is put right, scripts run with the packages that they had before.")
+        report.setback(f"{error}\nUntil that is put right, scripts run with the packages that they had before.")
         return record

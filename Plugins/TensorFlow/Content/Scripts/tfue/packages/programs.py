@@ -3,6 +3,7 @@
 import os
 import queue
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -17,6 +18,7 @@ from tfue.errors import TfueError
 from tfue.locations import user_folder
 from tfue.packages.report import Report
 
+_UV = "uv.exe" if sys.platform == "win32" else "uv"
 _OLDEST_UV = (0, 14)
 WANTED_UV = "uv>={}.{}".format(*_OLDEST_UV)
 _QUIET_SECONDS = 2
@@ -95,37 +97,36 @@ def pip_command(python: str | Path) -> list[str | Path]:
     )
 
 
-def known_uv() -> Path | None:
-    """The one that TFUE_UV names, else the one installed with this Python, else the one fetched earlier."""
-    name = "uv.exe" if sys.platform == "win32" else "uv"
-    places = [
-        Path(os.environ.get("TFUE_UV", "")),
-        Path(sysconfig.get_path("scripts"), name),
-        user_folder() / "uv" / name,
-    ]
-    return next((each for each in places if each.is_file() and _is_recent(each)), None)
-
-
-def _is_recent(uv: Path) -> bool:
-    return tuple(map(int, re.findall(r"\d+", run([uv, "--version"]).output)[:2])) >= _OLDEST_UV
+def kept_uv() -> Path | None:
+    """The one in the user's folder, where every environment finds it. A Python that has its own supplies it."""
+    if _is_recent(_uv_place()):
+        return _uv_place()
+    return _keep(beside) if _is_recent(beside := Path(sysconfig.get_path("scripts"), _UV)) else None
 
 
 def fetch_uv(report: Report, index: list[tuple[str, str]]) -> Outcome:
+    """If this succeeds, `kept_uv` finds it."""
     report.progress(None, "Fetching the installer, uv")
     options = [f"--{name}={value}" if value else f"--{name}" for name, value in index]
     with tempfile.TemporaryDirectory(dir=user_folder()) as scratch:
-        command = [
-            *pip_command(sys.executable),
-            "install",
-            "--only-binary=:all:",
-            "--target",
-            scratch,
-            *options,
-            WANTED_UV,
-        ]
-        outcome = run(command, PIP_VARIABLES)
-        for program in Path(scratch).glob("*/uv*"):
-            if program.name in ("uv", "uv.exe") and program.is_file():
-                (user_folder() / "uv").mkdir(exist_ok=True)
-                program.replace(user_folder() / "uv" / program.name)
+        command = [*pip_command(sys.executable), "install", "--only-binary=:all:", "--target", scratch, *options]
+        outcome = run([*command, WANTED_UV], PIP_VARIABLES)
+        for program in filter(Path.is_file, Path(scratch).glob(f"*/{_UV}")):
+            _keep(program)
     return outcome
+
+
+def _is_recent(uv: Path) -> bool:
+    return uv.is_file() and tuple(map(int, re.findall(r"\d+", run([uv, "--version"]).output)[:2])) >= _OLDEST_UV
+
+
+def _keep(program: Path) -> Path:
+    try:
+        _uv_place().hardlink_to(program)
+    except OSError:  # another drive, or an older one is there
+        Path(shutil.copy(program, _uv_place().with_suffix(".draft"))).replace(_uv_place())
+    return _uv_place()
+
+
+def _uv_place() -> Path:
+    return user_folder().absolute() / _UV

@@ -13,6 +13,10 @@ class Report:
     def warning(self, text: str) -> None:
         self.log(f"warning: {text}")
 
+    def setback(self, text: str) -> None:
+        """An install has failed, and the work goes on without it."""
+        self.warning(text)
+
 
 class CoreReport(Report):
     """Prints the lines that the C++ core reads: a key, a tab and an escaped value."""
@@ -29,3 +33,6 @@ class CoreReport(Report):
 
     def warning(self, text: str) -> None:
         self.send("warning", text)
+
+    def setback(self, text: str) -> None:
+        self.send("setback", text)

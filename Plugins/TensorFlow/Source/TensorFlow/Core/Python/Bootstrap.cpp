@@ -8,7 +8,15 @@
 namespace tfue {
 namespace {
 
+// Where tfue/shipping puts it.
+#if defined(_WIN32)
+constexpr const char* stagedPython = "/Binaries/Win64/Python/python.exe";
+#else
+constexpr const char* stagedPython = "/Binaries/Linux/Python/bin/python3";
+#endif
+
 std::vector<std::string> baseInterpreters(const PythonSettings& settings) {
+  if (settings.isPackaged) return {settings.projectFolder + stagedPython};
   if (!settings.python.empty()) return {settings.python};
 #if defined(_WIN32)
   return {settings.enginePython, "py", "python"};
@@ -22,7 +30,7 @@ Result<std::unique_ptr<ChildProcess>> startBootstrap(const PythonSettings& setti
       "",          "-I",
       "-Xutf8",    settings.pluginFolder + "/Content/Scripts/tfue/packages/bootstrap.py",
       "--project", settings.projectFolder};
-  if (settings.usePythonAsIs) command.emplace_back("--as-is");
+  if (settings.usePythonAsIs && !settings.isPackaged) command.emplace_back("--as-is");
   std::string causes;
   for (const std::string& python : baseInterpreters(settings)) {
     if (python.empty()) continue;
@@ -30,6 +38,10 @@ Result<std::unique_ptr<ChildProcess>> startBootstrap(const PythonSettings& setti
     Result<std::unique_ptr<ChildProcess>> child = ChildProcess::start(command);
     if (child) return child;
     causes += child.failure().message + " ";
+  }
+  if (settings.isPackaged) {
+    return Failure{"This game has no Python. " + causes +
+                   "Package it with its packages bundled, or use a remote host."};
   }
   return Failure{"No usable Python. " + causes +
                  "Install Python 3.11 to 3.13, or name one in the settings or with --python."};
@@ -74,6 +86,9 @@ Result<PythonEnvironment> runBootstrap(const PythonSettings& settings, HostListe
       listener.onInstallProgress(parseProgress(value));
     } else if (key == "log" || key == "warning") {
       listener.onLog(key == "log" ? LogLevel::Info : LogLevel::Warning, value);
+    } else if (key == "setback") {  // The install failed, but an earlier environment still serves.
+      listener.onLog(LogLevel::Warning, value);
+      listener.onInstallProgress({InstallProgress::State::Failed, std::nullopt, value});
     } else if (key == "error") {
       error = value;
     } else if (key == "python") {

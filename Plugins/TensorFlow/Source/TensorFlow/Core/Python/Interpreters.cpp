@@ -9,7 +9,7 @@ class Interpreters::InstallWatcher final : public HostListener {
 
   void onLog(LogLevel level, const std::string& text) override { owner_.poster_.onLog(level, text); }
   void onInstallProgress(const InstallProgress& progress) override {
-    owner_.isInstalling_ = true;
+    owner_.isInstalling_ = progress.state != InstallProgress::State::Failed;
     owner_.poster_.onInstallProgress(progress);
   }
 

@@ -24,6 +24,7 @@ struct PythonSettings {
   std::string python;          ///< The base interpreter that the user chose, if any.
   std::string enginePython;    ///< Used if the user chose none and this one exists; after it, the one on PATH.
   bool usePythonAsIs = false;  ///< Run in that interpreter's own environment, and install nothing.
+  bool isPackaged = false;     ///< Use only the Python that was staged with the game, whatever the above say.
 
   bool isEditor = false;    ///< Makes Auto a child process: a native crash would cost unsaved work.
   Seconds grace{5};         ///< How long training and saves may go on after EndPlay or at shutdown.
