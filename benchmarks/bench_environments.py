@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import gymnasium
 import numpy as np
 import psutil
 
@@ -115,6 +116,22 @@ def compare(row: int, work: str, arenas: int, observation: str, scale: float, *,
         yield Figure(row, f"{work}, by address", by_address, "steps/s", peer, "godot-rl", "15x" * is_judged, met)
 
 
+def beside_gymnasium(arenas: int, scale: float) -> Iterator[Figure]:
+    """A real world, whose episodes end often, through the interfaces that learners use."""
+    actions = np.zeros(arenas, np.int64)
+    with contextlib.ExitStack() as stack:
+        envs: list[Any] = [gymnasium.make_vec("CartPole-v1", arenas, vectorization_mode="sync")]
+        envs += [tfue.rl.make_vec("cartpole", arenas), tfue.rl.make_sb3("cartpole", arenas)]
+        for env in envs:
+            stack.callback(env.close)
+            env.reset()
+        timers = [functools.partial(rate, functools.partial(env.step, actions), arenas, 0.08 * scale) for env in envs]
+        theirs, *ours = interleaved(*timers)
+    for interface, speed in zip(("make_vec", "make_sb3"), ours, strict=True):
+        work = f"cartpole in {arenas} arenas through {interface}, pinned"
+        yield Figure(9, work, speed, "steps/s", theirs, "Gymnasium's own, in process")
+
+
 def memory_growth(steps: int) -> Figure:
     def resident() -> int:
         return sum(each.memory_info().rss for each in (psutil.Process(), *psutil.Process().children()))
@@ -139,4 +156,5 @@ def measure(scale: float) -> Iterator[Figure]:
         yield from compare(row, f"{work}, unpinned", arenas, observation, scale, is_judged=True)
     with one_core():
         yield from compare(9, "640 arenas x 64 floats, pinned", 640, "64", scale, is_judged=False)
+        yield from beside_gymnasium(64, scale)
         yield memory_growth(int(250_000 * scale))

@@ -8,6 +8,7 @@ import pytest
 def own_home(tmp_path, monkeypatch, native):
     monkeypatch.setenv("TFUE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TFUE_PLAYER", str(native("tfue-player")))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # PyTorch's threads spin, which takes minutes on a busy machine.
     monkeypatch.delenv("TFUE_TOKEN", raising=False)
 
 

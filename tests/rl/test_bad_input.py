@@ -29,6 +29,24 @@ def test_a_wrong_action_names_the_agent_and_costs_nothing(scripted, closing, act
     assert env.step(GOOD | {"jump": 4})[0]["jump"] == 4
 
 
+@pytest.mark.parametrize(
+    ("world", "action", "cause"),
+    [
+        ("pendulum", np.zeros(2, np.float32), r"shape \(1,\), not \(2,\)"),
+        ("pendulum", np.zeros((2, 1), np.float32), r"shape \(1,\), not \(2, 1\)"),
+        ("pendulum", None, "must be numbers"),
+        ("cartpole", np.zeros(2), r"shape \(\), not \(2,\)"),
+        ("cartpole", "left", "must be numbers"),
+        ("cartpole", 0.5, "whole number from 0 to 1"),
+    ],
+)
+def test_a_wrong_plain_action_is_refused(closing, world, action, cause):
+    env = closing(tfue.rl.make(world))
+    env.reset()
+    with pytest.raises(TfueError, match=cause):
+        env.step(action)
+
+
 def test_a_vector_of_actions_is_never_broadcast(closing):
     env = closing(tfue.rl.make_vec("cartpole", 4))
     env.reset()

@@ -18,8 +18,11 @@ from tfue.protocol.token import find_token
 from tfue.rl import GameLostError
 
 
-def games_of(pid=None):
-    return [each for each in psutil.Process(pid).children() if any("-TfueConnect" in part for part in each.cmdline())]
+@pytest.fixture
+def launched():
+    """launched() lists the processes that this test has started and that are still there."""
+    before = set(psutil.Process().children())
+    return lambda: [each for each in psutil.Process().children() if each not in before]
 
 
 def has_ended(process):
@@ -106,10 +109,10 @@ def test_a_trainer_killed_in_mid_step_can_come_back(scripted, running, closing):
     assert env.step(0)[0]["calls"].tolist() == [1, 1, 0]
 
 
-def test_a_dead_game_raises_and_never_yields_zeros(closing):
+def test_a_dead_game_raises_and_never_yields_zeros(closing, launched):
     env = closing(tfue.rl.make_vec("cartpole", 4, games=2, timeout=None))
     env.reset()
-    games_of()[1].kill()
+    launched()[1].kill()
     for call in (lambda: [env.step(np.zeros(4, int)) for _ in range(100_000)], env.reset, env.render):
         with pytest.raises(GameLostError, match="cartpole"):
             call()
@@ -140,9 +143,9 @@ def test_a_slow_step_succeeds_and_is_counted_as_the_engines(scripted, closing, s
 
 
 def test_a_step_beyond_the_timeout_names_the_remedy(scripted, running, closing):
-    env = closing(tfue.rl.make(running(scripted, "counter", "1", "-TfuePort=0").address, timeout=3))
+    env = closing(tfue.rl.make(running(scripted, "counter", "1", "-TfuePort=0").address, timeout=5))
     env.reset(options={"properties": {"sleep": 1000}})
-    with pytest.raises(GameLostError, match=r"did not answer within 3 s.*raise `timeout`"):
+    with pytest.raises(GameLostError, match=r"did not answer within 5 s.*raise `timeout`"):
         env.step(0)
 
 
@@ -156,9 +159,9 @@ def test_sixty_four_agents_cost_one_request(closing, monkeypatch):
     assert len(sent) == 1
 
 
-def test_an_executable_is_launched_as_often_as_it_takes_and_cleaned_up(scripted):
+def test_an_executable_is_launched_as_often_as_it_takes_and_cleaned_up(scripted, launched):
     first, second = (tfue.rl.make_vec(scripted, 5, args=["counter", "1", "two-arenas"]) for _ in range(2))
-    games = games_of()
+    games = launched()
     assert len(games) == 6
     assert {"-nullrhi", "-unattended"} <= set(games[0].cmdline())
     assert first.reset()[0]["ticks"].shape == second.reset()[0]["ticks"].shape == (5, 1)
@@ -168,30 +171,30 @@ def test_an_executable_is_launched_as_often_as_it_takes_and_cleaned_up(scripted)
     assert not any(game.is_running() for game in games)
 
 
-def test_too_few_arenas_are_an_error(scripted, running):
+def test_too_few_arenas_are_an_error(scripted, running, launched):
     with pytest.raises(TfueError, match="confirm with games=50"):
         tfue.rl.make_vec(scripted, 100, args=["counter", "1", "two-arenas"])
     with pytest.raises(TfueError, match=r"3 arenas are wanted, but .* offers only 2"):
         tfue.rl.make_vec(running(scripted, "counter", "1", "two-arenas", "-TfuePort=0").address, 3)
-    assert not games_of()
+    assert not launched()
 
 
 def test_a_launched_game_ends_with_a_killed_trainer():
     script = "import tfue.rl; env = tfue.rl.make('cartpole'); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as trainer:
         trainer.stdout.readline()
-        (game,) = games_of(trainer.pid)
+        (game,) = psutil.Process(trainer.pid).children()
         trainer.kill()
     while not has_ended(game):
         time.sleep(0.01)
 
 
-def test_a_game_that_never_connects_is_quoted_and_ended():
+def test_a_game_that_never_connects_is_quoted_and_ended(launched):
     with pytest.raises(GameLostError, match=r"ended before it connected.*status is 3.*\nno such map"):
         tfue.rl.make(sys.executable, args=["-c", "print('no such map'); exit(3)"])
     with pytest.raises(GameLostError, match=r"did not connect within 0\.2 s"):
         tfue.rl.make(sys.executable, args=["-c", "import time; time.sleep(1000)"], timeout=0.2)
-    assert not games_of()
+    assert not launched()
 
 
 def test_no_game_at_the_address_says_how_to_start_one():
@@ -201,10 +204,10 @@ def test_no_game_at_the_address_says_how_to_start_one():
             tfue.rl.make(f"127.0.0.1:{unused.getsockname()[1]}")
 
 
-def test_a_game_with_cameras_is_launched_with_graphics_or_fails(closing):
+def test_a_game_with_cameras_is_launched_with_graphics_or_fails(closing, launched):
     arguments = ["world", "collector"]
     assert closing(tfue.rl.make(player_program(), args=arguments)).reset()[0]["camera"].any()
-    (game,) = games_of()
+    (game,) = launched()
     assert "-RenderOffScreen" in game.cmdline()
     with pytest.raises(TfueError, match="Agent collector in arena 0: its camera cannot render"):
         closing(tfue.rl.make(player_program(), args=arguments, graphics=False)).reset()

@@ -18,7 +18,7 @@ def as_floats(value: Any, shape: tuple[int, ...], group: Group, row: int | None 
         return value
     what = f"{group.who(row)}: the action{name and f' {name!r}'}"
     try:
-        numbers = np.asarray(value, np.float32)
+        numbers = np.asarray(value).astype(np.float32, casting="same_kind")
     except (TypeError, ValueError):
         raise TfueError(f"{what} must be numbers of the shape {shape}, not {value!r:.200}.") from None
     if numbers.squeeze().shape != tuple(extent for extent in shape if extent != 1):

@@ -1,5 +1,6 @@
 """Engine2Learn's UE4Env: input mappings by name in, a dict of named observations out."""
 
+import contextlib
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Unpack
@@ -19,6 +20,14 @@ Observations = dict[str, Any]
 
 class UE4EnvError(TfueError, RuntimeError):
     """A RuntimeError, as Engine2Learn's errors are."""
+
+
+@contextlib.contextmanager
+def _as_runtime_error() -> Iterator[None]:
+    try:
+        yield
+    except TfueError as error:
+        raise UE4EnvError(str(error)) from None
 
 
 class _Input(NamedTuple):
@@ -59,10 +68,11 @@ class UE4Env:
             raise UE4EnvError("Call connect first.")
         return self._game
 
+    @_as_runtime_error()
     def connect(self) -> None:
         if self._game is not None:
             raise UE4EnvError(f"Already connected to {self.host}:{self.port}.")
-        self._game = _translated(connect, f"{self.host}:{self.port}", 1, **self._options)
+        self._game = connect(f"{self.host}:{self.port}", 1, **self._options)
         self._timing = self.game.ticks_per_step, self.game.delta
         self._has_started = False
         self._inputs = {}
@@ -84,11 +94,13 @@ class UE4Env:
         """For the next reset. By default, the clock."""
         self._seed = int(time.time() if seed is None else seed) % 2**63
 
+    @_as_runtime_error()
     def reset(self) -> Observations:
-        batches = _translated(self.game.reset, self._seed)
+        batches = self.game.reset(self._seed)
         self._seed, self._has_started, self.reward, self.is_terminal = None, True, 0.0, False
         return self._observations(batches)
 
+    @_as_runtime_error()
     def step(
         self,
         delta_time: float | None = None,
@@ -114,11 +126,12 @@ class UE4Env:
                 rows[each.group][each.row, each.column] = each.value_of(value)
         game.ticks_per_step = self._timing[0] if num_ticks is None else max(0, num_ticks)
         game.delta = self._timing[1] if delta_time is None else delta_time
-        batches = _translated(game.step, rows, "disabled")
+        batches = game.step(rows, "disabled")
         self.reward = float(sum(batch.rewards.sum() for batch in batches.values()))
         self.is_terminal = not any(batch.active.any() for batch in batches.values())
         return self._observations(batches)
 
+    @_as_runtime_error()
     def set(self, setters: Sequence[Any]) -> Observations:
         """Takes (PATH, value) or (PATH, value, is_relative), or a list of them. No time passes.
 
@@ -130,8 +143,8 @@ class UE4Env:
             for name, chosen in self._matches(path):
                 values = self.game.get(name)
                 values[chosen] = np.add(values[chosen] if any(is_relative) else 0, value)
-                _translated(self.game.set, name, values)
-        return self._observations(_translated(self.game.reset, arenas=[]))
+                self.game.set(name, values)
+        return self._observations(self.game.reset(arenas=[]))
 
     def _matches(self, path: str) -> list[tuple[str, Array]]:
         """The exposed properties that a path means, and which of their agents."""
@@ -170,10 +183,3 @@ def _inputs_of(group: Group) -> Iterator[tuple[str, _Input]]:
 
 def _listed(entries: Sequence[Any] | None) -> Sequence[Any]:
     return [entries] if entries and isinstance(entries[0], str) else entries or []
-
-
-def _translated(function: Any, *arguments: Any, **keywords: Any) -> Any:
-    try:
-        return function(*arguments, **keywords)
-    except TfueError as error:
-        raise UE4EnvError(str(error)) from error

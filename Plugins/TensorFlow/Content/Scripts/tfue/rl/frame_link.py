@@ -16,7 +16,7 @@ from tfue.rl.link import UNANSWERED, AutoReset, Link
 
 _STEP_TIMING = struct.Struct("<dQ")  # delta, ticks
 _KIND, _FLAGS = 4, 5  # their places in a header
-_STATE = int(Kind.STATE)
+_PLAIN_STATE = encode(Kind.STATE)[: _FLAGS + 1]
 
 
 class FrameLink(Link):
@@ -27,7 +27,7 @@ class FrameLink(Link):
         self._socket = self._adopt(connection)
         self._read_ahead = b""
         self._reader = FrameReader(self._read_into)
-        self._has_endings = False
+        self._usual_start = _PLAIN_STATE  # of a reply that leaves nothing more to do
         self._sent_at = 0.0
 
     def start(self, arenas: int | None) -> None:
@@ -37,7 +37,8 @@ class FrameLink(Link):
         values = np.frombuffer(self._step, np.float32, offset=HEADER.size + _STEP_TIMING.size)
         parts = np.split(values, np.cumsum(sizes[:-1], dtype=int))
         self.actions = [part.reshape(len(group.agents), -1) for part, group in zip(parts, layout.groups, strict=True)]
-        self._state = bytearray(HEADER.size + state_size(layout.groups))
+        self._state_size = HEADER.size + state_size(layout.groups)
+        self._state = bytearray(self._state_size)
         cursor = ArrayCursor(memoryview(self._state)[HEADER.size :])
         self.batches = [cursor.take_batch(group) for group in layout.groups]
 
@@ -61,15 +62,12 @@ class FrameLink(Link):
     send_step = send  # without a call in between
 
     def receive(self) -> None:
-        state = self._state
         try:
-            count = self._socket.recv_into(state)
-            if count != len(state) or state[_KIND] != _STATE:
+            count = self._socket.recv_into(self._state)
+            if count != self._state_size or not self._state.startswith(self._usual_start):
                 self._receive_rest(count)
         except (OSError, EOFError) as error:
             self._lose(error)
-        if state[_FLAGS] or self._has_endings:
-            self._update_endings()
         self._obstacle = ""
         self.seconds_waited += perf_counter() - self._sent_at
 
@@ -102,14 +100,15 @@ class FrameLink(Link):
 
     def _receive_rest(self, count: int) -> None:
         state = memoryview(self._state)
-        while count <= _KIND or (state[_KIND] == _STATE and count < len(state)):
+        while count <= _KIND or (state[_KIND] == Kind.STATE and count < len(state)):
             if not (more := self._socket.recv_into(state[count:])):
                 raise EOFError("it closed the connection")
             count += more
-        if state[_KIND] != _STATE:
+        if state[_KIND] != Kind.STATE:
             self._read_ahead = bytes(state[:count])
             self.read_frame()  # raises the game's error
             raise EOFError("it sent a reply of the wrong kind")
+        self._update_endings()
 
     def _read_into(self, buffer: memoryview) -> int:
         if not self._read_ahead:
@@ -119,10 +118,11 @@ class FrameLink(Link):
         return count
 
     def _update_endings(self) -> None:
-        self._has_endings = bool(self._state[_FLAGS])
+        has_endings = self._state[_FLAGS]
+        self._usual_start = b"the next reply must clear these" if has_endings else _PLAIN_STATE
         for batch in self.batches:
             batch.clear_endings()
-        if not self._has_endings:
+        if not has_endings:
             return
         *_, text, data = self.read_frame()
         cursor = ArrayCursor(memoryview(bytearray(data)))

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 import gymnasium
-from numpy import int64, ndarray  # by name, since a look-up in numpy's module is slow enough to show in a step
 
 from tfue.errors import TfueError
 from tfue.rl.conversion import flatten_actions, info_of, properties_in, shape_observations
@@ -39,9 +38,10 @@ class GameEnv(gymnasium.Env[Any, Any]):
         self._link = game.links[0]
         self._batch = batch = self._link.batches[0]
         self._action = self._link.actions[0][0]
-        self._action_shape = group.action_space.shape
-        self._shaped_action = self._action.reshape(self._action_shape or -1)
-        self._is_choice = self._action_shape == ()
+        # A memoryview checks for itself that it is given one number, or float32 values of its own shape.
+        shape = group.action_space.shape
+        self._slot: Any = self._action.data if shape is not None and len(shape) < 2 else None
+        self._slot_key = slice(None) if shape else 0
         self._reward = batch.rewards.data
         self._observe: Callable[[], Any] = lambda: shape_observations(group, batch.copy().observations, 0)
         if isinstance(group.observation_space, gymnasium.spaces.Box):
@@ -61,12 +61,9 @@ class GameEnv(gymnasium.Env[Any, Any]):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._is_over:
             raise TfueError(f"{self._group.who()}: its episode has ended. Call reset.")
-        kind = type(action)
-        if kind is ndarray and action.shape == self._action_shape and action.dtype.kind in "fi":
-            self._shaped_action[...] = action
-        elif self._is_choice and (kind is int or kind is int64):
-            self._action[0] = action
-        else:
+        try:
+            self._slot[self._slot_key] = action
+        except (TypeError, ValueError, OverflowError):
             self._action[:] = flatten_actions(self._group, action, 0)
         link, batch = self._link, self._batch
         link.send_step()

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
-from numpy import ndarray
+from numpy import ndarray  # by name, since a look-up in numpy's module is slow enough to show in a step
 
 from tfue.errors import TfueError
 from tfue.rl.batch import Batch
@@ -60,7 +60,6 @@ class GameVectorEnv(VectorEnv[Any, Any, Any]):
         self._link = game.links[0] if len(game.links) == 1 and self._action_shape else None
         if self._link:
             self._actions = self._link.actions[0].reshape(self._action_shape or -1)
-        game.configure(self._autoreset)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -70,6 +69,7 @@ class GameVectorEnv(VectorEnv[Any, Any, Any]):
         for name, value in properties_in(options).items():
             self.game.set(name, value, arenas)
         batch = self.game.reset(seed, arenas)[self._group.name]
+        self.game.configure(self._autoreset)
         self._active = batch.active
         return shape_observations(self._group, batch.observations), self._infos(batch)
 

@@ -49,7 +49,8 @@ void AgentLedger::forbidChoice(std::string_view action, std::int32_t choice, std
   for (std::size_t before = 0; before <= *field; ++before) {
     for (std::int32_t value = 0; const std::int32_t count : actionFields_[before].choices) {
       if (before == *field && value++ == index && choice >= 0 && choice < count) {
-        return forbidden_.push_back(entry + static_cast<std::size_t>(choice));
+        forbidden_.insert(entry + static_cast<std::size_t>(choice));
+        return;
       }
       entry += static_cast<std::size_t>(count);
     }

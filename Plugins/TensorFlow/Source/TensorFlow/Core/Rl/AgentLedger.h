@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,8 +47,8 @@ class AgentLedger {
   std::vector<Field> observationFields_;
   std::vector<Field> actionFields_;
   std::vector<std::optional<std::vector<float>>> observations_;
-  std::vector<std::size_t> forbidden_;      ///< Entries of the mask, as nodes name them.
-  std::vector<std::size_t> lastForbidden_;  ///< Those of the last observation.
+  std::set<std::size_t> forbidden_;      ///< Entries of the mask, as nodes name them.
+  std::set<std::size_t> lastForbidden_;  ///< Those of the last observation.
   std::vector<float> action_;
   std::optional<double> total_;
   Outcome outcome_;

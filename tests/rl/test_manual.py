@@ -1,0 +1,69 @@
+"""The manual's examples, and its first one as a new user meets it."""
+
+import json
+import re
+import socket
+import subprocess
+import sys
+
+import pytest
+
+import dev
+from tfue.locations import player_program, plugin_folder, scripts_folder
+from tfue.protocol.frames import FrameReader, Kind, encode
+from tfue.protocol.token import find_token
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (dev.ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+
+
+EXAMPLES = [*blocks("environments.md", "python"), *blocks("agents.md", "python")]
+
+
+@pytest.mark.parametrize(
+    "example",
+    [pytest.param(each, marks=[pytest.mark.slow] * ("PPO" in each), id=str(n)) for n, each in enumerate(EXAMPLES)],
+)
+def test_an_example_runs(example, running):
+    port = running(player_program(), "world", "collector", "-TfuePort=0").address.rpartition(":")[2]
+    exec(example.replace("6025", port), {})
+
+
+def test_the_documented_layout_is_what_a_game_sends(running):
+    host, _, port = running(player_program(), "world", "pendulum", "-TfuePort=0").address.rpartition(":")
+    with socket.create_connection((host, int(port)), 60) as game:
+        game.sendall(encode(Kind.HELLO, text=find_token().encode()) + encode(Kind.LAYOUT))
+        reader = FrameReader(game.recv_into)
+        reader.read()
+        assert json.loads(bytes(reader.read()[4])) == json.loads(blocks("rl-protocol.md", "json")[0])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("versions", [["numpy==1.26.*", "gymnasium==1.1.*", "pettingzoo==1.25.*"], ["numpy>=2"]])
+def test_the_first_example_runs_in_a_new_environment_with_old_and_new_libraries(tmp_path, versions, monkeypatch):
+    if sys.version_info >= (3, 13):
+        versions = [each for each in versions if each != "numpy==1.26.*"]  # It has no wheel.
+    python = tmp_path / "env" / dev.TOOLS.name / "python"
+    subprocess.run([dev.TOOLS / "uv", "venv", "--quiet", "--python", sys.executable, tmp_path / "env"], check=True)
+    packages = ["orjson", "gymnasium", "pettingzoo", *versions]
+    subprocess.run([dev.TOOLS / "uv", "pip", "install", "--quiet", "--python", python, *packages], check=True)
+    monkeypatch.setenv("PYTHONPATH", str(scripts_folder(plugin_folder())))
+    output = subprocess.run([python, "-c", EXAMPLES[0]], check=True, capture_output=True, text=True).stdout
+    assert output == "500.0 {'success': 1.0} (240, 480, 3)\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("python", "numpy"), [("3.11", "<2"), ("3.12", "<2"), ("3.12", ">=2"), ("3.13", ">=2")])
+def test_the_rl_extra_installs_without_a_compiler(tmp_path, python, numpy):
+    (tmp_path / "numpy.txt").write_text(f"numpy{numpy}")
+    options = [
+        "--extra=rl",
+        f"--python-version={python}",
+        "--only-binary=:all:",
+        "--constraints",
+        tmp_path / "numpy.txt",
+    ]
+    command = [dev.TOOLS / "uv", "pip", "compile", "--python", sys.executable, dev.ROOT / "pyproject.toml", *options]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert "pettingzoo==" in result.stdout, result.stderr
