@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from tfue.api.component import Component, current_component
 from tfue.errors import TfueError
+from tfue.protocol.frames import USES_JSON, WAS_NO_STRING
 from tfue.protocol.values import to_json, to_text
 
 
@@ -50,7 +51,8 @@ class TFPluginAPI:
     def callEvent(self, event: str, data: object = None, useJson: bool = False) -> None:
         """Fires OnEvent, from any thread. `data` is encoded now, so it may change afterwards."""
         text = to_json(data) if useJson else b"" if data is None else to_text(data)
-        self.tf_component.send_event(str(event), text)
+        flags = USES_JSON if useJson else 0 if isinstance(data, str) else WAS_NO_STRING
+        self.tf_component.send_event(str(event), text, flags)
 
     def reportProgress(self, progress: float | None = None, **metrics: object) -> None:
         """Fires OnTrainingProgress with a JSON object: `progress`, from 0 to 1, and the metrics."""

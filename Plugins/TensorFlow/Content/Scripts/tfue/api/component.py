@@ -23,7 +23,7 @@ class Component:
         self.uobject: Any = SimpleNamespace()
         self.project = project_at(None)
 
-    def send_event(self, name: str, data: bytes) -> None:
+    def send_event(self, name: str, data: bytes, flags: int) -> None:
         print(f"{name}: {data.decode()}")
 
     def send_progress(self, data: bytes) -> None:

@@ -13,6 +13,7 @@ from tfue.errors import TfueError, UsageError
 COMMANDS = {
     "play": "run a script in the headless player, as the Unreal component would",
     "host": "run scripts for games on other machines: the remote placement",
+    "serve": "run scripts for Socket.IO clients, with a web console",
     "world": "run a sample world in the player, for a trainer or with an exported policy",
     "pip": "plan, install and list a project's Python packages",
     "doctor": "show which Python and packages scripts use, and find what is wrong",

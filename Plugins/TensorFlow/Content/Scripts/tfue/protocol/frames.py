@@ -60,6 +60,15 @@ class Kind(IntEnum):
     RENDER = 70
 
 
+# Flags of an input or a function call.
+WANTS_TENSOR = 1
+WANTS_TENSOR_IF_ARRAY = 2
+TAKES_VALUES = 4  # A function's argument and result are JSON or a tensor, not a string.
+
+# Flags of an event.
+USES_JSON = 1
+WAS_NO_STRING = 2
+
 # kind, flags, id, name, text, data. A plain tuple, because a call has only microseconds to spend here.
 Frame = tuple[int, int, int, memoryview, memoryview, memoryview]
 

@@ -15,7 +15,9 @@ from tfue.protocol.frames import ProtocolError, refuse_if_too_large
 POOL_SIZE = 256 << 20
 MAX_RANK = 8
 
-_TYPES = [np.dtype(name) for name in ("float32", "uint8", "int32", "int64", "float64", "int16", "uint16", "bool")]
+ELEMENT_TYPES = [
+    np.dtype(name) for name in ("float32", "uint8", "int32", "int64", "float64", "int16", "uint16", "bool")
+]
 _HEADER = struct.Struct("<BBHI8I")  # type, rank, slot in the pool, offset in the pool, shape
 _NOT_LENT = 0xFFFF
 
@@ -60,7 +62,7 @@ def decode_tensors(data: memoryview, pool: TensorPool | None = None) -> list[NDA
         while position < len(data):
             header = _HEADER.unpack_from(data, position)
             position += _HEADER.size
-            dtype, shape = _TYPES[header[0]], header[4 : 4 + header[1]]
+            dtype, shape = ELEMENT_TYPES[header[0]], header[4 : 4 + header[1]]
             if header[2] == _NOT_LENT:
                 flat = np.frombuffer(data, dtype, math.prod(shape), position).copy()
                 position += flat.nbytes
@@ -81,10 +83,11 @@ def encode_tensor(array: NDArray[Any]) -> bytes:
     if array.ndim > MAX_RANK:
         raise ProtocolError(f"A tensor can have at most {MAX_RANK} dimensions, and this one has {array.ndim}.")
     dtype = array.dtype.newbyteorder("=") if array.dtype.kind != "V" else array.dtype
-    if dtype not in _TYPES:
+    if dtype not in ELEMENT_TYPES:
         dtype = np.dtype(np.int64 if dtype.kind in "ui" else np.float32)
     refuse_if_too_large(array.size * dtype.itemsize)
     shape = (*array.shape, *[0] * (MAX_RANK - array.ndim))
     return (
-        _HEADER.pack(_TYPES.index(dtype), array.ndim, _NOT_LENT, 0, *shape) + array.astype(dtype, copy=False).tobytes()
+        _HEADER.pack(ELEMENT_TYPES.index(dtype), array.ndim, _NOT_LENT, 0, *shape)
+        + array.astype(dtype, copy=False).tobytes()
     )

@@ -36,7 +36,7 @@ def to_json(value: object) -> bytes:
 
 def to_text(value: object) -> bytes:
     """A string as it is; a dict, list or array as JSON; anything else as `str()`."""
-    is_container = isinstance(value, Mapping | list | tuple) or (_is_tensor(value) and not np.isscalar(value))
+    is_container = isinstance(value, Mapping | list | tuple) or is_array(value)
     return to_json(value) if is_container else str(value).encode(errors="replace")
 
 
@@ -46,6 +46,10 @@ def to_array(value: Any) -> NDArray[Any]:
         value = value.detach().cpu()
     array = np.asarray(value)
     return array.astype(np.float32) if array.dtype == np.float64 and not _is_tensor(value) else array
+
+
+def is_array(value: object) -> bool:
+    return _is_tensor(value) and not np.isscalar(value)
 
 
 def _is_tensor(value: object) -> bool:

@@ -53,9 +53,9 @@ class LinkedComponent(SessionComponent):
         self._requests: dict[int, Future[bytes]] = {}
         self._callbacks: deque[Callable[[], object]] = deque()
 
-    def send_event(self, name: str, data: bytes) -> None:
+    def send_event(self, name: str, data: bytes, flags: int) -> None:
         if not self.has_ended:
-            self._link.send(Kind.EVENT, 0, name.encode(errors="replace"), data)
+            self._link.send(Kind.EVENT, 0, name.encode(errors="replace"), data, flags=flags)
 
     def send_progress(self, data: bytes) -> None:
         if not self.has_ended:

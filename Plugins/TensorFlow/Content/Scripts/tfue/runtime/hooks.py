@@ -8,6 +8,7 @@ from typing import Any
 
 from tfue.api.base import TFPluginAPI
 from tfue.errors import TfueError
+from tfue.protocol.values import is_array
 
 HOOKS = (
     "onSetup",
@@ -57,7 +58,7 @@ def find_hooks(api: Any) -> dict[str, Callable[..., Any]]:
     return {hook: _late_bound(api, own[hook]) if hook in own else _default(api, hook) for hook in HOOKS}
 
 
-def call_function(api: Any, name: str, argument: str) -> Any:
+def call_function(api: Any, name: str, argument: object) -> Any:
     """Only the script's own public methods can be called. One that takes no argument is not given an empty one."""
     if not _is_function(api, name):
         known = ", ".join(
@@ -65,7 +66,8 @@ def call_function(api: Any, name: str, argument: str) -> Any:
         )
         raise TfueError(f'There is no public function "{name}". The script has: {known or "none"}.')
     function = getattr(api, name)
-    return function() if not argument and not _accepts(function, 1) else function(argument)
+    is_empty = not (is_array(argument) or argument)
+    return function() if is_empty and not _accepts(function, 1) else function(argument)
 
 
 def set_flag(api: Any, flag: str, value: bool) -> None:

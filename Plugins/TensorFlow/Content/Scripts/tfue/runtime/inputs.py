@@ -8,9 +8,17 @@ import orjson
 from numpy.typing import NDArray
 
 from tfue.errors import TfueError
-from tfue.protocol.frames import Frame, Kind, ProtocolError, decode_text
+from tfue.protocol.frames import (
+    TAKES_VALUES,
+    WANTS_TENSOR,
+    WANTS_TENSOR_IF_ARRAY,
+    Frame,
+    Kind,
+    ProtocolError,
+    decode_text,
+)
 from tfue.protocol.tensors import TensorPool, decode_tensors, encode_tensor
-from tfue.protocol.values import to_array, to_json, to_text
+from tfue.protocol.values import is_array, to_array, to_json, to_text
 from tfue.runtime.hooks import call_function
 
 Answer = tuple[bytes, bytes] | None
@@ -32,7 +40,7 @@ _JSON, _TENSOR = int(Kind.JSON_INPUT), int(Kind.TENSOR_INPUT)
 
 
 def answer(api: Any, hooks: Mapping[str, Callable[..., Any]], frame: Frame, pool: TensorPool | None) -> Answer:
-    kind, wants_tensor, _, name, text, data = frame
+    kind, flags, _, name, text, data = frame
     if kind == _JSON:
         result = hooks["onJsonInput"](_parse_json(text))
     elif kind == _TENSOR:
@@ -45,12 +53,15 @@ def answer(api: Any, hooks: Mapping[str, Callable[..., Any]], frame: Frame, pool
         result = hooks["onAudioInput"](*decode_tensors(data, pool), int(decode_text(text)))
         if result is None:
             return None
+    elif kind == Kind.FUNCTION and flags & TAKES_VALUES:
+        result = call_function(api, decode_text(name), decode_tensors(data, pool)[0] if data else _parse_json(text))
     elif kind == Kind.FUNCTION:
         return to_text(call_function(api, decode_text(name), decode_text(text))), b""
     elif kind in (Kind.SAVE, Kind.LOAD):
         result = hooks[HOOK_OF_KIND[kind]](decode_text(name))
     else:
         raise ProtocolError(f"There is no call of kind {kind}.")
+    wants_tensor = flags and (flags & WANTS_TENSOR or (flags & WANTS_TENSOR_IF_ARRAY and is_array(result)))
     return (b"", encode_tensor(to_array(result))) if wants_tensor else (to_json(result), b"")
 
 

@@ -37,8 +37,9 @@ class Runtime(asyncio.SubprocessProtocol):
     control: FrameLink
     _process: asyncio.SubprocessTransport
 
-    def __init__(self) -> None:
+    def __init__(self, environment: Environment) -> None:
         loop = asyncio.get_running_loop()
+        self.environment = environment
         self.ended: asyncio.Future[str] = loop.create_future()
         """How it ended, with its last words."""
         self.on_output: Callable[[str], None] = say
@@ -47,6 +48,10 @@ class Runtime(asyncio.SubprocessProtocol):
         self._address: asyncio.Future[str] = loop.create_future()
         self._unfinished_line = b""
         self._last_lines: deque[str] = deque(maxlen=20)
+
+    @property
+    def is_usable(self) -> bool:
+        return not (self._input().is_closing() or self.control.closed.done())
 
     @property
     def has_failed(self) -> bool:
@@ -68,11 +73,14 @@ class Runtime(asyncio.SubprocessProtocol):
             link.transport.close()
         raise TfueError(await self.finish())
 
-    async def finish(self) -> str:
-        """Ends its scripts as EndPlay does, and after their grace period the process. Returns `ended`."""
-        if hasattr(self, "control"):
-            self.control.transport.close()
+    def release(self) -> None:
+        """Ends its scripts as EndPlay does, and after their grace period the process."""
+        if hasattr(self, "control") and not self.control.transport.is_closing():
+            self.control.transport.write_eof()  # It may still log.
         self._input().close()  # The keeper waits for this.
+
+    async def finish(self) -> str:
+        self.release()
         return await asyncio.shield(self.ended)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -99,6 +107,8 @@ class Runtime(asyncio.SubprocessProtocol):
             f"died of signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
         )
         self._process.close()
+        if hasattr(self, "control"):
+            self.control.transport.abort()
         self.ended.set_result("\n".join([f"The server's Python process {how}.", *self._last_lines]))
 
     def _input(self) -> asyncio.WriteTransport:
@@ -129,7 +139,7 @@ class Launcher:
         arguments = [_PACKAGE / "runtime" / "start.py", round(self.grace * 1000), self.folder]
         try:
             _, runtime = await asyncio.get_running_loop().subprocess_exec(
-                Runtime,
+                lambda: Runtime(environment),
                 *map(str, [environment.python, "-I", "-Xutf8", *arguments]),
                 stderr=subprocess.STDOUT,
                 env=environment.variables | dict(os.environ),
@@ -143,6 +153,9 @@ class Launcher:
         runtime.ended.add_done_callback(lambda _: self._running.discard(runtime))
         runtime.control = await runtime.connect()
         return runtime
+
+    async def is_outdated(self, runtime: Runtime) -> bool:
+        return runtime.environment != await self._prepare()
 
     async def _prepare(self) -> Environment:
         async with self._preparing:

@@ -1,0 +1,118 @@
+"""Turns a `sendInput` into a call, and the call's outcome into the acknowledgement."""
+
+import math
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from tfue.errors import TfueError
+from tfue.protocol.frames import TAKES_VALUES, WANTS_TENSOR_IF_ARRAY, Kind
+from tfue.protocol.tensors import ELEMENT_TYPES, MAX_RANK, decode_tensors, encode_tensor
+from tfue.runtime.hooks import SNAKE_CASE
+from tfue.runtime.inputs import HOOK_OF_KIND
+from tfue.server.web.script import Call, Outcome
+
+_CALLS = (Kind.JSON_INPUT, Kind.TENSOR_INPUT, Kind.FLOAT_ARRAY_INPUT, Kind.TRAIN, Kind.SAVE, Kind.LOAD)
+_KIND_OF_TARGET = {name: kind for kind in _CALLS for name in (HOOK_OF_KIND[kind], SNAKE_CASE[HOOK_OF_KIND[kind]])}
+_KIND_OF_TARGET |= dict.fromkeys(["onStopTraining", "on_stop_training", "stopTraining"], Kind.STOP)
+_TYPE_OF_NAME = {each.name: each for each in ELEMENT_TYPES}
+_TENSOR_FIELDS = {"dtype", "shape", "data"}
+
+
+def to_call(target: str, value: Any) -> Call:
+    kind = _KIND_OF_TARGET.get(target, Kind.FUNCTION)
+    if kind == Kind.JSON_INPUT:
+        return Call(kind, text=_encode(value) if isinstance(value, str) else _to_json(value))
+    if kind in (Kind.TRAIN, Kind.STOP):
+        return Call(kind)
+    if kind in (Kind.SAVE, Kind.LOAD):
+        if not isinstance(value, str):
+            raise TfueError(f"{target} takes the model's name, as a string.")
+        return Call(kind, _encode(value))
+    name = _encode(target) if kind == Kind.FUNCTION else b""
+    tensor = _attached_tensor(value, "float32" if kind == Kind.FLOAT_ARRAY_INPUT else "uint8")
+    if tensor is not None:
+        return Call(kind, name, data=encode_tensor(tensor), flags=TAKES_VALUES | WANTS_TENSOR_IF_ARRAY)
+    if kind == Kind.FUNCTION:
+        return Call(kind, name, _to_json(value), flags=TAKES_VALUES)
+    try:
+        # A list keeps every digit, as it did in ml-remote-server.
+        numbers = np.array(value, np.float32 if kind == Kind.TENSOR_INPUT else np.float64)
+    except (TypeError, ValueError, OverflowError):
+        numbers = None
+    if numbers is None or not isinstance(value, list):
+        raise TfueError(f"{target} takes an array of numbers, or a binary attachment.")
+    return Call(kind, data=encode_tensor(numbers))
+
+
+def is_raw_input(call: Call, value: Any) -> bool:
+    """Whether it may be MachineLearningRemote's SendRawInput, which drops any reply but {"inputData": numbers}."""
+    if call.kind == Kind.FLOAT_ARRAY_INPUT:
+        return isinstance(value, list)
+    return call.kind == Kind.FUNCTION and bool(value) and _is_numbers(value)
+
+
+def to_reply(outcome: Outcome) -> object:
+    if outcome.error:
+        return {"error": outcome.error}
+    if outcome.data:
+        (tensor,) = decode_tensors(memoryview(outcome.data))
+        return {"dtype": tensor.dtype.name, "shape": tensor.shape, "data": tensor.tobytes()}
+    return orjson.Fragment(outcome.text) if outcome.text else None
+
+
+def to_raw_reply(kind: int, outcome: Outcome) -> object:
+    """The float hook's numbers are flattened. Of a custom function's results, only a flat list is wrapped."""
+    if outcome.text:
+        result = orjson.loads(outcome.text)
+        if kind == Kind.FLOAT_ARRAY_INPUT:
+            result = [] if result is None else np.array(result, object).ravel().tolist()
+        if _is_numbers(result):
+            return {"inputData": result}
+    return to_reply(outcome)
+
+
+def _is_numbers(value: object) -> bool:
+    """NaN has become None by now."""
+    return isinstance(value, list) and set(map(type, value)) <= {int, float, type(None)}
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def _to_json(value: object) -> bytes:
+    try:
+        return orjson.dumps(value, list)  # SIOJson sends a struct's byte array as an attachment.
+    except orjson.JSONEncodeError as error:
+        raise TfueError(f"The input cannot be passed on as JSON: {error}.") from None
+
+
+def _attached_tensor(value: Any, usual_type: str) -> NDArray[Any] | None:
+    fields = {"data": value} if isinstance(value, bytes) else value
+    if not (isinstance(fields, dict) and isinstance(fields.get("data"), bytes)) or fields.keys() - _TENSOR_FIELDS:
+        return None
+    if (dtype := _TYPE_OF_NAME.get(str(fields.get("dtype", usual_type)))) is None:
+        raise TfueError(f"A tensor's dtype is one of {', '.join(_TYPE_OF_NAME)}.")
+    size = len(fields["data"])
+    shape = fields.get("shape", [size // dtype.itemsize])
+    if not _is_shape(shape):
+        raise TfueError(f"A tensor's shape is an array of at most {MAX_RANK} whole numbers.")
+    shape = list(map(int, shape))
+    if (needed := math.prod(shape) * dtype.itemsize) != size:
+        raise TfueError(f"A tensor of {dtype.name} with the shape {shape} has {needed} bytes, but {size} were sent.")
+    try:
+        return np.frombuffer(fields["data"], dtype).reshape(shape)
+    except ValueError as error:  # It is empty, with sides that are too long.
+        raise TfueError(f"A tensor cannot have the shape {shape}: {error}") from None
+
+
+def _is_shape(shape: Any) -> bool:
+    """Unreal sends every number as a double."""
+    return (
+        isinstance(shape, list)
+        and len(shape) <= MAX_RANK
+        and all(type(side) in (int, float) and 0 <= side < 1 << 31 and side % 1 == 0 for side in shape)
+    )

@@ -1,0 +1,53 @@
+"""What the served folder holds, found without running any of it."""
+
+import ast
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tfue.api.base import TFPluginAPI
+from tfue.runtime.script import served_script_folders
+
+
+def list_scripts(served: Path) -> list[dict[str, Any]]:
+    """Each script's name, the first line of its docstring, and its custom functions."""
+    scripts = []
+    for name, file in _sources(served):
+        try:
+            source = file.read_bytes()
+            if b"getApi" in source or b"get_api" in source:
+                scripts.append({"name": name, **_describe(ast.parse(source))})
+        except (OSError, SyntaxError, ValueError, RecursionError):  # Starting it will say what is wrong.
+            scripts.append({"name": name, "summary": "", "functions": []})
+    return sorted(scripts, key=lambda script: script["name"].casefold())
+
+
+def fingerprint(served: Path) -> dict[Path, tuple[int, int]]:
+    """Differs once a source file has been edited, added or removed."""
+    stamps = {}
+    for _, file in _sources(served):
+        try:
+            stamps[file] = (status := file.stat()).st_mtime_ns, status.st_size
+        except OSError:
+            continue
+    return stamps
+
+
+def _sources(served: Path) -> Iterator[tuple[str, Path]]:
+    for folder in served_script_folders(served):
+        for place, subfolders, files in os.walk(folder):
+            is_environment = "pyvenv.cfg" in files
+            subfolders[:] = [] if is_environment else [each for each in subfolders if "." not in each]
+            for file in (Path(place, each) for each in files if each.lower().endswith(".py")):
+                yield ".".join(file.relative_to(folder).with_suffix("").parts).removesuffix(".__init__"), file
+
+
+def _describe(module: ast.Module) -> dict[str, Any]:
+    classes = [node for node in module.body if isinstance(node, ast.ClassDef)]
+    api_classes = [node for node in classes if any("PluginAPI" in ast.unparse(base) for base in node.bases)]
+    methods = (node.name for each in api_classes or classes for node in each.body if isinstance(node, ast.FunctionDef))
+    return {
+        "summary": (ast.get_docstring(module) or "").partition("\n")[0],
+        "functions": [name for name in methods if not name.startswith("_") and not hasattr(TFPluginAPI, name)],
+    }

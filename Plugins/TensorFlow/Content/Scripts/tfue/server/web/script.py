@@ -1,0 +1,171 @@
+"""One client's script: what Core/Scripts is to a component."""
+
+import asyncio
+import contextlib
+import itertools
+import secrets
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from tfue.errors import TfueError
+from tfue.protocol.frames import Frame, Kind, decode_text, encode
+from tfue.server.links import FrameLink
+from tfue.server.listening import say
+from tfue.server.runtimes import Runtime
+from tfue.server.web.pool import RuntimePool
+
+MOST_PENDING_CALLS = 4096
+MOST_QUEUED_BYTES = 512 << 20
+
+_OUTCOMES = frozenset(map(int, (Kind.ANSWER, Kind.ERROR, Kind.SKIPPED)))
+
+
+class Call(NamedTuple):
+    kind: int
+    name: bytes = b""
+    text: bytes = b""
+    data: bytes = b""
+    flags: int = 0
+
+
+class Outcome(NamedTuple):
+    """With no field set, the call was skipped."""
+
+    text: bytes = b""
+    data: bytes = b""
+    error: str = ""
+
+
+class Owner(Protocol):
+    """It hears nothing once the script has been ended, but accepted calls still get their outcome."""
+
+    sources: set[asyncio.Transport]
+    """Left unread while the owner is behind."""
+
+    def on_news(self, frame: Frame) -> None:
+        """An event, progress or a log line."""
+
+    def on_error(self, hook: str, text: str) -> None: ...
+
+
+class ServedScript:
+    def __init__(
+        self, pool: RuntimePool, owner: Owner, module: str, retrain: bool, after_setup: Callable[[Outcome], None]
+    ) -> None:
+        self.module = module
+        self.retrain = retrain
+        self.is_gone = False
+        self._pool = pool
+        self._owner: Owner | None = owner
+        self._key = secrets.token_hex(4)
+        self._ids = itertools.count(2)
+        self._pending: dict[int, Callable[[Outcome], None]] = {1: after_setup}
+        self._backlog = bytearray()
+        self._last_stop = 0
+        self._open: tuple[Runtime, FrameLink] | None = None
+        self._ended = asyncio.get_running_loop().create_future()
+        self._task = asyncio.create_task(self._run(pool.finishing_runs(module)))
+
+    def call(self, call: Call, then: Callable[[Outcome], None]) -> None:
+        """`then` is called exactly once, unless this raises."""
+        queued = self._open[1].transport.get_write_buffer_size() if self._open else len(self._backlog)
+        if len(self._pending) >= MOST_PENDING_CALLS or queued + len(call.text) + len(call.data) > MOST_QUEUED_BYTES:
+            raise TfueError(
+                f"The queue of {self.module} is full: it holds {MOST_PENDING_CALLS} calls or "
+                f"{MOST_QUEUED_BYTES >> 20} MiB. Send the next call when a result has come."
+            )
+        self._pending[self._send(call)] = then
+
+    def stop_training(self) -> None:
+        self._stop(Kind.STOP)
+
+    def end(self) -> None:
+        """EndPlay: training stops, and what has been accepted gets the grace period."""
+        if self._owner and self._open:
+            self._owner.sources.discard(self._open[1].transport)
+            self._open[1].transport.resume_reading()
+        self._owner = None
+        self._stop(Kind.END)
+        self._ended.set_result(None)
+        self._pool.note_ended(self.module, self._task)
+
+    def _send(self, call: Call) -> int:
+        frame = encode(call.kind, id := next(self._ids), call.name, call.text, call.data, call.flags)
+        if self._open:
+            self._open[1].write(frame)
+        else:
+            self._backlog += frame
+        return id
+
+    def _stop(self, kind: Kind) -> None:
+        """It travels twice: the signal overtakes the calls, and the copy among them orders it against a later Train."""
+        self._last_stop = self._send(Call(kind))
+        self._signal(kind, self._last_stop)
+
+    def _signal(self, kind: Kind, id: int = 0, text: bytes = b"", flags: int = 0) -> None:
+        if self._open:
+            self._open[0].control.send(kind, id, self._key.encode(), text, flags=flags)
+
+    async def _run(self, earlier: list[asyncio.Task[None]]) -> None:
+        if earlier:  # A script must not load a model that its last run is still saving.
+            await asyncio.wait(earlier)
+        try:
+            async with self._pool.place() as (runtime, play):
+                link = await runtime.connect(self._key)
+                with contextlib.closing(link.transport):
+                    self._begin(runtime, link, play)
+                    cause = await self._watch(runtime, link)
+        except TfueError as error:
+            cause = str(error)
+        self.is_gone = True
+        if self._owner:
+            self._owner.on_error("load", cause)
+        while self._pending:
+            self._pending.pop(next(iter(self._pending)))(Outcome(error=cause))
+
+    def _begin(self, runtime: Runtime, link: FrameLink, play: int) -> None:
+        self._open = runtime, link
+        opening = f"module={self.module}\0play={play}\0retrain={'1' if self.retrain else ''}"
+        link.send(Kind.OPEN, 1, text=opening.encode())
+        link.write(bytes(self._backlog))
+        self._backlog.clear()
+        if self._last_stop:
+            self._signal(Kind.STOP if self._owner else Kind.END, self._last_stop)
+        link.listen(self._on_frame)
+        if self._owner:
+            self._owner.sources.add(link.transport)
+
+    async def _watch(self, runtime: Runtime, link: FrameLink) -> str:
+        """Returns why the script is gone."""
+        gone: list[asyncio.Future[Any]] = [link.closed, runtime.ended]
+        await asyncio.wait([*gone, self._ended], return_when=asyncio.FIRST_COMPLETED)
+        if self._owner:
+            self._owner.sources.discard(link.transport)
+            return await runtime.finish()
+        grace = self._pool.launcher.grace
+        if (await asyncio.wait(gone, timeout=grace, return_when=asyncio.FIRST_COMPLETED))[0]:
+            return "The script has ended."
+        cause = (
+            f"{self.module} has not stopped within {grace:g} s. Training should look at shouldStop after each batch."
+        )
+        self._signal(Kind.INSPECT, text=cause.encode())
+        self._pool.retire(runtime)
+        return cause
+
+    def _on_frame(self, frame: Frame) -> None:
+        kind, _, id, name, text, data = frame
+        if kind in _OUTCOMES:
+            error = decode_text(text) if kind == Kind.ERROR else ""
+            if error and self._owner:
+                self._owner.on_error(decode_text(name), error)
+            elif error:
+                say(error)  # A save that failed must not pass unseen.
+            if then := self._pending.pop(id, None):
+                then(Outcome(error=error) if error else Outcome(bytes(text), bytes(data)))
+        elif kind == Kind.WAKE_REQUEST:
+            self._send(Call(Kind.WAKE))
+        elif kind in (Kind.GET_PROPERTY, Kind.SET_PROPERTY):
+            refusal = f"A Socket.IO client has no component, so there is no property {decode_text(name)}."
+            self._signal(Kind.PROPERTY_REPLY, id, refusal.encode(), flags=1)
+        elif self._owner:
+            self._owner.on_news(frame)

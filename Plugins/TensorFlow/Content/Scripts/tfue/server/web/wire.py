@@ -1,0 +1,109 @@
+"""Fits python-socketio to our needs: quick JSON, a size limit that keeps the link up, and bounded output."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import engineio.packet
+import orjson
+from socketio import packet
+
+REQUEST = "request"
+"""The one event that the library sees. Its arguments are a Request and the client's own."""
+
+_MOST_UNSENT = 1 << 20
+_PACKET_OVERHEAD = 256
+
+
+@dataclass
+class Request:
+    event: str
+    ack: int | None
+    size: int
+    fault: str = ""
+
+
+class _Json:
+    @staticmethod
+    def loads(text: str) -> Any:
+        try:
+            return orjson.loads(text)
+        except orjson.JSONDecodeError:
+            return json.loads(text)  # Python's clients write NaN, and JavaScript's half a surrogate pair.
+
+    @staticmethod
+    def dumps(value: object, **_: object) -> str:
+        return orjson.dumps(value).decode()
+
+
+class Packet(packet.Packet):
+    """Hides an event's id from the library, which would acknowledge only once a handler has returned."""
+
+    json = _Json
+    limit = 0
+    id: int | None
+    data: Any
+
+    def decode(self, encoded_packet: str) -> int:
+        if encoded_packet[:1] not in (str(packet.EVENT), str(packet.BINARY_EVENT)):
+            return super().decode(encoded_packet)
+        start = encoded_packet.find("[")
+        attachments = super().decode(encoded_packet[:start])
+        request, arguments = Request("", self.id, len(encoded_packet)), []
+        if request.size <= self.limit:
+            try:
+                event, *arguments = self.json.loads(encoded_packet[start:])
+                request.event = str(event)[:100]
+            except (ValueError, TypeError, RecursionError) as error:
+                request.fault = f"The message is not valid JSON: {error}."
+        self.id, self.data = None, [REQUEST, request, *arguments]
+        return attachments
+
+    def add_attachment(self, attachment: bytes) -> bool:
+        request = self.data[1]
+        request.size += len(attachment)
+        return super().add_attachment(attachment if request.size <= self.limit else b"")
+
+
+class Outbox:
+    """What goes to one client. While too much of it is unsent, nothing that would add to it is read."""
+
+    def __init__(self, queue: asyncio.Queue[Any]) -> None:
+        """`queue` is the Engine.IO socket's, which has no bound of its own."""
+        self.sources: set[asyncio.Transport] = set()
+        self.catching_up: asyncio.Task[None] | None = None
+        self._queue: asyncio.Queue[Any] | None = queue
+        self._unsent = 0
+
+    def emit(self, event: str, value: object) -> None:
+        self._put(Packet(packet.EVENT, [event, value], binary=False))
+
+    def acknowledge(self, ack: int | None, value: object) -> None:
+        """Always with one argument, as MachineLearningRemote ignores an acknowledgement that has none."""
+        if ack is not None:
+            self._put(Packet(packet.ACK, [value], id=ack))
+
+    def close(self) -> None:
+        self._queue = None
+        if self.catching_up:
+            self.catching_up.cancel()
+
+    def _put(self, message: Packet) -> None:
+        if self._queue is None:
+            return
+        encoded = message.encode()
+        self._unsent *= not self._queue.empty()
+        for part in encoded if isinstance(encoded, list) else [encoded]:
+            self._queue.put_nowait(engineio.packet.Packet(engineio.packet.MESSAGE, part))
+            self._unsent += len(part) + _PACKET_OVERHEAD
+        if self._unsent > _MOST_UNSENT:
+            for source in self.sources:
+                source.pause_reading()
+            self.catching_up = self.catching_up or asyncio.create_task(self._catch_up(self._queue))
+
+    async def _catch_up(self, queue: asyncio.Queue[Any]) -> None:
+        await queue.join()
+        self.catching_up = None
+        for source in self.sources:
+            source.resume_reading()
