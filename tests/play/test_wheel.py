@@ -43,6 +43,11 @@ def test_the_wheel_holds_the_player_and_the_plugin_and_plays_a_script(tmp_path):
     assert "tfue/_plugin/TensorFlow/TensorFlow.uplugin" in names
     install_and_play(tmp_path, wheel)
 
+    (tmp_path / "Game.uproject").write_text("{}")
+    subprocess.run([tmp_path / "env" / dev.TOOLS.name / "tfue", "install", tmp_path], check=True)
+    for name in ("TensorFlow.uplugin", "Content/Scripts/upypip.py", "Content/Scripts/tfue/runtime/start.py"):
+        assert (tmp_path / "Plugins/TensorFlow" / name).is_file()
+
 
 def test_an_install_from_a_git_address_plays_a_script(tmp_path):
     install_and_play(tmp_path, f"git+{dev.ROOT.as_uri()}")

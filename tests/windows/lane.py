@@ -24,7 +24,7 @@ PYTHON = VENV / "Scripts" / "python.exe"
 # What the tests that run under Wine may import.
 PACKAGES = (
     *("numpy", "orjson", "pillow", "rich", "uv"),
-    *("filelock", "hypothesis", "packaging", "psutil", "pytest", "pytest-timeout"),
+    *("filelock", "hypothesis", "packaging", "psutil", "pytest", "pytest-timeout", "pytest-xdist"),
 )
 
 _COMPILER = "x86_64-w64-mingw32-g++-posix"
@@ -35,7 +35,7 @@ def windows_path(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
 
 
-def wine(*command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
+def wine(*command: str | Path, **variables: str | Path) -> subprocess.CompletedProcess[str]:
     """Runs a Windows program in the repository's root, printing its output as it comes. Ends all that it leaves."""
     environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ} | {
         "WINEPREFIX": str(PREFIX),
@@ -47,9 +47,9 @@ def wine(*command: str | Path, **variables: str) -> subprocess.CompletedProcess[
         "TFUE_PLAYER": windows_path(PROGRAMS / "tfue-player.exe"),
         "TFUE_PREBUILT": windows_path(PROGRAMS),
         "UV_LINK_MODE": "copy",  # Wine takes hard links to one DLL for one module
-        **variables,
+        **{name: _for_wine(value) for name, value in variables.items()},
     }
-    arguments = ["wine", *(windows_path(each) if isinstance(each, Path) else each for each in command)]
+    arguments = ["wine", *map(_for_wine, command)]
     # Pipes, because Windows' Python does not start on a Unix file.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(arguments, cwd=dev.ROOT, env=environment, **pipes) as process, ThreadPoolExecutor(1) as pool:
@@ -59,6 +59,10 @@ def wine(*command: str | Path, **variables: str) -> subprocess.CompletedProcess[
         finally:
             subprocess.run(["wineserver", "--kill"], env=environment)  # only this prefix's processes
         return subprocess.CompletedProcess(arguments, process.returncode, output.result())
+
+
+def _for_wine(value: str | Path) -> str:
+    return windows_path(value) if isinstance(value, Path) else value
 
 
 def _echo(stream) -> str:

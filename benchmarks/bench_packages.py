@@ -1,0 +1,77 @@
+"""Installing the plugin's own manifest from a folder of wheels, against pip, and finding that nothing has changed."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import dev
+from benchmarks.figures import Figure, interleaved
+from tfue.locations import plugin_folder, scripts_folder
+from tfue.packages.plan import Plan
+
+BOOTSTRAP = scripts_folder(plugin_folder()) / "tfue" / "packages" / "bootstrap.py"
+WHEELS = dev.BUILD / "wheels"
+BASE_PYTHON = getattr(sys, "_base_executable", sys.executable)  # as on a user's machine, it has no uv
+FIRST_IMPORT = ("-I", "-c", "import tensorflow")
+
+
+class Machine:
+    """A new project and empty caches, with the wheels in place of an index."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        (folder / "Game.uproject").write_text("{}")
+        self._environment = {name: value for name, value in os.environ.items() if not name.startswith(("PIP_", "UV_"))}
+        self._environment |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": WHEELS.as_uri(), "PIP_CONFIG_FILE": os.devnull}
+        self._environment |= {name: str(folder / name) for name in ("TFUE_HOME", "UV_CACHE_DIR", "PIP_CACHE_DIR")}
+
+    def run(self, *command: str | Path) -> str:
+        return subprocess.run(command, env=self._environment, capture_output=True, text=True, check=True).stdout
+
+    def bootstrap(self) -> str:
+        lines = self.run(BASE_PYTHON, "-I", "-X", "utf8", BOOTSTRAP, "--project", self.folder).splitlines()
+        return dict(line.split("\t", 1) for line in lines)["python"].replace("\\\\", "\\")
+
+    def seconds_with_ours(self) -> float:
+        start = time.perf_counter()
+        self.run(self.bootstrap(), *FIRST_IMPORT)
+        return time.perf_counter() - start
+
+    def seconds_with_pip(self, lines: Sequence[str]) -> float:
+        self.run(BASE_PYTHON, "-m", "venv", self.folder / "venv")
+        python = self.folder / "venv" / dev.TOOLS.name / "python"
+        start = time.perf_counter()
+        self.run(python, "-m", "pip", "install", *lines)
+        self.run(python, *FIRST_IMPORT)
+        return time.perf_counter() - start
+
+    def milliseconds_unchanged(self) -> float:
+        start = time.perf_counter()
+        self.bootstrap()
+        return (time.perf_counter() - start) * 1000
+
+
+def measure(scale: float) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as scratch:
+        lines = Plan(Path(scratch)).lines()
+        download = [sys.executable, "-m", "pip", "download", "--quiet", "--dest", str(WHEELS), "uv", *lines]
+        subprocess.run(download, check=True)
+        machines: list[Machine] = []
+
+        def new_machine() -> Machine:
+            machines.append(Machine(Path(tempfile.mkdtemp(dir=scratch))))
+            return machines[-1]
+
+        ours, pip = interleaved(
+            lambda: new_machine().seconds_with_ours(),
+            lambda: new_machine().seconds_with_pip(lines),
+            rounds=max(1, round(scale)),
+        )
+        work = "cold install, to the end of the first import tensorflow"
+        yield Figure(13, work, ours, "s", pip, "pip install", "at least 2x", pip >= 2 * ours)
+        (unchanged,) = interleaved(machines[0].milliseconds_unchanged, rounds=21)
+        yield Figure(13, "nothing changed, with Python's start", unchanged, "ms", target="under 50", met=unchanged < 50)
