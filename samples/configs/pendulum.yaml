@@ -2,7 +2,7 @@
 model: sac
 env: pendulum
 num_envs: 2
-total_timesteps: 12_000
+total_timesteps: 9_000
 
 paths:
   save_dir: runs/pendulum

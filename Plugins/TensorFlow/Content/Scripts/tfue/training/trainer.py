@@ -16,8 +16,9 @@ from tfue.training import archive, interruption, runs
 from tfue.training.checkpoint import Checkpoint, foreign_steps, read_checkpoint
 from tfue.training.config import Config
 from tfue.training.journal import Curves, Journal
-from tfue.training.learner import Learner
 from tfue.training.probe import probe
+from tfue.training.learner import OTHER_NETWORK, Learner
+from tfue.training.policy import Policy
 from tfue.training.roles import Cast
 from tfue.training.startup import open_game
 
@@ -33,7 +34,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class _Origin:
+class Origin:
     """A saved model to go on from."""
 
     file: Path
@@ -41,13 +42,13 @@ class _Origin:
     checkpoint: Checkpoint | None  # None if Stable-Baselines3 saved it alone
 
     @staticmethod
-    def at(file: Path, config: Config) -> "_Origin":
+    def at(file: Path, config: Config) -> "Origin":
         steps = foreign_steps(file)
         checkpoint = read_checkpoint(file) if steps is None else None
         if checkpoint.model != config.model if checkpoint else config.model == "tf-ppo":
             learner = checkpoint.model if checkpoint else "Stable-Baselines3"
             raise TfueError(f"{file} was trained with {learner}, but the config has `model: {config.model}`.")
-        return _Origin(file, checkpoint.steps if checkpoint else steps or 0, checkpoint)
+        return Origin(file, checkpoint.steps if checkpoint else steps or 0, checkpoint)
 
     def restore(self, learner: Learner) -> None:
         replay = None
@@ -57,9 +58,16 @@ class _Origin:
         elif learner.replay() is not None:
             print(f"{self.file} has no replay buffer beside it. Starting with an empty one.", file=sys.stderr)
         try:
+            if self.checkpoint and _activations(self.checkpoint.policies) != _activations(learner.policies()):
+                raise TfueError(OTHER_NETWORK)
             learner.restore(self.file, self.checkpoint.learner if self.checkpoint else {}, self.steps, replay)
         except TfueError as error:
             raise TfueError(f"Cannot go on from {self.file}: {error}.") from None
+
+
+def _activations(policies: dict[str, Policy]) -> dict[str, list[str]]:
+    """Weights of the right shape would load under another activation, and mean something else."""
+    return {name: [layer.activation for layer in policy.hidden] for name, policy in policies.items()}
 
 
 def train(config: Config, *, resume: bool = False) -> Outcome:
@@ -70,10 +78,10 @@ def train(config: Config, *, resume: bool = False) -> Outcome:
         if folder:
             cleanup.enter_context(runs.held(folder))
         if folder and (saved := runs.checkpoints_in(folder)):
-            origin = _Origin.at(saved[-1], config)
+            origin = Origin.at(saved[-1], config)
             resumed = origin.checkpoint
         elif config.previous_model:
-            origin = _Origin.at(runs.find_checkpoint(config.previous_model), config)
+            origin = Origin.at(runs.find_checkpoint(config.previous_model), config)
         if origin:
             _tell(config, f"Going on from {origin.file}, at {origin.steps:,} steps")
         elif resume:

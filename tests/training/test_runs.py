@@ -1,0 +1,229 @@
+"""What a run leaves on the disk, and how it goes on from there."""
+
+import json
+import zipfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from tests.training.processes import Trainer
+from tests.training.quiz import CENTIMETRES, CHOICE, THROTTLE, UNIT, field
+from tfue.training import archive, runs
+from tfue.training.checkpoint import read_checkpoint
+from tfue.training.config import load_config
+from tfue.training.startup import open_game
+from tfue.training.trainer import Origin
+
+NORMALIZE = {"observations": True, "rewards": True}
+
+
+def latest():
+    return read_checkpoint(runs.find_checkpoint(Path("runs")))
+
+
+def tree_of(file):
+    with archive.opened(file) as opened:
+        return archive.read_tree(opened)
+
+
+def scalars(run):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    events = EventAccumulator(str(run)).Reload()
+    return {tag: {each.step: each.value for each in events.Scalars(tag)} for tag in events.Tags()["scalars"]}
+
+
+@pytest.mark.parametrize("model", ["tf-ppo", "a2c", "sac"])
+def test_a_restored_learner_holds_all_that_was_saved(tfue, write_config, use_quiz, model):
+    use_quiz([CENTIMETRES], [THROTTLE])
+    config = load_config(write_config(model, 256, normalize=NORMALIZE))
+    saved = Path(tfue("train", "config.yaml").out.strip())
+    with ExitStack() as cleanup:
+        learner = open_game(config, cleanup)[1](np.random.default_rng(5))
+        Origin.at(saved, config).restore(learner)
+        with Path("again.zip").open("w+b") as stream:
+            archive.write_tree(stream, learner.save(stream))
+
+    np.testing.assert_equal(tree_of(Path("again.zip")), latest().learner)
+    assert abs(learner.policies()["pupil"].mean[0] - 5100) < 50
+    if model != "tf-ppo":
+        import torch
+        from stable_baselines3.common.save_util import load_from_zip_file
+
+        before, after = (load_from_zip_file(file, load_data=False)[1:] for file in (saved, "again.zip"))
+        assert any(each.get("state") for each in before[0].values())  # an optimiser that has stepped
+        for name, values in before[0].items():
+            torch.testing.assert_close(*(each.get("state", each) for each in (values, after[0][name])), rtol=0, atol=0)
+        torch.testing.assert_close(before[1], after[1])
+    if model == "sac":
+        assert learner.model.replay_buffer.size() * 8 == 256
+        np.testing.assert_equal(learner.replay(), tree_of(runs.replay_file(saved)))
+
+
+def test_a_full_replay_buffer_keeps_its_newest_when_it_shrinks(tfue, write_config, use_quiz):
+    use_quiz([UNIT], [THROTTLE])
+    tfue("train", write_config("td3", 104, {"buffer_size": 80, "learning_starts": 999}, checkpoint_freq=2))
+    before = tree_of(Path("runs/run_1/checkpoint_104_steps.replay"))["arrays"]["actions"]
+    tfue("train", write_config("td3", 112, {"buffer_size": 32, "learning_starts": 999}), "--resume")
+    after = tree_of(Path("runs/run_1/checkpoint_112_steps.replay"))["arrays"]["actions"]
+    np.testing.assert_equal(after[1:], before[:3])
+    assert len(list(Path("runs/run_1").glob("*.replay"))) == 2
+
+
+@pytest.mark.parametrize("model", [pytest.param("tf-ppo", marks=pytest.mark.slow), "sac"])
+def test_a_run_goes_on_after_a_kill_in_mid_save_and_ctrl_c_saves(tfue, write_config, model):
+    keys = {"env": "pendulum", "num_envs": 2, "normalize": NORMALIZE}
+    own = {"learning_starts": 4} if model == "sac" else {}
+    with Trainer(write_config(model, 10**9, own, checkpoint_freq=1, **keys)) as trainer:
+        trainer.wait_until(lambda: len(trainer.saved_steps()) > 3)
+        assert "still being trained" in tfue("train", "config.yaml", "--resume", status=1).err
+        process = psutil.Process(trainer.process.pid)
+
+        def is_stopped_in_mid_save():
+            process.resume()
+            trainer.wait_until(lambda: any(Path("runs/run_1").glob("*.zip.partial")))
+            process.suspend()
+            trainer.wait_until(lambda: process.status() == psutil.STATUS_STOPPED)
+            return any(Path("runs/run_1").glob("*.zip.partial"))
+
+        trainer.wait_until(is_stopped_in_mid_save)
+    killed = latest()
+
+    with Trainer(write_config(model, 10**9, own, **keys), "--resume") as trainer:
+        trainer.wait_until(lambda: "steps/s" in trainer.log())
+        assert trainer.interrupt() == 130
+        assert f"at {killed.steps:,} steps" in trainer.log() and "Traceback" not in trainer.log()
+    stopped = latest()
+    assert (stopped.run, stopped.first_step) == (killed.run, 0) and stopped.steps > killed.steps
+    assert not list(Path("runs").rglob("*.partial"))
+    if model == "sac":
+        replay = tree_of(runs.replay_file(runs.find_checkpoint(Path("runs"))))
+        assert replay["arrays"]["rewards"].size == min(stopped.steps, 10_000)
+    else:
+        state = stopped.learner["agent"]
+        assert state["inputs"]["rows"] == stopped.steps
+        assert state["optimiser"]["count"] == stopped.steps / 64 * 10
+
+
+def test_a_lost_game_ends_the_run_with_a_checkpoint(tfue, write_config):
+    from tests.rl.uerl_game import UerlGame
+
+    game = UerlGame(reply=lambda arena, steps, actions: "OBS=1,2,3;REW=1;DONE=0\n" if steps < 70 else None)
+    printed = tfue("train", write_config("a2c", 1000, env=game.address), status=1).err
+    assert "Go on with --resume" in printed and "is gone" in printed
+    assert latest().steps == 64
+    game.close()
+
+
+def test_a_new_run_changes_no_earlier_file_and_repeats_from_its_seed(tfue, write_config):
+    config = write_config("a2c", 200, checkpoint_freq=64)
+    tfue("train", config)
+    earlier = {file: file.read_bytes() for file in Path().rglob("*") if file.is_file()}
+    assert "stays as it is" in tfue("train", config).err
+    tfue("train", config, "--seed", 1)
+    assert {file: file.read_bytes() for file in earlier} == earlier
+    assert [each.name for each in runs.checkpoints_in(Path("runs/run_2"))] == [
+        f"checkpoint_{steps}_steps.zip" for steps in (64, 128, 192, 224)
+    ]
+    heads = [
+        read_checkpoint(runs.find_checkpoint(run)).policies["agent"].head.weight for run in runs.runs_in(Path("runs"))
+    ]
+    assert np.array_equal(heads[0], heads[1]) and not np.array_equal(heads[0], heads[2])
+
+
+def test_a_model_saved_under_uerl_trains_on_and_still_loads_in_stable_baselines(tfue, write_config, use_quiz):
+    import gymnasium
+
+    from tfue.training.sb3.learner import stable_baselines3
+
+    network = {"policy_kwargs": {"net_arch": [32]}, "n_steps": 64}
+    original = stable_baselines3.PPO("MlpPolicy", gymnasium.make("CartPole-v1"), n_epochs=1, **network).learn(64)
+    original.save("old.zip")
+    assert "tfue did not write" in tfue("eval", "old.zip", status=1).err
+    paths = {"save_dir": "runs", "previous_model": "old.zip"}
+    tfue("train", write_config("ppo", 128, network | {"learning_rate": 0}, load_from_checkpoint=True, paths=paths))
+    assert (latest().first_step, latest().steps) == (64, 192)
+    again = stable_baselines3.PPO.load("runs.zip")
+    np.testing.assert_equal(again.policy.parameters_to_vector(), original.policy.parameters_to_vector())
+
+
+def test_the_curriculum_reaches_the_game_and_the_logs(tfue, write_config):
+    # A pole this short falls at once.
+    curriculum = {"pole_length": {"stages": {0: 5, 2000: 0.01}}}
+    printed = tfue("train", write_config("a2c", 4000, {"learning_rate": 0}, num_envs=4, curriculum=curriculum))
+    logged = scalars("runs/run_1")
+    assert logged["rollout/ep_len_mean"][1920] > 4 * logged["rollout/ep_len_mean"][4096]
+    assert logged["curriculum/pole_length"][1920] == 5
+    assert {"rollout/ep_rew_mean", "rollout/success", "train/value_loss", "time/fps"} <= logged.keys()
+    assert "4,096/4,000 steps  return " in printed.err
+    assert Path("runs/run_1/learning_curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("sharing", "roles"), [("shared", 1), ("per-agent", 5)])
+def test_policies_are_shared_or_separate(write_config, sharing, roles):
+    from tfue.rl import connect
+    from tfue.training.graph import acting_model
+    from tfue.training.rollouts import Collector, Rollout
+    from tfue.training.tfppo.learner import TfPpo
+
+    with connect("tag", 6) as game:
+        game.set("chaser_speed", 30)
+        collector = Collector(game, sharing)
+        policies = TfPpo(load_config(write_config("tf-ppo", 1)), collector, np.random.default_rng(0)).policies()
+        harvest = collector.collect({name: acting_model(each) for name, each in policies.items()}, 100, {}, seed=0)
+    assert len({each.head.weight.tobytes() for each in policies.values()}) == roles
+    rollouts = [Rollout.joined(parts) for parts in harvest.rollouts.values()]
+    assert [each.rewards.shape for each in rollouts] == [(100, 30 // roles)] * roles
+    assert not all(each.is_valid.all() for each in rollouts)
+    assert sum(each.has_ended.sum() for each in rollouts) == len(harvest.episodes)
+    for rollout in rollouts:
+        assert rollout.has_ended[tuple(rollout.cuts.T)].all() and not rollout.rewards[~rollout.is_valid].any()
+
+
+@pytest.mark.parametrize(
+    ("model", "keys", "message"),
+    [
+        ("sac", {}, "`model: sac` does not fit cartpole: it needs continuous actions, and the game's are discrete"),
+        ("ppo", {"env": "tag"}, "several agents in an arena"),
+        ("ppo", {"spaces": ([UNIT], [THROTTLE, CHOICE])}, "cannot mix continuous and discrete"),
+        ("td3", {"spaces": ([UNIT], [field("free", "box", (1,))])}, "needs bounded actions"),
+        ("a2c", {"spaces": ([field("eye", "box", (16, 16, 1))], [CHOICE])}, "36 pixels a side, and eye has fewer"),
+        ("ppo", {"curriculum": {"gravty": 1}}, "Did you mean 'gravity'?"),
+        ("ppo", {"common_parameters": {"device": "cuda:99"}}, "`device` is cuda:99, but PyTorch sees"),
+        ("tf-ppo", {"common_parameters": {"device": "cuda:99"}}, "`device` is cuda:99, but TensorFlow sees"),
+    ],
+)
+def test_what_does_not_fit_is_refused_before_a_run_starts(tfue, write_config, use_quiz, model, keys, message):
+    if "spaces" in keys:
+        use_quiz(*keys["spaces"])
+    config = write_config(model, 100, **{key: value for key, value in keys.items() if key != "spaces"})
+    assert message in tfue("train", config, status=1).err
+    assert not Path("runs").exists()
+
+
+def test_a_checkpoint_that_is_damaged_or_does_not_fit_is_named(tfue, write_config):
+    file = Path(tfue("train", write_config("a2c", 32)).out.strip())
+
+    def refusal(model="a2c", own=None, **keys):
+        return tfue("train", write_config(model, 100, own, **keys), "--resume", status=1).err
+
+    assert "does not fit this game: the observations are" in refusal(env="pendulum")
+    assert "and the game every 3 ticks" in refusal(game={"ticks_per_step": 3})
+    assert "was trained with a2c, but the config has `model: ppo`" in refusal("ppo")
+    assert "`policy_kwargs`" in refusal(own={"policy_kwargs": {"net_arch": [8]}})
+    assert "`policy_kwargs`" in refusal(own={"policy_kwargs": {"net_arch": [32], "activation_fn": "relu"}})
+    assert "other `normalize` settings" in refusal(normalize=NORMALIZE)
+
+    whole = file.read_bytes()
+    flipped = bytearray(whole)
+    flipped[whole.index(b"NUMPY") + 130] ^= 1
+    for damaged in (b"", whole[: len(whole) // 2], flipped):
+        file.write_bytes(damaged)
+        assert f"{file} is damaged" in refusal()
+    with zipfile.ZipFile(file, "w") as newer:
+        newer.writestr(archive.INDEX, json.dumps({"format": archive.FORMAT + 1}))
+    assert "Upgrade tfue" in refusal()
+    assert runs.checkpoints_in(file.parent) == [file]
