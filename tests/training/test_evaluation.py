@@ -107,4 +107,4 @@ def test_intervals_cover_the_truth_nineteen_times_in_twenty(runs, episodes):
         [mean_interval(returns(each)) for each in luck],
         [difference_interval(returns(each), returns(each)) for each in luck],
     ):
-        assert 0.93 < np.mean([each.low < 0 < each.high for each in intervals]) < 0.98
+        assert 0.935 < np.mean([each.low < 0 < each.high for each in intervals]) < (0.965 if runs == 1 else 0.998)

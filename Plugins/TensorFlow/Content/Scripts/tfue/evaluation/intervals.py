@@ -1,5 +1,6 @@
 """95% confidence intervals for returns, given as [training runs, episodes]. Every run plays the same episodes."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -28,11 +29,10 @@ def difference_interval(returns: Array, baseline: Array) -> Interval:
 
 
 def _interval(mean: float, samples: list[Array]) -> Interval:
-    """Adds the variance of each sample's mean, with Welch and Satterthwaite's degrees of freedom."""
-    parts = [(each.var(ddof=1) / len(each), len(each) - 1) for each in samples if len(each) > 1]
-    variance = sum(part for part, _ in parts)
-    if not variance:
-        return Interval(mean, mean, mean)
-    inverse_freedom = sum((part / variance) ** 2 / freedom for part, freedom in parts)
-    reach = float(np.interp(inverse_freedom, [1 / each for each in _T], list(_T.values())) * np.sqrt(variance))
+    """Adds the samples' own intervals in quadrature. Welch's narrower one covers only 92% with three runs."""
+    reach = math.hypot(*(_t(len(each) - 1) * each.std(ddof=1) / len(each) ** 0.5 for each in samples if len(each) > 1))
     return Interval(mean, mean - reach, mean + reach)
+
+
+def _t(freedom: int) -> float:
+    return float(np.interp(1 / freedom, [1 / each for each in _T], list(_T.values())))

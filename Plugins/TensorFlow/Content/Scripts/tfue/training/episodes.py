@@ -36,7 +36,8 @@ class ScoredGame:
                 self._properties[name] = value
 
     def reset(self, seed: int | list[int]) -> None:
-        self.batches = self.game.reset(seed)
+        # A game that is not in lock-step, as under UE Reinforcement Learning, takes no seed.
+        self.batches = self.game.reset(seed if self.game.ticks_per_step else None)
         for score in (*self._returns.values(), *self._lengths.values()):
             score[:] = 0
 
