@@ -50,7 +50,7 @@ def local_ray(*cpus_of_nodes: int) -> Iterator[LocalRay]:
             # On Linux too, this makes Ray use loopback and look for no other address. `ray start` then refuses to
             # add a second node, so Ray's test utilities do.
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-            "RAY_memory_monitor_refresh_ms": "0",
+            "RAY_raylet_start_wait_time_s": "300",
         }
         command = [sys.executable, __file__, *map(str, cpus_of_nodes)]
         with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

@@ -26,17 +26,6 @@ from tfue.training.policy import Layer, Policy
 from tfue.training.startup import open_game
 
 
-def trained_a_little(config_file):
-    with ExitStack() as cleanup:
-        learner = open_game(load_config(config_file), cleanup)[1](np.random.default_rng(0))
-        learner.advance({})
-        learner.advance({})
-    [policy] = learner.policies().values()
-    random = np.random.default_rng(1)
-    seen = {each.name: observation(each, random.integers(3, size=50)) for each in policy.layout.observations}
-    return learner, policy, seen
-
-
 def linear_actor(layout, weight, bias, log_std=None):
     head = Layer(np.array([weight], np.float32), np.array(bias, np.float32))
     return Actor(layout, acting_model(Policy(layout, [], [], head, log_std)), np.random.default_rng(0))
@@ -45,6 +34,7 @@ def linear_actor(layout, weight, bias, log_std=None):
 @pytest.mark.parametrize(
     ("model", "observations", "actions", "own"),
     [
+        ("tf-ppo", [NUMBER, CAMERA, CENTIMETRES, DEPTH], [CHOICE, THROTTLE, SWITCHES], {"n_steps": 4, "n_epochs": 1}),
         ("ppo", [CAMERA, CENTIMETRES, DEPTH], [THROTTLE], {"n_steps": 2, "batch_size": 16, "n_epochs": 1}),
         ("ppo", [NUMBER], [SWITCHES, DIALS], {"n_epochs": 1}),
         ("a2c", [UNIT], [THROTTLE], {"use_sde": True}),
@@ -55,27 +45,16 @@ def linear_actor(layout, weight, bias, log_std=None):
         ("ddpg", [NUMBER], [THROTTLE], {"learning_starts": 0}),
     ],
 )
-def test_a_policy_acts_as_its_stable_baselines_model(write_config, use_quiz, model, observations, actions, own):
+def test_a_policy_acts_as_its_learner(write_config, use_quiz, model, observations, actions, own):
     use_quiz(observations, actions)
-    learner, policy, seen = trained_a_little(write_config(model, 1, own, normalize={"observations": True}))
-    normaliser = learner.model.get_vec_normalize_env()
-    expected = learner.model.predict(normaliser.normalize_obs(normaliser.venv._inputs(seen)), deterministic=True)[0]
+    config = load_config(write_config(model, 1, own, normalize={"observations": True}))
+    with ExitStack() as cleanup:
+        learner = open_game(config, cleanup)[1](np.random.default_rng(0))
+        learner.advance({})
+    policy, random = learner.policies()["pupil"], np.random.default_rng(1)
+    seen = {each.name: observation(each, random.integers(3, size=50)) for each in observations}
     found = Actor(policy.layout, acting_model(policy)).act(seen, None)[0]
-    np.testing.assert_allclose(
-        found, 20 + 10 * expected if THROTTLE in actions else expected.reshape(50, -1), atol=1e-4
-    )
-
-
-def test_a_policy_acts_as_its_tensorflow_network(write_config, use_quiz):
-    use_quiz([NUMBER, CAMERA, CENTIMETRES, DEPTH], [CHOICE, THROTTLE, SWITCHES])
-    learner, policy, seen = trained_a_little(write_config("tf-ppo", 1, {"n_steps": 4, "n_epochs": 1}))
-    student = learner.students["pupil"]
-    vector = np.clip((policy.layout.vector(seen) - policy.mean) / policy.std, -10, 10).astype(np.float32)
-    parts = student.network.split(student.optimiser.weights)
-    outputs = student.network.forward(parts, vector, [seen["camera"], seen["depth"]])[0].numpy()
-    bits = outputs[:, 4:].reshape(50, 2, 3)[..., :2].argmax(axis=2)
-    expected = np.column_stack([outputs[:, 1:4].argmax(axis=1), 20 + 10 * outputs[:, 0], bits])
-    np.testing.assert_allclose(Actor(policy.layout, acting_model(policy)).act(seen, None)[0], expected, atol=1e-4)
+    np.testing.assert_allclose(found, learner.likeliest_actions("pupil", seen), atol=1e-4)
 
 
 def test_a_million_samples_with_extreme_logits_make_no_forbidden_choice():

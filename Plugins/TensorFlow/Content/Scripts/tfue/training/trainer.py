@@ -16,9 +16,9 @@ from tfue.training import archive, interruption, runs
 from tfue.training.checkpoint import Checkpoint, foreign_steps, read_checkpoint
 from tfue.training.config import Config
 from tfue.training.journal import Curves, Journal
-from tfue.training.probe import probe
 from tfue.training.learner import OTHER_NETWORK, Learner
 from tfue.training.policy import Policy
+from tfue.training.probe import probe
 from tfue.training.roles import Cast
 from tfue.training.startup import open_game
 
