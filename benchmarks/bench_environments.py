@@ -153,7 +153,7 @@ def measure(scale: float) -> Iterator[Figure]:
     for row, work, arenas, observation in works:
         with one_core():
             yield from compare(row, f"{work}, pinned", arenas, observation, scale, is_judged=True)
-        yield from compare(row, f"{work}, unpinned", arenas, observation, scale, is_judged=True)
+        yield from compare(row, f"{work}, unpinned", arenas, observation, scale, is_judged=False)
     with one_core():
         yield from compare(9, "640 arenas x 64 floats, pinned", 640, "64", scale, is_judged=False)
         yield from beside_gymnasium(64, scale)

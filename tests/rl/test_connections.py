@@ -174,9 +174,9 @@ def test_an_executable_is_launched_as_often_as_it_takes_and_cleaned_up(scripted,
 def test_too_few_arenas_are_an_error(scripted, running, launched):
     with pytest.raises(TfueError, match="confirm with games=50"):
         tfue.rl.make_vec(scripted, 100, args=["counter", "1", "two-arenas"])
+    assert not launched()
     with pytest.raises(TfueError, match=r"3 arenas are wanted, but .* offers only 2"):
         tfue.rl.make_vec(running(scripted, "counter", "1", "two-arenas", "-TfuePort=0").address, 3)
-    assert not launched()
 
 
 def test_a_launched_game_ends_with_a_killed_trainer():
