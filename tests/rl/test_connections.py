@@ -149,6 +149,21 @@ def test_a_step_beyond_the_timeout_names_the_remedy(scripted, running, closing):
         env.step(0)
 
 
+def test_a_call_that_was_interrupted_is_never_taken_for_the_next(closing, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    env = closing(tfue.rl.make("cartpole"))
+    env.reset()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(socket.socket, "recv_into", interrupt)
+        env.step(0)
+    with pytest.raises(GameLostError, match="an earlier call was interrupted"):
+        env.reset()
+    env.close()
+    assert env.reset()[0].shape == (4,)
+
+
 def test_sixty_four_agents_cost_one_request(closing, monkeypatch):
     env = closing(tfue.rl.make_vec("pendulum", 64))
     env.reset()

@@ -23,7 +23,7 @@ PYTHON = VENV / "Scripts" / "python.exe"
 
 # What the tests that run under Wine may import.
 PACKAGES = (
-    *("numpy", "orjson", "pillow", "rich", "uv"),
+    *("gymnasium", "numpy", "orjson", "pettingzoo", "pillow", "rich", "uv"),
     *("filelock", "hypothesis", "packaging", "psutil", "pytest", "pytest-timeout", "pytest-xdist"),
 )
 
