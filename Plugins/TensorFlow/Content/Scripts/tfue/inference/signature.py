@@ -20,7 +20,7 @@ def declared_inputs(model: Any) -> Any | None:
 class Inputs:
     def __init__(self, model: Any, example: Any | None) -> None:
         tensors = declared_inputs(model)
-        names = [tensor.name for tensor in tf.nest.flatten(tensors)] if tensors is not None else []
+        names = [tensor.name.partition(":")[0] for tensor in tf.nest.flatten(tensors)] if tensors is not None else []
         if tensors is None:
             if example is None:
                 raise TfueError("It does not declare its inputs. Pass a batch of them as `example`.")

@@ -32,6 +32,10 @@ def trace(model: Any, example: Any | None) -> Trace:
     inputs = Inputs(model, example)
     if not model.built:
         model(inputs.pack([tf.constant(array) for array in inputs.feed(example).values()]))
+    return _trace_function(model, inputs) if tf.executing_eagerly() else _trace_in_session(model, inputs)
+
+
+def _trace_function(model: Any, inputs: Inputs) -> Trace:
     updates = keras.StatelessScope()  # keeps assignments out of the graph: an RNN's dropout makes some even now
 
     @tf.function(input_signature=inputs.specs)
@@ -55,6 +59,30 @@ def trace(model: Any, example: Any | None) -> Trace:
         [tensor.name for tensor in frozen.outputs],
         weights,
         lambda: [variables[name].numpy() for name in weights],
+    )
+
+
+def _trace_in_session(model: Any, inputs: Inputs) -> Trace:
+    """For a TensorFlow 1 script, whose weights are in a session."""
+    from tf_keras.src import backend
+
+    session = backend.get_session(model.weights)
+    with session.graph.as_default():
+        sources = [tf.compat.v1.placeholder(spec.dtype, spec.shape) for spec in inputs.specs]
+        outputs = tf.nest.map_structure(tf.identity, model(inputs.pack(sources), training=False))
+    ends = tf.nest.flatten(outputs)
+    whole = session.graph.as_graph_def(add_shapes=True)
+    graph = tf.compat.v1.graph_util.convert_variables_to_constants(session, whole, [end.op.name for end in ends])
+    variables = {weight.name: weight for weight in model.weights}
+    weights = _unfreeze(graph, variables)
+    return Trace(
+        graph,
+        inputs,
+        Outputs(model, outputs),
+        [tensor.name for tensor in sources],
+        [tensor.name for tensor in ends],
+        weights,
+        lambda: session.run([variables[name] for name in weights]),
     )
 
 

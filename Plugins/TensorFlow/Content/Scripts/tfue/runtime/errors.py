@@ -11,7 +11,7 @@ from tfue.errors import TfueError
 
 _PACKAGE = Path(__file__).parents[1]
 _PLUMBING = (
-    *(str(_PACKAGE / folder) for folder in ("runtime", "protocol", "api")),
+    *(str(_PACKAGE / folder) for folder in ("runtime", "protocol", "api", "legacy")),
     *(str(package.__path__[0]) for package in (importlib, concurrent.futures)),
     threading.__file__,
     contextlib.__file__,

@@ -7,17 +7,20 @@ import importlib.util
 import re
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from tfue.api.engine import log
 from tfue.errors import TfueError
 from tfue.locations import plugin_folder, scripts_folder
-
-# The package in which ml-remote-server keeps scripts. It also holds one whose name another module has taken.
-PACKAGE = "scripts"
+from tfue.runtime import private_modules
+from tfue.runtime.private_modules import PACKAGE, PrivateModules
+from tfue.runtime.tensorflow_mode import MODES, Choice, choose_mode
+from tfue.runtime.usage import read_usage
 
 _PLUGIN_SCRIPTS = scripts_folder(plugin_folder())
 _RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
@@ -26,6 +29,8 @@ _importing = threading.Lock()
 _changing = threading.RLock()
 _folders: list[Path] = []
 _play: str | None = None
+_eager_copies: dict[bool, PrivateModules] = {}  # which this play's Keras 2 scripts share, by `has_tf1_names`
+_announced: set[tuple[str, str]] = set()
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,10 @@ class ScriptLoader(machinery.SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         return self.source_to_code(self.get_data(self.path), self.path)
+
+    def exec_module(self, module: ModuleType) -> None:
+        private_modules.prepare(module)
+        exec(self.get_code(self.name), vars(module))
 
 
 def script_folders(project: Path, first: Path | None = None) -> list[Path]:
@@ -76,16 +85,47 @@ def unload_scripts() -> None:
             sys.modules.pop(name, None)
         sys.path[:] = [entry for entry in sys.path if not _is_in_script_folder(entry)]
         _folders.clear()
+        _eager_copies.clear()
+        _announced.clear()
 
 
 def load(name: str, folders: Sequence[Path], tensorflow_mode: str = "") -> LoadedScript:
     """Imports a script, or finds the module that another component of this play has imported."""
     import_name, file = find_script(name, folders)
+    usage = read_usage(file, folders)
+    choice = choose_mode(tensorflow_mode, file, usage)
+    if choice.mode != "modern":
+        with one_import_at_a_time():
+            return _load_old_script(import_name, folders, choice)
+    private_modules.withdraw([import_name, *usage.modules])
     if _RELATIVE_IMPORT.search(file.read_bytes()) or not _is_found_by_import(import_name.partition(".")[0]):
         _provide_package(folders)
         import_name = f"{PACKAGE}.{import_name}"
     with one_import_at_a_time():
         return LoadedScript(importlib.import_module(import_name))
+
+
+def _load_old_script(name: str, folders: Sequence[Path], choice: Choice) -> LoadedScript:
+    """A graph belongs to one component, so in graph mode the modules that hold its tensors do too."""
+    from tfue.legacy import Dialect
+
+    if (name, choice.mode) not in _announced:
+        _announced.add((name, choice.mode))
+        log(f"{name} runs {MODES[choice.mode]}, because {choice.reason}.")
+    in_graph = choice.mode == "v1"
+    copy = PrivateModules(Dialect(in_graph=in_graph, has_tf1_names=choice.has_tf1_names), _own_folders)
+    if not in_graph:
+        copy = _eager_copies.setdefault(choice.has_tf1_names, copy)
+    scope = copy.dialect.new_thread_scope()
+    if in_graph:
+        weakref.finalize(scope, copy.discard).atexit = False  # The component holds its scope until it ends.
+    with scope():
+        return LoadedScript(copy.import_module(name, map(str, folders)), scope)
+
+
+def _own_folders(name: str) -> list[str]:
+    is_own = name == PACKAGE or _is_found_by_import(name)
+    return list(filter(_is_in_script_folder, sys.path)) if is_own else []
 
 
 @contextlib.contextmanager
@@ -152,9 +192,7 @@ def _is_script_spec(spec: machinery.ModuleSpec | None) -> bool:
 
 
 def _is_script_module(module: object) -> bool:
-    # Not through getattr, which would make a lazy module load itself.
-    spec = object.__getattribute__(module, "__dict__").get("__spec__") if isinstance(module, ModuleType) else None
-    return isinstance(spec, machinery.ModuleSpec) and _is_script_spec(spec)
+    return _is_script_spec(private_modules.spec_of(module))
 
 
 def _is_found_by_import(name: str) -> bool:

@@ -1,5 +1,6 @@
 """Loads a script into a plain Python process, for a debugger or a unit test."""
 
+import contextlib
 import os
 import sys
 from pathlib import Path
@@ -10,11 +11,14 @@ from tfue.locations import plugin_folder, script_location, scripts_folder
 from tfue.runtime import loading
 from tfue.runtime.hooks import create_api, find_hooks
 
+_scope = contextlib.ExitStack()
+
 
 def load_script(path: str | os.PathLike[str], *, setup: bool = True) -> Any:
     """The script's API object, after `onSetup`. Call its hooks yourself; events and logs are printed.
 
-    Each call loads the script and its helper modules afresh.
+    Each call loads the script and its helper modules afresh. A TensorFlow 1 script leaves the calling thread in
+    graph mode until the next call.
     """
     project, folder, module = script_location(Path(path))
     set_fallback(Component()).project = project
@@ -23,7 +27,11 @@ def load_script(path: str | os.PathLike[str], *, setup: bool = True) -> Any:
     folders = loading.script_folders(project, folder)
     loading.unload_scripts()
     loading.begin_play(None, folders)
-    api = create_api(loading.load(module, folders).module)
+    _scope.close()
+    loaded = loading.load(module, folders)
+    _scope.enter_context(loaded.thread_scope())
+    _scope.callback(lambda: loaded)  # An old script's graph and modules last as long as this is held.
+    api = create_api(loaded.module)
     if setup:
         find_hooks(api)["onSetup"]()
     return api
