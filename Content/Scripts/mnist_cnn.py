@@ -1,5 +1,7 @@
 """A convolutional network for MNIST in Keras. It trains once, saves itself, and loads on later plays.
 
+It predicts on ONNX Runtime, and writes models/mnist_cnn.onnx for a game that ships without Python.
+
 tfue play Content/Scripts/mnist_cnn.py --texture samples/digits/7.png [--retrain]
 """
 
@@ -9,6 +11,7 @@ from typing import Any
 import keras
 
 import digits
+import tfue
 import unreal_engine as ue
 from TFPluginAPI import TFPluginAPI
 
@@ -34,9 +37,9 @@ def build_model() -> keras.Model:
 
 class MnistCnn(TFPluginAPI):
     def onSetup(self) -> None:
-        self.model = None
+        self.predict = None
         if MODEL_FILE.exists() and not self.shouldRetrain:
-            self.model = keras.saving.load_model(MODEL_FILE, compile=False)
+            self.predict = tfue.accelerate(keras.saving.load_model(MODEL_FILE, compile=False))
             self.should_train_on_start = False
             ue.log(f"Loaded {MODEL_FILE.name}. Set ShouldRetrain, or pass --retrain, to train again.")
 
@@ -57,17 +60,18 @@ class MnistCnn(TFPluginAPI):
             return {"stopped": True}
 
         # Inputs arrive on another thread, so they get the model only now that it is finished.
-        self.model = model
+        self.predict = tfue.accelerate(model)
         MODEL_FILE.parent.mkdir(exist_ok=True)
         draft = MODEL_FILE.with_stem("draft")
         model.save(draft)
         draft.replace(MODEL_FILE)
+        tfue.export_onnx(model, MODEL_FILE.with_suffix(".onnx"))
         return {"test_accuracy": model.evaluate(*test, verbose=0, return_dict=True)["accuracy"]}
 
     def onJsonInput(self, jsonInput: dict[str, Any]) -> dict[str, Any]:
-        if self.model is None:
+        if self.predict is None:
             return digits.NOT_TRAINED
-        return digits.describe_prediction(self.model(digits.from_image_struct(jsonInput)[None]))
+        return digits.describe_prediction(self.predict(digits.from_image_struct(jsonInput)[None]))
 
 
 def getApi() -> MnistCnn:

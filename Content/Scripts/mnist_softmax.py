@@ -3,14 +3,18 @@
 tfue play Content/Scripts/mnist_softmax.py --texture samples/digits/7.png
 """
 
+from pathlib import Path
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 
 import digits
+import tfue
 from TFPluginAPI import TFPluginAPI
 
+ONNX_FILE = Path(__file__).parent / "models" / "mnist_softmax.onnx"
 STEPS = 1000
 BATCH_SIZE = 100
 LEARNING_RATE = 0.5
@@ -18,8 +22,9 @@ LEARNING_RATE = 0.5
 
 class MnistSoftmax(TFPluginAPI):
     def onSetup(self) -> None:
-        self.weights = tf.Variable(tf.zeros([28 * 28, 10]))
-        self.biases = tf.Variable(tf.zeros([10]))
+        scores = keras.layers.Dense(10, "softmax", kernel_initializer="zeros")
+        self.model = keras.Sequential([keras.Input((28, 28)), keras.layers.Flatten(), scores])
+        self.predict = tfue.accelerate(self.model)
         self.isTrained = False
 
     def onBeginTraining(self) -> dict[str, Any]:
@@ -32,22 +37,22 @@ class MnistSoftmax(TFPluginAPI):
             batch = random.integers(len(train.labels), size=BATCH_SIZE)
             loss = learn(train.pictures[batch], train.labels[batch])
             if step % 100 == 0:
+                self.predict.refresh()  # After `fit` it does this by itself.
                 self.isTrained = True
                 self.reportProgress(step / STEPS, loss=loss)
-        return {"summary": {"accuracy": np.mean(np.argmax(self._logits(test.pictures), 1) == test.labels)}}
+        if not self.shouldStop:
+            tfue.export_onnx(self.model, ONNX_FILE)
+        return {"summary": {"accuracy": np.mean(self.predict(test.pictures).argmax(1) == test.labels)}}
 
     def onJsonInput(self, jsonInput: dict[str, Any]) -> dict[str, Any]:
         if not self.isTrained:
             return digits.NOT_TRAINED
-        return digits.describe_prediction(tf.nn.softmax(self._logits(digits.from_image_struct(jsonInput))))
-
-    def _logits(self, pictures: Any) -> Any:
-        return tf.reshape(pictures, [-1, 28 * 28]) @ self.weights + self.biases
+        return digits.describe_prediction(self.predict(digits.from_image_struct(jsonInput)[None]))
 
     def _learn(self, pictures: Any, labels: Any) -> Any:
         with tf.GradientTape() as tape:
-            loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(labels, self._logits(pictures)))
-        variables = [self.weights, self.biases]
+            loss = tf.reduce_mean(keras.losses.sparse_categorical_crossentropy(labels, self.model(pictures)))
+        variables = self.model.trainable_weights
         for variable, gradient in zip(variables, tape.gradient(loss, variables), strict=True):
             variable.assign_sub(LEARNING_RATE * gradient)
         return loss

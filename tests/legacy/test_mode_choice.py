@@ -103,11 +103,12 @@ def test_the_setting_beats_the_line_which_beats_detection(tmp_path):
     source = f"\ufeff# TensorFlow-Mode: Keras2\n{TF}tf.Session()".replace("\n", "\r\n")
     assert mode_of(tmp_path, source) == "keras2"
     assert mode_of(tmp_path, source, "modern") == "modern"
-    with pytest.raises(TfueError, match='"v3" is not a TensorFlow mode.*v1, keras2, modern'):
+    with pytest.raises(TfueError, match=r'"v3" is not a TensorFlow mode.*v1, keras2, modern'):
         mode_of(tmp_path, "# tensorflow-mode: v3")
 
 
 def test_a_modern_script_loads_neither_tensorflow_nor_the_legacy_package(tmp_path):
     (tmp_path / "script.py").write_text("def getApi(): return object()\ndef later(): import tensorflow")
-    code = "import sys, tfue; tfue.load_script(sys.argv[1]); sys.exit(bool({'tensorflow', 'tfue.legacy'} & {*sys.modules}))"
+    code = "import sys, tfue; tfue.load_script(sys.argv[1]); "
+    code += "sys.exit(bool({'tensorflow', 'tfue.legacy'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code, tmp_path / "script.py"]).returncode == 0

@@ -42,7 +42,10 @@ class Dialect:
 
     def new_thread_scope(self) -> ThreadScope:
         """For one component, which holds it until it ends. Threads are no guide: Keras keeps a pool for ever."""
-        scope: ThreadScope = functools.partial(self._workspace.entered if self._workspace else contextlib.nullcontext)
+
+        def scope() -> contextlib.AbstractContextManager[object]:
+            return self._workspace.entered() if self._workspace else contextlib.nullcontext()
+
         _in_use[scope] = self
         if self._workspace:
             weakref.finalize(scope, self._workspace.reset).atexit = False

@@ -78,7 +78,7 @@ def read_data_sets(
     )
 
 
-def _read_idx(file: Path, rank: int, source_url: str) -> NDArray[np.uint8]:
+def _read_idx(file: Path, rank: int, source_url: str) -> NDArray[Any]:
     if not file.exists():
         _download((source_url or DEFAULT_SOURCE_URL) + file.name, file)
     try:

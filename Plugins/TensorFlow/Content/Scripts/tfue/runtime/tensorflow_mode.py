@@ -110,7 +110,7 @@ def _detect(usage: Usage) -> tuple[str, str]:
     old = _first(_TF1, names) or _first(_TF1_KERAS, names)
     if not old and usage.log_keys & {"acc", "val_acc"} and "accuracy" in usage.listed and "acc" not in usage.listed:
         old = 'the log key "acc"'
-    if name := _first(_GRAPHS, names) or _first(_ASKS_FOR_GRAPHS, names) or (not _first(_EAGER, names) and old):
+    if name := _first(_GRAPHS, names) or _first(_ASKS_FOR_GRAPHS, names) or ("" if _first(_EAGER, names) else old):
         return "v1", f"it uses {name}"
     removed_import = _first(r"tensorflow\.(?:contrib|examples|python\.keras)\b", names)
     if name := removed_import or _first(_KERAS_2, names) or _first(_KERAS_2_CALLS, usage.calls):
