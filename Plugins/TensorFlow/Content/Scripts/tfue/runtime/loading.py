@@ -18,7 +18,8 @@ from tfue.api.engine import log
 from tfue.errors import TfueError
 from tfue.locations import plugin_folder, scripts_folder
 from tfue.runtime import private_modules
-from tfue.runtime.private_modules import PACKAGE, PrivateModules
+from tfue.runtime.private_modules import PACKAGE as PACKAGE
+from tfue.runtime.private_modules import PrivateModules
 from tfue.runtime.tensorflow_mode import MODES, Choice, choose_mode
 from tfue.runtime.usage import read_usage
 
