@@ -1,4 +1,3 @@
-import errno
 import json
 import os
 import shutil
@@ -10,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from tests.packages.workshop import Answer, version_in, write
-from tfue.packages.installer import Installer
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or permissions")
 
@@ -60,6 +58,12 @@ def test_a_change_makes_a_new_environment_and_the_old_goes_once_nothing_runs_in_
     write(more, "extra")
     new = workshop.bootstrap()["python"]
     assert workshop.environments() == [Path(new).parents[1]]
+
+
+def test_folders_that_are_not_ours_are_never_removed(workshop):
+    theirs = write(workshop.home / "envs/research/notes.txt")
+    assert workshop.bootstrap().status == 0
+    assert theirs.exists()
 
 
 def test_the_lock_gives_a_teammate_the_same_versions_until_an_upgrade(workshop, tfue):
@@ -133,22 +137,25 @@ def test_unknown_packages_and_conflicts_name_their_files_and_lose_nothing(worksh
     assert (later["python"], version_in(working, "six"), workshop.locked()) == (working, "1.0", locked)
 
 
-@pytest.mark.parametrize("failing", ["uv", "python"])
-def test_a_full_disk_is_named_and_loses_nothing(workshop, tfue, monkeypatch, failing):
-    working = workshop.bootstrap()["python"]
-    workshop.wheel("six", "1.0")
-
-    def install(self, *_):
-        if failing == "uv":
-            raise self._failure("error: Failed to extract\n  cause: No space left on device (os error 28)")
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(Installer, "install", install)
-    status, output = tfue("pip", "install", "six", "--project", workshop.project)
-    assert status == 1
-    assert "No space left" in output
+@pytest.mark.slow
+@pytest.mark.parametrize("room", ["for the venv", "for nothing"])
+def test_a_full_disk_is_named_and_loses_nothing(workshop, room):
+    workshop.wheel("big", "1.0", files={"big/data": bytes(2_000_000)})
+    (workshop.home / "envs").mkdir(parents=True)
+    # The environments get a disk of one megabyte, in a namespace of its own.
+    script = f"""
+        mount -t tmpfs -o size=1m tmpfs "$TFUE_HOME/envs" && "$0" -m tfue pip sync || exit
+        {'cat /dev/zero > "$TFUE_HOME/envs/filler"' if room == "for nothing" else ""} 2>/dev/null
+        "$0" -m tfue pip install big
+        echo "status $?, left" $(ls "$TFUE_HOME/envs" | grep -vc filler)
+        "$TFUE_HOME"/envs/*/bin/python -B -c "import tensorflow; print('still works')"
+    """
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, sys.executable]
+    output = subprocess.check_output(command, cwd=workshop.project, stderr=subprocess.STDOUT, text=True)
+    for fact in ("No space left", "status 1, left 1", "still works"):
+        assert fact in output
     assert not (workshop.project / "upymodule.json").exists()
-    assert workshop.environments() == [Path(working).parents[1]]
+    assert "big" not in workshop.locked()
 
 
 def test_a_second_editor_waits_for_the_first_and_then_shares_its_environment(workshop):

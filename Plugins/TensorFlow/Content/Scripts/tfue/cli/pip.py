@@ -4,9 +4,8 @@ import argparse
 from pathlib import Path
 
 from tfue.locations import project_at
-from tfue.packages.commands import Packages
-from tfue.packages.plan import Plan
 from tfue.packages.profiles import PROFILES
+from tfue.packages.record import last_working
 from tfue.packages.report import Report
 
 _PIP_COMMANDS = {
@@ -45,6 +44,14 @@ def run(options: argparse.Namespace) -> int:
     elif options.command == "list" and words and Path(words[0]).exists():
         named, words = Path(words[0]), words[1:]
     project = project_at(named)
+    is_plain_sync = options.command == "sync" and not (options.upgrade or options.rebuild)
+    if is_plain_sync and (record := last_working(project)) and record.is_current():
+        print(f"The packages are up to date: {record.environment.python}")
+        return 0
+    # These take longer to import than the above takes to run.
+    from tfue.packages.commands import Packages
+    from tfue.packages.plan import Plan
+
     packages = Packages(project, Report())
     if options.command == "plan":
         print("\n".join(Plan(project).lines()))

@@ -1,12 +1,11 @@
 """Makes environments, and removes the ones that nothing needs."""
 
-import secrets
 import shutil
 import sys
 import venv
 from pathlib import Path
 
-from tfue.packages.environments import Environment, all_environments, base_interpreter, environments_folder
+from tfue.packages.environments import Environment, all_environments, base_interpreter, new_environment
 from tfue.packages.files import replace_file, try_lock
 from tfue.packages.health import check_imports, path_problem
 from tfue.packages.installer import Installer
@@ -22,7 +21,7 @@ def environment_with(resolved: list[str]) -> Environment | None:
 
 def build(resolved: list[str], installer: Installer, profile: str, report: Report, *, fresh: bool) -> Environment:
     """Always in a new folder, which an installer left over from a killed editor cannot be writing to."""
-    environment = Environment(environments_folder() / secrets.token_hex(4))
+    environment = new_environment()
     if problem := path_problem(environment.site_packages):
         report.warning(problem)
     report.progress(0.05, f"Installing {len(resolved)} packages into {environment.folder}")

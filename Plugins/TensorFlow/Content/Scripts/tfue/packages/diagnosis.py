@@ -9,7 +9,7 @@ import tfue
 from tfue.errors import TfueError
 from tfue.locations import plugin_folder
 from tfue.packages import health, programs
-from tfue.packages.environments import Environment, base_interpreter, environments_folder
+from tfue.packages.environments import Environment, base_interpreter, new_environment
 from tfue.packages.interpreter import installed_versions, shared_library
 from tfue.packages.lock import Lock, lock_file
 from tfue.packages.plan import Plan
@@ -59,7 +59,7 @@ class Diagnosis:
         for other in all_records().values():
             if other.project == str(self._project) and other.base != base_interpreter():
                 _say("Also", f"{other.environment.python}, when the Python is {other.base}")
-        if problem := health.path_problem(Environment(environments_folder() / "12345678").site_packages):
+        if problem := health.path_problem(new_environment().site_packages):
             self.problems.append(problem)
         return record.environment if record else None
 

@@ -42,7 +42,13 @@ def environments_folder() -> Path:
 
 
 def all_environments() -> list[Environment]:
-    return [Environment(folder) for folder in sorted(environments_folder().glob("*/"))]
+    """Only folders with a name of our making, since they may be deleted: TFUE_HOME might have had an envs before."""
+    return [Environment(folder) for folder in sorted(environments_folder().glob("[0-9a-f]" * 8 + "/"))]
+
+
+def new_environment() -> Environment:
+    """A place that is not taken. It does not exist yet."""
+    return Environment(environments_folder() / os.urandom(4).hex())
 
 
 def base_interpreter() -> str:

@@ -30,7 +30,7 @@ def main(arguments: list[str]) -> int:
             record = prepare(project, report)
             python, library, profile = str(record.environment.python), record.libpython, record.profile
             onnx_runtime = onnx_runtime_library([record.environment.site_packages])
-    except TfueError as error:
+    except (TfueError, OSError) as error:
         report.send("error", error)
         return 1
     except KeyboardInterrupt:

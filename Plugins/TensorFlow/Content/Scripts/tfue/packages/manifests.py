@@ -34,7 +34,7 @@ class Manifest:
 
     def _read_json(self, file: Path) -> None:
         content = read_json(file)
-        self.profile = str(content.get(key_of(content, "profile"), "")).lower()
+        self.profile = str(content.get(key_of(content, "profile"), "")).strip().lower()
         self.packaging = content.get(key_of(content, "packaging"))
         with _blaming(str(file)):
             for name, version in modules_of(content).items():

@@ -88,7 +88,15 @@ def holds_password(text: str) -> bool:
 def pip_command(python: str | Path) -> list[str | Path]:
     """Runs pip on an interpreter that need not have it."""
     if find_spec("pip"):
-        return [sys.executable, "-I", "-X", "utf8", "-m", "pip", "--python", python]
+        return [
+            sys.executable,
+            "-I",
+            "-X",
+            "utf8",
+            "-m",
+            "pip",
+            *([] if python == sys.executable else ["--python", python]),
+        ]
     bundles = sysconfig.get_config_var("WHEEL_PKG_DIR") or Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")
     for wheel in Path(bundles).glob("pip-*.whl"):
         return [python, "-I", "-X", "utf8", wheel / "pip"]
@@ -110,7 +118,7 @@ def fetch_uv(report: Report, index: list[tuple[str, str]]) -> Outcome:
     options = [f"--{name}={value}" if value else f"--{name}" for name, value in index]
     with tempfile.TemporaryDirectory(dir=user_folder()) as scratch:
         command = [*pip_command(sys.executable), "install", "--only-binary=:all:", "--target", scratch, *options]
-        outcome = run([*command, WANTED_UV], PIP_VARIABLES)
+        outcome = run([*command, WANTED_UV], PIP_VARIABLES, on_quiet=lambda: report.progress(None, "Still fetching uv"))
         for program in filter(Path.is_file, Path(scratch).glob(f"*/{_UV}")):
             _keep(program)
     return outcome
