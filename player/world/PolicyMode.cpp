@@ -65,7 +65,8 @@ Status playEpisodes(std::span<const std::string> arguments) {
   const Result<World> world = World::make(arguments[0], seeds.size(), true);
   if (!world) return world.failure();
   if (seeds.empty()) return Failure{"Standard input held no seed."};
-  ModelStore models([&](const auto&) { return arguments[2]; });
+  ModelStore models;
+  models.setLibrary(arguments[2]);
   models.load(arguments[1])->get(kLoadTime);
 
   const std::size_t agentsInArena = world->agents.size() / seeds.size();
@@ -79,8 +80,7 @@ Status playEpisodes(std::span<const std::string> arguments) {
     --playing;
     if (agent.description.arena == "0") --filmed;
   };
-  driver.emplace(models, world->timing,
-                 PolicyListener{[&](const Agent&, const Failure& why) { failure = why; }, onEpisode});
+  driver.emplace(models, PolicyListener{[&](const Agent&, const Failure& why) { failure = why; }, onEpisode});
   for (std::size_t index = 0; index < world->agents.size(); ++index) {
     const std::uint64_t seed = seeds[index / agentsInArena];
     driver->add(world->agents[index], {.file = arguments[1], .isSampled = arguments[3] == "sampled", .seed = seed});
@@ -89,7 +89,7 @@ Status playEpisodes(std::span<const std::string> arguments) {
   const bool hasFilm = arguments.size() > 4;
   Film film(world->timing.delta);
   while (playing > 0 && !failure) {
-    driver->beforeTick();
+    driver->beforeTick(world->timing);
     world->tick(world->timing.delta);
     if (hasFilm && filmed > 0) film.shoot(*world->agents[0]);
     driver->afterTick(world->timing.delta);

@@ -24,19 +24,20 @@ Result<Future<FloatResults>> ModelStore::runLater(const std::string& path, std::
 
 FloatResults ModelStore::runNow(const std::string& path, const std::vector<FloatTensor>& inputs, Seconds patience) {
   const Future<LoadedModel> model = load(path);
+  if (!hasLibrary()) return Failure{"ONNX Runtime is not ready: the project's packages are being installed."};
   const LoadedModel* loaded = model->get(patience);
   if (loaded == nullptr) return Failure{path + " is still loading after " + describe(patience) + "."};
   if (!*loaded) return loaded->failure();
   return runOnFloats(***loaded, inputs);
 }
 
-LoadedModel ModelStore::loadOnWorker(const std::string& path) {
-  if (!runtime_) {
-    const Result<std::string> library = findLibrary_([this] { return isClosing_.load(); });
-    runtime_.emplace(library ? OnnxRuntime::load(*library) : library.failure());
-  }
-  if (!*runtime_) return runtime_->failure();
-  return OnnxModel::load(***runtime_, path);
+LoadedModel ModelStore::loadOnWorker(const std::string& path) const {
+  const Result<std::string>* library = nullptr;
+  while (library == nullptr) library = library_.get(std::chrono::hours(1));
+  if (!*library) return library->failure();
+  const Result<const OnnxRuntime*> runtime = OnnxRuntime::load(**library);
+  if (!runtime) return runtime.failure();
+  return OnnxModel::load(**runtime, path);
 }
 
 }  // namespace tfue

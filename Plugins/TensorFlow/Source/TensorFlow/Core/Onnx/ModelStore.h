@@ -2,10 +2,8 @@
 
 #include <atomic>
 #include <cstddef>
-#include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,16 +15,16 @@ namespace tfue {
 
 using LoadedModel = Result<std::shared_ptr<const OnnxModel>>;
 
-/// Gives the path of ONNX Runtime's library. It runs off the game thread, and may take minutes.
-using LibraryFinder = std::function<Result<std::string>(const std::function<bool()>& shouldGiveUp)>;
-
 /// Loads each model once, off the game thread, and keeps it. Game thread only.
 class ModelStore {
  public:
   static constexpr std::size_t kMaxQueuedRuns = 1024;
 
-  explicit ModelStore(LibraryFinder findLibrary) : findLibrary_(std::move(findLibrary)) {}
-  ~ModelStore() { isClosing_ = true; }
+  ~ModelStore() { setLibrary(Failure{"The game has ended."}); }
+
+  /// The path of ONNX Runtime's library, or why there is none. Loads wait for this, which may be installing.
+  void setLibrary(Result<std::string> path) { library_.set(std::move(path)); }
+  bool hasLibrary() const { return library_.get() != nullptr; }
 
   /// A file that has failed to load is tried again.
   Future<LoadedModel> load(const std::string& path);
@@ -38,13 +36,11 @@ class ModelStore {
   FloatResults runNow(const std::string& path, const std::vector<FloatTensor>& inputs, Seconds patience);
 
  private:
-  LoadedModel loadOnWorker(const std::string& path);
+  LoadedModel loadOnWorker(const std::string& path) const;
 
-  LibraryFinder findLibrary_;
-  std::optional<Result<const OnnxRuntime*>> runtime_;  ///< The worker's.
+  Pending<Result<std::string>> library_;
   std::map<std::string, Future<LoadedModel>> models_;
   std::atomic<std::size_t> queuedRuns_ = 0;
-  std::atomic<bool> isClosing_ = false;
   Worker worker_;
 };
 

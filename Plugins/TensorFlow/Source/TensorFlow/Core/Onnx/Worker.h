@@ -13,26 +13,25 @@
 
 namespace tfue {
 
-/// What a Worker's job will give.
+/// A value that another thread will give.
 template <typename T>
 class Pending {
  public:
-  /// Null if the job is not done within `patience`. The value lives as long as this does.
+  /// Null if it does not come within `patience`. The value lives as long as this does.
   const T* get(Seconds patience = Seconds(0)) const {
     std::unique_lock lock(mutex_);
     if (patience > Seconds(0)) done_.wait_until(lock, deadlineAfter(patience), [this] { return value_.has_value(); });
     return value_ ? &*value_ : nullptr;
   }
 
- private:
-  friend class Worker;
-
+  /// Only the first counts.
   void set(T value) {
     const std::lock_guard lock(mutex_);
-    value_.emplace(std::move(value));
+    if (!value_) value_.emplace(std::move(value));
     done_.notify_all();
   }
 
+ private:
   mutable std::mutex mutex_;
   mutable std::condition_variable done_;
   std::optional<T> value_;

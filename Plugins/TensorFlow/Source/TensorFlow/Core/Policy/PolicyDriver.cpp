@@ -48,7 +48,8 @@ bool PolicyDriver::isBusy() const {
          std::ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; });
 }
 
-void PolicyDriver::beforeTick() {
+void PolicyDriver::beforeTick(StepTiming timing) {
+  timing_ = timing;
   admitNewcomers();
   if (flight_ && flight_->get() != nullptr) {
     flight_.reset();

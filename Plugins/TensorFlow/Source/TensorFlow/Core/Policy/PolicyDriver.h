@@ -25,9 +25,7 @@ struct PolicyOptions {
 /// Game thread only, and it never waits. Hooks and listeners may add and remove agents.
 class PolicyDriver {
  public:
-  /// `timing` is the game's decision period.
-  PolicyDriver(ModelStore& models, StepTiming timing, PolicyListener listener)
-      : models_(models), timing_(timing), listener_(std::move(listener)) {}
+  PolicyDriver(ModelStore& models, PolicyListener listener) : models_(models), listener_(std::move(listener)) {}
 
   /// The agent starts an episode once its file has loaded. Agents of one arena that start together reset together.
   void add(std::shared_ptr<Agent> agent, PolicyOptions options);
@@ -35,7 +33,8 @@ class PolicyDriver {
   /// Its action is released, and it gets no more hooks. The others of its arena go on.
   void remove(const Agent& agent);
 
-  void beforeTick();
+  /// `timing` is the game's decision period, which an agent takes as it starts.
+  void beforeTick(StepTiming timing);
 
   /// `delta` is the frame's game time, which may vary: agents decide as often as they did in training.
   void afterTick(double delta);

@@ -1,0 +1,58 @@
+"""A frame in which every agent of one policy decides: the core's batch, against one ONNX Runtime run for each."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+import dev
+from benchmarks.figures import Figure, interleaved
+from tfue.export.format import Description, Network, Training
+from tfue.export.writing import build
+from tfue.locations import onnx_runtime_library
+from tfue.rl.layout import Field
+from tfue.training.layout import Layout
+from tfue.training.policy import Layer, Policy
+from tfue.training.roles import Role
+
+_REFERENCE = "one ONNX Runtime run per agent"
+
+
+def measure(scale: float) -> Iterator[Figure]:
+    program, library = dev.build("PolicyBenchmark"), str(onnx_runtime_library(sys.path))
+    with tempfile.TemporaryDirectory() as scratch:
+        (model := Path(scratch, "policy.onnx")).write_bytes(_exported_mlp())
+
+        def timer(agents: int, mode: str) -> Callable[[], float]:
+            frames = max(round(scale * (20_000 if mode == "each" else 200_000) / agents), 5)
+            return lambda: float(subprocess.check_output([program, library, model, str(agents), str(frames), mode]))
+
+        modes = ("batched", "sampled", "off-thread", "each")
+        batched, sampled, off_thread, each = interleaved(*(timer(1000, mode) for mode in modes), rounds=5)
+        for work, ours in (("likeliest", batched), ("sampled", sampled), ("off the game thread", off_thread)):
+            is_met = ours < 1000 and each >= 5 * ours
+            yield Figure(12, f"1,000 agents, {work}", ours, "µs", each, _REFERENCE, "5x, and under 1 ms", is_met)
+        for agents in (10, 10_000):
+            ours, each = interleaved(timer(agents, "batched"), timer(agents, "each"), rounds=3)
+            yield Figure(12, f"{agents:,} agents, likeliest", ours, "µs", each, _REFERENCE)
+
+
+def _exported_mlp() -> bytes:
+    """As tf-ppo's default network is exported: normalised, with two layers of 64."""
+    random = np.random.default_rng(0)
+
+    def box(name: str, size: int, bound: float) -> Field:
+        high = np.full(size, bound, np.float32)
+        return Field(name, "box", (size,), high.dtype, -high, high)
+
+    def dense(outputs: int, activation: str = "") -> Layer:
+        return Layer(random.standard_normal((64, outputs)) / 8, random.standard_normal(outputs) / 8, activation)
+
+    layout = Layout((box("senses", 64, np.inf),), (box("move", 4, 1),), 0)
+    hidden, spread = [dense(64, "tanh"), dense(64, "tanh")], Layer(np.zeros((64, 4)), np.zeros(4))
+    policy = Policy(layout, [], hidden, dense(4), spread, mean=random.random(64), std=1 + random.random(64))
+    network = Network(Role("agent", layout, ["agent"]), "", has_noise=True)
+    return build(Description([network], 1, 1 / 60, Training("tf-ppo", 0, "per-group", None, {})), {"agent": policy})

@@ -1,0 +1,180 @@
+// A game for tests/policy. It follows the JSON script on its standard input, and prints a JSON line for each event.
+// Its agents read their observations and masks from the rows of a file, one row for each decision.
+
+#include <algorithm>
+#include <cstdio>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+#include <thread>
+
+#include "Core/Json/JsonFields.h"
+#include "Core/Policy/PolicyDriver.h"
+#include "Core/Policy/PolicyMetadata.h"
+
+namespace {
+
+using namespace tfue;
+
+int frame = 0;
+PolicyDriver* driver = nullptr;
+
+const Json& at(const Json& object, const char* name) {
+  static const Json missing;
+  const Json* found = findField(object, name);
+  return found != nullptr ? *found : missing;
+}
+
+template <typename Number = double>
+Number number(const Json& value) {
+  return static_cast<Number>(value.toNumber().value_or(0));
+}
+
+template <typename Number>
+std::vector<Number> numbers(const Json& list) {
+  std::vector<Number> values;
+  std::ranges::transform(list.items, std::back_inserter(values), number<Number>);
+  return values;
+}
+
+template <typename Numbers>
+Json listOf(const Numbers& values) {
+  Json list{Json::Kind::Array};
+  for (const auto value : values) list.items.push_back(Json::number(static_cast<double>(value)));
+  return list;
+}
+
+void report(const char* event, const std::string& who, Json value = {}) {
+  const Json line{.kind = Json::Kind::Array,
+                  .items = {Json::string(event), Json::string(who), Json::integer(frame), std::move(value)}};
+  std::puts(writeJson(line).c_str());
+}
+
+class Reader final : public Agent {
+ public:
+  Reader(const Json& step, const PolicyLayout& layout, std::shared_ptr<const std::string> rows, std::size_t index)
+      : step_(step), rows_(std::move(rows)), row_(index) {
+    description = {.name = at(step, "add").items[index].text,
+                   .policy = layout.name,
+                   .arena = at(step, "arena").text,
+                   .observations = layout.observations,
+                   .actions = layout.actions,
+                   .hasMask = layout.hasMask,
+                   .maxSteps = number<std::uint32_t>(at(step, "max_steps"))};
+  }
+
+  Result<AgentDescription> describe() override { return description; }
+
+  void reset(std::int32_t seed) override {
+    report("reset", description.name, Json::integer(seed));
+    leaveIn("reset");
+  }
+
+  Status observe(ObservationWriter& out) override {
+    const auto size = number<std::size_t>(at(step_, "row_size"));
+    next_ = reinterpret_cast<const std::uint8_t*>(rows_->data()) + row_ * size % rows_->size();
+    for (const Field& field : description.observations) {
+      std::vector<float> values(field.size());
+      if (field.type == ElementType::UInt8) {
+        out.write(std::span(next_, field.size()));
+      } else {
+        std::copy_n(next_, values.size() * sizeof(float), reinterpret_cast<std::uint8_t*>(values.data()));
+        out.write(values);
+      }
+      next_ += field.size() * elementSize(field.type);
+    }
+    return Done{};
+  }
+
+  Status mask(std::span<std::uint8_t> allowed) override {
+    std::copy_n(next_, allowed.size(), allowed.begin());
+    return Done{};
+  }
+
+  void act(std::span<const float> action, bool isNew) override {
+    report(isNew ? "act" : "hold", description.name, listOf(action));
+    if (isNew) row_ += at(step_, "add").items.size();
+    leaveIn("act");
+  }
+
+  Outcome judge() override {
+    leaveIn("judge");
+    return {.reward = 1};
+  }
+
+  void release() override {
+    report("release", description.name);
+    leaveIn("release");
+  }
+
+  AgentDescription description;
+
+ private:
+  void leaveIn(const char* hook) const {
+    if (at(step_, "leaves_in").text == hook) driver->remove(*this);
+  }
+
+  const Json& step_;
+  std::shared_ptr<const std::string> rows_;
+  std::size_t row_;
+  const std::uint8_t* next_ = nullptr;
+};
+
+void add(const Json& step, std::map<std::string, std::shared_ptr<Reader>>& agents) {
+  std::ifstream file(at(step, "rows").text, std::ios::binary);
+  const auto rows =
+      std::make_shared<const std::string>(std::istreambuf_iterator(file), std::istreambuf_iterator<char>());
+  const PolicyLayout layout = readPolicyMetadata(at(step, "layout").text)->layouts[0];
+  for (std::size_t index = 0; index < at(step, "add").items.size(); ++index) {
+    const auto agent = std::make_shared<Reader>(step, layout, rows, index);
+    agents[agent->description.name] = agent;
+    driver->add(agent, {.file = at(step, "file").text,
+                        .isSampled = at(step, "sampled").text == "true",
+                        .isOffThread = at(step, "off_thread").text == "true",
+                        .seed = number<std::uint64_t>(at(step, "seed")) + index});
+  }
+}
+
+void runModel(const Json& step, ModelStore& models) {
+  std::vector<FloatTensor> inputs;
+  for (const Json& input : at(step, "inputs").items) {
+    inputs.push_back({"", numbers<std::int64_t>(at(input, "shape")), numbers<float>(at(input, "values"))});
+  }
+  const Result<Future<FloatResults>> run = models.runLater(at(step, "run").text, inputs);
+  const FloatResults& outputs = *(*run)->get(Seconds(600));
+  if (!outputs) return report("error", "", Json::string(outputs.failure().message));
+  for (const FloatTensor& output : *outputs) {
+    report("output", output.name, {.kind = Json::Kind::Array, .items = {listOf(output.shape), listOf(output.values)}});
+  }
+}
+
+}  // namespace
+
+int main() {
+  const Json script = *parseJson(std::string(std::istreambuf_iterator(std::cin), {}));
+  const auto onError = [](const Agent& agent, const Failure& failure) {
+    report("error", static_cast<const Reader&>(agent).description.name, Json::string(failure.message));
+  };
+  const auto onEpisode = [](const RosterEntry& agent, const EpisodeScore& score) {
+    report("episode", agent.description.name, Json::number(score.totalReward));
+  };
+  ModelStore models;
+  models.setLibrary(at(script, "library").text);
+  PolicyDriver game(models, {onError, onEpisode});
+  const StepTiming timing{number<std::uint32_t>(at(script, "ticks")), number(at(script, "delta"))};
+  driver = &game;
+  std::map<std::string, std::shared_ptr<Reader>> agents;
+  for (const Json& step : at(script, "steps").items) {
+    if (findField(step, "add")) add(step, agents);
+    if (findField(step, "remove")) game.remove(*agents[at(step, "remove").text]);
+    if (findField(step, "run")) runModel(step, models);
+    for (const double delta : numbers<double>(at(step, "frames"))) {
+      while (game.isBusy()) std::this_thread::sleep_for(Seconds(1e-4));
+      game.beforeTick(timing);
+      game.afterTick(delta);
+      ++frame;
+    }
+  }
+  report("end", "");
+  return 0;
+}
