@@ -14,6 +14,11 @@ VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
 BUILD = ROOT / "build"
 CPP_FOLDERS = ("Plugins", "Source", "player", "samples", "tests", "benchmarks")
+PACKAGES = {
+    "tfue": ["-e", "."],
+    "training": ["-e", ".[rl]"],
+    "everything": ["-e", ".[rl,sb3,ray,serve]", "--group", "test"],
+}
 
 
 def run(tool: str, *arguments: str | Path) -> None:
@@ -23,19 +28,18 @@ def run(tool: str, *arguments: str | Path) -> None:
         sys.exit(status)
 
 
-def install(*, everything: bool) -> None:
-    """Fill .venv with the command, or with all that the tests need. Does nothing if it is up to date."""
+def install(what: str) -> None:
+    """Fill .venv with one of PACKAGES. Does nothing if it is up to date."""
     digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:16]
-    stamp = VENV / f"installed-{'everything' if everything else 'command'}-{digest}"
+    stamp = VENV / f"installed-{what}-{digest}"
     if stamp.exists():
         return
-    print(f"Installing {'the test tools' if everything else 'tfue'} into .venv", file=sys.stderr)
+    print(f"Installing {what} into .venv", file=sys.stderr)
     if not shutil.which("uv", path=TOOLS):
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
         run("python", "-m", "pip", "install", "--quiet", "--quiet", "uv")
-    wanted = ["-e", ".[rl,sb3,ray,serve]", "--group", "test"] if everything else ["-e", "."]
     links = [f"--find-links={link}" for link in os.environ.get("PIP_FIND_LINKS", "").split()]
-    run("uv", "pip", "install", "--quiet", "--group", "build", *wanted, *links)
+    run("uv", "pip", "install", "--quiet", "--group", "build", *PACKAGES[what], *links)
     stamp.touch()
 
 
@@ -58,22 +62,32 @@ def cpp_files() -> list[Path]:
 
 def setup(_: list[str]) -> None:
     """install everything and build the player"""
-    install(everything=True)
+    install("everything")
     build()
 
 
 def demo(arguments: list[str]) -> None:
     """train on MNIST inside the player, then classify digits; --retrain ignores the saved model"""
-    install(everything=False)
+    install("tfue")
     build()
     digits = sorted(file.relative_to(ROOT) for file in (ROOT / "samples" / "digits").glob("*.png"))
     steps = [part for digit in digits for part in ("--texture", str(digit))]
     run("tfue", "play", "Content/Scripts/mnist_cnn.py", *steps, *arguments)
 
 
+def policy(arguments: list[str]) -> None:
+    """train the collector from pixels, export it, and play it with no Python; further arguments go to tfue train"""
+    install("training")
+    build()
+    run("tfue", "train", "samples/configs/collector.yaml", *arguments)
+    run("tfue", "export", "runs/collector", "--output", "runs/collector.onnx")
+    run("tfue", "world", "collector", "--policy", "runs/collector.onnx", "--animation", "runs/collector.gif")
+    print("One episode is in runs/collector.gif")
+
+
 def format_code(_: list[str]) -> None:
     """format the Python and the C++"""
-    install(everything=True)
+    install("everything")
     run("clang-format", "-i", *cpp_files())
     run("ruff", "check", "--quiet", "--fix-only")
     run("ruff", "format", "--quiet")
@@ -81,7 +95,7 @@ def format_code(_: list[str]) -> None:
 
 def lint(_: list[str]) -> None:
     """check format, lint and types"""
-    install(everything=True)
+    install("everything")
     run("ruff", "format", "--check", "--quiet")
     run("ruff", "check", "--quiet")
     run("clang-format", "--dry-run", "--Werror", *cpp_files())
@@ -104,7 +118,7 @@ def bench(arguments: list[str]) -> None:
 
 
 def main() -> None:
-    commands = {"demo": demo, "test": test, "bench": bench, "setup": setup, "lint": lint, "format": format_code}
+    commands = {each.__name__: each for each in (demo, policy, test, bench, setup, lint)} | {"format": format_code}
     parser = argparse.ArgumentParser(
         description=__doc__,
         epilog="\n".join(f"{name:8}{command.__doc__}" for name, command in commands.items()),

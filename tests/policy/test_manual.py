@@ -50,9 +50,9 @@ def test_one_command_trains_the_collector_from_pixels_and_the_player_scores_what
     monkeypatch.setattr(dev, "run", run)
     monkeypatch.setattr(dev, "install", lambda *_: None)
     monkeypatch.setattr(dev, "build", lambda: None)
-    dev.policy([])
+    dev.policy(["--seed", "0"])
     *documented, evaluation = example("policies.md", "sh").splitlines()
-    assert commands == documented
+    assert [each.removesuffix(" --seed 0") for each in commands] == documented
 
     def mean_return(*arguments):
         return json.loads(tfue(*arguments, "--json", "-").out)["results"][0]["interval"]["mean"]

@@ -15,6 +15,7 @@ from tfue.export.playback import play_in_player
 # Pushes the cart towards where the pole is falling, as a model of UE Reinforcement Learning's would: one row a run.
 BALANCER = """(float[1, 4] obs) => (float[1, 1] actions) <float[4, 1] weights = {0.1, 0.5, 10, 2}, float zero = {0}> {
     lean = MatMul(obs, weights)  is_right = Greater(lean, zero)  actions = Cast<to = 1>(is_right) }"""
+NAME = "größe 猫.onnx"
 
 
 def returns_in_eval(tfue, policy, *options):
@@ -33,23 +34,21 @@ def returns_in_eval(tfue, policy, *options):
 def test_a_checkpoint_its_export_and_the_player_score_alike(tfue, write_config, world, model, keys):
     own = {"n_steps": 4, "n_epochs": 1} if model == "tf-ppo" else {}
     tfue("train", write_config(model, 1, own, env=world, num_envs=2, **keys))
-    tfue("export", "runs", "-o", "größe 猫.onnx")
+    tfue("export", "runs", "-o", NAME)
     expected = returns_in_eval(tfue, "runs")
     assert any(len(set(returns)) > 1 for returns in expected.values())
-    assert returns_in_eval(tfue, "größe 猫.onnx") == expected
-    played = play_in_player(world, Path("größe 猫.onnx"), Suite(seeds=[0]).episode_seeds())
+    assert returns_in_eval(tfue, NAME) == expected
+    played = play_in_player(world, Path(NAME), Suite(seeds=[0]).episode_seeds())
     assert played.keys() == expected.keys()
     for group, scores in played.items():
         np.testing.assert_allclose(scores.returns, expected[group], rtol=1e-3, atol=1e-4)
 
     if model == "tf-ppo":
-        assert (
-            returns_in_eval(tfue, "größe 猫.onnx", "--sample") == returns_in_eval(tfue, "runs", "--sample") != expected
-        )
-        sampled = [tfue("world", world, "--policy", "größe 猫.onnx", "--sample").out for _ in range(2)]
-        assert sampled[0] == sampled[1] != tfue("world", world, "--policy", "größe 猫.onnx").out
+        assert returns_in_eval(tfue, NAME, "--sample") == returns_in_eval(tfue, "runs", "--sample") != expected
+        sampled = [tfue("world", world, "--policy", NAME, "--sample").out for _ in range(2)]
+        assert sampled[0] == sampled[1] != tfue("world", world, "--policy", NAME).out
     for command in (["world", "cartpole", "--policy"], ["eval", "--env", "cartpole"]):
-        assert "does not fit" in tfue(*command, "größe 猫.onnx", status=1).err
+        assert "does not fit" in tfue(*command, NAME, status=1).err
 
 
 def test_a_plain_model_balances_the_pole_in_the_player_and_in_eval(tfue):

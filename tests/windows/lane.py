@@ -35,7 +35,7 @@ def windows_path(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
 
 
-def wine(*command: str | Path, **variables: str | Path) -> subprocess.CompletedProcess[str]:
+def wine(*command: str | Path, stdin: str = "", **variables: str | Path) -> subprocess.CompletedProcess[str]:
     """Runs a Windows program in the repository's root, printing its output as it comes. Ends all that it leaves."""
     environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ} | {
         "WINEPREFIX": str(PREFIX),
@@ -55,6 +55,9 @@ def wine(*command: str | Path, **variables: str | Path) -> subprocess.CompletedP
     with subprocess.Popen(arguments, cwd=dev.ROOT, env=environment, **pipes) as process, ThreadPoolExecutor(1) as pool:
         output = pool.submit(_echo, process.stdout)
         try:
+            if stdin:
+                process.stdin.write(stdin.encode())
+                process.stdin.close()
             process.wait()
         finally:
             subprocess.run(["wineserver", "--kill"], env=environment)  # only this prefix's processes

@@ -48,12 +48,16 @@ void Interpreters::prepareEnvironment() {
   });
 }
 
+const Result<PythonEnvironment>* Interpreters::environment() {
+  if (isStale_ && !isPreparing_) prepareEnvironment();
+  return isPreparing_ ? nullptr : &*environment_;
+}
+
 std::optional<Result<std::shared_ptr<Interpreter>>> Interpreters::acquire(Placement placement,
                                                                           const RuntimeAddress& remote) {
   if (!switchboard_.health()) return switchboard_.health().failure();
   if (placement == Placement::Remote) return findOrStart({.placement = placement, .remote = remote}, "");
-  if (isStale_ && !isPreparing_) prepareEnvironment();
-  if (isPreparing_) return std::nullopt;
+  if (environment() == nullptr) return std::nullopt;
   if (!*environment_) return environment_->failure();
   if (placement != Placement::Auto) return findOrStart(planFor(placement), "");
   if (!settings_.isEditor) return findOrStart(planFor(Placement::Embedded), "");

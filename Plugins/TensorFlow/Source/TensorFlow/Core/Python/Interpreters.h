@@ -24,6 +24,9 @@ class Interpreters {
   /// After a failure the next `acquire` tries again.
   void forgetFailure();
 
+  /// Null while it is being prepared; ask again later.
+  const Result<PythonEnvironment>* environment();
+
   /// Nothing while the environment is being prepared; ask again later. The interpreter may still be starting.
   std::optional<Result<std::shared_ptr<Interpreter>>> acquire(Placement placement, const RuntimeAddress& remote);
 

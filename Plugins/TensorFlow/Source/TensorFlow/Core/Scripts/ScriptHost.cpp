@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace tfue {
+namespace {
+
+// Where tfue/shipping puts it.
+#if defined(_WIN32)
+constexpr const char* kStagedOnnxRuntime = "/Binaries/Win64/OnnxRuntime/onnxruntime.dll";
+#else
+constexpr const char* kStagedOnnxRuntime = "/Binaries/Linux/OnnxRuntime/libonnxruntime.so";
+#endif
+
+}  // namespace
 
 ScriptHost::ScriptHost(PythonSettings settings, HostListener& listener)
     : context_(std::make_unique<HostContext>(std::move(settings), listener)) {}
@@ -11,9 +21,13 @@ void ScriptHost::configure(PythonSettings settings) {
   if (context_) context_->interpreters.configure(std::move(settings));
 }
 
+bool ScriptHost::isPlaying() const {
+  return std::ranges::any_of(context_->scripts,
+                             [](const auto& script) { return script->isLive() && script->play_ != Script::kConsole; });
+}
+
 std::shared_ptr<Script> ScriptHost::beginPlay(ScriptOptions options, ScriptListener& listener) {
-  const auto isPlaying = [](const auto& script) { return script->isLive() && script->play_ != Script::kConsole; };
-  if (context_ && std::none_of(context_->scripts.begin(), context_->scripts.end(), isPlaying)) {
+  if (context_ && !isPlaying()) {
     ++play_;
     context_->interpreters.refresh();
   }
@@ -57,6 +71,24 @@ bool ScriptHost::waitForEvents(Seconds timeout) {
 
 void ScriptHost::preload() {
   callConsole("preload", "");
+}
+
+std::optional<Result<std::string>> ScriptHost::findOnnxRuntime(Seconds patience) {
+  if (!context_) return Failure{"The game is ending."};
+  Interpreters& interpreters = context_->interpreters;
+  if (!std::exchange(isFindingOnnxRuntime_, true) && !isPlaying()) interpreters.refresh();
+  if (interpreters.settings().isPackaged) return interpreters.settings().projectFolder + kStagedOnnxRuntime;
+  const Clock::time_point deadline = deadlineAfter(patience);
+  while (interpreters.environment() == nullptr) {
+    if (interpreters.isInstalling() || Clock::now() >= deadline) return std::nullopt;
+    context_->waitForWork(deadline);
+    context_->advance();
+  }
+  isFindingOnnxRuntime_ = false;
+  const Result<PythonEnvironment>& environment = *interpreters.environment();
+  if (!environment) return Failure{"ONNX Runtime comes with the project's packages. " + environment.failure().message};
+  if (!environment->onnxRuntime.empty()) return environment->onnxRuntime;
+  return Failure{"The project's Python has no ONNX Runtime. Add onnxruntime to its packages."};
 }
 
 void ScriptHost::runConsole(std::string_view line) {

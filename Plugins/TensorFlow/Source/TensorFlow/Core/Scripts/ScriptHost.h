@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "Core/Scripts/Script.h"
@@ -29,6 +31,10 @@ class ScriptHost final : private ScriptListener {
   /// Prepares the packages, starts Python and imports TensorFlow in the background, to spare the first play.
   void preload();
 
+  /// The path of ONNX Runtime's library: a packaged game's own, else the one among the project's packages, which this
+  /// prepares. Starts no interpreter. Nothing while packages install, or if `patience` runs out; ask again later.
+  std::optional<Result<std::string>> findOnnxRuntime(Seconds patience);
+
   /// Runs a line of Python in the scripts' interpreter. Its output goes to the log.
   void runConsole(std::string_view line);
 
@@ -39,6 +45,7 @@ class ScriptHost final : private ScriptListener {
   void shutdown();
 
  private:
+  bool isPlaying() const;
   std::shared_ptr<Script> startScript(ScriptOptions options, ScriptListener& listener, Script::PlayId play);
   void callConsole(std::string_view function, std::string_view argument);
   void tickWhile(const std::function<bool()>& isBusy, Seconds timeout);
@@ -51,6 +58,7 @@ class ScriptHost final : private ScriptListener {
   std::unique_ptr<HostContext> context_;
   Script::PlayId play_ = Script::kConsole;
   std::shared_ptr<Script> console_;
+  bool isFindingOnnxRuntime_ = false;
 };
 
 }  // namespace tfue
