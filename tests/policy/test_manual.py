@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -29,13 +30,15 @@ def test_the_file_runs_outside_the_plugin_as_its_page_shows(capsys):
 
 
 @pytest.mark.slow
-def test_an_exported_keras_model_classifies_a_digit_s_pixels_in_the_core_as_in_keras(game):
-    exec(example("onnx-models.md", "python"), names := {})
-    with Image.open(dev.ROOT / "samples/digits/7.png") as picture:
-        pixels = np.asarray(picture.convert("L").resize((28, 28)), np.float32)[..., None] / 255
-    [event] = game.run("Content/Models/digits.onnx", pixels).play()
-    assert event.value[0] == [1, 10]
-    np.testing.assert_allclose(event.value[1], names["model"](pixels[None])[0], atol=1e-5)
+def test_the_exported_mnist_model_reads_digits_in_the_core(game):
+    shutil.copytree(dev.ROOT / "Content/Scripts", "Content/Scripts", ignore=shutil.ignore_patterns("models"))
+    _, *arguments = example("onnx-models.md", "sh").split()
+    subprocess.run([dev.TOOLS / "tfue", *arguments, "--python", sys.executable], check=True)
+    for digit in range(10):
+        with Image.open(dev.ROOT / f"samples/digits/{digit}.png") as picture:
+            game.run("Content/Scripts/models/mnist_softmax.onnx", np.asarray(picture)[..., None] / 255)
+    shapes, scores = zip(*(event.value for event in game.play()), strict=True)
+    assert shapes == ([1, 10],) * 10 and sum(np.argmax(scores, axis=1) == np.arange(10)) >= 8
 
 
 @pytest.mark.slow

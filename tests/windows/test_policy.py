@@ -1,6 +1,7 @@
 """A policy in a game that was packaged for Windows with no Python."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -30,9 +31,7 @@ def test_a_staged_policy_plays_as_on_linux_in_a_process_that_never_loads_python(
     command = [windows.PROGRAMS / "tfue-player.exe", "policy", "tag", *staged, "sampled"]
     played = windows.wine(*command, stdin="1 2 3", WINEDEBUG="-all,+loaddll")
     assert played.returncode == 0
-    loaded = [
-        line.lower().split('"')[1].rpartition("\\")[2] for line in played.stdout.splitlines() if "Loaded L" in line
-    ]
+    loaded = re.findall(r'loaded l".*\\(.*?)"', played.stdout.lower())
     assert "onnxruntime.dll" in loaded and not [name for name in loaded if "python" in name]
 
     episodes = [json.loads(line) for line in played.stdout.splitlines() if line.startswith("{")]
