@@ -42,12 +42,12 @@ struct Sprite {
   bool isDisc = false;
   Colour colour{};
 
-  static Sprite disc(Point centre, double radius, Colour colour) { return {centre, {radius, radius}, 0, true, colour}; }
-  static Sprite block(Point centre, Point halfSize, Colour colour) { return {centre, halfSize, 0, false, colour}; }
+  static Sprite disc(Point at, double radius, Colour tint) { return {at, {radius, radius}, 0, true, tint}; }
+  static Sprite block(Point at, Point reach, Colour tint) { return {at, reach, 0, false, tint}; }
 
-  static Sprite rod(Point from, Point to, double halfWidth, Colour colour) {
+  static Sprite rod(Point from, Point to, double halfWidth, Colour tint) {
     const Point along = to - from;
-    return {from + along * 0.5, {along.length() / 2, halfWidth}, std::atan2(along.y, along.x), false, colour};
+    return {from + along * 0.5, {along.length() / 2, halfWidth}, std::atan2(along.y, along.x), false, tint};
   }
 };
 

@@ -30,30 +30,31 @@ struct Field {
   std::vector<std::string> inputs;    ///< Empty, or the input mapping that each value of an action drives.
   bool needsGraphics = false;         ///< A camera fills it.
 
-  static Field box(std::string name, Shape shape, float low = -kUnbounded, float high = kUnbounded) {
-    return {.name = std::move(name), .shape = std::move(shape), .low = {low}, .high = {high}};
+  // The parameters avoid the members' names, which MSVC would take for shadowing.
+  static Field box(std::string label, Shape extents, float least = -kUnbounded, float most = kUnbounded) {
+    return {.name = std::move(label), .shape = std::move(extents), .low = {least}, .high = {most}};
   }
 
   /// Bytes, as height x width x channels for a picture.
-  static Field bytes(std::string name, Shape shape) {
-    Field field = box(std::move(name), std::move(shape), 0, 255);
+  static Field bytes(std::string label, Shape extents) {
+    Field field = box(std::move(label), std::move(extents), 0, 255);
     field.type = ElementType::UInt8;
     return field;
   }
 
-  static Field discrete(std::string name, std::int32_t count) {
-    return {.name = std::move(name), .kind = FieldKind::Discrete, .choices = {count}};
+  static Field discrete(std::string label, std::int32_t count) {
+    return {.name = std::move(label), .kind = FieldKind::Discrete, .choices = {count}};
   }
 
-  static Field multiDiscrete(std::string name, const std::vector<std::int32_t>& counts) {
-    return {.name = std::move(name),
+  static Field multiDiscrete(std::string label, const std::vector<std::int32_t>& counts) {
+    return {.name = std::move(label),
             .kind = FieldKind::MultiDiscrete,
             .shape = {static_cast<std::int64_t>(counts.size())},
             .choices = counts};
   }
 
-  static Field multiBinary(std::string name, std::int64_t count) {
-    return {.name = std::move(name), .kind = FieldKind::MultiBinary, .shape = {count}};
+  static Field multiBinary(std::string label, std::int64_t count) {
+    return {.name = std::move(label), .kind = FieldKind::MultiBinary, .shape = {count}};
   }
 
   /// How many values a valid field holds.
