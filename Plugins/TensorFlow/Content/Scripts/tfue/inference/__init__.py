@@ -1,10 +1,6 @@
 """Keras models on ONNX Runtime: `tfue.accelerate` and `tfue.export_onnx`."""
 
-import os
-
 from tfue.errors import TfueError
-
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when the library loads
 
 try:
     from tfue.inference.accelerated import AcceleratedModel, accelerate
