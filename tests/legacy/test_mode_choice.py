@@ -75,6 +75,7 @@ def test_keras_2(tmp_path, source):
         KERAS + "model.save(name + '.keras')\nimage.save('out')",
         "import keras\nkeras.backend.clear_session()\nkeras.layers.Embedding\nkeras.layers.MaxPooling2D",
         "import keras\nkeras.ops.sum(x)\nmodel.predict_classes(x)",
+        KERAS + "path = 'models'\npath += '/a.keras'\nmodel.save(path)",
         TF + "tf.Session(",
     ],
 )

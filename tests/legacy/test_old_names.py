@@ -71,6 +71,14 @@ def test_a_removed_name_that_is_used_names_its_replacement(game):
         assert advice in game.expect("OnError").data
 
 
+def test_flags_can_be_defined_again_in_the_next_play(game):
+    for steps in (1, 2):
+        assert (
+            evaluate(game, f"{TF}\ntf.app.flags.DEFINE_integer('steps', {steps}, '')", "tf.flags.FLAGS.steps") == steps
+        )
+        game.end_play()
+
+
 def test_summaries_are_written(game):
     component = game.start(
         TF,

@@ -33,7 +33,7 @@ class AcceleratedModel:
         require_keras_model(model)
         self.model = model
         self._threads = threads
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # building a model may set its weights
         self._conversion: Conversion | None = None
         self._predict: Callable[[Any], Any] | None = None  # None while the copy is out of date
         _follow(self)

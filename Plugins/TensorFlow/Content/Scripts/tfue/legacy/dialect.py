@@ -36,7 +36,16 @@ class Dialect:
         self._meanings = names.meanings(in_graph=in_graph)
         # The modules that need a view are those with a changed name somewhere below them.
         self._parents = {name[:end] for name in self._meanings for end in range(len(name)) if name[end] == "."}
-        self._parents |= {"v2", "v1.compat", "v1.python", "v2.compat", "keras.layers", "keras.utils", *_EMPTY_PACKAGES}
+        self._parents |= {
+            "v2",
+            "v1.app",
+            "v1.compat",
+            "v1.python",
+            "v2.compat",
+            "keras.layers",
+            "keras.utils",
+            *_EMPTY_PACKAGES,
+        }
         self._uses_keras = False
         self._views: dict[str, _View] = {}
 

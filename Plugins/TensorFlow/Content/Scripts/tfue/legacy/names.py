@@ -1,5 +1,6 @@
 """What each old dotted name means today."""
 
+import functools
 import importlib
 import re
 from typing import Any
@@ -20,6 +21,7 @@ _SPELLINGS = (
     (r"v[12]\.compat\.(v[12])", r"\1"),
     (r"v2\.(contrib|examples|estimator|python)", r"v1.\1"),
     (r"v[12]\.keras|v1\.(?:python|contrib)\.keras|keras\.(?:api|python|_impl)\.keras", "keras"),
+    (r"v1\.app\.flags", "v1.flags"),
     (r"v2\.(initializers|losses|metrics|optimizers)", r"keras.\1"),
     (r"v1\.contrib\.learn\.python\.learn\.datasets\.mnist", "v1.examples.tutorials.mnist.input_data"),
     *((rf"keras\.(?:{old})", f"keras.{new}") for old, new in KERAS_SUBMODULES.items()),
@@ -73,6 +75,7 @@ def meanings(*, in_graph: bool) -> dict[str, Any]:
         "v1.contrib.rnn.static_bidirectional_rnn": tf.compat.v1.nn.static_bidirectional_rnn,
         "v1.contrib.rnn.static_rnn": tf.compat.v1.nn.static_rnn,
         "v1.examples.tutorials.mnist.input_data": mnist,
+        **_own_flags(),
         "v2": tf,
         "keras": keras_v1 if in_graph else keras_v2,
         "keras.backend.clear_session": keras2.clear_session,
@@ -83,6 +86,16 @@ def meanings(*, in_graph: bool) -> dict[str, Any]:
         **{f"numpy.{kind.__name__}": kind for kind in (complex, float, int, object, str)},
         "numpy.asscalar": lambda array: array.item(),
     }
+
+
+def _own_flags() -> dict[str, Any]:
+    """The real flags last as long as the process, and refuse to be defined again in the next play."""
+    flags = tf.compat.v1.flags
+    values = flags.FlagValues()
+    values.mark_as_parsed()
+    definers = (name for name in dir(flags) if name.startswith("DEFINE_"))
+    own = {f"v1.flags.{name}": functools.partial(getattr(flags, name), flag_values=values) for name in definers}
+    return {**own, "v1.flags.FLAGS": values}
 
 
 def _already_set(*_: object, **__: object) -> None:

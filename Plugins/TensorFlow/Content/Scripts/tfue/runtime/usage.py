@@ -65,6 +65,8 @@ class _Reader:
         for node in nodes:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 self._add_import(node)
+            elif isinstance(node, ast.AugAssign) and _dotted(node.target):
+                self._values[_dotted(node.target)] = node.value
             elif isinstance(node, ast.Assign) and (target := _dotted(node.targets[0])):
                 self._values[target] = node.value
                 if _dotted(node.value).partition(".")[0] in self._aliases:
