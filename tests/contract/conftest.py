@@ -1,29 +1,33 @@
 """What a script and a component may rely on, whatever the placement. Every test here runs on each."""
 
 import contextlib
-import os
 
 import pytest
 
 from tests.contract.game import Game
-from tests.server.servers import TOKEN, running
+from tests.server.network import two_machines
+from tests.server.servers import GAME_SETTINGS, running
 
 
-@pytest.fixture(params=["embedded", "process", "remote"])
+@pytest.fixture(params=["embedded", "process", "remote", pytest.param("namespaces", marks=pytest.mark.slow)])
 def placement(request):
     return request.param
 
 
 @pytest.fixture
 def new_game(tmp_path, placement):
-    """new_game(**settings) starts a player."""
+    """new_game(**settings) starts a player, and a host for it if the placement needs one."""
     with contextlib.ExitStack() as players:
 
         def start(**settings):
-            where = placement
+            where, grace = placement, ("--grace", settings.get("grace", 5))
             if placement == "remote":
-                where = players.enter_context(running("host", tmp_path, "--grace", settings.get("grace", 5))).address
-                settings["environment"] = os.environ | {"TFUE_TOKEN": TOKEN}
+                where = players.enter_context(running("host", tmp_path, *grace)).address
+                settings |= GAME_SETTINGS
+            elif placement == "namespaces":
+                network = players.enter_context(two_machines())
+                where = players.enter_context(network.running_host(tmp_path, *grace)).address
+                settings |= network.game_settings
             game = Game(tmp_path, where, **settings)
             players.enter_context(game.player)
             return game

@@ -29,6 +29,11 @@ class Script(TFPluginAPI):
 """
 
 
+def class_source(body):
+    """A script whose API class has this body."""
+    return HEADER + textwrap.indent(textwrap.dedent(body), "    ")
+
+
 def wait_until(condition):
     deadline = time.monotonic() + PATIENCE
     while not condition():
@@ -51,8 +56,7 @@ class Game:
         file.write_text(textwrap.dedent(source), "utf-8")
 
     def write_class(self, body, module="script"):
-        """A script whose API class has this body."""
-        self.write(f"{module}.py", HEADER + textwrap.indent(textwrap.dedent(body), "    "))
+        self.write(f"{module}.py", class_source(body))
 
     def begin(self, module="script", **options):
         return Component(self.player, module, **{"placement": self.placement, "train": False, **options})

@@ -13,6 +13,7 @@ import psutil
 from tests.contract.game import PATIENCE, wait_until
 
 TOKEN = "a-secret-for-tests"
+GAME_SETTINGS = {"environment": os.environ | {"TFUE_TOKEN": TOKEN}}
 
 
 class Server:

@@ -1,6 +1,7 @@
 """A connection that carries frames, for an event loop."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from typing import cast
 
@@ -18,6 +19,7 @@ class FrameLink(asyncio.Protocol):
         self._on_frame: Callable[[Frame], None] | None = None
         self._first: asyncio.Future[Frame] = asyncio.get_running_loop().create_future()
         self._unread = memoryview(b"")
+        self._is_half_closed = False
         self._source: FrameLink | None = None
         self._sink: FrameLink | None = None
 
@@ -50,8 +52,14 @@ class FrameLink(asyncio.Protocol):
         self.write(encode(kind, id, name, text, data, flags))
 
     def write(self, data: bytes) -> None:
-        if not self.transport.is_closing():
+        if not (self._is_half_closed or self.transport.is_closing()):
             self.transport.write(data)
+
+    def stop_writing(self) -> None:
+        """The other end reads to the stream's end, and can still answer."""
+        self._is_half_closed = True
+        with contextlib.suppress(OSError):
+            self.transport.write_eof()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)

@@ -46,6 +46,7 @@ class Runtime(asyncio.SubprocessProtocol):
         """Gets each line that native code writes."""
         self._token = secrets.token_hex(32)
         self._address: asyncio.Future[str] = loop.create_future()
+        self._links: set[FrameLink] = set()
         self._unfinished_line = b""
         self._last_lines: deque[str] = deque(maxlen=20)
 
@@ -67,6 +68,8 @@ class Runtime(asyncio.SubprocessProtocol):
             else:
                 host, _, port = address.partition(":")
                 _, link = await loop.create_connection(FrameLink, host, int(port))
+            self._links.add(link)
+            link.closed.add_done_callback(lambda _: self._links.discard(link))
             link.send(Kind.HELLO, name=f"served/{script}".encode(), text=self._token.encode())
             if (await link.greeting())[0] == Kind.WELCOME:
                 return link
@@ -75,8 +78,8 @@ class Runtime(asyncio.SubprocessProtocol):
 
     def release(self) -> None:
         """Ends its scripts as EndPlay does, and after their grace period the process."""
-        if hasattr(self, "control") and not self.control.transport.is_closing():
-            self.control.transport.write_eof()  # It may still log.
+        for link in self._links:
+            link.stop_writing()
         self._input().close()  # The keeper waits for this.
 
     async def finish(self) -> str:
@@ -107,8 +110,8 @@ class Runtime(asyncio.SubprocessProtocol):
             f"died of signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
         )
         self._process.close()
-        if hasattr(self, "control"):
-            self.control.transport.abort()
+        for link in self._links:
+            link.transport.abort()
         self.ended.set_result("\n".join([f"The server's Python process {how}.", *self._last_lines]))
 
     def _input(self) -> asyncio.WriteTransport:

@@ -10,12 +10,19 @@ export function log(kind, text) {
   if (unshown.length > 2 * MOST_LINES) unshown = unshown.slice(-MOST_LINES);
 }
 
+/** A traceback keeps its lines, and can be folded away. */
+function describe(text) {
+  const [first, ...rest] = text.split("\n");
+  if (!rest.length) return make("span", {}, first);
+  return make("details", { open: true }, make("summary", {}, first), make("pre", {}, rest.join("\n")));
+}
+
 function show() {
   const list = byId("log");
   const isFollowing = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
   for (const { kind, text, time } of unshown.splice(0)) {
     const clock = make("time", {}, time.toTimeString().slice(0, 8));
-    list.append(make("li", { className: kind }, clock, make("b", {}, kind), make("span", {}, text)));
+    list.append(make("li", { className: kind }, clock, make("b", {}, kind), describe(text)));
   }
   [...list.children].slice(0, -MOST_LINES).forEach((line) => line.remove());
   if (isFollowing) list.scrollTop = list.scrollHeight;

@@ -123,7 +123,7 @@ async function call(targetFunction, inputData, shownInput = inputData) {
 }
 
 function showPrediction(result, note) {
-  const text = cut(brief(result?.prediction ?? "–"), 40);
+  const text = cut(brief(result?.prediction ?? ""), 40);
   Object.assign(byId("prediction"), { textContent: text, className: text.length > 2 ? "long" : "" });
   const isSure = typeof result?.confidence === "number";
   byId("confidence").textContent = isSure ? `${(100 * result.confidence).toFixed(1)}% sure` : note;

@@ -19,8 +19,9 @@ export function showPicture(container, title, data) {
   }
   const canvas = make("canvas", { width: size.x, height: size.y });
   canvas.getContext("2d").putImageData(image, 0, 0);
-  const caption = [title, ...briefFields(fields).slice(0, 3)].map((line) => cut(line, 100)).join("\n");
-  container.prepend(make("figure", { title: caption }, canvas, make("figcaption", {}, caption)));
+  const lines = [title, ...briefFields(fields)].map((line) => cut(line, 100));
+  const caption = make("figcaption", {}, lines.slice(0, 3).join("\n"));
+  container.prepend(make("figure", { title: lines.join("\n") }, canvas, caption));
   container.children[MOST_PICTURES]?.remove();
   return true;
 }

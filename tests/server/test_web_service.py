@@ -1,0 +1,30 @@
+"""The example that joins a Socket.IO service, which here is `tfue serve`."""
+
+import json
+import shutil
+
+import dev
+from tests.contract.game import Game, wait_until
+
+
+def test_a_services_messages_become_events_and_inputs_go_back_to_it(tmp_path, shared_server):
+    game = Game(tmp_path, "process")
+    shutil.copy(dev.ROOT / "Content/Scripts/web_service.py", game.scripts)
+    with game.player:
+        script = game.begin("web_service", train=True)
+        game.expect("OnSetupComplete")
+        script.call("join", shared_server.url)
+        assert game.expect("OnEvent").name == "Connected"
+        game.expect("CustomFunctionResult")
+        assert game.ask(script, {"event": "echo", "data": [1], "ack": True}) == {"echo": [1]}
+
+        script.send_json(json.dumps({"event": "startScript", "data": "sample", "ack": True}))
+        started = game.expect("OnEvent")
+        assert (started.name, started.data) == ("scriptStarted", '"sample"')
+        game.result()
+
+        script.send_json(json.dumps({"event": "sendInput", "data": {"targetFunction": "onBeginTraining"}}))
+        while game.next().name != "trainingProgress":
+            pass
+        script.end_play()
+        wait_until((shared_server.scripts / "stopped").exists)  # So the example has left the service.
