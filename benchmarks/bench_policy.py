@@ -14,6 +14,7 @@ from tfue.export.format import Description, Network, Training
 from tfue.export.writing import build
 from tfue.locations import onnx_runtime_library
 from tfue.rl.layout import Field
+from tfue.training.graph import Graph
 from tfue.training.layout import Layout
 from tfue.training.policy import Layer, Policy
 from tfue.training.roles import Role
@@ -24,10 +25,13 @@ _REFERENCE = "one ONNX Runtime run per agent"
 def measure(scale: float) -> Iterator[Figure]:
     program, library = dev.build("PolicyBenchmark"), str(onnx_runtime_library(sys.path))
     with tempfile.TemporaryDirectory() as scratch:
-        (model := Path(scratch, "policy.onnx")).write_bytes(_exported_mlp())
+        policy = _mlp()
+        (exported := Path(scratch, "exported.onnx")).write_bytes(_exported(policy))
+        (bare := Path(scratch, "bare.onnx")).write_bytes(_bare(policy))
 
         def timer(agents: int, mode: str) -> Callable[[], float]:
             frames = max(round(scale * (20_000 if mode == "each" else 200_000) / agents), 5)
+            model = bare if mode == "each" else exported
             return lambda: float(subprocess.check_output([program, library, model, str(agents), str(frames), mode]))
 
         modes = ("batched", "sampled", "off-thread", "each")
@@ -40,8 +44,8 @@ def measure(scale: float) -> Iterator[Figure]:
             yield Figure(12, f"{agents:,} agents, likeliest", ours, "µs", each, _REFERENCE)
 
 
-def _exported_mlp() -> bytes:
-    """As tf-ppo's default network is exported: normalised, with two layers of 64."""
+def _mlp() -> Policy:
+    """tf-ppo's default network: normalised, with two layers of 64."""
     random = np.random.default_rng(0)
 
     def box(name: str, size: int, bound: float) -> Field:
@@ -53,6 +57,19 @@ def _exported_mlp() -> bytes:
 
     layout = Layout((box("senses", 64, np.inf),), (box("move", 4, 1),), 0)
     hidden, spread = [dense(64, "tanh"), dense(64, "tanh")], Layer(np.zeros((64, 4)), np.zeros(4))
-    policy = Policy(layout, [], hidden, dense(4), spread, mean=random.random(64), std=1 + random.random(64))
-    network = Network(Role("agent", layout, ["agent"]), "", has_noise=True)
+    return Policy(layout, [], hidden, dense(4), spread, mean=random.random(64), std=1 + random.random(64))
+
+
+def _bare(policy: Policy) -> bytes:
+    """The reference runs only the three layers: it does not normalise, bound or check."""
+    graph = Graph()
+    value = graph.input("obs", np.float32, (64,))
+    for layer in policy.hidden:
+        value = graph("Tanh", graph("Gemm", value, layer.weight, layer.bias))
+    graph.output("actions", graph("Gemm", value, policy.head.weight, policy.head.bias), 4)
+    return graph.model().SerializeToString()
+
+
+def _exported(policy: Policy) -> bytes:
+    network = Network(Role("agent", policy.layout, ["agent"]), "", has_noise=True)
     return build(Description([network], 1, 1 / 60, Training("tf-ppo", 0, "per-group", None, {})), {"agent": policy})

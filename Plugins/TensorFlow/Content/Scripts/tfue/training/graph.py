@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from tfue.rl.layout import Field
+from tfue.rl.layout import Array, Field
 from tfue.training.layout import Layout, picture_scale
 from tfue.training.policy import OBSERVATION_LIMIT, Layer, Policy
 
@@ -71,12 +71,13 @@ def add_policy(
     if layout.box_size:
         draw = columns(outputs, 0, layout.box_size)
         if noise and policy.log_std:
-            spread = graph("Exp", _through(graph, hidden, [policy.log_std]))
+            is_fixed = not (policy.log_std.weight.any() or policy.log_std.limits)
+            spread = graph("Exp", policy.log_std.bias if is_fixed else _through(graph, hidden, [policy.log_std]))
             draw = graph("Add", draw, graph("Mul", spread, columns(noise, 0, layout.box_size)))
-        centre, reach = layout.centre_and_reach
+        centre, reach, low, high = map(_one_if_alike, (*layout.centre_and_reach, layout.low, layout.high))
         scaled = graph("Add", graph("Mul", graph("Tanh", draw) if policy.is_squashed else draw, reach), centre)
         draws.append(draw)
-        actions.append(graph("Min", graph("Max", scaled, layout.low), layout.high))
+        actions.append(graph("Min", graph("Max", scaled, low), high))
     if layout.choices:
         scores = columns(graph("Add", outputs, noise) if noise else outputs, layout.box_size, layout.output_size)
         draws.append(_best_allowed(graph, layout, scores, masks))
@@ -99,6 +100,11 @@ def acting_model(policy: Policy) -> bytes:
     for name, value in zip(("actions", "draws"), add_policy(graph, policy, fields, masks, noise), strict=True):
         graph.output(name, value, len(layout.action_order))
     return graph.model().SerializeToString()
+
+
+def _one_if_alike(values: Array) -> Array:
+    """ONNX Runtime applies a scalar to the whole batch at once, but a row to one agent at a time."""
+    return values[:1] if (values == values[0]).all() else values
 
 
 def _features(graph: Graph, policy: Policy, observations: dict[str, str]) -> str:

@@ -17,7 +17,9 @@ void PolicyArena::start() {
   if (const Status reset = loop_.reset(); !reset) fail(reset.failure());
 }
 
-void PolicyArena::submit() {
+bool PolicyArena::submit() {
+  if (isDeciding_ || loop_.isStepping() || isOver()) return false;
+  isDeciding_ = true;
   for (std::size_t index = 0; index < members_.size(); ++index) {
     const RosterEntry& agent = loop_.roster().agents[index];
     const AgentGroup& group = loop_.groups()[agent.group];
@@ -26,33 +28,42 @@ void PolicyArena::submit() {
     if (!member.hasDecided) continue;
     member.batchRow = member.seat.batch->add(group, agent.row, member.seat.isSampled ? &member.random : nullptr);
   }
+  return true;
+}
+
+void PolicyArena::beforeTick(bool haveBatchesRun) {
+  if (haveBatchesRun && std::exchange(isDeciding_, false)) receive();
+  if (hasStepped_) loop_.beforeTick();
 }
 
 void PolicyArena::receive() {
   for (std::size_t index = 0; index < members_.size(); ++index) {
     const Member& member = members_[index];
-    if (!member.hasDecided || !member.isPresent) continue;
-    const RosterEntry& agent = loop_.roster().agents[index];
-    AgentGroup& group = loop_.groups()[agent.group];
+    if (!member.hasDecided) continue;
     const PolicyBatch& batch = *member.seat.batch;
     if (!batch.status()) return fail(batch.status().failure());
-    std::ranges::copy(batch.action(member.batchRow), group.action(agent.row).begin());
-    if (const Status valid = group.prepareAction(agent.row); !valid) {
-      return fail({batch.model().path() + " gave agent " + agent.description.name +
-                   " an action that it cannot take: " + valid.failure().message});
-    }
+    const RosterEntry& agent = loop_.roster().agents[index];
+    std::ranges::copy(batch.action(member.batchRow), loop_.groups()[agent.group].action(agent.row).begin());
   }
-  if (isOver()) return;
-  if (const Status begun = loop_.beginStep(timing_, AutoReset::SameStep); !begun) fail(begun.failure());
+  if (const Status begun = loop_.beginStep(timing_, AutoReset::SameStep); !begun) return fail(explain(begun.failure()));
+  hasStepped_ = true;
 }
 
-void PolicyArena::beforeTick() {
-  hasStepped_ = hasStepped_ || isStepping();
-  if (hasStepped_) loop_.beforeTick();
+// Names the file, if the fault is an action's.
+Failure PolicyArena::explain(const Failure& refusal) {
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    const RosterEntry& agent = loop_.roster().agents[index];
+    const Status valid = loop_.groups()[agent.group].prepareAction(agent.row);
+    if (valid) continue;
+    return {members_[index].seat.batch->model().path() + " gave agent " + agent.description.name +
+            " an action that it cannot take: " + valid.failure().message};
+  }
+  return refusal;
 }
 
 // A game's frames vary, so a step ends on the frame that is nearest to its end, and the next makes up the difference.
 void PolicyArena::afterTick(double delta) {
+  if (!loop_.isStepping()) return;
   elapsed_ += delta;
   const double period = timing_.ticks * timing_.delta;
   const double overrun = elapsed_ - period;

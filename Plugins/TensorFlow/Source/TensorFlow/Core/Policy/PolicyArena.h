@@ -32,7 +32,7 @@ struct PolicySeat {
 
 /// Agents that began together and reset together, on a StepLoop of their own, so that arenas come and go freely.
 ///
-///   start, then for ever: submit, run the batches, receive, and while isStepping: beforeTick, tick, afterTick.
+///   start, then for ever: submit, run the batches, beforeTick, tick, afterTick.
 class PolicyArena {
  public:
   /// One seat for each of the roster's agents. `seed` gives the episodes' seeds as a trainer's would, and the noise.
@@ -40,13 +40,12 @@ class PolicyArena {
               const PolicyListener& listener);
 
   void start();
-  void submit();
-  void receive();
 
-  bool isStepping() const { return loop_.isStepping() && !isOver(); }
+  /// Adds the agents to their batches, if a decision is due and has not been asked for. Says whether it did.
+  bool submit();
 
-  /// While a decision is late, the last action goes on.
-  void beforeTick();
+  /// Takes the decision that was asked for, if the batches have run since. While it is late, the last action goes on.
+  void beforeTick(bool haveBatchesRun);
   void afterTick(double delta);
 
   /// It has failed, or all its agents have left.
@@ -66,6 +65,8 @@ class PolicyArena {
     bool hasDecided = false;
   };
 
+  void receive();
+  Failure explain(const Failure& refusal);
   void score();
   void fail(const Failure& failure);
 
@@ -73,6 +74,7 @@ class PolicyArena {
   std::vector<Member> members_;
   std::size_t present_;
   StepTiming timing_;
+  bool isDeciding_ = false;
   bool hasStepped_ = false;
   double elapsed_ = 0;  ///< Game time since this step was due to begin.
   const PolicyListener& listener_;

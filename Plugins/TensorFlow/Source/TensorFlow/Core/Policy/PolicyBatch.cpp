@@ -19,9 +19,16 @@ Shape withRows(std::size_t rows, Shape rowShape) {
   return rowShape;
 }
 
-// Never 0 or 1, so that its logarithms are finite.
-double openUniform(SeededRandom& random) {
-  return random.uniform(0x1p-40, 1 - 0x1p-40);
+// Never 0, so that its logarithm is finite.
+float exponential(SeededRandom& random) {
+  return static_cast<float>(-std::log(random.uniform(0x1p-40, 1 - 0x1p-40)));
+}
+
+// Box and Muller's method.
+std::pair<float, float> normalPair(SeededRandom& random) {
+  const float radius = std::sqrt(2 * exponential(random));
+  const auto angle = static_cast<float>(random.uniform(0, 2 * std::numbers::pi));
+  return {radius * std::cos(angle), radius * std::sin(angle)};
 }
 
 }  // namespace
@@ -66,12 +73,13 @@ std::size_t PolicyBatch::add(const AgentGroup& group, std::size_t row, SeededRan
 
 void PolicyBatch::addNoise(std::size_t row, SeededRandom& random) {
   noise_.resize(row * (layout_.normals + layout_.gumbels));  // Zeros give the other rows their likeliest action.
-  for (std::size_t index = 0; index < layout_.normals; ++index) {
-    const double radius = std::sqrt(-2 * std::log(openUniform(random)));
-    noise_.push_back(static_cast<float>(radius * std::cos(random.uniform(0, 2 * std::numbers::pi))));
+  for (std::size_t index = 0; index < layout_.normals; index += 2) {
+    const auto [first, second] = normalPair(random);
+    noise_.push_back(first);
+    if (index + 1 < layout_.normals) noise_.push_back(second);
   }
   for (std::size_t index = 0; index < layout_.gumbels; ++index) {
-    noise_.push_back(static_cast<float>(-std::log(-std::log(openUniform(random)))));
+    noise_.push_back(-std::log(exponential(random)));
   }
 }
 

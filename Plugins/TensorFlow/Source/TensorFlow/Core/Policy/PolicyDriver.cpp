@@ -6,19 +6,6 @@
 namespace tfue {
 namespace {
 
-using PolicyArenas = std::vector<std::shared_ptr<PolicyArena>>;
-
-PolicyArenas submitDue(PolicyArenas& arenas) {
-  std::erase_if(arenas, [](const std::shared_ptr<PolicyArena>& arena) { return arena->isOver(); });
-  PolicyArenas due;
-  for (const std::shared_ptr<PolicyArena>& arena : arenas) {
-    if (arena->isStepping()) continue;
-    arena->submit();
-    due.push_back(arena);
-  }
-  return due;
-}
-
 Done runBatches(const std::vector<std::shared_ptr<PolicyBatch>>& batches) {
   for (const std::shared_ptr<PolicyBatch>& batch : batches) batch->run();
   return {};
@@ -48,36 +35,34 @@ bool PolicyDriver::isBusy() const {
          std::ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; });
 }
 
+// Each arena is visited once here and once after the tick: a crowd does not fit in the processor's cache.
 void PolicyDriver::beforeTick(StepTiming timing) {
   timing_ = timing;
   admitNewcomers();
-  if (flight_ && flight_->get() != nullptr) {
-    flight_.reset();
-    for (const std::shared_ptr<PolicyArena>& arena : std::exchange(offThread_.deciding, {})) arena->receive();
-  }
-  const PolicyArenas due = submitDue(onThread_.arenas);
   runBatches(onThread_.batches);
-  for (const std::shared_ptr<PolicyArena>& arena : due) arena->receive();
-
-  for (const Lane* lane : {&onThread_, &offThread_}) {
-    for (const std::shared_ptr<PolicyArena>& arena : lane->arenas) arena->beforeTick();
-  }
+  const bool hasLanded = flight_ && flight_->get() != nullptr;
+  if (hasLanded) flight_.reset();
+  for (const std::shared_ptr<PolicyArena>& arena : onThread_.arenas) arena->beforeTick(true);
+  for (const std::shared_ptr<PolicyArena>& arena : offThread_.arenas) arena->beforeTick(hasLanded);
 }
 
 void PolicyDriver::afterTick(double delta) {
-  for (const Lane* lane : {&onThread_, &offThread_}) {
-    for (const std::shared_ptr<PolicyArena>& arena : lane->arenas) {
-      if (arena->isStepping()) arena->afterTick(delta);
-    }
+  advance(onThread_, delta, true);
+  if (advance(offThread_, delta, !flight_)) {
+    flight_ = worker_.post([batches = offThread_.batches] { return runBatches(batches); });
   }
-  launch();
 }
 
-void PolicyDriver::launch() {
-  if (flight_) return;
-  offThread_.deciding = submitDue(offThread_.arenas);
-  if (!offThread_.deciding.empty())
-    flight_ = worker_.post([batches = offThread_.batches] { return runBatches(batches); });
+bool PolicyDriver::advance(Lane& lane, double delta, bool canSubmit) {
+  bool hasSubmitted = false;
+  bool hasLeavers = false;
+  for (const std::shared_ptr<PolicyArena>& arena : lane.arenas) {
+    arena->afterTick(delta);
+    if (canSubmit && arena->submit()) hasSubmitted = true;
+    if (arena->isOver()) hasLeavers = true;
+  }
+  if (hasLeavers) std::erase_if(lane.arenas, [](const std::shared_ptr<PolicyArena>& arena) { return arena->isOver(); });
+  return hasSubmitted;
 }
 
 // All at once, so that an arena whose agents use several files is not split.
@@ -124,6 +109,7 @@ Status PolicyDriver::admit(const std::vector<Newcomer>& members) {
   for (const Newcomer& member : members) homes_[member.agent.get()] = arena;
   lane.arenas.push_back(arena);
   arena->start();
+  if (!isOffThread) arena->submit();
   return Done{};
 }
 

@@ -53,13 +53,14 @@ class PolicyDriver {
   struct Lane {
     std::vector<std::shared_ptr<PolicyArena>> arenas;
     std::vector<std::shared_ptr<PolicyBatch>> batches;
-    std::vector<std::shared_ptr<PolicyArena>> deciding;
   };
 
   void admitNewcomers();
   Status admit(const std::vector<Newcomer>& members);
   Result<PolicySeat> seat(const Newcomer& newcomer, const AgentDescription& description, Lane& lane);
-  void launch();
+
+  /// Whether any arena has asked for a decision.
+  static bool advance(Lane& lane, double delta, bool canSubmit);
 
   ModelStore& models_;
   StepTiming timing_;
