@@ -5,6 +5,7 @@ import pytest
 
 from tests.training.quiz import ARENAS, CENTIMETRES, DIALS, THROTTLE, UNIT, quiz
 from tfue.training.config import load_config
+from tfue.training.episodes import ScoredGame
 from tfue.training.graph import acting_model
 from tfue.training.rollouts import Collector
 from tfue.training.tfppo.statistics import Moments
@@ -47,7 +48,7 @@ def test_advantages_losses_and_new_weights_agree(write_config, action, settings)
     game, random = quiz([UNIT], [action]), np.random.default_rng(0)
     collector = Collector(game, "per-group")
     layout = collector.cast.roles[0].layout
-    theirs = Sb3Learner(config, game, collector.cast, random)
+    theirs = Sb3Learner(config, ScoredGame(game), collector.cast, random)
     model, buffer = theirs.model, theirs.model.rollout_buffer
     off = {"normalize_observations": False, "normalize_rewards": False}
     ours = Student(layout, Parameters(**config.parameters), random, **off, is_compiled=True)

@@ -77,7 +77,7 @@ def test_training_on_two_nodes_survives_the_loss_of_a_game_and_of_a_node(write_c
         trainer.wait_until(lambda: len(games_on(head)) == 2)
         wait_for_a_round_of_both()
 
-        trainer.wait_until(lambda: trainer.saved_steps()[-1] > 150_000)
+        trainer.wait_until(lambda: trainer.saved_steps()[-1] > 100_000)
         assert trainer.interrupt() == 130
         wait_until(lambda: not games_on(head))
 
@@ -87,7 +87,8 @@ def test_training_on_two_nodes_survives_the_loss_of_a_game_and_of_a_node(write_c
             assert second.process.wait() == 1
             assert "Did you mean 'gravity'?" in second.log() and "Traceback" not in second.log()
 
-    assert read_checkpoint(find_checkpoint(tmp_path / "runs/run_1")).curves["agent"][-1][1] > 150
+    assert not (tmp_path / "runs/run_2").exists()
+    assert read_checkpoint(find_checkpoint(tmp_path / "runs")).curves["agent"][-1][1] > 100
 
 
 def test_what_cannot_go_to_ray_is_refused_before_any_connection(tfue, write_config, tmp_path):

@@ -192,6 +192,7 @@ def test_policies_are_shared_or_separate(write_config, sharing, roles):
         ("td3", {"spaces": ([UNIT], [field("free", "box", (1,))])}, "needs bounded actions"),
         ("a2c", {"spaces": ([field("eye", "box", (16, 16, 1))], [CHOICE])}, "36 pixels a side, and eye has fewer"),
         ("ppo", {"curriculum": {"gravty": 1}}, "Did you mean 'gravity'?"),
+        ("tf-ppo", {"curriculum": {"pole_length": {"linear": {0: 1, 50: -1}}}}, "pole_length"),
         ("ppo", {"common_parameters": {"device": "cuda:99"}}, "`device` is cuda:99, but PyTorch sees"),
         ("tf-ppo", {"common_parameters": {"device": "cuda:99"}}, "`device` is cuda:99, but TensorFlow sees"),
     ],

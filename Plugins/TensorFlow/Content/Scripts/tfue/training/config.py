@@ -102,6 +102,10 @@ class Config:
     def properties_at(self, step: int) -> dict[str, Value]:
         return {name: each.at(step) for name, each in self.curriculum.items()}
 
+    def every_stage(self) -> list[dict[str, Value]]:
+        """The properties at each point of the curriculum. Setting them first finds those that the game refuses."""
+        return [self.properties_at(step) for each in self.curriculum.values() for step in each.steps]
+
 
 def load_config(file: Path, *, save_dir: Path | None = None, ray_address: str | None = None) -> Config:
     """Checks the whole file. The keywords override it."""

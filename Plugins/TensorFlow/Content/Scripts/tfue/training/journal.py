@@ -20,7 +20,8 @@ from tfue.training.episodes import Episode
 from tfue.training.learner import Advance
 
 WINDOW = 100  # episodes in each mean
-_POINTS = 1000  # at most, in a run's logs
+_POINTS = 1000  # in the logs of a short run
+_SECONDS_BETWEEN_POINTS = 30  # of a long one
 _SECONDS_BETWEEN_LINES = 5  # where there is no terminal for a bar
 _SECONDS_BETWEEN_PICTURES = 60
 
@@ -35,7 +36,7 @@ class Journal:
         self._last_step = last_step
         self._recent: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=WINDOW))
         self._measures: dict[str, float] = {}
-        self._started = self._printed = self._drawn = time.monotonic()
+        self._started = self._printed = self._drawn = self._logged = time.monotonic()
 
         self._events = RecordWriter((run / f"events.out.tfevents.{time.time_ns()}").open("wb"))
         self._write(file_version="brain.Event:2")
@@ -53,6 +54,8 @@ class Journal:
 
     def __exit__(self, *_: object) -> None:
         self._bar.stop()
+        if self._steps > self._logged_step:
+            self._log()
         self._events.close()
         self._console.print(self._status(), soft_wrap=True)
         self._draw()
@@ -62,7 +65,8 @@ class Journal:
         self._measures |= advance.measures
         for episode in advance.episodes:
             self._recent[episode.group].append(episode)
-        if steps - self._logged_step >= self._config.total_timesteps / _POINTS or steps >= self._last_step:
+        is_due = steps - self._logged_step >= self._config.total_timesteps / _POINTS
+        if is_due or time.monotonic() - self._logged > _SECONDS_BETWEEN_POINTS:
             self._log()
         self._bar.update(self._task, completed=steps, description=self._status())
         if not self._console.is_terminal and time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
@@ -100,7 +104,7 @@ class Journal:
         return f"{self._steps:,}/{self._last_step:,} steps  return {means or '-'}  {self._speed():,.0f} steps/s"
 
     def _log(self) -> None:
-        self._logged_step = self._steps
+        self._logged_step, self._logged = self._steps, time.monotonic()
         scalars = self._measures | {"time/fps": self._speed()}
         scalars |= {f"curriculum/{name}": value for name, value in self._config.properties_at(self._steps).items()}
         for group, mean in self.returns().items():

@@ -1,6 +1,6 @@
 """Plays a game with fixed policies and records what happens. Needs no TensorFlow, so it can run on any node."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -89,9 +89,11 @@ def blank_actions(game: Game) -> dict[str, Array]:
 
 
 class Collector:
-    def __init__(self, game: Game, sharing: str) -> None:
+    def __init__(self, game: Game, sharing: str, stages: Iterable[Mapping[str, Value]] = ()) -> None:
         self.cast = Cast.of(game, sharing)
         self.play = ScoredGame(game)
+        for properties in stages:
+            self.play.set(properties)
 
     def collect(self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, Value], seed: int) -> Harvest:
         play, random = self.play, np.random.default_rng(seed)

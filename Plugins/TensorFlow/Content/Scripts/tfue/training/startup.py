@@ -28,8 +28,7 @@ def open_game(config: Config, cleanup: ExitStack) -> tuple[Cast, LearnerMaker]:
         return source.cast, lambda random: _tf_ppo(config, source, random)
 
     game = cleanup.enter_context(connect(config.env, config.num_envs, **config.game))
-    collector = Collector(game, config.policies)
-    collector.play.set(config.properties_at(0))  # finds a misspelt property
+    collector = Collector(game, config.policies, config.every_stage())
     if config.model == "tf-ppo":
         return collector.cast, lambda random: _tf_ppo(config, collector, random)
 
@@ -40,7 +39,7 @@ def open_game(config: Config, cleanup: ExitStack) -> tuple[Cast, LearnerMaker]:
     def sb3(random: np.random.Generator) -> Learner:
         from tfue.training.sb3.learner import Sb3Learner
 
-        return Sb3Learner(config, game, collector.cast, random)
+        return Sb3Learner(config, collector.play, collector.cast, random)
 
     return collector.cast, sb3
 

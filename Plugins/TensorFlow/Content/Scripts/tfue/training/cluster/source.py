@@ -14,7 +14,7 @@ from tfue.errors import TfueError
 from tfue.rl import GameLostError
 from tfue.training import interruption
 from tfue.training.cluster.parcel import Contents, Parcel
-from tfue.training.cluster.worker import Worker
+from tfue.training.cluster.worker import Setup, Worker
 from tfue.training.config import Cluster, Config
 from tfue.training.curriculum import Value
 from tfue.training.roles import Cast
@@ -31,7 +31,8 @@ class RaySource:
     cast: Cast
 
     def __init__(self, config: Config, cluster: Cluster) -> None:
-        self._config, self._cluster = config, cluster
+        self._cluster = cluster
+        self._setup = Setup(config.num_envs, config.game, config.policies, config.every_stage())
         self._contents = Contents.of(config.env)
         self._idle: dict[int, Any] = {}  # actors, by the worker's number
         self._calls: dict[Any, tuple[int, Any]] = {}  # the number and the actor, by the call's reference
@@ -78,9 +79,9 @@ class RaySource:
         return Harvest(rollouts, [episode for harvest in harvests for episode in harvest.episodes])
 
     def _launch(self, number: int) -> None:
-        config, cluster = self._config, self._cluster
+        cluster = self._cluster
         actor = _REMOTE.options(num_cpus=cluster.cpus, num_gpus=cluster.gpus, scheduling_strategy="SPREAD").remote()
-        self._calls[actor.launch.remote(self._parcel, config.num_envs, config.game, config.policies)] = number, actor
+        self._calls[actor.launch.remote(self._parcel, self._setup)] = number, actor
 
     def _gather(self, calls: list[Any]) -> list[Any]:
         """The results, in order. After the first, the rest get twice as long again, so that no node holds all up."""

@@ -14,7 +14,6 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
 from tfue.errors import TfueError
-from tfue.rl.game import Game
 from tfue.rl.layout import Array
 from tfue.training.config import Config
 from tfue.training.curriculum import Value
@@ -30,10 +29,10 @@ _REPLAY_ARRAYS = ("observations", "next_observations", "actions", "rewards", "do
 
 
 class Sb3Learner:
-    def __init__(self, config: Config, game: Game, cast: Cast, random: np.random.Generator) -> None:
+    def __init__(self, config: Config, play: ScoredGame, cast: Cast, random: np.random.Generator) -> None:
         [self._role] = cast.roles
         layout = self._role.layout
-        self._play = ScoredGame(game)
+        self._play = play
         environment: Any = LayoutVecEnv(self._play, layout, random)
         self._moments: dict[str, Any] = {}
         normalize_vector = config.normalize_observations and layout.vector_size > 0
