@@ -1,9 +1,8 @@
 """Connects to the game, checks that the algorithm fits it, and only then loads the learner's framework."""
 
-import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 
 import numpy as np
 
@@ -45,24 +44,9 @@ def open_game(config: Config, cleanup: ExitStack) -> tuple[Cast, LearnerMaker]:
 
 
 def _tf_ppo(config: Config, source: Source, random: np.random.Generator) -> Learner:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    with _native_errors_hidden():
-        import tensorflow  # noqa: F401
     from tfue.training.tfppo.learner import TfPpo
 
     return TfPpo(config, source, random)
-
-
-@contextmanager
-def _native_errors_hidden() -> Iterator[None]:
-    """TensorFlow prints notes about the processor before it reads its log level."""
-    sys.stderr.flush()
-    with open(os.devnull, "wb") as nowhere, open(os.dup(2), "wb") as original:  # noqa: PTH123
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(original.fileno(), 2)
 
 
 def _misfit(config: Config, why: str) -> TfueError:

@@ -40,6 +40,7 @@ class TfPpo:
                 random,
                 normalize_observations=config.normalize_observations,
                 normalize_rewards=config.normalize_rewards,
+                # On a CPU, XLA's convolutions are five times slower than TensorFlow's own.
                 is_compiled=self._given.device != "mps" and ("GPU" in self._device or not role.layout.pictures),
             )
             for role in source.cast.roles

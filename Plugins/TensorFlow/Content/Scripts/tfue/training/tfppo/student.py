@@ -45,7 +45,9 @@ class Student:
         def update_all(*arguments: Tensor) -> tuple[Optimiser, Tensor]:
             return update(network, given, *arguments)
 
-        self._judge = tf.function(judge_all, autograph=False, reduce_retracing=True)
+        none = self._decisions({each.name: np.zeros((0, *each.shape), each.dtype) for each in layout.observations})
+        any_rows = tf.nest.map_structure(lambda each: tf.TensorSpec((None, *each.shape[1:]), each.dtype), none)
+        self._judge = tf.function(judge_all, [tf.TensorSpec(zeros.shape), any_rows], autograph=False)
         self._update = tf.function(update_all, autograph=False, jit_compile=is_compiled)
 
     def policy(self) -> Policy:
