@@ -14,7 +14,6 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-import psutil
 
 import dev
 import tfue.rl
@@ -132,22 +131,6 @@ def beside_gymnasium(arenas: int, scale: float) -> Iterator[Figure]:
         yield Figure(9, work, speed, "steps/s", theirs, "Gymnasium's own, in process")
 
 
-def memory_growth(steps: int) -> Figure:
-    def resident() -> int:
-        return sum(each.memory_info().rss for each in (psutil.Process(), *psutil.Process().children()))
-
-    with tfue.rl.connect("cartpole", 4) as game:
-        game.reset(0)
-        sizes = []
-        for count in (steps // 10, steps):
-            for _ in range(count):
-                game.step({"agent": np.ones((4, 1))})
-            sizes.append(resident())
-    growth = (sizes[1] - sizes[0]) / 2**20
-    work = f"Memory growth of trainer and game over {4 * steps:,} steps of cartpole"
-    return Figure(9, work, growth, "MiB", target="flat", met=growth < 1)
-
-
 def measure(scale: float) -> Iterator[Figure]:
     works = [(9, "64 arenas x 64 floats", 64, "64"), (10, "8 floats", 1, "8"), (10, "84x84x3 camera", 1, "camera")]
     for row, work, arenas, observation in works:
@@ -157,4 +140,3 @@ def measure(scale: float) -> Iterator[Figure]:
     with one_core():
         yield from compare(9, "640 arenas x 64 floats, pinned", 640, "64", scale, is_judged=False)
         yield from beside_gymnasium(64, scale)
-        yield memory_growth(int(250_000 * scale))

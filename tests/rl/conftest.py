@@ -1,6 +1,7 @@
 import contextlib
 import subprocess
 
+import psutil
 import pytest
 
 
@@ -37,3 +38,10 @@ def running():
             return process
 
         yield start
+
+
+@pytest.fixture
+def launched():
+    """launched() lists the processes that this test has started and that are still there."""
+    before = set(psutil.Process().children())
+    return lambda: [each for each in psutil.Process().children() if each not in before]

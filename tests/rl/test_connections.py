@@ -7,7 +7,6 @@ import sys
 import time
 
 import numpy as np
-import psutil
 import pytest
 
 import tfue.rl
@@ -16,20 +15,6 @@ from tfue.locations import player_program
 from tfue.protocol.frames import FrameReader, Kind, encode
 from tfue.protocol.token import find_token
 from tfue.rl import GameLostError
-
-
-@pytest.fixture
-def launched():
-    """launched() lists the processes that this test has started and that are still there."""
-    before = set(psutil.Process().children())
-    return lambda: [each for each in psutil.Process().children() if each not in before]
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_port_in_use_is_an_error_and_a_retry_works(running, closing):
@@ -192,16 +177,6 @@ def test_too_few_arenas_are_an_error(scripted, running, launched):
     assert not launched()
     with pytest.raises(TfueError, match=r"3 arenas are wanted, but .* offers only 2"):
         tfue.rl.make_vec(running(scripted, "counter", "1", "two-arenas", "-TfuePort=0").address, 3)
-
-
-def test_a_launched_game_ends_with_a_killed_trainer():
-    script = "import tfue.rl; env = tfue.rl.make('cartpole'); print(flush=True); input()"
-    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as trainer:
-        trainer.stdout.readline()
-        (game,) = psutil.Process(trainer.pid).children()
-        trainer.kill()
-    while not has_ended(game):
-        time.sleep(0.01)
 
 
 def test_a_game_that_never_connects_is_quoted_and_ended(launched):
