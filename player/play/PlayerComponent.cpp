@@ -1,5 +1,7 @@
 #include "play/PlayerComponent.h"
 
+#include "Core/Audio/AudioChunker.h"
+#include "Core/Audio/Wav.h"
 #include "Core/Link/TensorCodec.h"
 #include "play/Fields.h"
 
@@ -73,6 +75,8 @@ void PlayerComponent::obey(const Message& command) {
   } else if (verb == "call-and-wait") {
     const Result<std::string> result = script_->callFunctionAndWait(command.text, textOf(command.data));
     if (result) onScriptEvent({.kind = EventKind::FunctionResult, .name = command.text, .text = *result});
+  } else if (verb == "wav") {
+    if (const Status sent = sendWav(command.data); !sent) script_->failCall(sent.failure().message);
   } else if (verb == "train") {
     script_->beginTraining();
   } else if (verb == "stop") {
@@ -111,6 +115,20 @@ void PlayerComponent::obeyWithTensor(const Message& command) {
   } else {
     script_->failCall("The player has no command named " + verb + ".");
   }
+}
+
+Status PlayerComponent::sendWav(std::span<const std::byte> file) {
+  const Result<Pcm> pcm = readWav({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});
+  if (!pcm) return pcm.failure();
+  if (pcm->bytes.empty()) return Failure{"The WAV file holds no samples."};
+  const AudioFormat& format = pcm->format;
+  AudioChunker chunker{AudioFormat()};
+  const Status pushed = chunker.push(decodePcm(pcm->bytes, format.bitsPerSample), format.sampleRate, format.channels);
+  chunker.finish();
+  for (const AudioChunk& chunk : chunker.take()) {
+    script_->sendAudio(chunk.view(), static_cast<std::uint32_t>(chunk.format.sampleRate));
+  }
+  return pushed;
 }
 
 void PlayerComponent::reportIfIdle() {

@@ -23,6 +23,7 @@ class PlayerComponent final : private ScriptListener {
 
  private:
   void obeyWithTensor(const Message& command);
+  Status sendWav(std::span<const std::byte> file);
 
   void onScriptEvent(const ScriptEvent& event) override;
   Result<std::string> getProperty(const std::string& name) override;

@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -10,7 +11,7 @@ def run_case(native, tmp_path):
 
     def run(name, **variables):
         (tmp_path / "Project" / "Content" / "Scripts").mkdir(parents=True, exist_ok=True)
-        environment = os.environ | {"TFUE_HOME": str(tmp_path / "home")} | variables
+        environment = os.environ | {"TFUE_HOME": str(tmp_path / "home"), "CASE_PYTHON": sys.executable} | variables
         program = native("unreal-cases")
         result = subprocess.run([program, name], cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
         assert result.returncode == 0, result.stderr[-4000:]

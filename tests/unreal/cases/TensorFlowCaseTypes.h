@@ -1,7 +1,7 @@
 #pragma once
 
 #include "CoreMinimal.h"
-#include "UObject/Object.h"
+#include "TensorFlowComponent.h"
 #include "TensorFlowCaseTypes.generated.h"
 
 UENUM(BlueprintType)
@@ -63,4 +63,17 @@ struct FTensorFlowCaseMatch {
 
   UPROPERTY()
   TObjectPtr<UObject> Referee;
+};
+
+/// As a Blueprint subclass with variables.
+UCLASS()
+class UTensorFlowCaseComponent : public UTensorFlowComponent {
+  GENERATED_BODY()
+
+ public:
+  UPROPERTY(BlueprintReadWrite)
+  FTensorFlowCasePlayer Striker;
+
+  UPROPERTY(BlueprintReadOnly)
+  int32 Goals = 0;
 };

@@ -52,6 +52,8 @@ class FTextureRenderTargetResource {
   template <typename T>
   bool Read(TArray<T>& Out, EPixelFormat Format) {
     ++StandInStalls;
+    FlushRenderingCommands();
+    StandIn::FrameNumber += 2;  // The GPU catches up.
     if (StandInTexture.GetFormat() != Format) return false;
     Out = {reinterpret_cast<T*>(StandInTexture.StandInBytes.GetData()),
            StandInTexture.StandInSize.X * StandInTexture.StandInSize.Y};

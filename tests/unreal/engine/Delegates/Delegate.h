@@ -58,6 +58,10 @@ struct TNativeEvent : TEvent<Arguments...> {
 template <typename... Arguments>
 struct TDynamicEvent : TEvent<Arguments...> {
   template <typename T>
+  void AddUniqueDynamic(T* Object, void (T::*Method)(Arguments...)) {
+    AddDynamic(Object, Method);
+  }
+  template <typename T>
   void AddDynamic(T* Object, void (T::*Method)(Arguments...)) {
     this->StandInListen([=, Life = Object->StandInLife](Arguments... Values) {
       if (*Life) (Object->*Method)(Values...);

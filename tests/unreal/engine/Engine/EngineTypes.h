@@ -21,6 +21,7 @@ enum EBlendMode { BLEND_Opaque, BLEND_Masked, BLEND_Translucent };
 
 struct FActorComponentTickFunction {
   bool bCanEverTick = false;
+  bool bTickEvenWhenPaused = false;
 };
 
 template <typename T>

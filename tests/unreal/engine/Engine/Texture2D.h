@@ -31,3 +31,12 @@ class UTexture2D : public UTexture {
   FTexturePlatformData Data;
   EPixelFormat Format = PF_Unknown;
 };
+
+/// The only asset is a compressed white pixel. Evidence: ue-mcp.
+template <typename T>
+T* LoadObject(UObject*, const TCHAR*) {
+  T* Texture = T::CreateTransient(1, 1, PF_DXT1);
+  Texture->StandInImported = {255, 255, 255, 255};
+  Texture->Source.bStandInValid = true;
+  return Texture;
+}

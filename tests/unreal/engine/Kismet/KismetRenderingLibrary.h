@@ -14,6 +14,16 @@ struct UKismetRenderingLibrary {
     Target->InitCustomFormat(Width, Height, Format == RTF_RGBA16f ? PF_FloatRGBA : PF_B8G8R8A8, true);
     return Target;
   }
+  /// Only to channels of 0 or 1.
+  static void ClearRenderTarget2D(UObject*, UTextureRenderTarget2D* Target, FLinearColor Color) {
+    const auto Is = [](float Channel, uint8 One) { return Channel > 0 ? One : uint8{0}; };
+    const TArray<uint8> Pixel =
+        Target->GetFormat() == PF_FloatRGBA
+            ? TArray<uint8>{0, Is(Color.R, 0x3C), 0, Is(Color.G, 0x3C), 0, Is(Color.B, 0x3C), 0, Is(Color.A, 0x3C)}
+            : TArray<uint8>{Is(Color.B, 255), Is(Color.G, 255), Is(Color.R, 255), Is(Color.A, 255)};
+    TArray<uint8>& Bytes = Target->StandInResource.StandInTexture.StandInBytes;
+    for (int32 Index = 0; Index < Bytes.Num(); ++Index) Bytes[Index] = Pixel[Index % Pixel.Num()];
+  }
   static void ReleaseRenderTarget2D(UTextureRenderTarget2D*) {}
   static void BeginDrawCanvasToRenderTarget(UObject*, UTextureRenderTarget2D* Target, UCanvas*& Canvas, FVector2D&,
                                             FDrawToRenderTargetContext&) {

@@ -18,6 +18,11 @@ struct FModuleManager {
     return static_cast<T&>(**StandInModules().Find(Name));
   }
 
+  template <typename T>
+  static T* GetModulePtr(FName Name) {
+    return &LoadModuleChecked<T>(Name);
+  }
+
   static TMap<FName, IModuleInterface*>& StandInModules() {
     static TMap<FName, IModuleInterface*> Modules;
     return Modules;

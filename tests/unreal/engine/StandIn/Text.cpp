@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "HAL/FileManager.h"
 #include "Interfaces/IPluginManager.h"
 #include "Misc/FileHelper.h"
 #include "Misc/Paths.h"
@@ -100,6 +101,10 @@ bool FFileHelper::LoadFileToArray(TArray<uint8>& Out, const TCHAR* Path) {
   return std::ifstream(StandIn::PathOf(Path), std::ios::binary)
       .read(reinterpret_cast<char*>(Out.GetData()), Out.Num())
       .good();
+}
+
+bool IFileManager::Delete(const TCHAR* Path) {
+  return std::filesystem::remove(StandIn::PathOf(Path));
 }
 
 FString IPlugin::GetBaseDir() const {

@@ -21,6 +21,21 @@ class TSharedPtr {
   std::shared_ptr<T> StandInPointer;
 };
 
+template <typename T>
+class TWeakPtr {
+ public:
+  void operator=(const TSharedPtr<T>& Other) { Pointer = Other.StandInPointer; }
+  TSharedPtr<T> Pin() const {
+    TSharedPtr<T> Pinned;
+    Pinned.StandInPointer = Pointer.lock();
+    return Pinned;
+  }
+  void Reset() { Pointer.reset(); }
+
+ private:
+  std::weak_ptr<T> Pointer;
+};
+
 /// Has no IsValid, Reset or test for null.
 template <typename T>
 class TSharedRef {

@@ -4,16 +4,7 @@
 #include "Misc/FileHelper.h"
 #include "Misc/Paths.h"
 #include "TensorFlowCoreTypes.h"
-
-namespace {
-
-/// The engine's own directory nodes give paths that start with ../ and are relative to its executable.
-FString FullPathInProject(const FString& Path) {
-  if (Path.StartsWith(TEXT("../../../"))) return FPaths::ConvertRelativePathToFull(Path);
-  return FPaths::ConvertRelativePathToFull(FPaths::ConvertRelativePathToFull(FPaths::ProjectDir()), Path);
-}
-
-}  // namespace
+#include "TensorFlowPaths.h"
 
 FString UTensorFlowFileComponent::ProjectContentsDirectory() const {
   return FPaths::ConvertRelativePathToFull(FPaths::ProjectContentDir());
@@ -63,7 +54,7 @@ bool UTensorFlowFileComponent::SaveBytesToPath(const TArray<uint8>& Bytes, const
 }
 
 bool UTensorFlowFileComponent::ReadBytesFromPath(const FString& Path, TArray<uint8>& OutBytes) {
-  const FString FullPath = FullPathInProject(Path);
+  const FString FullPath = TensorFlow::FullPathInProject(Path);
   // The engine's reader also sees inside a packaged game's archives.
   if (FFileHelper::LoadFileToArray(OutBytes, *FullPath)) return true;
   OutBytes.Reset();

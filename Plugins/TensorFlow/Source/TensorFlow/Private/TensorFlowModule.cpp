@@ -1,5 +1,47 @@
 #include "TensorFlowModule.h"
 
+#include "Misc/CoreDelegates.h"
+#include "Scripts/TensorFlowHost.h"
+#include "TensorFlowCoreTypes.h"
+
 DEFINE_LOG_CATEGORY(LogTensorFlow);
 
 IMPLEMENT_MODULE(FTensorFlowModule, TensorFlow)
+
+FTensorFlowModule& FTensorFlowModule::Get() {
+  return FModuleManager::LoadModuleChecked<FTensorFlowModule>("TensorFlow");
+}
+
+void FTensorFlowModule::StartupModule() {
+  Host = MakeShared<FTensorFlowHost>(*this);
+  // The core ticker also runs while a game is paused, and in an editor that is not playing.
+  TickHandle = FTSTicker::GetCoreTicker().AddTicker(FTickerDelegate::CreateLambda([this](float) {
+    Host->Tick();
+    return true;
+  }));
+  // Scripts get their grace period while the log still works.
+  ExitHandle = FCoreDelegates::OnEnginePreExit.AddLambda([this] { Host->Shutdown(); });
+}
+
+void FTensorFlowModule::ShutdownModule() {
+  FCoreDelegates::OnEnginePreExit.Remove(ExitHandle);
+  FTSTicker::GetCoreTicker().RemoveTicker(TickHandle);
+  Host->Shutdown();
+  Host.Reset();
+}
+
+void FTensorFlowModule::Preload() {
+  Host->Configured().preload();
+}
+
+void FTensorFlowModule::RunConsole(const FString& Code) {
+  Host->Configured().runConsole(TensorFlow::ToUtf8(Code));
+}
+
+void FTensorFlowModule::RestartPython() {
+  Host->Configured().restartPython();
+}
+
+bool FTensorFlowModule::RunCommand(const TArray<FString>& Arguments) {
+  return Host->RunCommand(Arguments);
+}

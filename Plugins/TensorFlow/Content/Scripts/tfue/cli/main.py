@@ -20,6 +20,8 @@ COMMANDS = {
     "install": "put the plugin into a project or an engine",
     "package": "build a game that carries its scripts, models and Python",
     "release": "build the archive that users unpack into a project",
+    "verify": "build and test the plugin with a real engine, and keep the build as an archive",
+    "example": "put the MNIST example into a project",
     "train": "train a policy on a game, as a YAML config describes",
     "eval": "score policies on fixed episodes, and compare them",
     "export": "write a trained policy as an .onnx file that a game runs with no Python",

@@ -55,6 +55,10 @@ class Component:
     def send_floats(self, values: ArrayLike, *, wants_tensor: bool = False) -> None:
         self._command("floats", data=encode_tensor(np.asarray(values, np.float32)), flag=wants_tensor)
 
+    def send_wav(self, wav: bytes) -> None:
+        """The core reads the file, and treats it as the audio capture component does a microphone."""
+        self._command("wav", data=wav)
+
     def call(self, function: str, argument: str = "", *, game_waits: bool = False) -> None:
         self._command("call-and-wait" if game_waits else "call", function, argument.encode(errors="surrogateescape"))
 

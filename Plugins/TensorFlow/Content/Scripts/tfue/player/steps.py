@@ -65,6 +65,12 @@ def _tensor(path: str) -> Step:
     return Step(path, lambda component: component.send_tensor(array))
 
 
+def _audio(path: str) -> Step:
+    with reading(path):
+        wav = Path(path).read_bytes()
+    return Step(path, lambda component: component.send_wav(wav))
+
+
 def _call(function: str, argument: str) -> Step:
     return Step(f"{function}({argument})", lambda component: component.call(function, argument))
 
@@ -81,6 +87,7 @@ STEPS = {
     "--input": StepKind(("JSON",), "SendJsonInput; @FILE reads the text from a file", _input),
     "--texture": StepKind(("IMAGE",), "SendJsonInputTexture: grey pixels to onJsonInput", _texture),
     "--tensor": StepKind(("FILE",), "a .npy array, or an image as uint8 RGBA, to onTensorInput", _tensor),
+    "--audio": StepKind(("FILE.wav",), "to onAudioInput as the microphone would: 16 kHz mono, 0.5 s a call", _audio),
     "--call": StepKind(("NAME", "ARG"), "a custom function, which gets ARG as a string", _call),
     "--save": StepKind(("NAME",), "onSaveModel", _save),
     "--load": StepKind(("NAME",), "onLoadModel", _load),

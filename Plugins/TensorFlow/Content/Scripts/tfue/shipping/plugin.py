@@ -23,12 +23,13 @@ def _plugin_files(source: Path) -> dict[Path, Path]:
     return {file.relative_to(source): file for file in files_below(source, ("Binaries", "Intermediate"))}
 
 
-def write_archive(archive: Path) -> None:
-    """The same files always give the same bytes."""
+def write_archive(archive: Path, built: Path | None = None) -> None:
+    """The plugin's source, or all of a built copy. The same files always give the same bytes."""
+    files = {file.relative_to(built): file for file in files_below(built)} if built else _plugin_files(plugin_folder())
     buffer = io.BytesIO()
     with explaining("The archive cannot be written"):
         with zipfile.ZipFile(buffer, "w") as writer:
-            for place, file in _plugin_files(plugin_folder()).items():
+            for place, file in files.items():
                 entry = zipfile.ZipInfo(f"Plugins/{_NAME}/{place.as_posix()}")
                 entry.external_attr = 0o644 << 16
                 writer.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)

@@ -3,8 +3,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "Core/Platform/ChildProcess.h"
-
 namespace tfue {
 namespace {
 
@@ -23,28 +21,6 @@ std::vector<std::string> baseInterpreters(const PythonSettings& settings) {
 #else
   return {settings.enginePython, "python3", "python"};
 #endif
-}
-
-Result<std::unique_ptr<ChildProcess>> startBootstrap(const PythonSettings& settings) {
-  std::vector<std::string> command = {
-      "",          "-I",
-      "-Xutf8",    settings.pluginFolder + "/Content/Scripts/tfue/packages/bootstrap.py",
-      "--project", settings.projectFolder};
-  if (settings.usePythonAsIs && !settings.isPackaged) command.emplace_back("--as-is");
-  std::string causes;
-  for (const std::string& python : baseInterpreters(settings)) {
-    if (python.empty()) continue;
-    command[0] = python;
-    Result<std::unique_ptr<ChildProcess>> child = ChildProcess::start(command);
-    if (child) return child;
-    causes += child.failure().message + " ";
-  }
-  if (settings.isPackaged) {
-    return Failure{"This game has no Python. " + causes +
-                   "Package it with its packages bundled, or use a remote host."};
-  }
-  return Failure{"No usable Python. " + causes +
-                 "Install Python 3.11 to 3.13, or name one in the settings or with --python."};
 }
 
 std::pair<std::string, std::string> splitAtTab(const std::string& line) {
@@ -72,9 +48,32 @@ InstallProgress parseProgress(const std::string& value) {
 
 }  // namespace
 
+Result<std::unique_ptr<ChildProcess>> startBasePython(const PythonSettings& settings, const std::string& script,
+                                                      const std::vector<std::string>& arguments) {
+  std::vector<std::string> command = {"", "-I", "-u", "-Xutf8",
+                                      settings.pluginFolder + "/Content/Scripts/tfue/" + script};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  std::string causes;
+  for (const std::string& python : baseInterpreters(settings)) {
+    if (python.empty()) continue;
+    command[0] = python;
+    Result<std::unique_ptr<ChildProcess>> child = ChildProcess::start(command);
+    if (child) return child;
+    causes += child.failure().message + " ";
+  }
+  if (settings.isPackaged) {
+    return Failure{"This game has no Python. " + causes +
+                   "Package it with its packages bundled, or use a remote host."};
+  }
+  return Failure{"No usable Python. " + causes +
+                 "Install Python 3.11 to 3.13, or name one in the settings or with --python."};
+}
+
 Result<PythonEnvironment> runBootstrap(const PythonSettings& settings, HostListener& listener,
                                        const std::function<bool()>& shouldGiveUp) {
-  const Result<std::unique_ptr<ChildProcess>> child = startBootstrap(settings);
+  std::vector<std::string> arguments = {"--project", settings.projectFolder};
+  if (settings.usePythonAsIs && !settings.isPackaged) arguments.emplace_back("--as-is");
+  const Result<std::unique_ptr<ChildProcess>> child = startBasePython(settings, "packages/bootstrap.py", arguments);
   if (!child) return child.failure();
 
   PythonEnvironment environment;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "Core/Platform/ChildProcess.h"
 #include "Core/Python/HostListener.h"
 #include "Core/Python/PythonSettings.h"
 #include "Core/Values/Result.h"
@@ -19,6 +20,10 @@ struct PythonEnvironment {
 
   bool operator==(const PythonEnvironment&) const = default;
 };
+
+/// Starts a script of the tfue package with the base interpreter: the chosen one, else the engine's, else PATH's.
+Result<std::unique_ptr<ChildProcess>> startBasePython(const PythonSettings& settings, const std::string& script,
+                                                      const std::vector<std::string>& arguments);
 
 /// Runs tfue/packages/bootstrap.py, which installs what the manifests ask for. That can take minutes, so never
 /// call this on the game thread. `listener` is called on the calling thread.

@@ -11,20 +11,20 @@
 #include "TextureResource.h"
 #include "Textures/TensorFlowPixelFormats.h"
 
-std::optional<tfue::Result<tfue::Tensor>> FTensorFlowCameraStream::Advance(UTextureRenderTarget2D* Target) {
+std::optional<tfue::Result<tfue::Tensor>> FTensorFlowCameraStream::Advance(
+    const TSharedPtr<FTensorFlowCameraStream>& Self, UTextureRenderTarget2D* Target) {
   if (!IsValid(Target)) return tfue::Failure{"The camera stream's render target is None."};
   FTextureRenderTargetResource* Resource =
       FApp::CanEverRender() ? Target->GameThread_GetRenderTargetResource() : nullptr;
   if (!Resource) return tfue::Failure{"The camera stream's render target has no size, or the game does not render."};
 
   // The engine frees a resource through this same queue, so it outlives the command.
-  const std::shared_ptr<FTensorFlowCameraStream> Self = shared_from_this();
   ENQUEUE_RENDER_COMMAND(TensorFlowCameraStream)([Self, Resource](FRHICommandListImmediate& Commands) {
     Self->Collect();
     if (FRHITexture* Texture = Resource->GetRenderTargetTexture()) Self->Request(Commands, Texture);
   });
-  const std::lock_guard Lock(Mutex);
-  return std::exchange(Newest, std::nullopt);
+  const std::lock_guard Lock(Self->Mutex);
+  return std::exchange(Self->Newest, std::nullopt);
 }
 
 void FTensorFlowCameraStream::Collect() {

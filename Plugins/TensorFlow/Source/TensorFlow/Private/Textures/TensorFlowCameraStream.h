@@ -15,12 +15,13 @@ class FRHITexture;
 class UTextureRenderTarget2D;
 
 /// Reads a render target without waiting for the GPU: each picture arrives a few frames after it was asked for.
-class FTensorFlowCameraStream : public std::enable_shared_from_this<FTensorFlowCameraStream> {
+class FTensorFlowCameraStream {
  public:
   explicit FTensorFlowCameraStream(const tfue::ImageTensorOptions& InOptions) : Options(InOptions) {}
 
   /// Once a frame, on the game thread. Asks for a picture, and returns the newest that has arrived, if any.
-  std::optional<tfue::Result<tfue::Tensor>> Advance(UTextureRenderTarget2D* Target);
+  static std::optional<tfue::Result<tfue::Tensor>> Advance(const TSharedPtr<FTensorFlowCameraStream>& Self,
+                                                           UTextureRenderTarget2D* Target);
 
  private:
   struct FCopy {

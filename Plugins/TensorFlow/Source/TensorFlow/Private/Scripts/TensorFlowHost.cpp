@@ -1,0 +1,95 @@
+#include "Scripts/TensorFlowHost.h"
+
+#include "HAL/PlatformProperties.h"
+#include "Interfaces/IPluginManager.h"
+#include "Misc/Paths.h"
+#include "TensorFlowCoreTypes.h"
+#include "TensorFlowModule.h"
+#include "TensorFlowPaths.h"
+#include "TensorFlowSettings.h"
+
+namespace {
+
+#if PLATFORM_WINDOWS
+const TCHAR* const EnginePythonProgram = TEXT("Binaries/ThirdParty/Python3/Win64/python.exe");
+#elif PLATFORM_MAC
+const TCHAR* const EnginePythonProgram = TEXT("Binaries/ThirdParty/Python3/Mac/bin/python3");
+#else
+const TCHAR* const EnginePythonProgram = TEXT("Binaries/ThirdParty/Python3/Linux/bin/python3");
+#endif
+
+}  // namespace
+
+tfue::PythonSettings FTensorFlowHost::ReadSettings() {
+  const auto FullPath = [](const FString& Path) { return TensorFlow::ToUtf8(FPaths::ConvertRelativePathToFull(Path)); };
+  const UTensorFlowSettings& Chosen = *GetDefault<UTensorFlowSettings>();
+  tfue::PythonSettings Settings;
+  Settings.pluginFolder = FullPath(IPluginManager::Get().FindPlugin(TEXT("TensorFlow"))->GetBaseDir());
+  Settings.projectFolder = FullPath(FPaths::ProjectDir());
+  Settings.enginePython = FullPath(FPaths::EngineDir() / EnginePythonProgram);
+  Settings.isEditor = GIsEditor;
+  Settings.grace = tfue::Seconds(Chosen.GraceSeconds);
+  Settings.stallReport = tfue::Seconds(Chosen.StallReportSeconds);
+  // A packaged game carries its own Python. The developer's is not on the player's machine.
+  if (!FPlatformProperties::RequiresCookedData()) {
+    const FString& Python = Chosen.BasePython.FilePath;
+    if (!Python.IsEmpty()) Settings.python = TensorFlow::ToUtf8(TensorFlow::FullPathInProject(Python));
+    Settings.usePythonAsIs = Chosen.bUsePythonAsIs;
+  }
+  return Settings;
+}
+
+tfue::ScriptHost& FTensorFlowHost::Configured() {
+  Scripts.configure(ReadSettings());
+  return Scripts;
+}
+
+bool FTensorFlowHost::RunCommand(const TArray<FString>& Arguments) {
+  if (Command) return false;
+  std::vector<std::string> Words;
+  for (const FString& Argument : Arguments) Words.push_back(TensorFlow::ToUtf8(Argument));
+  Command = std::make_unique<tfue::BackgroundCommand>(ReadSettings(), std::move(Words));
+  LastLineOfCommand.Empty();
+  return true;
+}
+
+void FTensorFlowHost::Tick() {
+  Scripts.tick();
+  if (!Command) return;
+  const tfue::BackgroundCommand::News News = Command->poll();
+  for (const std::string& Line : News.lines) {
+    onLog(tfue::LogLevel::Info, Line);
+    if (!Line.empty()) LastLineOfCommand = TensorFlow::FromUtf8(Line);
+  }
+  using EState = FTensorFlowProgress::EState;
+  if (News.succeeded.has_value()) {
+    Command.reset();
+    Module.OnCommandProgress.Broadcast({*News.succeeded ? EState::Succeeded : EState::Failed, LastLineOfCommand});
+  } else if (!News.lines.empty()) {
+    Module.OnCommandProgress.Broadcast({EState::Running, LastLineOfCommand});
+  }
+}
+
+void FTensorFlowHost::Shutdown() {
+  Command.reset();
+  Scripts.shutdown();
+}
+
+void FTensorFlowHost::onLog(tfue::LogLevel Level, const std::string& Text) {
+  const FString Line = TensorFlow::FromUtf8(Text);
+  if (Level == tfue::LogLevel::Error) {
+    UE_LOG(LogTensorFlow, Error, TEXT("%s"), *Line);
+  } else if (Level == tfue::LogLevel::Warning) {
+    UE_LOG(LogTensorFlow, Warning, TEXT("%s"), *Line);
+  } else {
+    UE_LOG(LogTensorFlow, Display, TEXT("%s"), *Line);
+  }
+}
+
+void FTensorFlowHost::onInstallProgress(const tfue::InstallProgress& Progress) {
+  onLog(tfue::LogLevel::Info, Progress.text);
+  // The enums list the same things in the same order.
+  Module.OnInstallProgress.Broadcast({static_cast<FTensorFlowProgress::EState>(Progress.state),
+                                      TensorFlow::FromUtf8(Progress.text),
+                                      static_cast<float>(Progress.fraction.value_or(-1))});
+}

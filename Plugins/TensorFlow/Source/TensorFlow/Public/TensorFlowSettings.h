@@ -1,0 +1,36 @@
+#pragma once
+
+#include "CoreMinimal.h"
+#include "Engine/DeveloperSettings.h"
+#include "Engine/EngineTypes.h"
+#include "UObject/SoftObjectPath.h"
+#include "TensorFlowSettings.generated.h"
+
+/** Project Settings > Plugins > TensorFlow. A change takes effect at the next play. Packages are in upymodule.json. */
+UCLASS(Config = Game, DefaultConfig, meta = (DisplayName = "TensorFlow"))
+class TENSORFLOW_API UTensorFlowSettings : public UDeveloperSettings {
+  GENERATED_BODY()
+
+ public:
+  FName GetCategoryName() const override { return TEXT("Plugins"); }
+
+  /** A Python 3.11 to 3.13 to build the environment from. Leave it empty to use the engine's own. */
+  UPROPERTY(Config, EditAnywhere, Category = "Python", meta = (RelativeToGameDir))
+  FFilePath BasePython;
+
+  /** Run scripts with that Python's own packages, and install nothing. */
+  UPROPERTY(Config, EditAnywhere, Category = "Python")
+  bool bUsePythonAsIs = false;
+
+  /** Install the packages and import TensorFlow in the background when the editor opens. */
+  UPROPERTY(Config, EditAnywhere, Category = "Python")
+  bool bPreloadInEditor = true;
+
+  /** How long training and saves may go on after End Play, or when the game quits. */
+  UPROPERTY(Config, EditAnywhere, Category = "Scripts", meta = (ClampMin = "0"))
+  float GraceSeconds = 5;
+
+  /** A call that takes longer is logged with the script's Python stack. */
+  UPROPERTY(Config, EditAnywhere, Category = "Scripts", meta = (ClampMin = "1"))
+  float StallReportSeconds = 30;
+};

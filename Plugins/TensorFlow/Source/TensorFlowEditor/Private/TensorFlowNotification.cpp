@@ -1,0 +1,32 @@
+#include "TensorFlowNotification.h"
+
+#include "Framework/Application/SlateApplication.h"
+#include "Framework/Notifications/NotificationManager.h"
+#include "TensorFlowModule.h"
+#include "Widgets/Notifications/SNotificationList.h"
+
+void FTensorFlowNotification::Show(const FTensorFlowProgress& News) {
+  if (!FSlateApplication::IsInitialized()) return;
+  using EState = FTensorFlowProgress::EState;
+  const FString Percent = News.State == EState::Running && News.Fraction >= 0
+                              ? FString::Printf(TEXT(" (%d%%)"), static_cast<int32>(100 * News.Fraction))
+                              : FString();
+  const FText Text = FText::FromString(FString::Printf(TEXT("TensorFlow: %s%s"), *News.Text, *Percent));
+
+  TSharedPtr<SNotificationItem> Item = Current.Pin();
+  if (!Item.IsValid()) {
+    FNotificationInfo Info(Text);
+    Info.bFireAndForget = false;
+    Info.ExpireDuration = 8.0f;
+    Item = FSlateNotificationManager::Get().AddNotification(Info);
+    if (!Item.IsValid()) return;
+    Item->SetCompletionState(SNotificationItem::CS_Pending);
+    Current = Item;
+  }
+  Item->SetText(Text);
+  if (News.State == EState::Running) return;
+  Item->SetCompletionState(News.State == EState::Succeeded ? SNotificationItem::CS_Success
+                                                           : SNotificationItem::CS_Fail);
+  Item->ExpireAndFadeout();
+  Current.Reset();
+}
