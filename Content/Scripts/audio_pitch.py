@@ -18,7 +18,7 @@ LOWEST_HERTZ = 25
 class AudioPitch(TFPluginAPI):
     def onAudioInput(self, samples: NDArray[np.float32], sampleRate: int) -> dict[str, Any] | None:
         mono = samples.reshape(len(samples), -1).mean(axis=1)
-        if np.abs(mono).max() < QUIETEST:
+        if np.std(mono) < QUIETEST:
             return None  # No event fires.
         size = max(len(mono), sampleRate)
         spectrum = np.abs(np.fft.rfft(mono * np.hanning(len(mono)), size))

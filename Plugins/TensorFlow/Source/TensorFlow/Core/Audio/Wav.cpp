@@ -76,6 +76,10 @@ Result<Pcm> readWav(WavBytes file) {
 
   const Result<WavBytes> data = findWavChunk(file, "data");
   if (!data) return data.failure();
+  const auto rest = static_cast<std::size_t>(file.data() + file.size() - data->data());
+  if (data->empty() && rest > 0) {
+    return Failure{"The WAV file was never finished: its header says that it has no samples."};
+  }
   const WavBytes frames = data->first(data->size() - data->size() % frameSize);
   if (encoding == kIntegerWav) return Pcm{format, {frames.begin(), frames.end()}};
   return Pcm{format, size == 4 ? integersOfFloats<float>(frames) : integersOfFloats<double>(frames)};

@@ -11,7 +11,7 @@ class FTensorFlowModule;
 /// The engine, as the core sees it: where things are, the log, and the frame.
 class FTensorFlowHost final : public tfue::HostListener {
  public:
-  explicit FTensorFlowHost(FTensorFlowModule& InModule) : Module(InModule), Scripts(tfue::PythonSettings(), *this) {}
+  explicit FTensorFlowHost(FTensorFlowModule& InModule) : Module(InModule), Scripts(ReadSettings(), *this) {}
 
   /// The project's settings and folders, as they are now.
   static tfue::PythonSettings ReadSettings();
