@@ -74,7 +74,7 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
 
   /** HOST:PORT, for the Remote placement. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
-  FString RemoteAddress;
+  FString RemoteAddress = TEXT("127.0.0.1:6030");
 
   /** Set it at run time, so that no asset holds it. If empty: TFUE_TOKEN, or else this user's own token. */
   UPROPERTY(Transient, BlueprintReadWrite, Category = "TensorFlow")

@@ -2,32 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <string>
 
+#include "Core/Images/PixelWords.h"
 #include "Core/Values/Floats.h"
-
-// The loops have no branches and handle a pixel as one word, which lets compilers vectorise them.
 
 namespace tfue {
 namespace {
 
-constexpr std::uint32_t kOpaque = 0xFF000000;
-
+/// Without a branch, so that loops over it vectorise.
 std::uint32_t byteOf(float value) {
   constexpr std::int32_t kOne = 0x3F800000, kInfinity = 0x7F800000;
   const auto bits = bitsOf<std::int32_t>(value);
   const std::int32_t isKept = -static_cast<std::int32_t>((bits > 0) & (bits <= kInfinity));
   const auto clamped = bitsOf<float>((bits < kOne ? bits : kOne) & isKept);
   return static_cast<std::uint32_t>(static_cast<std::int32_t>(clamped * 255.0f + 0.5f));
-}
-
-template <typename PixelAt>
-void writePixels(std::uint8_t* out, std::size_t count, PixelAt pixelAt) {
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::uint32_t pixel = pixelAt(index);
-    std::memcpy(out + 4 * index, &pixel, 4);
-  }
 }
 
 }  // namespace
@@ -61,23 +50,6 @@ void fromRgbaFloats(std::span<const float> values, std::span<std::uint8_t> out) 
     const float* pixel = values.data() + 4 * index;
     return byteOf(pixel[2]) | byteOf(pixel[1]) << 8 | byteOf(pixel[0]) << 16 | byteOf(pixel[3]) << 24;
   });
-}
-
-void toBgra(const ImageView& image, bool makeOpaque, std::span<std::uint8_t> out) {
-  const std::uint32_t alpha = makeOpaque ? kOpaque : 0, red = image.format == PixelFormat::Bgra8 ? 16 : 0;
-  for (std::size_t y = 0; y < image.height; ++y) {
-    const std::uint8_t* source = image.row(y);
-    std::uint8_t* target = out.data() + 4 * y * image.width;
-    if (image.format == PixelFormat::Grey8) {
-      writePixels(target, image.width, [source](std::size_t x) { return source[x] * 0x010101u | kOpaque; });
-      continue;
-    }
-    writePixels(target, image.width, [=](std::size_t x) {
-      std::uint32_t pixel;
-      std::memcpy(&pixel, source + 4 * x, 4);
-      return (pixel >> (16 - red) & 0xFF) | (pixel >> red & 0xFF) << 16 | (pixel & 0xFF00FF00) | alpha;
-    });
-  }
 }
 
 void invertFloats(std::span<const float> values, std::span<float> out) {

@@ -24,9 +24,6 @@ void fromGreyFloats(std::span<const float> values, std::span<std::uint8_t> out);
 /// R, G, B, A to B, G, R, A.
 void fromRgbaFloats(std::span<const float> values, std::span<std::uint8_t> out);
 
-/// Any valid image to B, G, R, A.
-void toBgra(const ImageView& image, bool makeOpaque, std::span<std::uint8_t> out);
-
 /// One minus each value, not clamped.
 void invertFloats(std::span<const float> values, std::span<float> out);
 

@@ -1,7 +1,8 @@
 #include "Core/Images/ImageTensor.h"
 
-#include <array>
+#include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <string>
 
 #include "Core/Images/FloatPixels.h"
@@ -32,39 +33,79 @@ Normalisation normalisationOf(ImageRange range, std::size_t colour, bool isGrey)
   return {0, range == ImageRange::ZeroToOne ? 1 : 1 / 255.0};
 }
 
-/// The value for each byte or, for grey, for each sum of three.
-template <typename Value>
-std::vector<Value> valuesOfLevels(const ImageTensorOptions& options, std::size_t colour) {
-  const bool isGrey = options.channels == ImageChannels::Grey;
-  const int top = isGrey ? 3 * 255 : 255;
-  const auto [mean, deviation] = normalisationOf(options.range, colour, isGrey);
-  std::vector<Value> values;
-  for (int code = 0; code <= top; ++code) {
-    const double level = static_cast<double>(options.invert && colour != kAlpha ? top - code : code) / top;
-    values.push_back(static_cast<Value>((level - mean) / deviation + (sizeof(Value) == 1 ? 0.5 : 0)));
+/// Appends one plane of a tensor, a row at a time, so that each loop is simple enough to vectorise and stays in cache.
+/// A plane is one channel if the channels come first, else all of them.
+class PlaneWriter {
+ public:
+  PlaneWriter(const ImageTensorOptions& options, std::size_t width, std::size_t firstChannel, std::size_t channels)
+      : options_(options), firstChannel_(firstChannel), channels_(channels), values_(width * channels) {
+    const double top = isGrey() ? 3 * 255 : 255;
+    for (std::size_t index = 0; index < values_.size(); ++index) {
+      const std::size_t colour = colourOf(firstChannel + index % channels, isReversed(options.channels));
+      const auto [mean, deviation] = normalisationOf(options.range, colour, isGrey());
+      const bool isInverted = options.invert && colour != kAlpha;
+      offsets_.push_back(static_cast<float>(top * (isInverted ? 1 - mean : mean)));
+      divisors_.push_back(static_cast<float>(top * (isInverted ? -deviation : deviation)));
+    }
+    bytes_.resize(4 * (width + 1));  // Pixels are packed in pairs.
+    sums_.resize(width);
   }
-  return values;
-}
 
-template <typename Value>
-void fillTensor(const ImageView& image, const ImageTensorOptions& options, std::size_t channels, Value* out) {
-  std::array<std::vector<Value>, 4> tables;
-  for (std::size_t colour = 0; colour < channels; ++colour) tables[colour] = valuesOfLevels<Value>(options, colour);
-  const std::size_t width = image.width, step = options.channelsFirst ? 1 : channels;
-  std::vector<std::uint8_t> row(4 * width);
-  for (std::size_t y = 0; y < image.height; ++y) {
-    toBgra({image.format, width, 1, {image.row(y), width * image.pixelSize()}}, false, row);
-    for (std::size_t channel = 0; channel < channels; ++channel) {
-      const std::size_t colour = colourOf(channel, isReversed(options.channels));
-      const Value* table = tables[colour].data();
-      const std::uint8_t* source = row.data() + (channels == 1 ? 0 : colourOf(colour, true));
-      Value* target = out + y * width * step + channel * (options.channelsFirst ? width * image.height : 1);
-      for (std::size_t x = 0; x < width; ++x, source += 4) {
-        target[x * step] = table[channels == 1 ? source[0] + source[1] + source[2] : source[0]];
+  void appendRow(const ImageView& row, std::vector<std::byte>& out) {
+    const bool wantsBytes = options_.range == ImageRange::Bytes;
+    if (isGrey()) {
+      toGreyIndices(row, sums_);
+      normalise(sums_.data());
+    } else {
+      gatherChannels(row);
+      if (wantsBytes && !options_.invert) return append(bytes_.data(), out);
+      normalise(bytes_.data());
+    }
+    if (!wantsBytes) return append(values_.data(), out);
+    std::transform(values_.begin(), values_.end(), bytes_.begin(),
+                   [](float value) { return static_cast<std::uint8_t>(value + 0.5f); });
+    append(bytes_.data(), out);
+  }
+
+ private:
+  bool isGrey() const { return options_.channels == ImageChannels::Grey; }
+
+  /// Leaves the plane's channels at the start of `bytes_`.
+  void gatherChannels(const ImageView& row) {
+    toBytes(row, isReversed(options_.channels) ? PixelFormat::Bgra8 : PixelFormat::Rgba8, false, bytes_);
+    std::uint8_t* const bytes = bytes_.data();
+    const std::size_t width = row.width, first = firstChannel_;
+    if (channels_ == 1) {
+      for (std::size_t x = 0; x < width; ++x) bytes[x] = bytes[4 * x + first];
+    } else if (channels_ == 3) {
+      for (std::size_t x = 0; x < width; x += 2) {
+        std::uint64_t pair;
+        std::memcpy(&pair, bytes + 4 * x, sizeof pair);
+        pair = (pair & 0xFFFFFF) | pair >> 32 << 24;
+        std::memcpy(bytes + 3 * x, &pair, sizeof pair);
       }
     }
   }
-}
+
+  template <typename Level>
+  void normalise(const Level* levels) {
+    // Adding zero turns -0 into 0.
+    for (std::size_t at = 0; at < values_.size(); ++at)
+      values_[at] = (levels[at] - offsets_[at]) / divisors_[at] + 0.0f;
+  }
+
+  template <typename Value>
+  void append(const Value* values, std::vector<std::byte>& out) const {
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(values, values_.size()));
+    out.insert(out.end(), bytes.begin(), bytes.end());
+  }
+
+  const ImageTensorOptions options_;
+  const std::size_t firstChannel_, channels_;
+  std::vector<float> values_, offsets_, divisors_;
+  std::vector<std::uint8_t> bytes_;
+  std::vector<std::uint16_t> sums_;
+};
 
 Result<ImageSize> sizeAskedFor(const ImageView& image, const ImageTensorOptions& options) {
   if (options.width == 0 && options.height == 0) return ImageSize{image.width, image.height};
@@ -95,11 +136,11 @@ Result<Tensor> toTensor(const ImageView& image, const ImageTensorOptions& option
                 {static_cast<std::int64_t>(source.height), static_cast<std::int64_t>(source.width)}};
   tensor.shape.insert(options.channelsFirst ? tensor.shape.begin() : tensor.shape.end(), static_cast<int>(channels));
   if (options.addBatch) tensor.shape.insert(tensor.shape.begin(), 1);
-  tensor.bytes.resize(source.width * source.height * channels * elementSize(tensor.type));
-  if (tensor.type == ElementType::UInt8) {
-    fillTensor(source, options, channels, reinterpret_cast<std::uint8_t*>(tensor.bytes.data()));
-  } else {
-    fillTensor(source, options, channels, reinterpret_cast<float*>(tensor.bytes.data()));
+  tensor.bytes.reserve(source.width * source.height * channels * elementSize(tensor.type));
+  const std::size_t channelsInPlane = options.channelsFirst ? 1 : channels;
+  for (std::size_t channel = 0; channel < channels; channel += channelsInPlane) {
+    PlaneWriter writer(options, source.width, channel, channelsInPlane);
+    for (std::size_t y = 0; y < source.height; ++y) writer.appendRow(source.rowView(y), tensor.bytes);
   }
   return tensor;
 }

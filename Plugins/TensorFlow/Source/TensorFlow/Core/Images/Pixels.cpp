@@ -1,10 +1,9 @@
 #include "Core/Images/Pixels.h"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 
-#include "Core/Images/FloatPixels.h"
+#include "Core/Images/PixelWords.h"
 
 namespace tfue {
 namespace {
@@ -14,7 +13,6 @@ float greyOf(int sum, bool invert) {
   return invert ? 1.0f - grey : grey;
 }
 
-// Each pixel is read as one word, which lets compilers vectorise the loop.
 template <typename Value, typename Convert>
 void convertChannelSums(const ImageView& image, std::span<Value> out, Convert convert) {
   const std::size_t width = image.width;
@@ -26,8 +24,7 @@ void convertChannelSums(const ImageView& image, std::span<Value> out, Convert co
       continue;
     }
     for (std::size_t x = 0; x < width; ++x) {
-      std::uint32_t pixel;
-      std::memcpy(&pixel, source + 4 * x, 4);
+      const std::uint32_t pixel = readPixel(source, x);
       target[x] = convert(static_cast<int>((pixel & 0xFF) + (pixel >> 8 & 0xFF) + (pixel >> 16 & 0xFF)));
     }
   }
@@ -58,14 +55,26 @@ void toGreyFloats(const ImageView& image, bool invert, std::span<float> out) {
 }
 
 void toRgbaFloats(const ImageView& image, std::span<float> out) {
-  // The same exchange of red and blue goes either way, so the formats are swapped to get R, G, B, A.
-  const bool isGrey = image.format == PixelFormat::Grey8, isBgra = image.format == PixelFormat::Bgra8;
-  const PixelFormat swapped = isGrey ? image.format : isBgra ? PixelFormat::Rgba8 : PixelFormat::Bgra8;
   std::vector<std::uint8_t> bytes(4 * image.width);
   for (std::size_t row = 0; row < image.height; ++row) {
-    toBgra({swapped, image.width, 1, {image.row(row), image.width * image.pixelSize()}}, false, bytes);
-    std::transform(bytes.begin(), bytes.end(), out.data() + row * bytes.size(),
-                   [](float level) { return level / 255.0f; });
+    toBytes(image.rowView(row), PixelFormat::Rgba8, false, bytes);
+    std::transform(bytes.begin(), bytes.end(), &out[row * bytes.size()], [](float level) { return level / 255.0f; });
+  }
+}
+
+void toBytes(const ImageView& image, PixelFormat order, bool makeOpaque, std::span<std::uint8_t> out) {
+  const std::uint32_t alpha = makeOpaque ? kOpaque : 0, swap = image.format == order ? 0 : 16;
+  for (std::size_t row = 0; row < image.height; ++row) {
+    const std::uint8_t* source = image.row(row);
+    std::uint8_t* target = &out[4 * row * image.width];
+    if (image.format == PixelFormat::Grey8) {
+      writePixels(target, image.width, [source](std::size_t x) { return source[x] * 0x010101u | kOpaque; });
+      continue;
+    }
+    writePixels(target, image.width, [=](std::size_t x) {
+      const std::uint32_t pixel = readPixel(source, x), outer = pixel & 0x00FF00FF;
+      return outer << swap | outer >> swap | (pixel & 0xFF00FF00) | alpha;
+    });
   }
 }
 

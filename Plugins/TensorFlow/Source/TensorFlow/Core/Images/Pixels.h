@@ -23,6 +23,7 @@ struct ImageView {
   std::size_t pixelSize() const { return format == PixelFormat::Grey8 ? 1 : 4; }
   std::size_t pitch() const { return rowPitch != 0 ? rowPitch : width * pixelSize(); }
   const std::uint8_t* row(std::size_t y) const { return bytes.data() + y * pitch(); }
+  ImageView rowView(std::size_t y) const { return {format, width, 1, {row(y), width * pixelSize()}}; }
 };
 
 /// Fails, naming the sizes, if the image is empty or its bytes do not cover it.
@@ -35,6 +36,9 @@ void toGreyFloats(const ImageView& image, bool invert, std::span<float> out);
 
 /// R, G, B, A, each over 255, whatever the format.
 void toRgbaFloats(const ImageView& image, std::span<float> out);
+
+/// Four bytes a pixel, in the order Bgra8 or Rgba8.
+void toBytes(const ImageView& image, PixelFormat order, bool makeOpaque, std::span<std::uint8_t> out);
 
 /// R + G + B, which is an index into `greyPalette`.
 void toGreyIndices(const ImageView& image, std::span<std::uint16_t> out);

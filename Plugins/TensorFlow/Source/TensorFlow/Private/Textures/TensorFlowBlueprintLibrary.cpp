@@ -40,7 +40,8 @@ UTexture2D* NewTexture(std::size_t Width, std::size_t Height, Filler Fill) {
 }
 
 UTexture2D* TextureOfImage(const tfue::ImageView& View, bool bOpaque) {
-  return NewTexture(View.width, View.height, [&](std::span<uint8> Out) { tfue::toBgra(View, bOpaque, Out); });
+  return NewTexture(View.width, View.height,
+                    [&](std::span<uint8> Out) { tfue::toBytes(View, tfue::PixelFormat::Bgra8, bOpaque, Out); });
 }
 
 template <typename Converter>
