@@ -18,8 +18,8 @@ SNotificationItem& AwaitNotification(int32 Index) {
 
 CASE(TheConsoleRunsWhereScriptsDoUntilPythonIsRestarted) {
   IConsoleCommandExecutor& Console = *IModularFeatures::Get().StandInConsole;
-  Console.Exec(u"import builtins");
-  Console.Exec(u"builtins.mark = True");
+  Console.Exec(u"import builtins, upypip as pip");
+  Console.Exec(u"builtins.mark = pip.isInstalled('numpy')");
   Console.Exec(u"1 / 0");
   Case::AwaitLog("ZeroDivisionError");
   TArray<FString> History;

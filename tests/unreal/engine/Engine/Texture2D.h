@@ -32,11 +32,13 @@ class UTexture2D : public UTexture {
   EPixelFormat Format = PF_Unknown;
 };
 
-/// The only asset is a compressed white pixel. Evidence: ue-mcp.
-template <typename T>
-T* LoadObject(UObject*, const TCHAR*) {
-  T* Texture = T::CreateTransient(1, 1, PF_DXT1);
+#if WITH_EDITORONLY_DATA
+/// Every texture asset is a compressed white pixel.
+template <>
+inline UTexture2D* LoadObject(UObject*, const TCHAR*) {
+  UTexture2D* Texture = UTexture2D::CreateTransient(1, 1, PF_DXT1);
   Texture->StandInImported = {255, 255, 255, 255};
   Texture->Source.bStandInValid = true;
   return Texture;
 }
+#endif

@@ -47,7 +47,7 @@ class PlaneWriter {
       offsets_.push_back(static_cast<float>(top * (isInverted ? 1 - mean : mean)));
       divisors_.push_back(static_cast<float>(top * (isInverted ? -deviation : deviation)));
     }
-    bytes_.resize(4 * (width + 1));  // Pixels are packed in pairs.
+    bytes_.resize(4 * width);
     sums_.resize(width);
   }
 
@@ -78,12 +78,7 @@ class PlaneWriter {
     if (channels_ == 1) {
       for (std::size_t x = 0; x < width; ++x) bytes[x] = bytes[4 * x + first];
     } else if (channels_ == 3) {
-      for (std::size_t x = 0; x < width; x += 2) {
-        std::uint64_t pair;
-        std::memcpy(&pair, bytes + 4 * x, sizeof pair);
-        pair = (pair & 0xFFFFFF) | pair >> 32 << 24;
-        std::memcpy(bytes + 3 * x, &pair, sizeof pair);
-      }
+      for (std::size_t x = 0; x < width; ++x) std::memmove(bytes + 3 * x, bytes + 4 * x, 4);
     }
   }
 

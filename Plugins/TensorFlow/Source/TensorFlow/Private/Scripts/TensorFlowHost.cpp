@@ -31,7 +31,8 @@ tfue::PythonSettings FTensorFlowHost::ReadSettings() {
   Settings.grace = tfue::Seconds(Chosen.GraceSeconds);
   Settings.stallReport = tfue::Seconds(Chosen.StallReportSeconds);
   // A packaged game carries its own Python. The developer's is not on the player's machine.
-  if (!FPlatformProperties::RequiresCookedData()) {
+  Settings.isPackaged = FPlatformProperties::RequiresCookedData();
+  if (!Settings.isPackaged) {
     const FString& Python = Chosen.BasePython.FilePath;
     if (!Python.IsEmpty()) Settings.python = TensorFlow::ToUtf8(TensorFlow::FullPathInProject(Python));
     Settings.usePythonAsIs = Chosen.bUsePythonAsIs;
