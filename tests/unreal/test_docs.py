@@ -1,0 +1,58 @@
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from dev import ROOT
+from tests.unreal.header_tool.parse import parse
+from tests.unreal.modules import PLUGIN, STAND_IN, module_files
+
+TYPES = {each.name[1:]: each for header in module_files(".h") for each in parse(header).types}
+IN_NODE_REFERENCE = [
+    "TensorFlowComponent",
+    "TensorFlowAsyncCall",
+    "TensorFlowBlueprintLibrary",
+    "TensorFlowImageOptions",
+    "TensorFlowJsonLibrary",
+    "TFAudioCaptureComponent",
+    "TensorFlowFileComponent",
+]
+
+
+def squeezed(text):
+    return "".join(text.split()).lower()
+
+
+@pytest.mark.parametrize("name", IN_NODE_REFERENCE)
+def test_the_reference_has_every_node(name):
+    reference = squeezed((ROOT / "docs" / "nodes.md").read_text("utf-8"))
+    members = TYPES[name].functions + [each for each in TYPES[name].properties if each.access == "public"]
+    titles = [each.specifiers.get("DisplayName", each.declared.name.removeprefix("b")) for each in members]
+    assert [title for title in titles if squeezed(title) not in reference] == []
+
+
+def test_every_redirect_leads_to_something_that_exists():
+    text = (PLUGIN / "Config" / "DefaultTensorFlow.ini").read_text("utf-8")
+    types = re.findall(r'(?:Class|Struct)Redirects=.*NewName="/Script/TensorFlow\.(\w+)"', text)
+    assert types
+    assert set(types) <= set(TYPES)
+    for owner, function, name in re.findall(r'PropertyRedirects=\(OldName="(\w+)\.(?:(\w+)\.)?.*NewName="(\w+)"', text):
+        pins = [pin for each in TYPES[owner].functions if each.declared.name == function for pin in each.parameters]
+        assert name in [each.name for each in pins or [each.declared for each in TYPES[owner].properties]]
+
+
+def test_every_header_of_the_stand_in_names_its_evidence():
+    headers = [each for each in STAND_IN.rglob("*.h") if each.parent.name != "StandIn"]
+    assert [each.name for each in headers if "Evidence:" not in each.read_text("utf-8")] == []
+
+
+@pytest.mark.slow
+def test_the_guides_script_gives_seven(native, tmp_path):
+    native("tfue-player")
+    guide = (ROOT / "docs" / "blueprints.md").read_text("utf-8")
+    (tmp_path / "adder.py").write_text(re.search("```python\n(.*?)```", guide, re.DOTALL)[1])
+    command = [sys.executable, "-m", "tfue", "play", tmp_path / "adder.py", "--python", sys.executable, "--json"]
+    output = subprocess.check_output([*command, "--input", re.search("`({.*?})`", guide)[1]], encoding="utf-8")
+    assert {"event": "OnInputResults", "data": '{"sum":7}'} in map(json.loads, output.splitlines())
