@@ -13,5 +13,6 @@ def test_the_editor_installs_and_preloads_with_no_python_but_the_engines(run_cas
     python = Engine(tmp_path).python(HOST_PLATFORM) / "bin" / "python3"
     python.parent.mkdir(parents=True)
     python.symlink_to(Path(sys._base_executable).resolve())
-    uv = Path(sys.executable).with_name("uv")  # The workshop has no index to fetch it from.
-    run_case("TheEditorInstallsAndPreloadsWithTheEnginesPython", CASE_PYTHON="", PATH=str(tmp_path), TFUE_UV=str(uv))
+    uv = Path(sys.executable).with_name("uv").read_bytes()
+    workshop.wheel("uv", "1.0", files={"uv-1.0.data/scripts/uv": uv})
+    run_case("TheEditorInstallsAndPreloadsWithTheEnginesPython", CASE_PYTHON="", PATH=str(tmp_path))

@@ -7,7 +7,7 @@ struct FIntPoint {
   int32 X, Y;
 };
 
-// Evidence: Tempo.
+// Evidence: Tempo, and open projects for GetSizeXY.
 class FRHITexture {
  public:
   EPixelFormat GetFormat() const { return StandInFormat; }

@@ -42,7 +42,9 @@ class FTextureRenderTargetResource {
     return true;
   }
   bool ReadPixels(TArray<FColor>& Out) { return Read(Out, PF_B8G8R8A8); }
-  bool ReadFloat16Pixels(TArray<FFloat16Color>& Out) { return Read(Out, PF_FloatRGBA); }
+  bool ReadFloat16Pixels(TArray<FFloat16Color>& Out, FReadSurfaceDataFlags Flags) {
+    return Flags.StandInMode == RCM_MinMax && Read(Out, PF_FloatRGBA);
+  }
   FRHITexture* GetRenderTargetTexture() { return check(StandIn::bIsRenderThread), &StandInTexture; }
 
   FRHITexture StandInTexture;

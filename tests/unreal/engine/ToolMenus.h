@@ -1,6 +1,6 @@
 #pragma once
 
-// Evidence: Tempo, UEGitPlugin, Unreal_mcp.
+// Evidence: Tempo, Unreal_mcp, Epic's page on AddMenuEntry, and open projects for AddSection.
 
 #include "Framework/Commands/UIAction.h"
 #include "Textures/SlateIcon.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-// Evidence: Tempo, Cog, UnrealRoboticsLab.
+// Evidence: Tempo, Cog, UnrealRoboticsLab, Epic's page on DispatchBeginPlay.
 
 #include "Components/SceneComponent.h"
 

@@ -3,7 +3,7 @@
 #include "HAL/Platform.h"
 
 struct FPlatformProperties {
-  static bool RequiresCookedData() { return bStandInCooked; }  // Evidence: Epic's page on FGenericPlatformProperties.
+  static bool RequiresCookedData() { return bStandInCooked; }  // Evidence: Tempo.
 
   static inline bool bStandInCooked = false;
 };

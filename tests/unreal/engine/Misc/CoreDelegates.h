@@ -3,5 +3,5 @@
 #include "CoreMinimal.h"
 
 struct FCoreDelegates {
-  static inline FSimpleMulticastDelegate OnEnginePreExit;  // Evidence: Epic's page on FCoreDelegates.
+  static inline FSimpleMulticastDelegate OnPreExit;  // Evidence: open projects.
 };

@@ -55,7 +55,7 @@ void StartModules() {
 
 void StopModules() {
   while (!GEngine->GetWorldContexts().IsEmpty()) GEngine->GetWorldContexts()[0].World()->DestroyWorld(false);
-  FCoreDelegates::OnEnginePreExit.Broadcast();
+  FCoreDelegates::OnPreExit.Broadcast();
   CollectGarbage();
   const auto Modules = ModulesInOrder();
   std::for_each(Modules.rbegin(), Modules.rend(), [](const auto& Module) { Module.Value->ShutdownModule(); });

@@ -19,12 +19,12 @@ void FTensorFlowModule::StartupModule() {
     Host->Tick();
     return true;
   }));
-  // Scripts get their grace period while the log still works.
-  ExitHandle = FCoreDelegates::OnEnginePreExit.AddLambda([this] { Host->Shutdown(); });
+  // Scripts get their grace period after the last End Play, and while the log still works.
+  ExitHandle = FCoreDelegates::OnPreExit.AddLambda([this] { Host->Shutdown(); });
 }
 
 void FTensorFlowModule::ShutdownModule() {
-  FCoreDelegates::OnEnginePreExit.Remove(ExitHandle);
+  FCoreDelegates::OnPreExit.Remove(ExitHandle);
   FTSTicker::GetCoreTicker().RemoveTicker(TickHandle);
   Host->Shutdown();
   Host.Reset();

@@ -15,6 +15,7 @@
 #include "TensorFlowCoreTypes.h"
 #include "TextureResource.h"
 #include "Textures/TensorFlowPixelFormats.h"
+#include "UnrealClient.h"
 
 namespace TensorFlow {
 namespace {
@@ -37,9 +38,10 @@ FMaybePixels ReadRenderTarget(UTextureRenderTarget2D* Target) {
   if (!Resource) return std::nullopt;
   const int32 Width = Target->SizeX, Height = Target->SizeY;
   if (Target->GetFormat() == PF_FloatRGBA) {
-    // ReadPixels may rescale the picture to fit its brightest pixel, which the camera stream does not.
+    // By default the engine would rescale the picture to fit its brightest pixel.
     TArray<FFloat16Color> Halves;
-    if (!Resource->ReadFloat16Pixels(Halves) || Halves.Num() != Width * Height) return std::nullopt;
+    if (!Resource->ReadFloat16Pixels(Halves, FReadSurfaceDataFlags(RCM_MinMax)) || Halves.Num() != Width * Height)
+      return std::nullopt;
     const auto Columns = static_cast<std::size_t>(Width);
     const auto Image = std::make_shared<tfue::Image>(
         tfue::fromHalfFloats(Halves.GetData(), Columns, static_cast<std::size_t>(Height), Columns));

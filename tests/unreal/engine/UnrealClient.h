@@ -1,0 +1,3 @@
+#pragma once
+
+#include "TextureResource.h"  // Evidence: Epic's pages on FRenderTarget.
