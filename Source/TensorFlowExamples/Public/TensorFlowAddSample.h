@@ -1,12 +1,12 @@
 #pragma once
 
 #include "CoreMinimal.h"
-#include "TensorFlowSample.h"
+#include "TensorFlowScriptSample.h"
 #include "TensorFlowAddSample.generated.h"
 
 /** Drop it into a level and play: add_example.py adds A and B. */
 UCLASS()
-class TENSORFLOWEXAMPLES_API ATensorFlowAddSample : public ATensorFlowSample {
+class TENSORFLOWEXAMPLES_API ATensorFlowAddSample : public ATensorFlowScriptSample {
   GENERATED_BODY()
 
  public:

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "CoreMinimal.h"
-#include "TensorFlowSample.h"
+#include "TensorFlowScriptSample.h"
 #include "TensorFlowMnistSample.generated.h"
 
 class UTexture2D;
 
 /** Drop it into a level and play: mnist_cnn.py trains, or loads its saved model, and names the digit in a picture. */
 UCLASS()
-class TENSORFLOWEXAMPLES_API ATensorFlowMnistSample : public ATensorFlowSample {
+class TENSORFLOWEXAMPLES_API ATensorFlowMnistSample : public ATensorFlowScriptSample {
   GENERATED_BODY()
 
  public:

@@ -2,18 +2,18 @@
 
 #include "CoreMinimal.h"
 #include "GameFramework/Actor.h"
-#include "TensorFlowSample.generated.h"
+#include "TensorFlowScriptSample.generated.h"
 
 class UTensorFlowComponent;
 class UTextRenderComponent;
 
 /** An actor with a script, and a caption in the level that shows its installs, its training and its errors. */
 UCLASS(Abstract)
-class TENSORFLOWEXAMPLES_API ATensorFlowSample : public AActor {
+class TENSORFLOWEXAMPLES_API ATensorFlowScriptSample : public AActor {
   GENERATED_BODY()
 
  public:
-  ATensorFlowSample();
+  ATensorFlowScriptSample();
 
   UPROPERTY(VisibleAnywhere, BlueprintReadOnly, Category = "Sample")
   TObjectPtr<UTensorFlowComponent> Script;
