@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tfue LANGUAGES CXX)
 
 option(TFUE_DEV "Treat warnings as errors, and add the native tests and benchmarks" OFF)
+set(TFUE_SANITIZERS "" CACHE STRING "What to pass to -fsanitize")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -22,6 +23,10 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
   # These fire falsely inside std::vector and std::string.
   add_compile_options(-Wno-array-bounds -Wno-restrict -Wno-stringop-overflow)
+endif()
+if(TFUE_SANITIZERS)
+  add_compile_options(-fsanitize=${TFUE_SANITIZERS} -fno-sanitize-recover=all -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${TFUE_SANITIZERS})
 endif()
 if(MINGW)
   add_link_options(-static)

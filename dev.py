@@ -6,13 +6,16 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
-BUILD = ROOT / "build"
+SANITIZERS = os.environ.get("TFUE_SANITIZERS", "")  # Set by `sanitize`, for the tests that it runs.
+BUILD = ROOT / "build" / SANITIZERS.replace(",", "-")
+CORE_TESTS = [f"tests/{area}" for area in ("contract", "placements", "protocol", "rl", "unreal/test_cases.py")]
 CPP_FOLDERS = ("Plugins", "Source", "player", "samples", "tests", "benchmarks")
 PACKAGES = {
     "tfue": ["-e", "."],
@@ -49,7 +52,8 @@ def build(target: str = "tfue-player") -> Path:
         print("Building the player", file=sys.stderr)
         # Visual Studio's own generator finds its compiler from any prompt; Ninja would not.
         generator = [] if os.name == "nt" else ["-GNinja"]
-        run("cmake", "-B", BUILD, *generator, "-DTFUE_DEV=ON", "-DCMAKE_BUILD_TYPE=Release", "--log-level=ERROR")
+        options = ["-DTFUE_DEV=ON", f"-DTFUE_SANITIZERS={SANITIZERS}", "-DCMAKE_BUILD_TYPE=Release"]
+        run("cmake", "-B", BUILD, *generator, *options, "--log-level=ERROR")
     quiet = ["/verbosity:quiet"] if os.name == "nt" else ["--quiet"]
     run("cmake", "--build", BUILD, "--config", "Release", "--parallel", "--target", target, "--", *quiet)
     return BUILD / (f"{target}.exe" if os.name == "nt" else target)
@@ -111,6 +115,26 @@ def test(arguments: list[str]) -> None:
     run("python", "-m", "pytest", "-n", "2", "-m", selection, *(each for each in arguments if each != "--slow"))
 
 
+def sanitize(arguments: list[str]) -> None:
+    """the core's tests under AddressSanitizer and UBSan, then ThreadSanitizer; needs clang"""
+    if not SANITIZERS:
+        for sanitizers in ("address,undefined", "thread"):
+            os.environ.update(TFUE_SANITIZERS=sanitizers, CXX="clang++")
+            install("everything")
+            run("python", __file__, "sanitize", *arguments)
+        return
+    with tempfile.TemporaryDirectory() as reports:
+        # Python is never finalised, so its memory would count as leaked; and some tests crash it on purpose.
+        options = f"log_path={reports}/report:detect_leaks=0:handle_segv=0:ignore_noninstrumented_modules=1"
+        os.environ.update(dict.fromkeys(["ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"], options))
+        os.environ["TFUE_PLAYER"] = str(build())
+        try:
+            run("python", "-m", "pytest", "-n", "2", "-m", "not slow and not unsanitized", *(arguments or CORE_TESTS))
+        finally:
+            if found := [report.read_text() for report in Path(reports).iterdir()]:
+                sys.exit("\n".join(found))
+
+
 def bench(arguments: list[str]) -> None:
     """the benchmarks, or those named; --json for a report that programs can read"""
     setup([])
@@ -118,10 +142,11 @@ def bench(arguments: list[str]) -> None:
 
 
 def main() -> None:
-    commands = {each.__name__: each for each in (demo, policy, test, bench, setup, lint)} | {"format": format_code}
+    named = (demo, policy, test, sanitize, bench, setup, lint)
+    commands = {each.__name__: each for each in named} | {"format": format_code}
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="\n".join(f"{name:8}{command.__doc__}" for name, command in commands.items()),
+        epilog="\n".join(f"{name:10}{command.__doc__}" for name, command in commands.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", choices=commands)

@@ -48,6 +48,7 @@ def test_the_containers_that_scripts_use_are_taken():
     assert json.loads(to_json(value)) == [[1, 2], [3], [0, 1], [4], {"a": 2}, {"value": [0, 2]}]
 
 
+@pytest.mark.unsanitized
 def test_tensorflow_and_pytorch_tensors_are_taken():
     import tensorflow as tf
     import torch
