@@ -15,6 +15,8 @@ VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
 SANITIZERS = os.environ.get("TFUE_SANITIZERS", "")  # Set by `sanitize`, for the tests that it runs.
 BUILD = ROOT / "build" / SANITIZERS.replace(",", "-")
+# A file stays on one worker, as many share a costly fixture.
+PYTEST = ("python", "-m", "pytest", "-n", "2", "--dist", "loadfile")
 CORE_TESTS = [f"tests/{area}" for area in ("contract", "placements", "protocol", "rl", "unreal/test_cases.py")]
 CPP_FOLDERS = ("Plugins", "Source", "player", "samples", "tests", "benchmarks")
 PACKAGES = {
@@ -112,7 +114,7 @@ def test(arguments: list[str]) -> None:
     if not arguments:
         lint([])
     selection = "slow" if "--slow" in arguments else "not slow"
-    run("python", "-m", "pytest", "-n", "2", "-m", selection, *(each for each in arguments if each != "--slow"))
+    run(*PYTEST, "-m", selection, *(each for each in arguments if each != "--slow"))
 
 
 def sanitize(arguments: list[str]) -> None:
@@ -129,7 +131,7 @@ def sanitize(arguments: list[str]) -> None:
         os.environ.update(dict.fromkeys(["ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"], options))
         os.environ["TFUE_PLAYER"] = str(build())
         try:
-            run("python", "-m", "pytest", "-n", "2", "-m", "not slow and not unsanitized", *(arguments or CORE_TESTS))
+            run(*PYTEST, "-m", "not slow and not unsanitized", *(arguments or CORE_TESTS))
         finally:
             if found := [report.read_text() for report in Path(reports).iterdir()]:
                 sys.exit("\n".join(found))

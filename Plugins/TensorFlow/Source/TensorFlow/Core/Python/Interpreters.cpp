@@ -18,11 +18,11 @@ class Interpreters::InstallWatcher final : public HostListener {
 };
 
 Interpreters::Interpreters(Switchboard& switchboard, HostListener& poster, PythonSettings settings)
-    : switchboard_(switchboard), poster_(poster), settings_(std::move(settings)) {}
+    : switchboard_(switchboard), poster_(poster), settings_(std::move(settings)), nextSettings_(settings_) {}
 
 void Interpreters::refresh() {
-  if (nextSettings_ || !settings_.usePythonAsIs) isStale_ = true;
-  if (nextSettings_) settings_ = *std::exchange(nextSettings_, std::nullopt);
+  if (nextSettings_ != settings_ || !settings_.usePythonAsIs) isStale_ = true;
+  settings_ = nextSettings_;
 }
 
 void Interpreters::forgetFailure() {

@@ -52,7 +52,7 @@ class Interpreters {
   Switchboard& switchboard_;
   HostListener& poster_;
   PythonSettings settings_;
-  std::optional<PythonSettings> nextSettings_;
+  PythonSettings nextSettings_;
 
   std::optional<Result<PythonEnvironment>> environment_;
   bool isStale_ = true;

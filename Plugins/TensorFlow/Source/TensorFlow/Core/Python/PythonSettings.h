@@ -29,6 +29,8 @@ struct PythonSettings {
   bool isEditor = false;    ///< Makes Auto a child process: a native crash would cost unsaved work.
   Seconds grace{5};         ///< How long training and saves may go on after EndPlay or at shutdown.
   Seconds stallReport{30};  ///< A call that takes longer is logged with the script's Python stack.
+
+  bool operator==(const PythonSettings&) const = default;
 };
 
 }  // namespace tfue
