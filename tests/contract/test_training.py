@@ -20,12 +20,14 @@ def test_training_follows_setup_and_reports_progress_and_a_summary(game):
     game.write_class("""
         def onBeginTraining(self):
             self.reportProgress(0.5, loss=np.float32(0.25))
+            self.reportProgress({"epoch": 2})
             self.stored.update(model=object(), summary={"steps": 3, "retrain": self.shouldRetrain})
             return self.stored
     """)
     game.begin(train=True, retrain=True)
     game.expect("OnSetupComplete")
     assert json.loads(game.expect("OnTrainingProgress").data) == {"progress": 0.5, "loss": 0.25}
+    assert json.loads(game.expect("OnTrainingProgress").data) == {"epoch": 2}
     assert summary(game) == {"steps": 3, "retrain": True}
 
 

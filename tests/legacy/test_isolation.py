@@ -45,6 +45,18 @@ def test_a_tf1_script_and_a_keras_3_script_run_side_by_side_on_one_helper(game):
         assert game.train(new).items() >= {"keys": ["accuracy", "loss"], "eager": True, "keras": "keras"}.items()
 
 
+def test_a_modern_script_that_imports_a_helper_late_does_not_get_a_tf1_scripts_copy(game):
+    game.write("both.py", "import tensorflow as tf")
+    body = """
+        def onJsonInput(self, _):
+            import both
+            return hasattr(both.tf, "placeholder")
+        """
+    new = game.start("", body.replace('"placeholder"', '"place" + "holder"'), "new")
+    old = game.start("import tensorflow as tf; tf.placeholder", body, "old")
+    assert [game.ask(old), game.ask(new)] == [True, False]
+
+
 def test_each_component_has_its_own_helpers_which_pickle_under_their_usual_names(game):
     game.write("brain/__init__.py", "from . import net")
     game.write("brain/net.py", "import tensorflow as tf\nx = tf.placeholder(tf.float32)")

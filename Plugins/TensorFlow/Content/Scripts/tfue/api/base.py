@@ -1,5 +1,6 @@
 """The class that a script derives from, under both of its names."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -54,9 +55,10 @@ class TFPluginAPI:
         flags = USES_JSON if useJson else 0 if isinstance(data, str) else WAS_NO_STRING
         self.tf_component.send_event(str(event), text, flags)
 
-    def reportProgress(self, progress: float | None = None, **metrics: object) -> None:
-        """Fires OnTrainingProgress with a JSON object: `progress`, from 0 to 1, and the metrics."""
-        self.tf_component.send_progress(to_json(metrics if progress is None else {"progress": progress, **metrics}))
+    def reportProgress(self, progress: float | Mapping[str, object] | None = None, **metrics: object) -> None:
+        """Fires OnTrainingProgress with a JSON object: `progress`, from 0 to 1, or a dict; and the metrics."""
+        first = progress if isinstance(progress, Mapping) else {} if progress is None else {"progress": progress}
+        self.tf_component.send_progress(to_json({**first, **metrics}))
 
     def kerasCallbacks(self) -> list[Any]:
         """For `fit(callbacks=...)`: stops after the batch in which `shouldStop` is set, and reports progress."""

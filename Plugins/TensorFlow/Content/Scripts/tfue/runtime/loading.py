@@ -88,6 +88,7 @@ def unload_scripts() -> None:
         _folders.clear()
         _eager_copies.clear()
         _announced.clear()
+        private_modules.shared_names.clear()
 
 
 def load(name: str, folders: Sequence[Path], tensorflow_mode: str = "") -> LoadedScript:

@@ -18,6 +18,7 @@ PACKAGE = "scripts"
 
 _PREFIX = "_tfue_copy_"
 _numbers = itertools.count(1)
+shared_names: set[str] = set()  # which this play's modern scripts import, now or later
 
 
 class PrivateModules:
@@ -84,12 +85,15 @@ def prepare(module: ModuleType) -> None:
 def withdraw(names: Iterable[str]) -> None:
     """Frees these names for the modules that modern scripts share."""
     for name in names:
+        shared_names.add(name)
         if _copy_name(sys.modules.get(name)):
             del sys.modules[name]
 
 
 def _publish(module: ModuleType) -> None:
-    """Also lists it under its usual name, unless a module that is no copy has that."""
+    """Also lists it under its usual name, unless that belongs to a module that is no copy."""
+    if module.__name__ in shared_names:
+        return
     if module.__name__ not in sys.modules or _copy_name(sys.modules.get(module.__name__)):
         sys.modules[module.__name__] = module
 

@@ -96,6 +96,7 @@ void ScriptHost::runConsole(std::string_view line) {
 }
 
 void ScriptHost::callConsole(std::string_view function, std::string_view argument) {
+  if (!context_) return;
   if (!console_ && !isPlaying()) context_->interpreters.refresh();
   if (!console_) console_ = startScript({.module = "console", .shouldTrain = false}, *this, Script::kConsole);
   console_->submit({.kind = FrameKind::Function, .name = function, .text = argument}, {}, true);
