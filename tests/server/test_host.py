@@ -9,10 +9,12 @@ import sys
 import psutil
 import pytest
 
+from tests.abuse.resources import have_ended
 from tests.contract.game import PATIENCE, Game, class_source, wait_until
 from tests.server.network import two_machines
 from tests.server.servers import GAME_SETTINGS, TOKEN, running
 from tfue.protocol.frames import FrameReader, Kind, encode
+from tfue.runtime import server
 from tfue.server.listening import MOST_UNADMITTED
 
 SCRIPT = """
@@ -53,8 +55,8 @@ def host(stack, tmp_path):
 
 @pytest.fixture
 def join(stack, tmp_path):
-    def start(server, settings=GAME_SETTINGS):
-        game = Game(tmp_path, server.address, **settings)
+    def start(host, settings=GAME_SETTINGS):
+        game = Game(tmp_path, host.address, **settings)
         stack.enter_context(game.player)
         return game
 
@@ -132,7 +134,7 @@ def test_a_lost_link_fails_each_pending_call_once_and_reconnects(stack, tmp_path
     [runtime] = host.runtimes()
     host.process.kill()
     assert all("was lost" in game.expect("OnError").data for _ in range(2))
-    wait_until(lambda: has_ended(runtime))
+    wait_until(lambda: have_ended([runtime]))
 
     stack.enter_context(running("host", tmp_path, "--port", host.port))
     game.expect("OnSetupComplete")
@@ -168,6 +170,22 @@ def test_connections_that_say_nothing_make_room_for_a_game(stack, host, join):
 
 
 @pytest.mark.slow
+def test_connections_that_say_nothing_cost_a_runtime_few_threads_and_are_dropped(stack, host, join):
+    game = join(host)
+    script = game.start(SCRIPT)
+    [runtime] = host.runtimes()
+    threads = runtime.num_threads()
+    address = next(each.laddr for each in runtime.net_connections("unix") if each.laddr)
+    silent = [stack.enter_context(socket.socket(socket.AF_UNIX)) for _ in range(2 * server.MOST_UNADMITTED)]
+    for connection in silent:
+        connection.connect(address.replace("@", "\0"))
+    wait_until(lambda: runtime.num_threads() >= threads + server.MOST_UNADMITTED)
+    assert game.ask(script, 1) == [1]
+    assert runtime.num_threads() < threads + len(silent)
+    assert silent[0].recv(1) == b""
+
+
+@pytest.mark.slow
 def test_a_cut_cable_is_noticed_at_both_ends_and_the_game_comes_back(stack, tmp_path, join):
     network = stack.enter_context(two_machines())
     host = stack.enter_context(network.running_host(tmp_path, "--grace", PATIENCE))
@@ -197,10 +215,3 @@ def test_a_server_that_cannot_start_says_why(tmp_path):
             done = subprocess.run(words, cwd=tmp_path, env=GAME_SETTINGS["environment"], capture_output=True, text=True)
             assert (done.returncode, done.stderr.count("\n")) == (status, 1), done.stderr
             assert cause in done.stderr
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True

@@ -1,10 +1,12 @@
 """Runs the tests in clients/: socket.io-client against the protocol, and Chromium against the console."""
 
 import os
+import re
 import subprocess
 
 import pytest
 
+import dev
 from tests.server.javascript import CLIENTS, install_clients, program
 from tests.server.servers import TOKEN, running
 
@@ -18,6 +20,15 @@ def run_tests(file, **variables):
 
 def test_socket_io_client_over_websocket_alone(shared_server):
     run_tests("protocol.test.js", SERVER=shared_server.url)
+
+
+def test_the_documented_example_adds_two_numbers():
+    [example] = re.findall(r"```js\n(.*?)```", (dev.ROOT / "docs/socketio.md").read_text("utf-8"), re.DOTALL)
+    install_clients()
+    with running("serve", dev.ROOT) as server:
+        source = example.replace("http://localhost:8080", server.url)
+        output = subprocess.check_output([program("node"), "--input-type=module", "-e", source], cwd=CLIENTS, text=True)
+    assert output == "{ c: 7 }\n"
 
 
 def test_the_console_in_chromium(scripts):

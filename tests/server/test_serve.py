@@ -126,6 +126,14 @@ async def test_edits_show_at_the_next_start_while_other_clients_go_on(scripts):
 
 
 @asynchronous
+async def test_a_script_can_import_its_package_by_name(scripts):
+    (scripts / "absolute.py").write_text("from scripts.sample import get_api")
+    with running("serve", scripts.parent) as server:
+        async with visiting(server.url, "absolute") as client:
+            assert await client.send("version") == 1
+
+
+@asynchronous
 async def test_a_script_trains_at_its_start_and_its_next_start_waits_for_its_save(shared_server):
     body = """
         def onSetup(self):
@@ -142,6 +150,7 @@ async def test_a_script_trains_at_its_start_and_its_next_start_waits_for_its_sav
         await client.next("trainingProgress")
         await client.ask("startScript", "saver")
         assert [event["data"] for event in client.heard["customEvent"]] == [False, True]
+        assert not client.heard["trainingComplete"]
 
 
 @asynchronous

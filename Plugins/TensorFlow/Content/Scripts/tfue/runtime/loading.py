@@ -103,6 +103,8 @@ def load(name: str, folders: Sequence[Path], tensorflow_mode: str = "") -> Loade
     if _RELATIVE_IMPORT.search(file.read_bytes()) or not _is_found_by_import(import_name.partition(".")[0]):
         _provide_package(folders)
         import_name = f"{PACKAGE}.{import_name}"
+    elif folders[0].name == PACKAGE:  # There `from scripts import helper` is at home.
+        _provide_package(folders)
     with one_import_at_a_time():
         return LoadedScript(importlib.import_module(import_name))
 

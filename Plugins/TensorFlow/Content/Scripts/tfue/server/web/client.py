@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import orjson
@@ -84,7 +85,7 @@ class Client:
 
         script = self._begin(name, bool(options.get("retrain")), after_setup)
         if options.get("train", True):
-            script.call(Call(Kind.TRAIN, flags=_ONLY_IF_SCRIPT_WANTS), self._after_training)
+            script.call(Call(Kind.TRAIN, flags=_ONLY_IF_SCRIPT_WANTS), partial(self._after_training, script))
 
     def _begin(self, name: str, retrain: bool, after_setup: Callable[[Outcome], None]) -> ServedScript:
         self._unfinished = [script for script in self._unfinished if not script.is_gone]
@@ -110,16 +111,16 @@ class Client:
             script.stop_training()
             reply(None)
         elif call.kind == Kind.TRAIN:
-            script.call(call, lambda outcome: reply(self._after_training(outcome)))
+            script.call(call, lambda outcome: reply(self._after_training(script, outcome)))
         elif is_raw_input(call, value):
             kind = call.kind  # Not the call itself, which would keep its bytes for as long as it waits.
             script.call(call, lambda outcome: reply(to_raw_reply(kind, outcome)))
         else:
             script.call(call, lambda outcome: reply(to_reply(outcome)))
 
-    def _after_training(self, outcome: Outcome) -> object:
+    def _after_training(self, script: ServedScript, outcome: Outcome) -> object:
         summary = to_reply(outcome)
-        if outcome.text:
+        if outcome.text and script is self._script:
             self.outbox.emit("trainingComplete", summary)
         return summary
 

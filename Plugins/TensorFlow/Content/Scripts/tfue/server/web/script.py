@@ -62,6 +62,7 @@ class ServedScript:
         self._pending: dict[int, Callable[[Outcome], None]] = {1: after_setup}
         self._backlog = bytearray()
         self._last_stop = 0
+        self._is_stop_last = False
         self._open: tuple[Runtime, FrameLink] | None = None
         self._ended = asyncio.get_running_loop().create_future()
         self._task = asyncio.create_task(self._run(pool.finishing_runs(module)))
@@ -77,7 +78,8 @@ class ServedScript:
         self._pending[self._send(call)] = then
 
     def stop_training(self) -> None:
-        self._stop(Kind.STOP)
+        if not self._is_stop_last:  # Repeats must not pile up behind a busy worker.
+            self._stop(Kind.STOP)
 
     def end(self) -> None:
         """EndPlay: training stops, and what has been accepted gets the grace period."""
@@ -91,6 +93,7 @@ class ServedScript:
 
     def _send(self, call: Call) -> int:
         frame = encode(call.kind, id := next(self._ids), call.name, call.text, call.data, call.flags)
+        self._is_stop_last = call.kind == Kind.STOP
         if self._open:
             self._open[1].write(frame)
         else:
