@@ -46,6 +46,12 @@ add_executable(tfue-player ${player_sources})
 target_include_directories(tfue-player PRIVATE player samples/worlds)
 target_link_libraries(tfue-player PRIVATE tfue-core)
 
+# Parsing the standard headers is most of the work, so joining files makes a first build several times quicker.
+# Not on Windows, whose headers would spread their macros.
+if(NOT WIN32)
+  set_target_properties(tfue-core tfue-player PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+endif()
+
 if(SKBUILD)
   install(TARGETS tfue-player RUNTIME DESTINATION tfue/_bin)
   install(DIRECTORY "${TFUE_PLUGIN}" DESTINATION tfue/_plugin REGEX "/(__pycache__|Binaries|Intermediate)$" EXCLUDE)
