@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -113,6 +114,7 @@ def test_an_exponent_without_a_point_is_a_number():
         (SMALLEST + 'paths: {save_dir: "runs\\new"}', "Put a Windows path in single quotes"),
         (SMALLEST + "curriculum: {gravity: {0: 1}}", "Choose from: linear, stages"),
         (SMALLEST + "curriculum: {gravity: {linear: {soon: 1}}}", "`curriculum.gravity.linear.soon` must be a whole"),
+        ("model:\xa0ppo\nseed: 1", "a no-break space"),
         (SMALLEST + "\tseed: 1", "line 3: this is not YAML"),
         (SMALLEST + "seed: !!python/object/apply:os.getpid []", "this is not YAML"),
         (SMALLEST + "seed: " + "[" * 1000, "nested too deeply"),
@@ -159,3 +161,9 @@ def test_every_setting_is_one_that_stable_baselines_takes(model):
 def test_the_manual_names_every_key(schema, page):
     text = (dev.ROOT / "docs" / page).read_text()
     assert [key for key in schema.keys() if f"{key.rpartition('.')[2]}`" not in text] == []  # noqa: SIM118
+
+
+@pytest.mark.parametrize("page", ["training.md", "training-config.md", "clusters.md"])
+def test_the_manual_s_configs_load(page):
+    examples = re.findall(r"```yaml\n(.*?)```", (dev.ROOT / "docs" / page).read_text(), re.DOTALL)
+    assert examples and all(loaded(each).model in MODELS for each in examples)

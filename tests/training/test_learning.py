@@ -1,6 +1,8 @@
 """Every learner must learn, judged by `tfue eval` on what it saved."""
 
 import json
+import re
+import shutil
 
 import pytest
 
@@ -54,8 +56,11 @@ def test_other_spaces_are_learned_and_no_forbidden_choice_is_made(tfue, write_co
     assert random["mean"] < 0.6
 
 
-def test_the_sample_config_balances_the_pole_in_the_real_player(tfue):
-    tfue("train", dev.ROOT / "samples/configs/cartpole.yaml", "--seed", 0)
+def test_the_manual_s_commands_balance_the_pole_in_the_real_player(tfue):
+    shutil.copytree(dev.ROOT / "samples/configs", "samples/configs")
+    manual = "".join((dev.ROOT / "docs" / page).read_text() for page in ("training.md", "evaluation.md"))
+    for command in re.findall(r"^tfue (.*cartpole.*)", manual, re.MULTILINE):
+        tfue(*command.split(), *(["--seed", 0] if command.startswith("train") else []))
     assert returns(tfue, "runs/cartpole", "--episodes", 5)[0]["mean"] >= 475
 
 

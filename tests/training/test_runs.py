@@ -153,8 +153,9 @@ def test_a_model_saved_under_uerl_trains_on_and_still_loads_in_stable_baselines(
 def test_the_curriculum_reaches_the_game_and_the_logs(tfue, write_config):
     # A pole this short falls at once.
     curriculum = {"pole_length": {"stages": {0: 5, 2000: 0.01}}}
-    printed = tfue("train", write_config("a2c", 4000, {"learning_rate": 0}, num_envs=4, curriculum=curriculum))
-    logged = scalars("runs/run_1")
+    own = {"learning_rate": 0, "tensorboard_log": "logs", "stats_window_size": 20}
+    printed = tfue("train", write_config("a2c", 4000, own, num_envs=4, curriculum=curriculum))
+    logged = scalars("logs/runs/run_1")
     assert logged["rollout/ep_len_mean"][1920] > 4 * logged["rollout/ep_len_mean"][4096]
     assert logged["curriculum/pole_length"][1920] == 5
     assert {"rollout/ep_rew_mean", "rollout/success", "train/value_loss", "time/fps"} <= logged.keys()

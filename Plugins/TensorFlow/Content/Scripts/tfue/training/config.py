@@ -98,6 +98,8 @@ class Config:
     cluster: Cluster | None = None
     parameters: dict[str, Any] = field(default_factory=dict)  # of the chosen learner
     verbose: int = 1
+    stats_window_size: int = 100  # episodes in each logged mean
+    tensorboard_log: Path | None = None
 
     def properties_at(self, step: int) -> dict[str, Value]:
         return {name: each.at(step) for name, each in self.curriculum.items()}
@@ -117,10 +119,12 @@ def load_config(file: Path, *, save_dir: Path | None = None, ray_address: str | 
         values = SCHEMA(document, key)
         model, paths, normalize = values["model"], values.get("paths", {}), values.get("normalize", {})
         own = parameters.merged(model, values)
+        of_the_run = ("seed", "verbose", "stats_window_size", "tensorboard_log")
+        values |= {name: own.pop(name) for name in of_the_run if name in own}
         cluster = values.get("ray", {}) | ({"address": ray_address} if ray_address else {})
         if "address" in cluster and model != "tf-ppo":
             raise SettingError(f"`{model}` trains on one machine. Use `model: tf-ppo` on Ray.")
-        plain = ("env", "num_envs", "game", "seed", "checkpoint_freq", "policies", "threads", "curriculum")
+        plain = ("env", "num_envs", "game", "checkpoint_freq", "policies", "threads", "curriculum", *of_the_run)
         return Config(
             model=model,
             total_timesteps=values["total_timesteps"],
@@ -130,7 +134,6 @@ def load_config(file: Path, *, save_dir: Path | None = None, ray_address: str | 
             normalize_observations=normalize.get("observations", model == "tf-ppo"),
             normalize_rewards=normalize.get("rewards", model == "tf-ppo"),
             cluster=Cluster(**cluster) if "address" in cluster else None,
-            verbose=own.pop("verbose", 1),
             parameters=own,
             **{name: values[name] for name in plain if name in values},
         )

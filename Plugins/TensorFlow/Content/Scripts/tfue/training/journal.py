@@ -1,5 +1,6 @@
 """What a run shows of itself: a progress bar, TensorBoard logs and a learning curve."""
 
+import contextlib
 import statistics
 import time
 from collections import defaultdict, deque
@@ -14,12 +15,12 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from tfue.errors import TfueError
 from tfue.training import archive
 from tfue.training.config import Config
 from tfue.training.episodes import Episode
 from tfue.training.learner import Advance
 
-WINDOW = 100  # episodes in each mean
 _POINTS = 1000  # in the logs of a short run
 _SECONDS_BETWEEN_POINTS = 30  # of a long one
 _SECONDS_BETWEEN_LINES = 5  # where there is no terminal for a bar
@@ -34,11 +35,16 @@ class Journal:
         self._config, self._run = config, run
         self._first_step = self._steps = self._logged_step = steps
         self._last_step = last_step
-        self._recent: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=WINDOW))
+        self._recent: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=config.stats_window_size))
         self._measures: dict[str, float] = {}
         self._started = self._printed = self._drawn = self._logged = time.monotonic()
 
-        self._events = RecordWriter((run / f"events.out.tfevents.{time.time_ns()}").open("wb"))
+        logs = config.tensorboard_log / run.parent.name / run.name if config.tensorboard_log else run
+        try:
+            logs.mkdir(parents=True, exist_ok=True)
+            self._events = RecordWriter((logs / f"events.out.tfevents.{time.time_ns()}").open("wb"))
+        except OSError as error:
+            raise TfueError(f"Cannot write logs in {logs}: {error.strerror}.") from None
         self._write(file_version="brain.Event:2")
         # Makes TensorBoard drop what a killed run had logged past its last checkpoint.
         self._write(step=steps + 1, session_log=SessionLog(status=SessionLog.START))
@@ -82,7 +88,7 @@ class Journal:
     def _draw(self) -> None:
         self._drawn = time.monotonic()
         figure = Figure(figsize=(7, 4))
-        axes = figure.add_axes((0.13, 0.13, 0.84, 0.78), xlabel="Steps", ylabel=f"Mean return of {WINDOW} episodes")
+        axes = figure.add_axes((0.13, 0.13, 0.84, 0.78), xlabel="Steps", ylabel="Mean return of the latest episodes")
         axes.set_title(f"{self._config.model} on {Path(self._config.env).name}", parse_math=False)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)
@@ -92,7 +98,8 @@ class Journal:
         if len(lines) > 1:
             for label in axes.legend(lines, list(self.curves)).get_texts():
                 label.set_parse_math(False)
-        with archive.replacing(self._run / "learning_curve.png") as stream:
+        # On Windows an open viewer keeps the file from being replaced, which is no reason to stop training.
+        with contextlib.suppress(TfueError), archive.replacing(self._run / "learning_curve.png") as stream:
             figure.savefig(stream, format="png")
 
     def _speed(self) -> float:

@@ -10,6 +10,7 @@ from tfue.training.settings import (
     choice,
     flag,
     list_of,
+    local_path,
     number,
     optional,
     text,
@@ -64,7 +65,18 @@ SHARED_ON_POLICY: dict[str, Reader[Any]] = {"n_steps": whole(1, 10**7), "gae_lam
 SHARED_OFF_POLICY: dict[str, Reader[Any]] = {"buffer_size": whole(1), "tau": _fraction, "learning_starts": whole(0)}
 
 _EXPLORATION = {"use_sde": flag, "sde_sample_freq": whole(-1)}
-_ACTOR_CRITIC = COMMON | SHARED_ON_POLICY | {"vf_coef": _amount, "max_grad_norm": _amount, "normalize_advantage": flag}
+# Stable-Baselines3 takes these with a model's settings, so UE Reinforcement Learning's configs have them there.
+_OF_THE_RUN: dict[str, Reader[Any]] = {
+    "seed": optional(whole(0, 2**32 - 1)),
+    "stats_window_size": whole(1),
+    "tensorboard_log": optional(lambda value, key: local_path(text(value, key), key)),
+}
+_ACTOR_CRITIC = (
+    COMMON
+    | _OF_THE_RUN
+    | SHARED_ON_POLICY
+    | {"vf_coef": _amount, "max_grad_norm": _amount, "normalize_advantage": flag}
+)
 _CLIPPED = _ACTOR_CRITIC | {
     "n_epochs": whole(1, 1000),
     "clip_range": _amount,
@@ -74,6 +86,7 @@ _CLIPPED = _ACTOR_CRITIC | {
 _TORCH_NETWORK = {"policy_kwargs": _network("vf", log_std_init=number(), ortho_init=flag)}
 _REPLAY: dict[str, Reader[Any]] = (
     COMMON
+    | _OF_THE_RUN
     | SHARED_OFF_POLICY
     | {
         "train_freq": whole(1),

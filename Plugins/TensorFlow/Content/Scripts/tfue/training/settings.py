@@ -49,6 +49,8 @@ def read_file(file: Path, reader: Reader[T]) -> T:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         hint = f" {_WINDOWS_PATH_HINT}" if "double-quoted" in str(error.context) else ""
+        if "\xa0".encode() in file.read_bytes():
+            hint += " The file holds a no-break space, as text from a web page may. Type a plain one there."
         raise TfueError(f"{file}: {line}this is not YAML: {error.problem}.{hint}") from None
     except yaml.YAMLError:
         raise TfueError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None

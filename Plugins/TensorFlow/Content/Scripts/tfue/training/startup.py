@@ -60,6 +60,8 @@ def _require_sb3_fit(config: Config, cast: Cast) -> None:
         raise _misfit(config, "`policies: per-agent` asks for several policies")
     if layout.choices and config.model in OFF_POLICY:
         raise _misfit(config, f"it needs continuous actions, and the game's are discrete: {actions}")
+    if layout.choices and config.parameters.get("use_sde"):
+        raise TfueError(f"`use_sde` needs continuous actions, and the game's are discrete: {actions}.")
     if layout.choices and layout.box_size:
         raise _misfit(config, f"it cannot mix continuous and discrete actions: {actions}")
     if not layout.is_bounded.all() and config.model in OFF_POLICY:

@@ -137,7 +137,7 @@ def _connect(address: str) -> None:
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
         # The nodes get this very tfue, so they cannot run another version.
         ray.init(address, runtime_env={"py_modules": [tfue]}, logging_level="ERROR", log_to_driver=False)
-    except (OSError, OverflowError, RuntimeError) as error:
+    except (OSError, OverflowError, RuntimeError, ray.exceptions.RayError) as error:
         raise TfueError(f"Cannot join a Ray cluster at {address}: {error}") from None
 
 
