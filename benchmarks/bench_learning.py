@@ -13,11 +13,13 @@ from tfue.evaluation.intervals import Interval
 from tfue.evaluation.report import evaluate
 from tfue.evaluation.suite import Suite
 from tfue.training.config import load_config
+from tfue.training.curriculum import Schedule
 from tfue.training.trainer import train
 
 SEEDS = (0, 1, 2)
+BLIND_RAYS: dict[str, Any] = {"curriculum": {"ray_length": Schedule((0,), (0.001,))}}
 # Larger and fewer minibatches than the sample's, which cost Stable-Baselines3 a quarter of the time.
-LIGHT_PPO = {"model": "ppo", "parameters": {"n_steps": 256, "batch_size": 256, "learning_rate": 1e-3}}
+LIGHT_PPO: dict[str, Any] = {"model": "ppo", "parameters": {"n_steps": 256, "batch_size": 256, "learning_rate": 1e-3}}
 
 
 def trained_and_random(world: str, group: str | None = None, **changes: Any) -> list[Interval]:
@@ -39,8 +41,11 @@ def measure(scale: float) -> Iterator[Figure]:
             work = f"{model} on {world}, seed {seed}"
             yield Figure(11, work, ours.mean, "return", random.mean, RANDOM, f">= {goal}", ours.mean >= goal)
 
-    for world, group in (("collector", None), ("tag", "chaser")):
-        ours, random = trained_and_random(world, group, seed=0)
-        work = f"tf-ppo on {world}" + (f", as the {group}s" if group else "")
+    for world, how, group, changes in (
+        ("collector", "from pixels alone", None, BLIND_RAYS),
+        ("tag", "as the chasers", "chaser", {}),
+    ):
+        ours, random = trained_and_random(world, group, seed=0, **changes)
+        work = f"tf-ppo on {world}, {how}"
         target = f"95% interval from {ours.low:.2f}, above random's to {random.high:.2f}"
         yield Figure(11, work, ours.mean, "return", random.mean, RANDOM, target, ours.low > random.high)

@@ -82,7 +82,6 @@ class Collector final : public SoloArena {
   static constexpr std::size_t kRays = 16;
   static constexpr std::size_t kCoins = 6;
   static constexpr std::size_t kMaxHazards = 6;
-  static constexpr double kRayLength = 8;
   static constexpr double kWall = 5;
   static constexpr double kRadius = 0.35;
   static constexpr double kDashTime = 0.2;
@@ -103,7 +102,8 @@ class Collector final : public SoloArena {
   std::vector<Setting> settings() override {
     return {{"speed", {&speed_, 1}, 0, 100},
             {"coin_radius", {&coinRadius_, 1}, 0.01, 2},
-            {"hazards", {&hazards_, 1}, 0, kMaxHazards}};
+            {"hazards", {&hazards_, 1}, 0, kMaxHazards},
+            {"ray_length", {&rayLength_, 1}, 0.001, 100}};
   }
 
   std::size_t itemsInPlay() const { return kCoins + static_cast<std::size_t>(hazards_); }
@@ -118,7 +118,7 @@ class Collector final : public SoloArena {
 
   /// The share of its length that a ray travels, and whether it ends on a coin or on a hazard.
   void cast(Point direction, std::span<float> hit) const {
-    double distance = kRayLength;
+    double distance = rayLength_;
     for (const auto& [from, along] : {std::pair(place_.x, direction.x), std::pair(place_.y, direction.y)}) {
       if (std::abs(along) > 1e-9)
         distance = std::fmin(distance, (std::copysign(kWall + kRadius, along) - from) / along);
@@ -132,12 +132,13 @@ class Collector final : public SoloArena {
       hit[1] = item < kCoins ? 1.0F : 0.0F;
       hit[2] = 1 - hit[1];
     }
-    hit[0] = static_cast<float>(distance / kRayLength);
+    hit[0] = static_cast<float>(distance / rayLength_);
   }
 
   double speed_ = 4.5;
   double coinRadius_ = 0.45;
   double hazards_ = 2;
+  double rayLength_ = 8;
   SeededRandom random_;
   Point place_;
   Point heading_;
