@@ -98,6 +98,16 @@ async def test_a_message_over_the_limit_is_refused_and_its_link_stays_up(scripts
 
 
 @asynchronous
+async def test_a_message_past_the_cut_off_is_refused_unread(shared_server):
+    async with aiohttp.ClientSession() as session, visiting(shared_server.url) as other:
+        link = await open_raw(session, shared_server)
+        with link.get_extra_info("socket").dup() as connection:
+            connection.sendall(b"\x82\xff" + (1 << 40).to_bytes(8) + bytes(100))  # The start of a frame of 1 TiB.
+        assert (await link.receive(PATIENCE)).data == aiohttp.WSCloseCode.MESSAGE_TOO_BIG
+        assert await other.send("version") == 1
+
+
+@asynchronous
 async def test_damaged_packets_end_nothing(shared_server):
     async with aiohttp.ClientSession() as session:
         link = await open_raw(session, shared_server)
