@@ -30,11 +30,13 @@ def small_wav():
 
 
 SEEDS = {
-    "frames": encode(Kind.EVENT, 1, b"name", b"text") + encode(Kind.ANSWER, 2, data=encode_tensor(np.ones((2, 3), "u1"))),
+    "frames": encode(Kind.EVENT, 1, b"name", b"text")
+    + encode(Kind.ANSWER, 2, data=encode_tensor(np.ones((2, 3), "u1"))),
     "wav": small_wav(),
     "json": rb'{"a": [1, -2.5e3, true, null], "b\u00e9\ud83d\ude00": {"c": "\n"}}',
-    "uerl": b"CONFIG:OBS=2;ACT=1;ENV_TYPE=MULTI;ENV_COUNT=2\n\0" + b"OBS=1,2.5;REW=-1;DONE=0\nOBS=1;2REW=0;DONE=1;TRUNC=1\n" * 3,
-}  # fmt: skip
+    "uerl": b"CONFIG:OBS=2;ACT=1;ENV_TYPE=MULTI;ENV_COUNT=2\n\0"
+    + b"OBS=1,2.5;REW=-1;DONE=0\nOBS=1;2REW=0;DONE=1;TRUNC=1\n" * 3,
+}
 
 
 @pytest.fixture(scope="module")

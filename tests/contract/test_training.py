@@ -100,15 +100,19 @@ def test_training_that_ignores_a_stop_is_reported_with_its_stack(new_game):
 
 
 @pytest.mark.parametrize(
-    ("header", "setup", "train", "stop", "answer", "flag", "factory"),
+    ("header", "names"),
     [
-        ("from mlpluginapi import MLPluginAPI as Base", "on_setup", "on_begin_training", "on_stop_training", "on_json_input", "should_stop", "get_api"),
-        ("from TFPluginAPI import TFPluginAPI as Base", "setup", "train", "stop", "runJsonInput", "shouldstop", "getApi"),
-        ("Base = object", "onSetup", "onBeginTraining", "onStopTraining", "onJsonInput", "shouldStop", "getApi"),
+        (
+            "from mlpluginapi import MLPluginAPI as Base",
+            "on_setup on_begin_training on_stop_training on_json_input should_stop get_api",
+        ),
+        ("from TFPluginAPI import TFPluginAPI as Base", "setup train stop runJsonInput shouldstop getApi"),
+        ("Base = object", "onSetup onBeginTraining onStopTraining onJsonInput shouldStop getApi"),
     ],
     ids=["snake_case", "2017", "no base class"],
-)  # fmt: skip
-def test_every_spelling_works_without_the_base_init(game, header, setup, train, stop, answer, flag, factory):
+)
+def test_every_spelling_works_without_the_base_init(game, header, names):
+    setup, train, stop, answer, flag, factory = names.split()
     game.write(
         "script.py",
         f"""

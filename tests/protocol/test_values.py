@@ -11,14 +11,21 @@ from hypothesis.extra import numpy as st_numpy
 from tfue.protocol.values import EncodingError, to_json
 
 json_values = st.recursive(
-    st.none() | st.booleans() | st.integers(-(2**63), 2**63) | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
+    st.none()
+    | st.booleans()
+    | st.integers(-(2**63), 2**63)
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | st.text(),
     lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
     max_leaves=12,
-)  # fmt: skip
+)
 arrays = st_numpy.arrays(
-    st_numpy.boolean_dtypes() | st_numpy.integer_dtypes() | st_numpy.unsigned_integer_dtypes() | st_numpy.floating_dtypes(),
+    st_numpy.boolean_dtypes()
+    | st_numpy.integer_dtypes()
+    | st_numpy.unsigned_integer_dtypes()
+    | st_numpy.floating_dtypes(),
     st_numpy.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=3),
-)  # fmt: skip
+)
 
 
 @given(json_values)
