@@ -35,6 +35,8 @@ void ATensorFlowSampleWorld::BeginPlay() {
       Agent->reset(Index);
       UTensorFlowAgentComponent* Component = NewObject<UTensorFlowAgentComponent>(this);
       Component->SetHooks({Arena, Agent});
+      Component->Control = Control;
+      Component->Policy = Policy;
       Component->RegisterComponent();
     }
     AddMeshes(*Arena);

@@ -5,6 +5,7 @@
 
 #include "CoreMinimal.h"
 #include "GameFramework/Actor.h"
+#include "Policy/TensorFlowPolicySettings.h"
 #include "TensorFlowSampleWorld.generated.h"
 
 class UMaterialInterface;
@@ -33,6 +34,12 @@ class TENSORFLOWEXAMPLES_API ATensorFlowSampleWorld : public AActor {
   /** A trainer that launches the game can ask for another number. */
   UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Sample", meta = (ClampMin = "1"))
   int32 ArenaCount = 1;
+
+  UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Sample")
+  ETensorFlowControl Control = ETensorFlowControl::Trainer;
+
+  UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Sample")
+  FTensorFlowPolicySettings Policy;
 
   void Tick(float DeltaSeconds) override;
 

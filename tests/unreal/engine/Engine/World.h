@@ -36,6 +36,7 @@ class UWorld : public UObject {
     return static_cast<T*>(StandInStart(NewObject<T>(this)));
   }
 
+  float GetDeltaSeconds() const { return StandInDelta; }  // Evidence: Cog.
   bool IsPaused() const { return bStandInPaused; }
   bool LineTraceSingleByChannel(FHitResult& Hit, const FVector& Start, const FVector& End, ECollisionChannel,
                                 const FCollisionQueryParams& Query) const;
@@ -46,5 +47,6 @@ class UWorld : public UObject {
   void StandInBeginPlay();
   void StandInTick(float Delta);
   TArray<AActor*> StandInActors;
+  float StandInDelta = 0;
   bool bStandInPlaying = false;
 };

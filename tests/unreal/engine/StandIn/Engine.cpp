@@ -136,6 +136,7 @@ void UWorld::StandInBeginPlay() {
 
 void UWorld::StandInTick(float Delta) {
   FWorldDelegates::OnWorldTickStart.Broadcast(this, LEVELTICK_All, Delta);
+  StandInDelta = Delta;
   if (IsPaused()) return;
   for (AActor* Actor : TArray(StandInActors)) {
     if (Actor->HasActorBegunPlay() && Actor->PrimaryActorTick.bCanEverTick) Actor->Tick(Delta);

@@ -77,7 +77,8 @@ Failure RosterEntry::blame(const Failure& cause) const {
 }
 
 Result<Roster> Roster::of(const AgentList& candidates, std::size_t arenaLimit) {
-  if (candidates.empty()) return Failure{"The game has no agents. Add an agent component to an actor in the level."};
+  if (candidates.empty())
+    return Failure{"The game has no agents. Give an actor an agent component, with Control set to Trainer."};
   Roster roster;
   std::map<std::string, std::size_t> arenas;
   std::map<std::pair<std::size_t, std::string>, std::size_t> teams;

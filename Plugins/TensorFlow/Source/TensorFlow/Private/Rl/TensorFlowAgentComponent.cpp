@@ -2,6 +2,7 @@
 
 #include "Core/Rl/AgentLedger.h"
 #include "Engine/World.h"
+#include "Policy/TensorFlowModelSubsystem.h"
 #include "Rl/TensorFlowAgentHooks.h"
 #include "Rl/TensorFlowAgentSubsystem.h"
 #include "TensorFlowCoreTypes.h"
@@ -12,11 +13,25 @@ void UTensorFlowAgentComponent::BeginPlay() {
   Super::BeginPlay();
   if (!Hooks) Hooks = std::make_shared<FTensorFlowAgentHooks>(*this, Ledger);
   if (auto* Subsystem = GetWorld()->GetSubsystem<UTensorFlowAgentSubsystem>()) Subsystem->AddAgent(this);
+  if (auto* Models = GetWorld()->GetSubsystem<UTensorFlowModelSubsystem>()) Models->AddAgent(*this);
 }
 
 void UTensorFlowAgentComponent::EndPlay(const EEndPlayReason::Type EndPlayReason) {
   if (auto* Subsystem = GetWorld()->GetSubsystem<UTensorFlowAgentSubsystem>()) Subsystem->RemoveAgent(this);
+  if (auto* Models = GetWorld()->GetSubsystem<UTensorFlowModelSubsystem>()) Models->RemoveAgent(*this);
   Super::EndPlay(EndPlayReason);
+}
+
+void UTensorFlowAgentComponent::SetControl(ETensorFlowControl NewControl) {
+  auto* Models = HasBegunPlay() ? GetWorld()->GetSubsystem<UTensorFlowModelSubsystem>() : nullptr;
+  if (Models && IsTrained() && GetWorld()->GetSubsystem<UTensorFlowAgentSubsystem>()->HasTrainer()) {
+    UE_LOG(LogTensorFlow, Error, TEXT("Set Control: %s stays with the trainer that is connected."), *GetPathName());
+    return;
+  }
+  Control = NewControl;
+  if (!Models) return;
+  Models->RemoveAgent(*this);
+  Models->AddAgent(*this);
 }
 
 void UTensorFlowAgentComponent::ResetEpisode_Implementation(int32 Seed) {

@@ -4,6 +4,7 @@
 
 #include "Components/ActorComponent.h"
 #include "CoreMinimal.h"
+#include "Policy/TensorFlowPolicySettings.h"
 #include "TensorFlowAgentComponent.generated.h"
 
 namespace tfue {
@@ -59,11 +60,13 @@ DECLARE_DYNAMIC_MULTICAST_DELEGATE(FTensorFlowAgentEvent);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowResetEvent, int32, Seed);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowActionEvent, const TArray<float>&, Action);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowPropertyEvent, const FString&, Name);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTensorFlowEpisodeEvent, float, Return, int32, Steps);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowPolicyErrorEvent, const FString&, Message);
 
 /**
- * Makes its actor an agent that Python can train. The actor's sensors and input actuators join it by themselves.
- * Handle its events in the actor's graph, or override its hooks in a subclass. A trainer reads the settings when it
- * connects.
+ * Makes its actor an agent that Python can train, or a policy file can drive. The actor's sensors and input actuators
+ * join it by themselves. Handle its events in the actor's graph, or override its hooks in a subclass. A trainer reads
+ * the settings when it connects, and a policy when it starts.
  */
 UCLASS(Blueprintable, ClassGroup = "TensorFlow", meta = (BlueprintSpawnableComponent))
 class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
@@ -71,6 +74,13 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
 
  public:
   UTensorFlowAgentComponent();
+
+  /** Who chooses the actions. During play, call Set Control. */
+  UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Agent")
+  ETensorFlowControl Control = ETensorFlowControl::Trainer;
+
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent")
+  FTensorFlowPolicySettings Policy;
 
   /** What Python calls this agent. Empty: the actor's name. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent")
@@ -144,6 +154,18 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   UPROPERTY(BlueprintAssignable, Category = "Agent")
   FTensorFlowPropertyEvent OnPropertySet;
 
+  /** An episode under a policy has ended. */
+  UPROPERTY(BlueprintAssignable, Category = "Agent")
+  FTensorFlowEpisodeEvent OnPolicyEpisode;
+
+  /** The policy cannot drive this agent, whose Control is now Off. */
+  UPROPERTY(BlueprintAssignable, Category = "Agent")
+  FTensorFlowPolicyErrorEvent OnPolicyError;
+
+  /** Policy starts a new episode, with the settings as they are. A connected trainer does not give up its agents. */
+  UFUNCTION(BlueprintCallable, Category = "Agent")
+  void SetControl(ETensorFlowControl NewControl);
+
   /** Draw the episode's random numbers from a stream with this seed. An arena's agents all get the same. */
   UFUNCTION(BlueprintNativeEvent, Category = "Agent")
   void ResetEpisode(int32 Seed);
@@ -191,7 +213,7 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   void SetMetric(const FString& Name, float Value);
 
   /** Whether a trainer that connects gets this agent. */
-  virtual bool IsTrained() const { return true; }
+  bool IsTrained() const { return Control == ETensorFlowControl::Trainer; }
 
   /** What trainers and policies drive. They fail, and do not crash, once the component has gone. */
   std::shared_ptr<tfue::Agent> GetHooks() const { return Hooks; }

@@ -1,0 +1,132 @@
+#include "Policy/TensorFlowModelSubsystem.h"
+
+#include <random>
+#include <utility>
+
+#include "Engine/World.h"
+#include "Rl/TensorFlowAgentComponent.h"
+#include "Rl/TensorFlowAgentSubsystem.h"
+#include "Scripts/TensorFlowHost.h"
+#include "TensorFlowCoreTypes.h"
+#include "TensorFlowModule.h"
+#include "TensorFlowPaths.h"
+
+namespace {
+
+constexpr tfue::Seconds ModelPatience{5};
+
+std::string ToModelPath(const FString& File) {
+  return TensorFlow::ToUtf8(TensorFlow::FullPathInProject(File));
+}
+
+}  // namespace
+
+bool UTensorFlowModelSubsystem::DoesSupportWorldType(const EWorldType::Type WorldType) const {
+  return WorldType == EWorldType::Game || WorldType == EWorldType::PIE;
+}
+
+void UTensorFlowModelSubsystem::Initialize(FSubsystemCollectionBase& Collection) {
+  Super::Initialize(Collection);
+  const auto OnError = [this](const tfue::Agent& Hooks, const tfue::Failure& Failure) {
+    if (UTensorFlowAgentComponent* Agent = FindAgent(Hooks)) ReportError(*Agent, Failure);
+  };
+  const auto OnEpisode = [this](const tfue::RosterEntry& Entry, const tfue::EpisodeScore& Score) {
+    if (UTensorFlowAgentComponent* Agent = FindAgent(*Entry.hooks)) {
+      Agent->OnPolicyEpisode.Broadcast(static_cast<float>(Score.totalReward), static_cast<int32>(Score.steps));
+    }
+  };
+  Models = std::make_shared<tfue::ModelStore>();
+  Driver = std::make_shared<tfue::PolicyDriver>(*Models, tfue::PolicyListener{OnError, OnEpisode});
+  TickStartHandle = FWorldDelegates::OnWorldTickStart.AddUObject(this, &UTensorFlowModelSubsystem::StartTick);
+  FrameHandle = FTSTicker::GetCoreTicker().AddTicker(
+      FTickerDelegate::CreateUObject(this, &UTensorFlowModelSubsystem::FinishFrame));
+}
+
+void UTensorFlowModelSubsystem::Deinitialize() {
+  FWorldDelegates::OnWorldTickStart.Remove(TickStartHandle);
+  FTSTicker::GetCoreTicker().RemoveTicker(FrameHandle);
+  Driven.clear();
+  Driver.reset();
+  Models.reset();
+  Super::Deinitialize();
+}
+
+void UTensorFlowModelSubsystem::AddAgent(UTensorFlowAgentComponent& Agent) {
+  Joining.Add(TWeakObjectPtr<UTensorFlowAgentComponent>(&Agent));
+}
+
+void UTensorFlowModelSubsystem::RemoveAgent(UTensorFlowAgentComponent& Agent) {
+  if (Driven.erase(Agent.GetHooks().get()) > 0) Driver->remove(*Agent.GetHooks());
+}
+
+void UTensorFlowModelSubsystem::RunLater(const FString& File, std::vector<tfue::FloatTensor> Inputs, UObject& Owner,
+                                         FRunCallback Callback) {
+  const auto Started = Models->runLater(ToModelPath(File), std::move(Inputs));
+  if (!Started) return Callback(Started.failure());
+  Runs.push_back({*Started, std::move(Callback)});
+  RunOwners.Add(&Owner);
+}
+
+tfue::FloatResults UTensorFlowModelSubsystem::RunNow(const FString& File,
+                                                     const std::vector<tfue::FloatTensor>& Inputs) {
+  const std::string Path = ToModelPath(File);
+  FindLibrary(ModelPatience);
+  return Models->runNow(Path, Inputs, ModelPatience);
+}
+
+void UTensorFlowModelSubsystem::FindLibrary(tfue::Seconds Patience) {
+  if (Models->hasLibrary()) return;
+  const auto Library = FTensorFlowModule::Get().GetHost().Configured().findOnnxRuntime(Patience);
+  if (Library) Models->setLibrary(*Library);
+}
+
+void UTensorFlowModelSubsystem::StartTick(UWorld* World, ELevelTick TickType, float DeltaSeconds) {
+  if (World != GetWorld() || TickType != LEVELTICK_All || World->IsPaused()) return;
+  for (const TWeakObjectPtr<UTensorFlowAgentComponent>& Agent : std::exchange(Joining, {})) {
+    const bool bIsWaiting = Agent.IsValid() && Agent->HasBegunPlay() && !FindAgent(*Agent->GetHooks());
+    if (bIsWaiting && Agent->Control == ETensorFlowControl::Policy) StartAgent(*Agent.Get());
+  }
+  bWorldIsTicking = true;
+  Driver->beforeTick(World->GetSubsystem<UTensorFlowAgentSubsystem>()->GetTiming());
+}
+
+// The core ticker runs once the worlds have ticked, which is also when a trainer's agents observe.
+bool UTensorFlowModelSubsystem::FinishFrame(float DeltaSeconds) {
+  if (!Driven.empty() || !Runs.empty()) FindLibrary(tfue::Seconds(0));
+  if (std::exchange(bWorldIsTicking, false)) Driver->afterTick(GetWorld()->GetDeltaSeconds());
+  // A run that a callback starts is for a later frame.
+  for (std::size_t Left = Runs.size(); Left > 0 && Runs.front().Results->get(); --Left) {
+    const FRun Run = std::move(Runs.front());
+    Runs.pop_front();
+    Run.Callback(*Run.Results->get());
+    RunOwners.RemoveAt(0);
+  }
+  return true;
+}
+
+void UTensorFlowModelSubsystem::StartAgent(UTensorFlowAgentComponent& Agent) {
+  const FTensorFlowPolicySettings& Policy = Agent.Policy;
+  if (Policy.File.FilePath.IsEmpty()) {
+    return ReportError(Agent, {TensorFlow::ToUtf8(Agent.GetPathName()) + " has Control set to Policy, but no File."});
+  }
+  const std::uint64_t Seed = Policy.Seed < 0 ? std::random_device()() : static_cast<uint32>(Policy.Seed);
+  Driven[Agent.GetHooks().get()] = &Agent;
+  Driver->add(Agent.GetHooks(), {.file = ToModelPath(Policy.File.FilePath),
+                                 .isSampled = Policy.bSample,
+                                 .isOffThread = Policy.bOffGameThread,
+                                 .seed = (Seed << 32) + AgentsStarted++});
+}
+
+UTensorFlowAgentComponent* UTensorFlowModelSubsystem::FindAgent(const tfue::Agent& Hooks) const {
+  const auto Found = Driven.find(&Hooks);
+  return Found == Driven.end() ? nullptr : Found->second.Get();
+}
+
+void UTensorFlowModelSubsystem::ReportError(UTensorFlowAgentComponent& Agent, const tfue::Failure& Failure) {
+  // A crowd that shares one fault logs it once.
+  if (std::exchange(LastError, Failure.message) != Failure.message) {
+    TensorFlow::Succeeded(tfue::Status(Failure), TEXT("Policy"));
+  }
+  Agent.SetControl(ETensorFlowControl::Off);
+  Agent.OnPolicyError.Broadcast(TensorFlow::FromUtf8(Failure.message));
+}
