@@ -41,7 +41,12 @@ def untrained(layout, seed=0):
         return Layer(random.standard_normal((inputs, outputs)) / np.sqrt(inputs), np.zeros(outputs), activation)
 
     spread = Layer(np.zeros((16, layout.box_size)), np.zeros(layout.box_size)) if layout.box_size else None
-    return Policy(layout, [], [dense(layout.vector_size, 16, "tanh")], dense(16, layout.output_size), spread)
+    encoders = [
+        [Layer(random.standard_normal((1, *picture.shape[::-1])).swapaxes(2, 3) / 50, np.zeros(1), stride=1)]
+        for picture in layout.pictures
+    ]
+    hidden = dense(layout.vector_size + len(encoders), 16, "tanh")
+    return Policy(layout, encoders, [hidden], dense(16, layout.output_size), spread)
 
 
 def write_policy(file, policies, **period):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.policy.game import untrained, write_model, write_policy
-from tests.training.quiz import CHOICE, DIALS, NUMBER, SWITCHES, UNIT, field
+from tests.training.quiz import CAMERA, CHOICE, DIALS, NUMBER, SWITCHES, UNIT, field
 from tfue.training.actor import Actor
 from tfue.training.graph import acting_model
 from tfue.training.layout import Layout
@@ -96,12 +96,13 @@ def test_all_agents_of_a_policy_are_decided_in_one_run(game, tmp_path, off_threa
 
 
 def test_each_agent_gets_its_own_network_from_a_file_with_several(game, tmp_path):
-    runner = Layout((SENSES,), (DIALS,), 0)
+    runner = Layout((SENSES, CAMERA), (DIALS,), mask_size=8)
     policies = {"chaser": untrained(WALKER), "runner": untrained(runner, seed=1)}
     file = write_policy(tmp_path / "tag.onnx", policies)
     for name, policy in policies.items():
-        found = game.add(64, file, policy.layout, policy=name).frames(1).actions()
-        np.testing.assert_allclose(found, in_python(policy, probe(policy.layout)), atol=1e-5)
+        masks = np.ones((64, 8), bool) if policy.layout.mask_size else None
+        found = game.add(64, file, policy.layout, masks=masks, policy=name).frames(1).actions()
+        np.testing.assert_allclose(found, in_python(policy, probe(policy.layout), masks), atol=1e-5)
     error = game.add(1, file, runner, policy="referee").frames(1).error()
     assert "it has the policies chaser, runner, and the agent's is referee" in error
 

@@ -52,9 +52,7 @@ def test_in_the_editor(run_case, case):
     run_case(case, EDITOR_PYTHON=sys.executable)
 
 
-def test_a_trainer_gets_only_its_own_agents_while_a_policy_plays_in_step_with_them(
-    cases_program, tmp_path, monkeypatch
-):
+def test_a_trainer_gets_its_own_agents_and_a_policy_plays_in_step_with_them(cases_program, tmp_path, monkeypatch):
     monkeypatch.setenv("TFUE_HOME", str(tmp_path / "home"))
     command, variables = [cases_program, "PolicyBesideTrainer"], os.environ | {"EDITOR_PYTHON": sys.executable}
     with subprocess.Popen(command, cwd=tmp_path, env=variables, stdout=subprocess.PIPE, text=True) as editor:

@@ -19,6 +19,8 @@ from tfue.shipping.folders import copy_file, files_below
 from tfue.shipping.generated import ONNX_RUNTIME, PYTHON, make_onnx_runtime, make_python, remove_generated
 from tfue.shipping.portable_python import TARGET_PLATFORMS, PortablePython
 
+_MODEL_FILES = (".onnx", ".onnx.data")  # PyTorch keeps the weights in a second file
+
 
 class Staging:
     """Prepares the generated folders in the project, and lists them with the project's own files."""
@@ -29,7 +31,7 @@ class Staging:
         self._name = project_file(project).stem
         self.folders: list[Path] = []  # staged whole
         self.files = [file for each in choices.include for file in (files_below(each) if each.is_dir() else [each])]
-        self.files += [file for file in files_below(project / "Content") if file.suffix.lower() == ".onnx"]
+        self.files += [file for file in files_below(project / "Content") if file.name.lower().endswith(_MODEL_FILES)]
         plan = Plan(project)
         self.inputs = [*plan.files, lock_file(project)]
         with installing(report):

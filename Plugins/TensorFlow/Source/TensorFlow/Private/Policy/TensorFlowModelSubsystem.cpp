@@ -69,9 +69,8 @@ void UTensorFlowModelSubsystem::RunLater(const FString& File, std::vector<tfue::
 
 tfue::FloatResults UTensorFlowModelSubsystem::RunNow(const FString& File,
                                                      const std::vector<tfue::FloatTensor>& Inputs) {
-  const std::string Path = ToModelPath(File);
   FindLibrary(ModelPatience);
-  return Models->runNow(Path, Inputs, ModelPatience);
+  return Models->runNow(ToModelPath(File), Inputs, ModelPatience);
 }
 
 void UTensorFlowModelSubsystem::FindLibrary(tfue::Seconds Patience) {
