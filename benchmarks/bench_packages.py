@@ -58,7 +58,7 @@ class Machine:
 def measure(scale: float) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         lines = Plan(Path(scratch)).lines()
-        download = [sys.executable, "-m", "pip", "download", "--quiet", "--dest", str(WHEELS), "uv", *lines]
+        download = [sys.executable, "-m", "pip", "download", "-qq", "--dest", str(WHEELS), "uv", *lines]
         subprocess.run(download, check=True)
         machines: list[Machine] = []
 

@@ -100,7 +100,7 @@ def download_wheels(requirements: list[str]) -> Path:
     resolve = [dev.TOOLS / "uv", "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate", *_FOR_WINDOWS]
     pins = subprocess.check_output(resolve, input="\n".join(requirements), text=True).split()
     options = ["--platform=win_amd64", "--python-version=3.11", "--only-binary=:all:", "--no-deps"]
-    dev.run("python", "-m", "pip", "download", "--quiet", "--dest", wheels, *options, *pins)
+    dev.run("python", "-m", "pip", "download", "-qq", "--dest", wheels, *options, *pins)
     return wheels
 
 

@@ -21,7 +21,7 @@ from tfue.packages.report import Report
 _UV = "uv.exe" if sys.platform == "win32" else "uv"
 _OLDEST_UV = (0, 14)
 WANTED_UV = "uv>={}.{}".format(*_OLDEST_UV)
-_QUIET_SECONDS = 2
+_QUIET_SECONDS = 5
 _PASSWORD = re.compile(r"(?:(?<=http://)|(?<=https://))[^/\s]+@")
 
 PIP_VARIABLES = {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
