@@ -152,9 +152,8 @@ def test_every_setting_is_one_that_stable_baselines_takes(model):
 
     from tfue.training.sb3.learner import stable_baselines3
 
-    assert (
-        parameters.OWN[model].keys() <= inspect.signature(getattr(stable_baselines3, model.upper())).parameters.keys()
-    )
+    taken = inspect.signature(getattr(stable_baselines3, model.upper())).parameters
+    assert parameters.OWN[model].keys() - taken.keys() <= {"stats_window_size"}  # which never reaches it
 
 
 @pytest.mark.parametrize(("schema", "page"), [(SCHEMA, "training-config.md"), (suite.SCHEMA, "evaluation.md")])

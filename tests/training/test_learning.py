@@ -12,6 +12,7 @@ from tests.training.quiz import CAMERA, CENTIMETRES, CHOICE, DEPTH, DIALS, NUMBE
 FAST = {"learning_rate": 0.01, "gamma": 0.1}
 CLIPPED = FAST | {"n_epochs": 4, "batch_size": 128}
 REPLAYED = FAST | {"learning_starts": 400, "gradient_steps": 4}
+NARROW = {"policy_kwargs": {"net_arch": [32], "log_std_init": -1.5}}
 NORMALIZE = {"observations": True, "rewards": True}
 
 
@@ -25,7 +26,7 @@ def returns(tfue, *arguments):
     [
         ("tf-ppo", 5000, CLIPPED),
         ("ppo", 5000, CLIPPED),
-        ("a2c", 10_000, FAST | {"n_steps": 8, "learning_rate": 0.002, "use_rms_prop": False}),
+        ("a2c", 8000, FAST | NARROW | {"n_steps": 8, "learning_rate": 0.003, "use_rms_prop": False}),
         ("sac", 900, REPLAYED | {"ent_coef": "auto_0.05"}),
         ("td3", 1100, REPLAYED | {"action_noise": 0.3}),
         ("ddpg", 900, REPLAYED | {"action_noise": 0.3}),

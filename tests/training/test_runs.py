@@ -73,7 +73,8 @@ def test_a_full_replay_buffer_keeps_its_newest_when_it_shrinks(tfue, write_confi
     assert len(list(Path("runs/run_1").glob("*.replay"))) == 2
 
 
-@pytest.mark.parametrize("model", [pytest.param("tf-ppo", marks=pytest.mark.slow), "sac"])
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["tf-ppo", "sac"])
 def test_a_run_goes_on_after_a_kill_in_mid_save_and_ctrl_c_saves(tfue, write_config, model):
     keys = {"env": "pendulum", "num_envs": 2, "normalize": NORMALIZE}
     own = {"learning_starts": 4} if model == "sac" else {}
