@@ -175,3 +175,15 @@ def test_an_exported_file_stands_alone(keras, tmp_path):
     assert list(path.parent.iterdir()) == [path]
     with pytest.raises(TfueError, match="Cannot write"):
         tfue.export_onnx(model, path.parent)
+
+
+def test_it_follows_a_normalisation_layers_statistics(keras, tmp_path):
+    def normalising():
+        return keras.Sequential([keras.Input((3,)), keras.layers.Normalization(), keras.layers.Dense(2)])
+
+    trained, model = normalising(), normalising()
+    trained.layers[0].adapt(rows(20, 3) * 10 + 5)
+    trained.save_weights(tmp_path / "trained.weights.h5")
+    fast = tfue.accelerate(model)
+    model.load_weights(tmp_path / "trained.weights.h5")
+    assert_same(fast, trained, rows(2, 3))

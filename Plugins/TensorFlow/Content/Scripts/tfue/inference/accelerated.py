@@ -50,7 +50,8 @@ class AcceleratedModel:
 
     def _renew(self, example: Any | None) -> Callable[[Any], Any]:
         with self._lock:
-            self._conversion = self._conversion or convert(self.model, example)
+            if not self._conversion or self._conversion.trace.is_outdated():
+                self._conversion = convert(self.model, example)
             self._predict = self._predict or _predictor(self._conversion, self._threads)
             return self._predict
 

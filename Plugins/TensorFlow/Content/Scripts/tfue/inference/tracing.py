@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
@@ -24,6 +25,8 @@ class Trace:
     output_tensors: list[str]
     weights: dict[str, NDArray[Any]]  # as they were when traced, by the tensor that stands for each in `graph`
     current_weights: Callable[[], Arrays]  # in the same order
+    is_outdated: Callable[[], bool] = lambda: False
+    """A weight has changed that the graph holds as a constant, as it does a Normalization layer's statistics."""
 
 
 def trace(model: Any, example: Any | None) -> Trace:
@@ -51,6 +54,7 @@ def _trace_function(model: Any, inputs: Inputs) -> Trace:
     by_handle = {id(variable.handle): variable for variable in function.variables}
     variables = {tensor.name: by_handle[id(key)] for key, tensor in function.graph.captures if id(key) in by_handle}
     weights = _unfreeze(graph, variables)
+    unread = [(weight, weight.numpy()) for weight in model.non_trainable_weights if id(weight.handle) not in by_handle]
     return Trace(
         graph,
         inputs,
@@ -59,6 +63,7 @@ def _trace_function(model: Any, inputs: Inputs) -> Trace:
         [tensor.name for tensor in frozen.outputs],
         weights,
         lambda: [variables[name].numpy() for name in weights],
+        lambda: not all(np.array_equal(weight.numpy(), traced) for weight, traced in unread),
     )
 
 
