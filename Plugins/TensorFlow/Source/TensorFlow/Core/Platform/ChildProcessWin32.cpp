@@ -49,7 +49,7 @@ bool createSuspended(const std::vector<std::string>& command, HANDLE input, HAND
   for (const std::string& argument : command) line += (line.empty() ? L"" : L" ") + quoteArgument(toWide(argument));
   const DWORD flags = CREATE_SUSPENDED | CREATE_NO_WINDOW | EXTENDED_STARTUPINFO_PRESENT;
   const bool isCreated = CreateProcessW(nullptr, line.data(), nullptr, nullptr, 1, flags, nullptr, nullptr,
-                                        &startup.StartupInfo, &created);
+                                        &startup.StartupInfo, &created) != 0;
   const DWORD code = GetLastError();
   DeleteProcThreadAttributeList(startup.lpAttributeList);
   SetLastError(code);
