@@ -127,3 +127,15 @@ def test_verbose_logs_each_input_cut_short(game):
     script = game.start("pass", verbose=True)
     game.ask(script, "x" * 5000)
     assert len(game.log_with('script: input "xxx').data) < 300
+
+
+def test_the_content_folder_is_known_on_a_native_librarys_thread(game):
+    script = game.start("""
+        def onJsonInput(self, _):
+            import _thread, queue
+            found = queue.Queue()
+            _thread.start_new_thread(lambda: found.put(ue.get_content_dir()), ())
+            return [found.get(), ue.get_content_dir()]
+    """)
+    native, own = game.ask(script)
+    assert native == own

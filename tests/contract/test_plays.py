@@ -1,5 +1,7 @@
 """What carries over between components and plays, and how a play ends."""
 
+import pytest
+
 from tests.contract.game import wait_until
 
 SAVES_WHEN_STOPPED = """
@@ -111,9 +113,17 @@ def test_quitting_in_mid_training_lets_the_script_save(new_game):
     assert (game.scripts / "saved").read_text() == "weights"
 
 
-def test_a_save_on_the_scripts_own_thread_finishes_too(new_game):
+@pytest.mark.parametrize(
+    "start",
+    [
+        "threading.Thread(target=self.save).start()",
+        "from concurrent import futures; self.pool = futures.ThreadPoolExecutor(); self.pool.submit(self.save)",
+    ],
+    ids=["thread", "pool"],
+)
+def test_a_save_on_the_scripts_own_thread_finishes_too(new_game, start):
     game = new_game(grace=60)
-    train(game, SAVES_WHEN_STOPPED.replace("self.save()", "threading.Thread(target=self.save).start()"))
+    train(game, SAVES_WHEN_STOPPED.replace("self.save()", start))
     game.quit()
     assert (game.scripts / "saved").read_text() == "weights"
 
@@ -152,3 +162,59 @@ def test_the_property_proxy_raises_after_end_play(game):
     """)
     script.end_play()
     assert "play has ended" in game.log_with("raised: ").data
+
+
+def test_a_save_that_a_property_cuts_short_after_end_play_reaches_the_log(game):
+    train(game, SAVES_WHEN_STOPPED.replace('"weights"', "self.tf_component.uobject.TensorFlowModule")).end_play()
+    line = game.log_with("play has ended")
+    assert line.name == "warning"
+    assert "in save" in line.data
+
+
+def test_a_call_that_uses_another_components_dead_proxy_gets_an_error(game):
+    first = game.start("""
+        proxies = []
+
+        def onSetup(self):
+            self.proxies.append(self.tf_component.uobject)
+
+        def onStopTraining(self):
+            ue.log("stopped")
+
+        def onJsonInput(self, _):
+            return self.proxies[0].ShouldRetrain
+    """)
+    second = game.begin()
+    game.expect("OnSetupComplete")
+    first.end_play()
+    game.log_with("stopped")
+    second.send_json("1")
+    second.ask_when_idle()
+    assert "play has ended" in game.expect("OnError").data
+
+
+def test_a_helper_package_that_failed_halfway_loads_once_mended(game):
+    game.write("package/plain_folder/inner.py", "")
+    game.write("package/__init__.py", "from .plain_folder import inner\n1 / 0")
+    game.write_class("import package")
+    script = game.begin()
+    assert "ZeroDivisionError" in game.expect("OnError").data
+    script.end_play()
+    game.write("package/__init__.py", "from .plain_folder import inner")
+    game.begin()
+    game.expect("OnSetupComplete")
+
+
+def test_a_file_that_a_module_left_open_is_flushed_before_the_next_play(new_game):
+    game = new_game(grace=60)
+    body = """
+        found = (HERE / "history.csv").read_text()
+        file = (HERE / "history.csv").open("w")
+        file.write("1,2,3")
+
+        def onJsonInput(self, _):
+            return self.found
+    """
+    game.write("history.csv", "")
+    game.start(body).end_play()
+    assert game.ask(game.start(body)) == "1,2,3"

@@ -86,6 +86,23 @@ def test_the_console_runs_in_the_scripts_interpreter_and_outlives_plays(game):
     game.log_with("'consoleconsole'")
 
 
+def test_an_ended_scripts_file_is_flushed_while_the_console_lives(new_game):
+    game = new_game(grace=60)
+    game.player.command("console", text="import gc; gc.disable(); print('dis' + 'abled')")
+    game.log_with("disabled")
+    game.start("""
+        def onSetup(self):
+            self.itself, self.file = self, (HERE / "history.csv").open("a")
+            self.file.write("1,2,3")
+
+        def onJsonInput(self, _):
+            return (HERE / "history.csv").read_text()
+    """).end_play()
+    script = game.begin()
+    game.expect("OnSetupComplete")
+    assert game.ask(script) == "1,2,3"
+
+
 @linux_only
 def test_our_cpython_declarations_match_its_headers():
     source = """

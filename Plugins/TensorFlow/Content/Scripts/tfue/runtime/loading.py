@@ -1,6 +1,7 @@
 """Finds a script, and imports it and its helper modules afresh for each play."""
 
 import contextlib
+import gc
 import importlib
 import importlib.machinery as machinery
 import importlib.util
@@ -66,8 +67,10 @@ def begin_play(play: str | None, folders: Sequence[Path]) -> None:
     global _play
     with _changing:
         if play not in (None, _play):
-            _play = play
+            last, _play = _play, play
             unload_scripts()
+            if last:
+                gc.collect()  # Frees its models, and closes its files before this play opens them again.
         if _find_in_script_folder not in sys.path_hooks:
             sys.path_hooks.insert(0, _find_in_script_folder)
         new = [folder for folder in folders if folder not in _folders]
@@ -192,7 +195,10 @@ def _find_in_script_folder(entry: str) -> machinery.FileFinder:
 def _is_script_spec(spec: machinery.ModuleSpec | None) -> bool:
     if spec is None or spec.origin is not None:
         return spec is not None and isinstance(spec.loader, ScriptLoader)
-    return any(map(_is_in_script_folder, spec.submodule_search_locations or ()))
+    try:
+        return any(map(_is_in_script_folder, spec.submodule_search_locations or ()))
+    except KeyError:  # A folder with no __init__.py, left behind by a package whose import failed.
+        return True
 
 
 def _is_script_module(module: object) -> bool:

@@ -1,6 +1,7 @@
 """One component's script, from its load to its end. The thread that reads its calls is its worker."""
 
 import contextlib
+import gc
 import os
 import threading
 from collections.abc import Callable, Mapping
@@ -15,7 +16,7 @@ from tfue.protocol.frames import Frame, Kind, ProtocolError, decode_text
 from tfue.protocol.link import Link
 from tfue.protocol.tensors import TensorPool, decode_tensors
 from tfue.runtime import console, inputs, loading
-from tfue.runtime.component import LinkedComponent, PlayEndedError
+from tfue.runtime.component import LinkedComponent, PlayEndedError, SessionComponent
 from tfue.runtime.errors import describe_error
 from tfue.runtime.hooks import create_api, find_hooks, set_flag
 from tfue.runtime.output import encode_log
@@ -57,6 +58,7 @@ class Venue:
 
     session: str
     control: Link
+    component: SessionComponent
     pool: TensorPool | None
     served_folder: Path | None
     """Set for a remote host, whose clients choose no folders and have no console."""
@@ -84,6 +86,10 @@ class Script:
         self._is_set_up = False
         self._cancelled: set[int] = set()
 
+    @property
+    def is_part_of_a_play(self) -> bool:
+        return bool(self._opening.play)
+
     def run(self) -> None:
         """Returns when the play has ended, and all that the script had accepted is done."""
         try:
@@ -96,6 +102,9 @@ class Script:
                 self._threads.join()
                 self._run_callbacks()
         finally:
+            # A file in a dead cycle loses what it has buffered, unless it has lived through a collection: only then
+            # is its buffer finalised before its descriptor.
+            gc.collect(1)
             self._api, self._hooks = None, {}
             self._threads.scope = contextlib.nullcontext
 
@@ -136,10 +145,10 @@ class Script:
     def _load(self) -> loading.LoadedScript:
         opening = self._opening
         if served := self._venue.served_folder:
-            self.component.project = project_of(served / "script.py")
+            self._enter_project(project_of(served / "script.py"))
             folders = served_script_folders(served)
         else:
-            self.component.project = Path(opening.project)
+            self._enter_project(Path(opening.project))
             folders = loading.script_folders(Path(opening.project), Path(opening.scripts) if opening.scripts else None)
             for name, _, value in (variable.partition("=") for variable in opening.env):
                 os.environ.setdefault(name, value)
@@ -148,6 +157,10 @@ class Script:
                 return loading.LoadedScript(console)
         loading.begin_play(f"{self._venue.session}/{opening.play}", folders)
         return loading.load(opening.module, folders, opening.tensorflow_mode)
+
+    def _enter_project(self, project: Path) -> None:
+        # The session's component serves exit handlers, and the threads on which tf.data calls a script.
+        self.component.project = self._venue.component.project = project
 
     def _set_up(self) -> bytes:
         try:
@@ -212,9 +225,9 @@ class Script:
                 self._fail(call, hook, error)
 
     def _fail(self, call: int, hook: str, error: BaseException) -> None:
-        if isinstance(error, PlayEndedError):  # The script was only cut short.
-            self._link.send(Kind.SKIPPED, call)
-            return
         text = describe_error(f"{self._opening.module}, in {hook[:200]}", error)
-        if not self._link.send(Kind.ERROR, call, hook[:200].encode(), encode_log(text)):
+        if isinstance(error, PlayEndedError) and self.component.has_ended:  # No fault, but it may have cost a save.
+            self.component.log(LogLevel.WARNING, text)
+            self._link.send(Kind.SKIPPED, call)
+        elif not self._link.send(Kind.ERROR, call, hook[:200].encode(), encode_log(text)):
             self.component.log(LogLevel.ERROR, text)

@@ -96,8 +96,9 @@ class Server:
 
     def _run_session(self, name: str, control: Link, memory: str) -> None:
         pool = TensorPool(memory) if memory else None
-        session = self._sessions[name] = Session(Venue(name, control, pool, self._served_folder))
-        set_fallback(SessionComponent(control))
+        component = SessionComponent(control)
+        session = self._sessions[name] = Session(Venue(name, control, component, pool, self._served_folder))
+        set_fallback(component)
         try:
             control.send(Kind.WELCOME)
             session.run()

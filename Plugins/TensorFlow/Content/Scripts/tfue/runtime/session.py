@@ -21,7 +21,7 @@ class Session:
             script.run()
         finally:
             del self._scripts[key]
-            if not self._scripts:
+            if not any(other.is_part_of_a_play for other in self._scripts.copy().values()):
                 gc.collect()  # Closes the files of API objects that are part of a cycle.
             script.finished.set()
 
