@@ -1,4 +1,4 @@
-"""Compiles the modules as the engine does on Linux: clang and libc++, with the engine's macros in every file."""
+"""Compiles the modules as the engine does on Linux: clang 16 and libc++, with the engine's macros in every file."""
 
 import json
 import re
@@ -13,7 +13,16 @@ from tests.unreal.modules import MODULES, PLUGIN, STAND_IN, module_files
 pytestmark = pytest.mark.slow
 
 RUNTIME = PLUGIN / "Source" / "TensorFlow"
-CLANG = ["clang++", "-std=c++20", "-stdlib=libc++", "-fno-rtti", "-fno-exceptions", "-Wall", "-Wextra", "-Wshadow-all"]
+CLANG = [
+    "clang++-16",
+    "-std=c++20",
+    "-stdlib=libc++",
+    "-fno-rtti",
+    "-fno-exceptions",
+    "-Wall",
+    "-Wextra",
+    "-Wshadow-all",
+]
 CLANG += ["-Wundef", "-Werror", "-Wno-unused-parameter", "-Wno-missing-field-initializers"]
 SWITCHES = re.findall(
     r"UE_VERSION_OLDER_THAN\(5, (\d+)", "".join(each.read_text("utf-8") for each in module_files(".h", ".cpp"))
