@@ -1,9 +1,13 @@
 """Makes environments, and removes the ones that nothing needs."""
 
 import shutil
+import subprocess
 import sys
 import venv
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import DEVNULL
 
 from tfue.packages.environments import Environment, all_environments, base_interpreter, new_environment
 from tfue.packages.files import replace_file, try_lock
@@ -30,7 +34,8 @@ def build(resolved: list[str], installer: Installer, profile: str, report: Repor
         _mark_while_in_use(environment)
         installer.install(resolved, environment.python, ["--no-cache"] if fresh else [])
         report.progress(0.8, "Loading the packages for the first time")
-        check_imports(environment.python, profile, lambda: report.progress(0.9, "Still loading the packages"))
+        with _compiling_ahead(environment):
+            check_imports(environment.python, profile, lambda: report.progress(0.9, "Still loading the packages"))
         if replaced := environment_with(resolved):
             replaced.contents.unlink()
         replace_file(environment.contents, _contents(resolved))
@@ -54,6 +59,19 @@ def remove_unused() -> None:
         if environment not in wanted and _release(environment):
             environment.contents.unlink(missing_ok=True)
             shutil.rmtree(environment.folder, ignore_errors=True)
+
+
+@contextmanager
+def _compiling_ahead(environment: Environment) -> Iterator[None]:
+    """Half of TensorFlow's first import is compiling. Another core starts on what that import reaches last."""
+    folders = [environment.site_packages / each for each in ("keras/src", "tensorflow/python/ops")]
+    command: list[str | Path] = [sys.executable, "-I", "-S", "-m", "compileall", *folders]
+    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    with subprocess.Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, creationflags=flags) as compiler:
+        try:
+            yield
+        finally:
+            compiler.kill()
 
 
 def _contents(resolved: list[str]) -> bytes:
