@@ -110,8 +110,8 @@ def _field_tree(field: Field) -> dict[str, Any]:
     """As a game describes a field to a trainer."""
 
     def bounds(values: Array) -> list[float | None]:
-        kept = values.ravel()[: 1 if is_uniform else None] if field.kind == "box" else []
-        return [float(value) if np.isfinite(value) else None for value in kept]
+        kept = values.ravel()[: 1 if is_uniform else None]
+        return [float(value) if np.isfinite(value) else None for value in kept] if field.kind == "box" else []
 
     is_uniform = all((end == end.flat[0]).all() for end in (field.low, field.high))
     names = ("name", "kind", "shape", "choices", "inputs", "needs_graphics")

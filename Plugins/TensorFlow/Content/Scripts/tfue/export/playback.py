@@ -27,7 +27,8 @@ def play_in_player(
         raise TfueError("The onnxruntime package holds no library. Run: pip install --force-reinstall onnxruntime")
     with tempfile.TemporaryDirectory() as scratch:
         film = Path(scratch, "film")
-        command = [player_program(), "policy", world, file, library, "sampled" if is_sampled else "likeliest"]
+        mode = "sampled" if is_sampled else "likeliest"
+        command: list[str | Path] = [player_program(), "policy", world, file, library, mode]
         player = subprocess.run(
             [*command, film] if animation else command,
             input=" ".join(map(str, seeds)),
