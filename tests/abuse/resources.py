@@ -7,7 +7,7 @@ import psutil
 
 
 def times(usual, full):
-    """The count for CI or, with TFUE_ABUSE=full, the one that docs/testing.md reports."""
+    """The count for CI or, with TFUE_ABUSE=full, the full one."""
     return full if os.environ.get("TFUE_ABUSE") == "full" else usual
 
 
