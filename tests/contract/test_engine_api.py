@@ -83,7 +83,11 @@ def test_a_background_action_calls_back_on_the_worker(game):
             worker = threading.get_ident()
             done = lambda *result: self.callEvent("Done", [result, threading.get_ident() == worker], True)
             upythread.run_on_bt(lambda x: [x, threading.get_ident() != worker], "in", done)
-            self.nothing = lambda _: upythread.run_on_bt(lambda: 0, None, done)
+            self.done = done
+
+        def nothing(self):
+            import upythread
+            upythread.run_on_bt(lambda: 0, None, self.done)
     """)
     for function, expected in (("run", [[["in", True]], True]), ("nothing", [[], True])):
         script.call(function)

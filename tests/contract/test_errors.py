@@ -69,6 +69,7 @@ def test_bad_calls_are_refused_with_their_cause(game):
         ALIVE
         + """
     number = 1
+    held = eval
 
     def _private(self, _):
         return "leaked"
@@ -84,6 +85,7 @@ def test_bad_calls_are_refused_with_their_cause(game):
         (lambda: script.call("nope"), 'no public function "nope". The script has: alive'),
         (lambda: script.call("_private", "x"), "no public function"),
         (lambda: script.call("number"), "no public function"),
+        (lambda: script.call("held", "1"), "no public function"),
         (lambda: script.call("callEvent", "x"), "no public function"),
         (lambda: script.send_json("\"{'a': [1, object()]}\""), "the value['a'][1] cannot be encoded"),
         (lambda: script.send_json('"[x := [], x.append(x)]"'), "holds itself"),

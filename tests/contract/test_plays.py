@@ -128,6 +128,14 @@ def test_a_save_on_the_scripts_own_thread_finishes_too(new_game, start):
     assert (game.scripts / "saved").read_text() == "weights"
 
 
+def test_a_save_that_waits_for_run_on_gt_finishes_too(new_game):
+    game = new_game(grace=60)
+    waits = "time.sleep(0.2); done = threading.Event(); ue.run_on_gt(done.set); done.wait(); self.save()"
+    train(game, SAVES_WHEN_STOPPED.replace("self.save()", waits))
+    game.quit()
+    assert (game.scripts / "saved").read_text() == "weights"
+
+
 def test_a_save_that_fails_after_end_play_reaches_the_log(game):
     train(game, SAVES_WHEN_STOPPED.replace('"saved").write', '"no/folder").write')).end_play()
     assert game.log_with("FileNotFoundError").name == "error"

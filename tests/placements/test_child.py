@@ -43,6 +43,26 @@ def test_a_death_with_no_call_pending_is_one_error(game):
     game.settle(script)
 
 
+def test_a_restart_revives_a_script_whose_process_has_died(game):
+    script = game.start(PROCESS_ID)
+    script.send_json('"os._exit(3)"')
+    assert "exited with status 3" in game.expect("OnError").data
+    game.player.command("restart")
+    game.expect("OnSetupComplete")
+    assert game.ask(script, "1") == 1
+
+
+def test_a_crash_in_a_save_after_end_play_reaches_the_log(game):
+    script = game.start("""
+        def onSaveModel(self, _):
+            wait_until(lambda: self.shouldStop)
+            os._exit(3)
+    """)
+    script.save_model("last")
+    script.end_play()
+    assert "exited with status 3" in game.log_with("script was cut short after EndPlay").data
+
+
 def test_scripts_share_one_process_unless_they_ask_for_their_own(game):
     shared = [game.ask(game.start(PROCESS_ID)) for _ in range(2)]
     alone = game.start(PROCESS_ID, placement="own-process")

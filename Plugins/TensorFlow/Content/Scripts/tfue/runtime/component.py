@@ -48,6 +48,7 @@ class LinkedComponent(SessionComponent):
         self.uobject = UObjectProxy(self)
         self.has_ended = False
         self._link = link
+        self._has_worker = True
         self._lock = threading.Lock()
         self._request_ids = itertools.count(1)
         self._requests: dict[int, Future[bytes]] = {}
@@ -69,14 +70,18 @@ class LinkedComponent(SessionComponent):
         with self._lock:
             if len(self._callbacks) >= MOST_QUEUED_CALLBACKS:
                 raise TfueError(f"run_on_gt already has {MOST_QUEUED_CALLBACKS} calls waiting, which is its limit.")
-            self._callbacks.append(callback)
+            if has_worker := self._has_worker:
+                self._callbacks.append(callback)
             is_first = len(self._callbacks) == 1
+        if not has_worker:  # A thread that is saving after EndPlay may be waiting for this.
+            callback()
         # The worker sleeps on its socket, which is what makes calls quick; so only the host can wake it.
-        if is_first:
+        elif is_first:
             self._link.send(Kind.WAKE_REQUEST)
 
-    def take_callbacks(self) -> deque[Callable[[], object]]:
+    def take_callbacks(self, is_last_time: bool) -> deque[Callable[[], object]]:
         with self._lock:
+            self._has_worker = not is_last_time
             callbacks, self._callbacks = self._callbacks, deque()
         return callbacks
 

@@ -60,10 +60,9 @@ def find_hooks(api: Any) -> dict[str, Callable[..., Any]]:
 
 def call_function(api: Any, name: str, argument: object) -> Any:
     """Only the script's own public methods can be called. One that takes no argument is not given an empty one."""
-    if not _is_function(api, name):
-        known = ", ".join(
-            each for each in dir(type(api)) if _is_function(type(api), each) and not hasattr(TFPluginAPI, each)
-        )
+    kind = type(api)
+    if not _is_method(kind, name):
+        known = ", ".join(each for each in dir(kind) if _is_method(kind, each) and not hasattr(TFPluginAPI, each))
         raise TfueError(f'There is no public function "{name}". The script has: {known or "none"}.')
     function = getattr(api, name)
     is_empty = not (is_array(argument) or argument)
@@ -77,8 +76,10 @@ def set_flag(api: Any, flag: str, value: bool) -> None:
             setattr(api, name, value)
 
 
-def _is_function(owner: Any, name: str) -> bool:
-    return not name.startswith("_") and bool(_nearest_definition(owner, (name,))) and callable(getattr(owner, name))
+def _is_method(kind: type, name: str) -> bool:
+    """Not a callable that the script merely holds, such as its model."""
+    is_own = not name.startswith("_") and _nearest_definition(kind, (name,))
+    return bool(is_own) and callable(getattr(kind, name)) and hasattr(inspect.getattr_static(kind, name), "__get__")
 
 
 def _nearest_definition(owner: Any, names: tuple[str, ...]) -> str | None:

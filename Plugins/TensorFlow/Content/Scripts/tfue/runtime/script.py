@@ -98,9 +98,9 @@ class Script:
                     self._open(self._link.reader.read(), scope)
                     self._serve()
                 self.end()
+                self._run_callbacks(is_last_time=True)
                 self._training.close()
                 self._threads.join()
-                self._run_callbacks()
         finally:
             # A file in a dead cycle loses what it has buffered, unless it has lived through a collection: only then
             # is its buffer finalised before its descriptor.
@@ -209,8 +209,8 @@ class Script:
         else:
             self._training.begin(call, on_this_thread=bool(self._opening.blocking))
 
-    def _run_callbacks(self) -> None:
-        for callback in self.component.take_callbacks():
+    def _run_callbacks(self, is_last_time: bool = False) -> None:
+        for callback in self.component.take_callbacks(is_last_time):
             try:
                 callback()
             except BaseException as error:

@@ -19,8 +19,6 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
     std::string startScript;
     Seconds grace{0};
     RuntimeAddress remote;
-
-    bool operator==(const Plan&) const = default;
   };
 
   /// Its scripts have had their grace by then; this is for exit handlers.

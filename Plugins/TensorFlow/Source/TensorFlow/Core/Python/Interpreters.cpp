@@ -71,7 +71,8 @@ Interpreter::Plan Interpreters::planFor(Placement placement) const {
 
 std::shared_ptr<Interpreter> Interpreters::findOrStart(Interpreter::Plan plan, const std::string& reason) {
   for (const std::shared_ptr<Interpreter>& interpreter : running_) {
-    if (plan.placement != Placement::OwnProcess && interpreter->plan() == plan && interpreter->isInService()) {
+    const bool fits = interpreter->plan().placement == plan.placement && interpreter->plan().remote == plan.remote;
+    if (fits && plan.placement != Placement::OwnProcess && interpreter->isInService() && !isOutdated(*interpreter)) {
       return interpreter;
     }
   }
@@ -83,7 +84,7 @@ std::shared_ptr<Interpreter> Interpreters::findOrStart(Interpreter::Plan plan, c
 bool Interpreters::isOutdated(const Interpreter& interpreter) const {
   const Interpreter::Plan& plan = interpreter.plan();
   return plan.placement != Placement::Remote && environment_ && *environment_ &&
-         (plan.environment != **environment_ || plan.grace != settings_.grace);
+         (plan.environment != **environment_ || (interpreter.isChild() && plan.grace != settings_.grace));
 }
 
 void Interpreters::advance() {

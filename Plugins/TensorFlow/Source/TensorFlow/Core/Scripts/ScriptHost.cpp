@@ -118,6 +118,10 @@ void ScriptHost::restartPython() {
   if (!context_) return;
   if (console_) std::exchange(console_, nullptr)->endPlay();
   context_->interpreters.restartChildren();
+  context_->interpreters.forgetFailure();
+  for (const std::shared_ptr<Script>& script : context_->scripts) {
+    if (script->isLive() && !script->link_) script->start();  // Its Python had already died.
+  }
 }
 
 void ScriptHost::tickWhile(const std::function<bool()>& isBusy, Seconds timeout) {

@@ -94,7 +94,7 @@ bool Script::mustWaitForEarlierScript(Clock::time_point now) const {
 void Script::advance(Clock::time_point now) {
   if (!link_) return;
   if (link_->isUnused() && (now < notBefore_ || mustWaitForEarlierScript(now))) return;
-  if (!isLive() && link_->isClosed()) return link_.reset();
+  if (!isLive() && link_->isClosed() && pending_.empty()) return link_.reset();
   link_->advance(options_, now);
   if (link_->loss()) return onLoss();
   if (hasLatestOfStream_ && !pending_.contains(streamCall_)) streamTensor(latestOfStream_.view());
@@ -128,6 +128,9 @@ void Script::watchForStalls(Clock::time_point now) {
 void Script::onLoss() {
   failure_ = *link_->loss();
   const bool wasRestarted = link_->wasRestarted();
+  if (!isLive() && !pending_.empty() && link_->hasOpened() && play_ != kConsole) {
+    context_->log(LogLevel::Error, options_.module + " was cut short after EndPlay. " + failure_);
+  }
   link_.reset();
   isSetUp_ = hasLatestOfStream_ = false;
   stallDeadline_ = stopDeadline_ = std::nullopt;
