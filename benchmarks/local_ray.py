@@ -13,6 +13,8 @@ from pathlib import Path
 
 import psutil
 
+_ATTEMPTS = 3  # Ray gives a node a fixed 30 s to start, which a busy machine can miss
+
 
 @dataclass
 class Node:
@@ -50,19 +52,22 @@ def local_ray(*cpus_of_nodes: int) -> Iterator[LocalRay]:
             # On Linux too, this makes Ray use loopback and look for no other address. `ray start` then refuses to
             # add a second node, so Ray's test utilities do.
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-            "RAY_raylet_start_wait_time_s": "300",
+            "RAY_worker_register_timeout_seconds": "600",
+            "PYTHONDONTWRITEBYTECODE": "",  # or each of Ray's processes compiles Ray anew
         }
         command = [sys.executable, __file__, *map(str, cpus_of_nodes)]
-        with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-            root = psutil.Process(process.pid)
-            try:
-                assert process.stdout
-                address, nodes = json.loads(process.stdout.readline())
-                yield LocalRay(
-                    address, environment, root, [Node(psutil.Process(pid), Path(home)) for pid, home in nodes]
-                )
-            finally:
-                kill_with_children(root)
+        for _ in range(_ATTEMPTS):
+            with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+                root = psutil.Process(process.pid)
+                try:
+                    if process.stdout and (line := process.stdout.readline()):
+                        address, found = json.loads(line)
+                        nodes = [Node(psutil.Process(pid), Path(home)) for pid, home in found]
+                        yield LocalRay(address, environment, root, nodes)
+                        return
+                finally:
+                    kill_with_children(root)
+        raise RuntimeError("Ray did not start. Its errors are above.")
 
 
 def _serve(cpus_of_nodes: list[int]) -> None:

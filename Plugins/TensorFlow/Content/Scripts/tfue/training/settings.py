@@ -36,7 +36,7 @@ class _Loader(yaml.SafeLoader):
 
 # YAML 1.1 reads 010 as 8, 1:30 as 90 and 3e-4 as text. Here a number stays text until a reader wants one.
 for _tag in ("int", "float", "timestamp"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_yaml_str)
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda loader, node: node.value)
 
 
 def read_file(file: Path, reader: Reader[T]) -> T:

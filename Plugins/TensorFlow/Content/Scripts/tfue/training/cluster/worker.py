@@ -24,7 +24,7 @@ class Worker:
 
     def launch(self, parcel: Parcel, setup: Setup) -> Cast:
         self._parcel = parcel
-        options = setup.game | {"args": [*parcel.arguments, *setup.game.get("args", [])]}
+        options: dict[str, Any] = setup.game | {"args": [*parcel.arguments, *setup.game.get("args", [])]}
         game = connect(parcel.unpack(), setup.arenas, **options)
         self._collector = Collector(game, setup.sharing, setup.stages)
         return self._collector.cast

@@ -19,6 +19,8 @@ def picture_key(index: int) -> str:
 
 
 class LayoutVecEnv(GameVecEnv):
+    action_space: spaces.Space[Any]
+
     def __init__(self, play: ScoredGame, layout: Layout, random: np.random.Generator) -> None:
         super().__init__(play.game)
         self._play, self._layout, self._random = play, layout, random
