@@ -60,8 +60,7 @@ class Journal:
 
     def __exit__(self, *_: object) -> None:
         self._bar.stop()
-        if self._steps > self._logged_step:
-            self._log()
+        self.log()
         self._events.close()
         self._console.print(self._status(), soft_wrap=True)
         self._draw()
@@ -73,7 +72,7 @@ class Journal:
             self._recent[episode.group].append(episode)
         is_due = steps - self._logged_step >= self._config.total_timesteps / _POINTS
         if is_due or time.monotonic() - self._logged > _SECONDS_BETWEEN_POINTS:
-            self._log()
+            self.log()
         self._bar.update(self._task, completed=steps, description=self._status())
         if not self._console.is_terminal and time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
             self._printed = time.monotonic()
@@ -110,7 +109,10 @@ class Journal:
         means = ", ".join(f"{f'{name} ' if len(returns) > 1 else ''}{mean:.4g}" for name, mean in returns.items())
         return f"{self._steps:,}/{self._last_step:,} steps  return {means or '-'}  {self._speed():,.0f} steps/s"
 
-    def _log(self) -> None:
+    def log(self) -> None:
+        """Adds the present step to the logs and the curves, once."""
+        if self._steps == self._logged_step:
+            return
         self._logged_step, self._logged = self._steps, time.monotonic()
         scalars = self._measures | {"time/fps": self._speed()}
         scalars |= {f"curriculum/{name}": value for name, value in self._config.properties_at(self._steps).items()}

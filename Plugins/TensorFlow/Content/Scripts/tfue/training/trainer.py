@@ -142,6 +142,7 @@ class _Run:
             self._journal.record(self._steps, advance)
             game_steps += advance.game_steps
             if game_steps >= frequency if frequency else time.monotonic() - saved_at >= _SECONDS_BETWEEN_CHECKPOINTS:
+                self._journal.log()
                 self._save()
                 game_steps, saved_at = game_steps % (frequency or 1), time.monotonic()
 
