@@ -64,7 +64,9 @@ def test_tensorflow_and_pytorch_tensors_are_taken():
     assert json.loads(to_json(tensors)) == [[[0.5]], 2, [1], [1, 1]]
 
 
-@pytest.mark.parametrize("value", [object(), b"bytes", 1j, "\ud800", 2**70, np.array([1j])], ids=repr)
+@pytest.mark.parametrize(
+    "value", [object(), b"bytes", 1j, "\ud800", 2**70, np.array([1j])], ids=lambda value: type(value).__name__
+)
 def test_a_value_with_no_json_form_is_named_by_its_place(value):
     with pytest.raises(EncodingError, match=r"the value\['a'\]\[1\]"):
         to_json({"a": [0, value]})
