@@ -103,7 +103,8 @@ def evaluate(policies: dict[str, list[Contender]], suite: Suite, opponent: Conte
     scenarios = suite.scenarios or {"default": first.properties}
     arenas = suite.num_envs or (min(len(seeds), _SAMPLE_ARENAS) if env in SAMPLE_WORLDS else None)
 
-    with connect(env, arenas, **first.period | suite.game) as game:
+    options: dict[str, Any] = {**first.period, **suite.game}
+    with connect(env, arenas, **options) as game:
         if suite.group and suite.group not in game.groups:
             raise UsageError(f"The game has no group {suite.group}. {suggestion(suite.group, game.groups)}")
         for contender in contenders:  # find every misfit and misspelling before the first episode

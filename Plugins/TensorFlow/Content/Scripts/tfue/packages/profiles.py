@@ -14,7 +14,7 @@ _TENSORFLOW = ("tensorflow", "tf-keras", "tf2onnx")
 
 DEFAULT_PROFILE = "cpu"
 PROFILES = {
-    "cpu": Profile(),
+    "cpu": Profile(variables=(("TF_CPP_MIN_LOG_LEVEL", "3"),)),  # or each play logs that CUDA is missing, as an error
     "cuda": Profile(adds=("tensorflow[and-cuda] ; sys_platform == 'linux'",), wants_gpu=True),
     "torch": Profile(
         adds=("keras>=3", "torch"), drops=_TENSORFLOW, variables=(("KERAS_BACKEND", "torch"),), wants_gpu=True
@@ -25,4 +25,4 @@ PROFILES = {
 
 def variables_of(profile: str) -> dict[str, str]:
     """Set before a script loads. Left to itself, TensorFlow takes nearly all of the GPU's memory from the game."""
-    return {"TF_FORCE_GPU_ALLOW_GROWTH": "true", **dict(PROFILES[profile].variables)}
+    return {**dict(PROFILES[profile].variables), "TF_FORCE_GPU_ALLOW_GROWTH": "true"}

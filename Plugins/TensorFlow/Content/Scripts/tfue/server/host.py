@@ -9,7 +9,7 @@ from tfue.errors import TfueError
 from tfue.protocol.frames import Frame, Kind
 from tfue.protocol.link import HELLO_LIMIT, check_hello
 from tfue.runtime.output import encode_log
-from tfue.server.links import FrameLink
+from tfue.server.links import FrameLink, any_of
 from tfue.server.listening import Lobby, fail_after_silence, say
 from tfue.server.runtimes import Launcher, Runtime
 
@@ -65,9 +65,7 @@ class Host:
             runtime = self._games[game] = await self._launcher.start()
             say(f"A game at {peer} has connected.")
             _pass_control(link, runtime)
-            await asyncio.wait(
-                [link.closed, runtime.control.closed, runtime.ended], return_when=asyncio.FIRST_COMPLETED
-            )
+            await any_of(link.closed, runtime.control.closed, runtime.ended)
             ending = await runtime.finish()
         finally:
             del self._games[game]
@@ -83,7 +81,7 @@ class Host:
             link.pipe_to(inner)
             inner.pipe_to(link)
             link.send(Kind.WELCOME)
-            await asyncio.wait([link.closed, inner.closed, runtime.ended], return_when=asyncio.FIRST_COMPLETED)
+            await any_of(link.closed, inner.closed, runtime.ended)
 
 
 def _pass_control(link: FrameLink, runtime: Runtime) -> None:

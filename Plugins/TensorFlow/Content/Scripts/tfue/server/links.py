@@ -3,9 +3,13 @@
 import asyncio
 import contextlib
 from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 from tfue.protocol.frames import Frame, FrameReader, ProtocolError, encode
+
+
+async def any_of(*futures: asyncio.Future[Any]) -> None:
+    await asyncio.wait(futures, return_when=asyncio.FIRST_COMPLETED)
 
 
 class FrameLink(asyncio.Protocol):
@@ -25,7 +29,7 @@ class FrameLink(asyncio.Protocol):
 
     async def greeting(self) -> Frame:
         """The first frame. Raises EOFError or ProtocolError if there is none."""
-        await asyncio.wait([self._first, self.closed], return_when=asyncio.FIRST_COMPLETED)
+        await any_of(self._first, self.closed)
         if not self._first.done():
             raise EOFError
         return self._first.result()

@@ -22,7 +22,8 @@ def open_port(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 and sys.platform != "win32" else error.strerror
+        number = error.errno or 0
+        cause = os.strerror(number) if number > 0 and sys.platform != "win32" else error.strerror
         raise TfueError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port.") from None
 
 

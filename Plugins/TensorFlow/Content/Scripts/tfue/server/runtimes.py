@@ -18,7 +18,7 @@ from tfue.errors import TfueError
 from tfue.locations import project_of
 from tfue.protocol.frames import Kind, decode_text
 from tfue.runtime.output import LONGEST_LINE
-from tfue.server.links import FrameLink
+from tfue.server.links import FrameLink, any_of
 from tfue.server.listening import say
 
 _PACKAGE = Path(__file__).parents[1]
@@ -61,7 +61,7 @@ class Runtime(asyncio.SubprocessProtocol):
     async def connect(self, script: str = "") -> FrameLink:
         """A script's own connection, welcomed and not yet listened to."""
         loop = asyncio.get_running_loop()
-        await asyncio.wait([self._address, self.ended], return_when=asyncio.FIRST_COMPLETED)
+        await any_of(self._address, self.ended)
         with contextlib.suppress(OSError, EOFError, asyncio.InvalidStateError):
             if (address := self._address.result()).startswith("@"):
                 _, link = await loop.create_unix_connection(FrameLink, f"\0{address[1:]}")

@@ -87,7 +87,7 @@ class Client:
         if options.get("train", True):
             script.call(Call(Kind.TRAIN, flags=_ONLY_IF_SCRIPT_WANTS), partial(self._after_training, script))
 
-    def _begin(self, name: str, retrain: bool, after_setup: Callable[[Outcome], None]) -> ServedScript:
+    def _begin(self, name: str, retrain: bool, after_setup: Callable[[Outcome], object]) -> ServedScript:
         self._unfinished = [script for script in self._unfinished if not script.is_gone]
         if len(self._unfinished) > _MOST_FINISHING:
             raise TfueError(f"{_MOST_FINISHING} of this client's scripts are still ending. Wait for scriptStarted.")

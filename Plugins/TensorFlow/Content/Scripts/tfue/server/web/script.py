@@ -50,7 +50,7 @@ class Owner(Protocol):
 
 class ServedScript:
     def __init__(
-        self, pool: RuntimePool, owner: Owner, module: str, retrain: bool, after_setup: Callable[[Outcome], None]
+        self, pool: RuntimePool, owner: Owner, module: str, retrain: bool, after_setup: Callable[[Outcome], object]
     ) -> None:
         self.module = module
         self.retrain = retrain
@@ -59,7 +59,7 @@ class ServedScript:
         self._owner: Owner | None = owner
         self._key = secrets.token_hex(4)
         self._ids = itertools.count(2)
-        self._pending: dict[int, Callable[[Outcome], None]] = {1: after_setup}
+        self._pending: dict[int, Callable[[Outcome], object]] = {1: after_setup}
         self._backlog = bytearray()
         self._last_stop = 0
         self._is_stop_last = False
@@ -67,7 +67,7 @@ class ServedScript:
         self._ended = asyncio.get_running_loop().create_future()
         self._task = asyncio.create_task(self._run(pool.finishing_runs(module)))
 
-    def call(self, call: Call, then: Callable[[Outcome], None]) -> None:
+    def call(self, call: Call, then: Callable[[Outcome], object]) -> None:
         """`then` is called exactly once, unless this raises."""
         queued = self._open[1].transport.get_write_buffer_size() if self._open else len(self._backlog)
         if len(self._pending) >= MOST_PENDING_CALLS or queued + len(call.text) + len(call.data) > MOST_QUEUED_BYTES:
