@@ -78,7 +78,14 @@ class PlaneWriter {
     if (channels_ == 1) {
       for (std::size_t x = 0; x < width; ++x) bytes[x] = bytes[4 * x + first];
     } else if (channels_ == 3) {
-      for (std::size_t x = 0; x < width; ++x) std::memmove(bytes + 3 * x, bytes + 4 * x, 4);
+      // Two pixels to a word.
+      for (std::size_t x = 0; x + 1 < width; x += 2) {
+        std::uint64_t pair;
+        std::memcpy(&pair, bytes + 4 * x, 8);
+        pair = (pair & 0xFFFFFF) | (pair >> 8 & 0xFFFFFF000000);
+        std::memcpy(bytes + 3 * x, &pair, 8);
+      }
+      if (width % 2 != 0) std::memmove(bytes + 3 * (width - 1), bytes + 4 * (width - 1), 3);
     }
   }
 
