@@ -21,7 +21,7 @@ def test_the_environment_example_runs():
 def test_every_link_leads_somewhere_and_every_page_is_listed():
     pages = [dev.ROOT / "README.md", dev.ROOT / "CHANGELOG.md", *sorted((dev.ROOT / "docs").glob("*.md"))]
     for page in pages:
-        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        for path, anchor in re.findall(r"\]\((?!http)([^)# ]*)#?([^) ]*)\)", page.read_text("utf-8")):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name} links to {path}"
             if anchor:
