@@ -33,7 +33,7 @@ class Machine:
         return subprocess.run(command, env=self._environment, capture_output=True, text=True, check=True).stdout
 
     def bootstrap(self) -> str:
-        lines = self.run(BASE_PYTHON, "-I", "-X", "utf8", BOOTSTRAP, "--project", self.folder).splitlines()
+        lines = self.run(BASE_PYTHON, "-I", "-S", "-X", "utf8", BOOTSTRAP, "--project", self.folder).splitlines()
         return dict(line.split("\t", 1) for line in lines)["python"].replace("\\\\", "\\")
 
     def seconds_with_ours(self) -> float:

@@ -109,7 +109,7 @@ class Workshop:
         return write(self.project / "upymodule.json", json.dumps(content))
 
     def start(self, *options, python=sys.executable):
-        command = [python, "-I", "-X", "utf8", BOOTSTRAP, "--project", self.project, *options]
+        command = [python, "-I", "-S", "-X", "utf8", BOOTSTRAP, "--project", self.project, *options]
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
 
     def bootstrap(self, *options, **more):

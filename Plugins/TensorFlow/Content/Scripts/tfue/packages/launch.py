@@ -20,6 +20,7 @@ def main(arguments: list[str]) -> int:
     project = Path(arguments[arguments.index("--project") + 1]).resolve()
     try:
         if (bundled := _bundled_profile()) or "--as-is" in arguments:
+            finish_starting()
             from tfue.packages.as_is import check_as_is
             from tfue.packages.interpreter import shared_library
 
@@ -50,6 +51,14 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
+def finish_starting() -> None:
+    """The core starts Python without `site`, whose .pth files can take longer than finding that nothing has changed."""
+    if "site" not in sys.modules:
+        import site
+
+        site.main()
+
+
 def _bundled_profile() -> str | None:
     """The profile of a packaged game, if this is its Python and has the packages in it."""
     marker = Path(sys.prefix, SHIPPED)
@@ -62,6 +71,7 @@ def prepare(project: Path, report: Report) -> Record:
     record = last_working(project)
     if record and record.is_current():
         return record
+    finish_starting()
     from tfue.packages.sync import InstallError, installing, sync
 
     try:

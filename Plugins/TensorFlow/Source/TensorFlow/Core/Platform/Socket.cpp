@@ -233,12 +233,29 @@ std::optional<Socket> Socket::accept() const {
 }
 
 Result<std::size_t> Socket::send(std::span<const std::byte> bytes) const {
-  return bytesMoved(
-      ::send(native(handle_), reinterpret_cast<const char*>(bytes.data()), ioSize(bytes.size()), kSendFlags));
+  return bytesMoved(::send(native(handle_), reinterpret_cast<const char*>(bytes.data()), ioSize(bytes.size()),
+                           kSendFlags | dontWaitFlag_));
 }
 
 Result<std::size_t> Socket::receive(std::span<std::byte> buffer) const {
-  const auto count = ::recv(native(handle_), reinterpret_cast<char*>(buffer.data()), ioSize(buffer.size()), 0);
+  return receiveWith(dontWaitFlag_, buffer);
+}
+
+Result<std::size_t> Socket::receiveSoon(std::span<std::byte> buffer) {
+#if defined(__linux__)
+  if (std::exchange(dontWaitFlag_, MSG_DONTWAIT) == 0) {
+    const timeval timeout{0, std::chrono::microseconds(kSoon).count()};
+    setsockopt(native(handle_), SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+    fcntl(native(handle_), F_SETFL, 0);
+  }
+#else
+  waitUntilReadable(kSoon);
+#endif
+  return receiveWith(0, buffer);
+}
+
+Result<std::size_t> Socket::receiveWith(int flags, std::span<std::byte> buffer) const {
+  const auto count = ::recv(native(handle_), reinterpret_cast<char*>(buffer.data()), ioSize(buffer.size()), flags);
   if (count == 0) return Failure{"the other end closed the connection"};
   return bytesMoved(count);
 }

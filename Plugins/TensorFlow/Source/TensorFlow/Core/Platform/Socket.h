@@ -17,9 +17,10 @@ namespace tfue {
 class Socket {
  public:
   Socket() = default;
-  Socket(Socket&& other) noexcept : handle_(std::exchange(other.handle_, kClosed)) {}
+  Socket(Socket&& other) noexcept { *this = std::move(other); }
   Socket& operator=(Socket&& other) noexcept {
     std::swap(handle_, other.handle_);
+    std::swap(dontWaitFlag_, other.dontWaitFlag_);
     return *this;
   }
   ~Socket();
@@ -40,6 +41,10 @@ class Socket {
   Result<std::size_t> send(std::span<const std::byte> bytes) const;
   Result<std::size_t> receive(std::span<std::byte> buffer) const;
 
+  /// As `receive`, but waits for bytes for up to kSoon. On Linux that takes no second system call.
+  Result<std::size_t> receiveSoon(std::span<std::byte> buffer);
+  static constexpr std::chrono::milliseconds kSoon{10};
+
   Status sendAll(std::span<const std::byte> bytes, Seconds timeout) const;
   bool waitUntilReadable(Seconds timeout) const;
 
@@ -58,9 +63,11 @@ class Socket {
   static constexpr std::intptr_t kClosed = -1;
 
   explicit Socket(std::intptr_t handle);
+  Result<std::size_t> receiveWith(int flags, std::span<std::byte> buffer) const;
   Status connectTo(const void* address, std::size_t size, Seconds timeout) const;
 
   std::intptr_t handle_ = kClosed;
+  int dontWaitFlag_ = 0;  // Set once `receiveSoon` has made the socket itself blocking.
 };
 
 struct SocketWatch {

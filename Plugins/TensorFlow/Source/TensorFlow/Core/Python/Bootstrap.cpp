@@ -6,6 +6,8 @@
 namespace tfue {
 namespace {
 
+constexpr const char* kBootstrapScript = "packages/bootstrap.py";
+
 // Where tfue/shipping puts it.
 #if defined(_WIN32)
 constexpr const char* stagedPython = "/Binaries/Win64/Python/python.exe";
@@ -52,6 +54,7 @@ Result<std::unique_ptr<ChildProcess>> startBasePython(const PythonSettings& sett
                                                       const std::vector<std::string>& arguments) {
   std::vector<std::string> command = {"", "-I", "-u", "-Xutf8",
                                       settings.pluginFolder + "/Content/Scripts/tfue/" + script};
+  if (script == kBootstrapScript) command.insert(command.begin() + 1, "-S");  // It imports `site` only if it must.
   command.insert(command.end(), arguments.begin(), arguments.end());
   std::string causes;
   for (const std::string& python : baseInterpreters(settings)) {
@@ -73,7 +76,7 @@ Result<PythonEnvironment> runBootstrap(const PythonSettings& settings, HostListe
                                        const std::function<bool()>& shouldGiveUp) {
   std::vector<std::string> arguments = {"--project", settings.projectFolder};
   if (settings.usePythonAsIs && !settings.isPackaged) arguments.emplace_back("--as-is");
-  const Result<std::unique_ptr<ChildProcess>> child = startBasePython(settings, "packages/bootstrap.py", arguments);
+  const Result<std::unique_ptr<ChildProcess>> child = startBasePython(settings, kBootstrapScript, arguments);
   if (!child) return child.failure();
 
   PythonEnvironment environment;

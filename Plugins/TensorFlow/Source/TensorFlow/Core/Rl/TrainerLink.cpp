@@ -40,8 +40,8 @@ void TrainerLink::serve(Seconds patience) {
   Clock::time_point now = Clock::now();
   if (hasTrainer() && now < nextLook_) {
     if (isStepping()) return;
-    // A quick trainer's request is often in already, and then no poll is needed.
-    receive();
+    // A quick trainer's next request needs no poll.
+    receive(patience > Socket::kSoon && outbox_.empty());
     answerRequests();
     if (isStepping()) return;
   }
@@ -111,8 +111,11 @@ void TrainerLink::flush() {
   sent_ = 0;
 }
 
-void TrainerLink::receive() {
-  if (const Result<std::size_t> count = trainer_.reader.fill(trainer_.socket); !count) dismiss(count.failure());
+void TrainerLink::receive(bool mayWait) {
+  const std::span<std::byte> space = trainer_.reader.space();
+  const Result<std::size_t> count = mayWait ? trainer_.socket.receiveSoon(space) : trainer_.socket.receive(space);
+  if (!count) return dismiss(count.failure());
+  trainer_.reader.commit(*count);
 }
 
 // True once the visitor is dealt with.

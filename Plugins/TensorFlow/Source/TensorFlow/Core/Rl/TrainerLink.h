@@ -54,7 +54,7 @@ class TrainerLink {
   void exchange(Seconds timeout);
   void answerRequests();
   void flush();
-  void receive();
+  void receive(bool mayWait = false);
   bool greet(Peer& visitor);
   void admit(Peer peer, const Frame& greeting);
   void dismiss(const Failure& why);
