@@ -27,7 +27,7 @@ def test_a_manifest_alone_gets_its_packages_installed_with_progress(workshop):
     fractions = [float(line.split("\t")[0]) for line in answer.all("progress")]
     assert (fractions[0], fractions[-1], fractions) == (0, 1, sorted(fractions))
     assert "six==1.16.0" in answer.all("progress")[-1]
-    assert answer["env"] == "TF_FORCE_GPU_ALLOW_GROWTH=true"
+    assert answer.all("env") == ["TF_CPP_MIN_LOG_LEVEL=3", "TF_FORCE_GPU_ALLOW_GROWTH=true"]
     assert all(Path(each).is_file() for each in answer.all("libpython"))
 
 
