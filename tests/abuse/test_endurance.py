@@ -20,10 +20,9 @@ ECHO = """
     def onBeginTraining(self):
         wait_until(lambda: self.shouldStop)
 """
-TOLERANCE = 6 << 20
 
 
-def assert_flat(game, work, rounds):
+def assert_flat(game, work, rounds, tolerance=6 << 20):
     """The first rounds fill the buffers and caches; the others may add nothing."""
     for _ in range(3):
         work()
@@ -32,7 +31,7 @@ def assert_flat(game, work, rounds):
         work()
     wait_until(lambda: all(count <= holdings[what] for what, count in holdings_of(game).items()))
     print(f"{holdings}; memory {memory / 2**20:.1f} MiB, then {memory_of(game) / 2**20:.1f} MiB")
-    assert memory_of(game) < memory + TOLERANCE
+    assert memory_of(game) < memory + tolerance
 
 
 def test_calls(game):
@@ -80,4 +79,5 @@ def test_two_hundred_components_at_once(game):
             script.end_play()
         game.start(ECHO).end_play()  # It waits for the others to finish.
 
-    assert_flat(game, play, times(5, 20))
+    # The allocator keeps more or less of 400 read buffers, as the threads happen to overlap.
+    assert_flat(game, play, times(5, 20), tolerance=32 << 20)

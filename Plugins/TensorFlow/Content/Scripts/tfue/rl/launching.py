@@ -77,6 +77,7 @@ class LaunchedGame:
             # A packaged game's executable is only a starter for the real one.
             if sys.platform == "win32":
                 subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True)
+                self._process.kill()  # Or a taskkill that failed would leave us waiting for ever.
             else:
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
