@@ -4,6 +4,7 @@ import gc
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -29,6 +30,7 @@ def test_a_port_in_use_is_an_error_and_a_retry_works(running, closing):
 
 def test_one_port_serves_fifty_trainers_in_turn_and_can_be_taken_again(running):
     world = running(player_program(), "world", "cartpole", "-TfuePort=0", "-TfueSeed=3")
+    threading.Thread(target=world.stdout.read, daemon=True).start()  # On Windows its log would fill the pipe.
     starts = set()
     for _ in range(50):
         with tfue.rl.make(world.address) as env:
