@@ -117,7 +117,8 @@ class Player:
         stats = Event("Stats", "{}")
         assert self.process.stdout
         with self.process.stdout as pipe, contextlib.suppress(EOFError, TfueError):
-            reader = FrameReader(pipe.readinto1)  # type: ignore[attr-defined]
+            # Not readinto1, which can wait for more although it holds the end of a frame.
+            reader = FrameReader(pipe.raw.readinto)  # type: ignore[attr-defined]
             while stats.data == "{}":
                 _, _, component, name, text, data = reader.read()
                 kind = decode_text(name)
