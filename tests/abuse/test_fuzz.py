@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 import wave
@@ -57,7 +58,9 @@ def fuzz(command, parser, folder):
     arguments = [*command, folder, "-seed=1", effort, "-max_len=1024", "-timeout=60", f"-artifact_prefix={folder}/"]
     done = subprocess.run(arguments, env=os.environ | {"PARSER": parser}, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    print(done.stderr.splitlines()[-1])
+    summary = next(line for line in done.stderr.splitlines() if "\tDONE " in line)
+    print(summary)
+    assert re.search(r"cov: \d\d", summary), "the fuzzer ran blind"
 
 
 @pytest.mark.parametrize("parser", ["frames", "wav", "json"])

@@ -9,7 +9,10 @@ import sys
 import atheris
 import numpy as np
 
-with atheris.instrument_imports(include=["tfue.protocol", "tfue.rl.uerl"]):
+# Atheris gets no coverage through the loader of an editable install, so the plain one goes first.
+sys.meta_path.sort(key=lambda finder: "editable" in type(finder).__module__)
+
+with atheris.instrument_imports(include=["tfue"]):
     from tfue.errors import TfueError
     from tfue.protocol.frames import FrameReader, encode
     from tfue.protocol.tensors import decode_tensors
