@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from functools import partial
 
 from benchmarks.figures import Figure, interleaved, one_core
-from benchmarks.script_host import Ask, host
+from benchmarks.script_host import Ask, Host, host
 from tfue.runtime.process import SWITCH_INTERVAL
 
 
@@ -16,16 +16,16 @@ def first(ask: Ask, work: str, size: int, count: int) -> float:
     return ask(work, size, count)[0]
 
 
-def call_times(placement: str, scale: float, pinning: str) -> Iterator[Figure]:
+def call_times(placement: str, scale: float, pinning: str, start: Host = host) -> Iterator[Figure]:
     side = round(256 * math.sqrt(scale))
     picture, video = (int(size * scale) // 4 * 4 for size in (224 * 224 * 3 * 4, 1920 * 1080 * 4))
     rows = [
         (2, "Small JSON call", "json", "floor-json", "socket floor", 0, 2000, 1.6),
         (3, f"{side}x{side} texture to onJsonInput", "texture", "floor-texture", "JSON text", side, 10, 1 / 8),
         (4, f"Tensor of {picture / 1e6:.2f} MB", "tensor", "floor-tensor", "socket floor", picture, 300, 1.0),
-        (5, f"Tensor of {video / 1e6:.1f} MB", "tensor", "floor-memcpy", "memcpy and a signal", video, 50, 1.3),
+        (5, f"Tensor of {video / 1e6:.1f} MB", "video", "floor-memcpy", "memcpy and a signal", video, 50, 1.3),
     ]
-    with one_core() if pinning == "one core" else nullcontext(), host(placement) as ask:
+    with one_core() if pinning == "one core" else nullcontext(), start(placement) as ask:
         for row, work, ours, floor, floor_name, size, count, limit in rows:
             our_time, floor_time = interleaved(
                 *(partial(first, ask, each, size, count) for each in (ours, floor)), rounds=9
@@ -35,8 +35,8 @@ def call_times(placement: str, scale: float, pinning: str) -> Iterator[Figure]:
             yield Figure(row, f"{work}, {placement}, {pinning}", our_time, "µs", floor_time, floor_name, target, met)
 
 
-def calls_while_training(placement: str) -> Iterator[Figure]:
-    with host(placement) as ask:
+def calls_while_training(placement: str, start: Host = host) -> Iterator[Figure]:
+    with start(placement) as ask:
         ask("train", 0, 0)
 
         def speed(switch_seconds: float, while_doing: Callable[[], object]) -> float:

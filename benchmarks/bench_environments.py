@@ -22,19 +22,20 @@ from benchmarks.figures import Figure, interleaved, one_core
 Step = Callable[[], object]
 
 GODOT_RL = "godot-rl==0.8.2"
+WORKS = [(9, "64 arenas x 64 floats", 64, "64"), (10, "8 floats", 1, "8"), (10, "84x84x3 camera", 1, "camera")]
 
 
 class Contenders(contextlib.ExitStack):
     """Each method starts a game of this size, and returns a function that steps it once."""
 
-    def __init__(self, arenas: int, observation: str) -> None:
+    def __init__(self, arenas: int, observation: str, game: str) -> None:
         super().__init__()
         self.arenas, self.observation = arenas, observation
-        self.program = str(dev.build("StepBenchmark"))
+        self.game, self.references = str(dev.build(game)), str(dev.build("StepBenchmark"))
         self.actions = np.random.default_rng(0).uniform(-1, 1, (arenas, 2)).astype(np.float32)
 
     def ours(self, *, launched: bool) -> Step:
-        target = self.program if launched else f"127.0.0.1:{self._port_of('game')}"
+        target = self.game if launched else f"127.0.0.1:{self._port_of('game')}"
         args = self._arguments("game") if launched else []
         env: Any = tfue.rl.make(target, args=args) if self.arenas == 1 else tfue.rl.make_vec(target, args=args)
         self.callback(env.close)
@@ -71,7 +72,8 @@ class Contenders(contextlib.ExitStack):
         return [kind, str(self.arenas), self.observation]
 
     def _start(self, kind: str, *more: str) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen([self.program, *self._arguments(kind), *more], stdout=subprocess.PIPE)
+        program = self.game if kind == "game" else self.references
+        process = subprocess.Popen([program, *self._arguments(kind), *more], stdout=subprocess.PIPE)
         self.enter_context(process)
         self.callback(process.kill)
         return process
@@ -100,9 +102,11 @@ def rate(step: Step, arenas: int, seconds: float) -> float:
     return calls * arenas / elapsed
 
 
-def compare(row: int, work: str, arenas: int, observation: str, scale: float, *, is_judged: bool) -> Iterator[Figure]:
+def compare(
+    row: int, work: str, arenas: int, observation: str, scale: float, *, is_judged: bool, game: str = "StepBenchmark"
+) -> Iterator[Figure]:
     share = 0.5 if row == 9 else 0.7
-    with Contenders(arenas, observation) as games:
+    with Contenders(arenas, observation, game) as games:
         steps = [games.ours(launched=True), games.ours(launched=False), games.raw()]
         steps += [games.godot()] if row == 9 else []
         timers = [functools.partial(rate, step, arenas, 0.08 * scale) for step in steps]
@@ -132,8 +136,7 @@ def beside_gymnasium(arenas: int, scale: float) -> Iterator[Figure]:
 
 
 def measure(scale: float) -> Iterator[Figure]:
-    works = [(9, "64 arenas x 64 floats", 64, "64"), (10, "8 floats", 1, "8"), (10, "84x84x3 camera", 1, "camera")]
-    for row, work, arenas, observation in works:
+    for row, work, arenas, observation in WORKS:
         with one_core():
             yield from compare(row, f"{work}, pinned", arenas, observation, scale, is_judged=True)
         yield from compare(row, f"{work}, unpinned", arenas, observation, scale, is_judged=False)

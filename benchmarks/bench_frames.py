@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from benchmarks.figures import Figure
-from benchmarks.script_host import host
+from benchmarks.script_host import Host, host
 
 
-def frame_costs(placement: str, scale: float) -> Iterator[Figure]:
+def frame_costs(placement: str, scale: float, start: Host = host, *, installs: bool = True) -> Iterator[Figure]:
     def figures(work: str, times: list[float], index: int, limit: int) -> Iterator[Figure]:
         which = ("median", "p99.9")[index]
         yield Figure(
@@ -15,12 +15,13 @@ def frame_costs(placement: str, scale: float) -> Iterator[Figure]:
         yield Figure(1, f"{work}, {placement}: wall, p99.9", times[4], "µs")
         yield Figure(1, f"{work}, {placement}: wall, longest", times[5], "µs")
 
-    with host(placement) as ask:
+    with start(placement) as ask:
         ask("json", 0, 100)
         yield from figures("Idle frame", ask("frames-idle", 0, 400), 0, 50)
         yield from figures("Frame with 100 events", ask("frames-events", 0, max(1000, int(2000 * scale))), 1, 500)
-    with host(placement, "keras_fit", installs=True) as ask:
-        yield from figures("Frame while installing, importing and training", ask("frames-until-trained", 0, 0), 1, 500)
+    with start(placement, "keras_fit", installs=installs) as ask:
+        work = f"Frame while {'installing, ' * installs}importing and training"
+        yield from figures(work, ask("frames-until-trained", 0, 0), 1, 500)
 
 
 def measure(scale: float) -> Iterator[Figure]:

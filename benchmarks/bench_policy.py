@@ -22,8 +22,9 @@ from tfue.training.roles import Role
 _REFERENCE = "one ONNX Runtime run per agent"
 
 
-def measure(scale: float) -> Iterator[Figure]:
-    program, library = dev.build("PolicyBenchmark"), str(onnx_runtime_library(sys.path))
+def measure(scale: float, game: str = "PolicyBenchmark") -> Iterator[Figure]:
+    batching, reference = dev.build(game), dev.build("PolicyBenchmark")
+    library = str(onnx_runtime_library(sys.path))
     with tempfile.TemporaryDirectory() as scratch:
         policy = _mlp()
         (exported := Path(scratch, "exported.onnx")).write_bytes(_exported(policy))
@@ -31,7 +32,7 @@ def measure(scale: float) -> Iterator[Figure]:
 
         def timer(agents: int, mode: str) -> Callable[[], float]:
             frames = max(round(scale * (20_000 if mode == "each" else 200_000) / agents), 5)
-            model = bare if mode == "each" else exported
+            program, model = (reference, bare) if mode == "each" else (batching, exported)
             return lambda: float(subprocess.check_output([program, library, model, str(agents), str(frames), mode]))
 
         modes = ("batched", "sampled", "off-thread", "each")

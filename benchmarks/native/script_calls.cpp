@@ -1,17 +1,14 @@
 // Times calls from the core's call to the core's event, and the floors beside them. bench_calls.py sends it one
 // request a line, and it answers with numbers.
 
-#include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <iostream>
-#include <random>
-#include <thread>
 
 #include "Core/Platform/ChildProcess.h"
 #include "Core/Platform/Win32.h"
 #include "Core/Scripts/ScriptHost.h"
+#include "Timing.h"
 
 #if !defined(_WIN32)
 #include <fcntl.h>
@@ -21,41 +18,10 @@ using namespace tfue;
 
 namespace {
 
-constexpr std::string_view kSmallJson = R"({"a":1.5,"b":2})";
-
-[[noreturn]] void fail(const std::string& why) {
-  std::fprintf(stderr, "%s\n", why.c_str());
-  std::_Exit(1);
-}
-
 template <typename T>
 T must(Result<T> result) {
   if (!result) fail(result.failure().message);
   return std::move(*result);
-}
-
-double percentile(std::vector<double> values, double fraction) {
-  std::sort(values.begin(), values.end());
-  return values[static_cast<std::size_t>(fraction * static_cast<double>(values.size() - 1))];
-}
-
-template <typename Work>
-double medianMicroseconds(std::size_t count, Work work, Seconds pause = {}) {
-  std::vector<double> times;
-  for (std::size_t index = 0; index < count; ++index) {
-    const Clock::time_point start = Clock::now();
-    work();
-    times.push_back(Seconds(Clock::now() - start).count() * 1e6);
-    if (pause.count() > 0) std::this_thread::sleep_for(pause);
-  }
-  return percentile(times, 0.5);
-}
-
-std::vector<std::uint8_t> noise(std::size_t size) {
-  std::minstd_rand random;
-  std::vector<std::uint8_t> bytes(size);
-  for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random() >> 8);
-  return bytes;
 }
 
 /// A blocking socket, of the kind that the core uses, to a bare Python loop.
@@ -107,22 +73,13 @@ class Bench final : HostListener, ScriptListener {
     return medianMicroseconds(count, callAndWait, pause);
   }
 
-  /// Prints the median, 99.9th percentile and longest time in the plugin: first CPU, then wall.
   template <typename IsOver>
   void runFrames(Seconds frameTime, std::string_view function, IsOver isOver) {
-    std::vector<double> cpu, wall;
-    for (Clock::time_point next = Clock::now(); !isOver(cpu.size()); std::this_thread::sleep_until(next)) {
-      const Clock::time_point start = Clock::now();
-      const Seconds cpuAtStart = threadCpuTime();
+    const auto frame = [&] {
       if (!function.empty()) script_->callFunction(function, "");
       host_.tick();
-      cpu.push_back((threadCpuTime() - cpuAtStart).count() * 1e6);
-      wall.push_back(Seconds(Clock::now() - start).count() * 1e6);
-      next += std::chrono::duration_cast<Clock::duration>(frameTime);
-    }
-    for (const auto& times : {cpu, wall}) {
-      std::cout << percentile(times, 0.5) << ' ' << percentile(times, 0.999) << ' ' << percentile(times, 1) << ' ';
-    }
+    };
+    printFrameTimes(frameTime, frame, isOver);
   }
 
   Script& script() { return *script_; }
@@ -171,7 +128,7 @@ void serve(Bench& bench, Floor& floor, const std::string& work, std::size_t size
     std::cout << bench.time(count, sendSmall, Seconds(1.0 / 60));
   } else if (work == "texture") {
     std::cout << bench.time(count, [&](Script& script) { return script.sendTexture(image, false); });
-  } else if (work == "tensor") {
+  } else if (work == "tensor" || work == "video") {
     std::cout << bench.time(count, [&](Script& script) { return script.sendTensor(tensor); });
   } else if (work == "floor-json") {
     std::cout << floor.time(small, false, count, [] {});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -19,6 +20,19 @@ std::remove_reference_t<T>&& MoveTemp(T&& Value) {
 struct FMemory {
   static void Memcpy(void* To, const void* From, std::size_t Size) { std::memcpy(To, From, Size); }
 };
+
+namespace StandIn {
+
+/// Leaves new numbers unset, as SetNumUninitialized does.
+template <typename T>
+struct TLazyAllocator : std::allocator<T> {
+  template <typename U>
+  void construct(U* Place) {
+    new (Place) U;
+  }
+};
+
+}  // namespace StandIn
 
 template <typename T, typename Size = int32>
 class TArray {
@@ -42,9 +56,9 @@ class TArray {
   void AddUnique(const T& Item) { Contains(Item) ? void() : Items.push_back(Item); }
   void Append(const TArray& Other) { Items.insert(Items.end(), Other.begin(), Other.end()); }
   void Init(const T& Item, Size Count) { Items.assign(Count, Item); }
-  void SetNum(Size Count) { Items.resize(Count); }
+  void SetNum(Size Count) { Items.resize(Count, T()); }
   void SetNumZeroed(Size Count) { SetNum(Count); }
-  void SetNumUninitialized(Size Count) { SetNum(Count); }
+  void SetNumUninitialized(Size Count) { Items.resize(Count); }
   void Reserve(Size Count) { Items.reserve(Count); }
   void Remove(const T& Item) { std::erase(Items, Item); }
   void RemoveAt(Size Index) { check(IsValidIndex(Index)), Items.erase(Items.begin() + Index); }
@@ -67,7 +81,8 @@ class TArray {
   const T* end() const { return GetData() + Num(); }
 
  private:
-  std::vector<std::conditional_t<std::is_same_v<T, bool>, uint8, T>> Items;
+  using FItem = std::conditional_t<std::is_same_v<T, bool>, uint8, T>;
+  std::vector<FItem, StandIn::TLazyAllocator<FItem>> Items;
 };
 
 template <typename T>

@@ -10,6 +10,7 @@
 namespace StandIn {
 
 inline std::string Logged;  ///< Every line so far, as "Warning: text".
+inline bool bPrintsLog = true;
 
 /// One frame: the worlds, the core ticker, then the render thread.
 void Tick(float Delta = 1.0f / 60);

@@ -1,5 +1,7 @@
 // Subsystems, and what sensors see of a world.
 
+#include <bit>
+
 #include "CollisionQueryParams.h"
 #include "Components/SceneCaptureComponent2D.h"
 #include "Engine/HitResult.h"
@@ -42,12 +44,14 @@ bool UWorld::LineTraceSingleByChannel(FHitResult& Hit, const FVector& Start, con
 
 void USceneCaptureComponent2D::CaptureScene() {
   uint8* Pixel = TextureTarget->StandInResource.StandInTexture.StandInBytes.GetData();
-  for (int32 Row = 0; Row < TextureTarget->SizeY; ++Row) {
-    for (int32 Column = 0; Column < TextureTarget->SizeX; ++Column, Pixel += 4) {
-      const FColor Colour(static_cast<uint8>(Column), static_cast<uint8>(Row),
-                          static_cast<uint8>(GetComponentLocation().X), 0);
-      const float Depth = 100.0f * static_cast<float>(Column);
-      FMemory::Memcpy(Pixel, CaptureSource == SCS_SceneDepth ? static_cast<const void*>(&Depth) : &Colour, 4);
+  const int32 Width = TextureTarget->SizeX, Height = TextureTarget->SizeY;
+  const uint32 Blue = static_cast<uint8>(GetComponentLocation().X);
+  const bool bIsDepth = CaptureSource == SCS_SceneDepth;
+  for (int32 Row = 0; Row < Height; ++Row) {
+    for (int32 Column = 0; Column < Width; ++Column, Pixel += 4) {
+      const uint32 Bits = bIsDepth ? std::bit_cast<uint32>(100.0f * static_cast<float>(Column))
+                                   : Blue | (Row & 0xFF) << 8 | (Column & 0xFF) << 16;
+      FMemory::Memcpy(Pixel, &Bits, 4);
     }
   }
 }

@@ -21,14 +21,21 @@ FString TextOf(const std::filesystem::path& Path) {
   return Path.generic_u16string().c_str();
 }
 
+/// Such text needs no decoding, which through a path is far slower than the engine's.
+bool IsAscii(auto Text) {
+  return std::ranges::all_of(Text, [](auto Letter) { return static_cast<uint32>(Letter) < 0x80; });
+}
+
 }  // namespace
 
 std::string Narrow(std::u16string_view Text) {
+  if (IsAscii(Text)) return {Text.begin(), Text.end()};
   const std::u8string Bytes = std::filesystem::path(Text).u8string();
   return {Bytes.begin(), Bytes.end()};
 }
 
 std::u16string Widen(std::string_view Text) {
+  if (IsAscii(Text)) return {Text.begin(), Text.end()};
   return std::filesystem::path(std::u8string(Text.begin(), Text.end())).u16string();
 }
 
@@ -61,7 +68,7 @@ std::u16string Format(const TCHAR* Pattern, ...) {
 void Log(const FLogCategory&, EVerbosity Verbosity, const FString& Text) {
   static const char* const Names[] = {"Error", "Warning", "Display", "Log", "Verbose"};
   const std::string Line = Names[static_cast<int>(Verbosity)] + (": " + Narrow(*Text)) + "\n";
-  std::fputs(Line.c_str(), stderr);
+  if (bPrintsLog || Verbosity == EVerbosity::Error) std::fputs(Line.c_str(), stderr);
   Logged += Line;
 }
 

@@ -1,0 +1,73 @@
+#pragma once
+
+// What the benchmark programs share.
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <random>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "Core/Platform/System.h"
+
+namespace tfue {
+
+inline constexpr std::string_view kSmallJson = R"({"a":1.5,"b":2})";
+
+[[noreturn]] inline void fail(const std::string& why) {
+  std::fprintf(stderr, "%s\n", why.c_str());
+  std::_Exit(1);
+}
+
+inline double percentile(std::vector<double> values, double fraction) {
+  std::sort(values.begin(), values.end());
+  return values[static_cast<std::size_t>(fraction * static_cast<double>(values.size() - 1))];
+}
+
+template <typename Work>
+double microseconds(Work&& work) {
+  const Clock::time_point start = Clock::now();
+  work();
+  return Seconds(Clock::now() - start).count() * 1e6;
+}
+
+template <typename Work>
+double medianMicroseconds(std::size_t count, Work work, Seconds pause = {}) {
+  std::vector<double> times;
+  for (std::size_t index = 0; index < count; ++index) {
+    times.push_back(microseconds(work));
+    if (pause.count() > 0) std::this_thread::sleep_for(pause);
+  }
+  return percentile(times, 0.5);
+}
+
+/// Prints the median, 99.9th percentile and longest time of a frame: first CPU, then wall.
+template <typename Frame, typename IsOver>
+void printFrameTimes(Seconds frameTime, Frame frame, IsOver isOver) {
+  std::vector<double> cpu, wall;
+  for (Clock::time_point next = Clock::now(); !isOver(cpu.size()); std::this_thread::sleep_until(next)) {
+    wall.push_back(microseconds([&] {
+      const Seconds cpuAtStart = threadCpuTime();
+      frame();
+      cpu.push_back((threadCpuTime() - cpuAtStart).count() * 1e6);
+    }));
+    next += std::chrono::duration_cast<Clock::duration>(frameTime);
+  }
+  for (const auto& times : {cpu, wall}) {
+    std::cout << percentile(times, 0.5) << ' ' << percentile(times, 0.999) << ' ' << percentile(times, 1) << ' ';
+  }
+}
+
+inline std::vector<std::uint8_t> noise(std::size_t size) {
+  std::minstd_rand random;
+  std::vector<std::uint8_t> bytes(size);
+  for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random() >> 8);
+  return bytes;
+}
+
+}  // namespace tfue
