@@ -43,6 +43,32 @@ def test_edits_to_a_script_and_its_helpers_show_at_the_next_play(game):
         script.end_play()
 
 
+@pytest.mark.parametrize(
+    "replacement", ["open(os.devnull, 'w')", "None", "io.TextIOWrapper(sys.stderr.detach())", "sys.__stderr__"]
+)
+def test_a_script_that_replaces_its_output_does_so_for_one_play(game, replacement):
+    script = game.start(f"""
+        def onSetup(self):
+            import io
+            sys.stderr = {replacement}
+    """)
+    script.end_play()
+    game.start("""
+        def onSetup(self):
+            print("heard again", file=sys.stderr)
+    """)
+    game.quit()
+    assert [event.name for event in game.logs if event.data == "heard again"] == ["warning"]
+    assert "Traceback" not in game.log_text()
+
+
+def test_a_script_in_a_plugin_is_found_as_deep_as_its_manifest_is(game):
+    game.write("../../Plugins/Vendor/AI/Brains/Brains.uplugin", "{}")
+    game.write_class("pass", "../../Plugins/Vendor/AI/Brains/Content/Scripts/brain")
+    game.begin("brain")
+    game.expect("OnSetupComplete")
+
+
 def test_components_share_a_module_but_have_their_own_object_and_worker(game):
     first = game.start("""
         seen = []

@@ -3,10 +3,10 @@
 import code
 import importlib
 import importlib.util
-import sys
 
 from tfue.api.base import TFPluginAPI
 from tfue.runtime.loading import one_import_at_a_time
+from tfue.runtime.output import flush_output
 
 
 class Console(TFPluginAPI):
@@ -19,7 +19,7 @@ class Console(TFPluginAPI):
             self._console.runsource(text + "\n", "<console>", "exec")
         else:
             self._console.push(text.rstrip())
-        sys.stdout.flush()
+        flush_output()
 
     def preload(self, _: str) -> None:
         if importlib.util.find_spec("tensorflow"):

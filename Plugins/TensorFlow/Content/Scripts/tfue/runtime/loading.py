@@ -18,7 +18,8 @@ from types import CodeType, ModuleType
 from tfue.api.engine import log
 from tfue.errors import TfueError
 from tfue.locations import plugin_folder, scripts_folder
-from tfue.runtime import private_modules
+from tfue.packages.sources import is_our_plugin, plugins_of
+from tfue.runtime import output, private_modules
 from tfue.runtime.private_modules import PACKAGE as PACKAGE
 from tfue.runtime.private_modules import PrivateModules
 from tfue.runtime.tensorflow_mode import MODES, Choice, choose_mode
@@ -55,10 +56,8 @@ class ScriptLoader(machinery.SourceFileLoader):
 
 def script_folders(project: Path, first: Path | None = None) -> list[Path]:
     """Where a project's scripts are looked for, in order: its own folder, then its other plugins'."""
-    plugins = (
-        scripts_folder(file.parent) for pattern in ("*", "*/*") for file in project.glob(f"Plugins/{pattern}/*.uplugin")
-    )
-    others = [folder for folder in sorted(plugins) if folder.is_dir() and not (folder / "tfue").is_dir()]
+    plugins = (each for each in plugins_of(project) if not is_our_plugin(each))
+    others = filter(Path.is_dir, map(scripts_folder, plugins))
     return list(dict.fromkeys([*([first] if first else []), scripts_folder(project), *others]))
 
 
@@ -69,6 +68,7 @@ def begin_play(play: str | None, folders: Sequence[Path]) -> None:
         if play not in (None, _play):
             last, _play = _play, play
             unload_scripts()
+            output.send_print_to_log()
             if last:
                 gc.collect()  # Frees its models, and closes its files before this play opens them again.
         if _find_in_script_folder not in sys.path_hooks:

@@ -1,5 +1,6 @@
 """Sends `print` to the game's log, a line at a time."""
 
+import contextlib
 import io
 import sys
 import threading
@@ -48,11 +49,28 @@ class _LogSink(io.RawIOBase):
             current_component().log(self._level, shown.decode(errors="replace"))
 
 
+class _LogStream(io.TextIOWrapper):
+    def __init__(self, level: LogLevel, file: int) -> None:
+        super().__init__(_LogSink(level, file), "utf-8", "backslashreplace", "\n", write_through=True)
+
+    def detach(self) -> Any:
+        """Scripts do this to change the encoding. The stream must go on working for later plays."""
+        return self.buffer
+
+
+_STREAMS = _LogStream(LogLevel.INFO, 1), _LogStream(LogLevel.WARNING, 2)
+
+
 def send_print_to_log() -> None:
-    sys.stdout, sys.stderr = (
-        io.TextIOWrapper(_LogSink(level, file), "utf-8", "backslashreplace", "\n", write_through=True)
-        for level, file in ((LogLevel.INFO, 1), (LogLevel.WARNING, 2))
-    )
+    """Also takes back the streams from a script that has replaced them."""
+    flush_output()
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__ = _STREAMS  # type: ignore[misc]
+
+
+def flush_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(AttributeError, OSError, ValueError):  # A script's own may be anything, or closed.
+            stream.flush()
 
 
 def encode_log(text: str) -> bytes:

@@ -5,6 +5,7 @@ import gc
 
 from tfue.protocol.frames import Kind, ProtocolError, decode_text
 from tfue.protocol.link import Link
+from tfue.runtime.output import send_print_to_log
 from tfue.runtime.script import Script, Venue
 
 
@@ -22,6 +23,7 @@ class Session:
         finally:
             del self._scripts[key]
             if not any(other.is_part_of_a_play for other in self._scripts.copy().values()):
+                send_print_to_log()
                 gc.collect()  # Closes the files of API objects that are part of a cycle.
             script.finished.set()
 

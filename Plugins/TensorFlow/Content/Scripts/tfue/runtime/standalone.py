@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from tfue.api.base import TFPluginAPI
 from tfue.api.component import Component, set_fallback
 from tfue.locations import plugin_folder, script_location, scripts_folder
 from tfue.runtime import loading
-from tfue.runtime.hooks import create_api, find_hooks
+from tfue.runtime.hooks import SNAKE_CASE, create_api, find_hooks
 
 _scope = contextlib.ExitStack()
 
@@ -32,6 +33,11 @@ def load_script(path: str | os.PathLike[str], *, setup: bool = True) -> Any:
     _scope.enter_context(loaded.thread_scope())
     _scope.callback(lambda: loaded)  # An old script's graph and modules last as long as this is held.
     api = create_api(loaded.module)
+    hooks = find_hooks(api)
+    for hook, function in hooks.items():
+        for name in (hook, SNAKE_CASE[hook]):  # The spelling that the script does not use would reach the default.
+            if getattr(getattr(api, name, None), "__func__", None) is getattr(TFPluginAPI, hook):
+                setattr(api, name, function)
     if setup:
-        find_hooks(api)["onSetup"]()
+        hooks["onSetup"]()
     return api

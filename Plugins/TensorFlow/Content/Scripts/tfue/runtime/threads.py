@@ -12,6 +12,7 @@ from typing import Any
 
 from tfue.api.component import Component, ownership
 from tfue.runtime.errors import script_frames
+from tfue.runtime.output import flush_output
 
 
 class _Current(threading.local):
@@ -42,8 +43,7 @@ class ScriptThreads:
             with self.scope():
                 yield
         finally:
-            sys.stdout.flush()
-            sys.stderr.flush()
+            flush_output()
             self._running.discard(threading.current_thread())
             _current.threads = ownership.component = None
 
