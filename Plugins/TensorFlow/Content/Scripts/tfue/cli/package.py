@@ -1,7 +1,6 @@
 """`tfue package`: a game that carries its scripts, its models and a Python."""
 
 import argparse
-import json
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,8 @@ from tfue.errors import TfueError, UsageError
 from tfue.locations import project_at
 from tfue.packages.files import explaining
 from tfue.packages.report import Report
-from tfue.shipping.choices import MODES, OPTIONS_VARIABLE, read_choices
+from tfue.shipping import build_rules
+from tfue.shipping.choices import MODES, read_choices
 from tfue.shipping.engine import HOST_PLATFORM, Engine, project_file
 from tfue.shipping.portable_python import TARGET_PLATFORMS
 from tfue.shipping.staging import Staging
@@ -39,15 +39,18 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(f"Choose a --platform: {' or '.join(TARGET_PLATFORMS)}.")
     if options.for_build and not (project / "Content").is_dir():
         return 0  # the empty project in which BuildPlugin compiles a plugin
+    if options.for_build and build_rules.is_staged_by_command():
+        build_rules.print_listing(project, None)
+        return 0
     given: dict[str, Any] = {"packages": options.packages} if options.packages else {}
     given |= {"python": {platform: str(options.python.absolute())}} if options.python else {}
     engine = _engine(options, project)
     # Before the build, which is long: most mistakes show here.
     staging = Staging(project, platform, read_choices(project, platform, given), engine, Report())
     if options.for_build:
-        _list_for_build_rules(staging)
+        build_rules.print_listing(project, staging)
         return 0
-    game = options.stage_into or _build(engine, project, options, given)
+    game = options.stage_into or _build(engine, project, options)
     with explaining("The game cannot be staged"):
         staging.copy_into(game)
     print(f"The game is in {game}")
@@ -63,21 +66,15 @@ def _engine(options: argparse.Namespace, project: Path) -> Engine | None:
         raise
 
 
-def _list_for_build_rules(staging: Staging) -> None:
-    for path in (*staging.files, *(folder / "..." for folder in staging.folders)):
-        print(f"stage\t{path}")
-    for path in filter(Path.exists, (*staging.inputs, *staging.files)):
-        print(f"watch\t{path}")
-
-
-def _build(engine: Engine | None, project: Path, options: argparse.Namespace, given: dict[str, Any]) -> Path:
+def _build(engine: Engine | None, project: Path, options: argparse.Namespace) -> Path:
     assert engine
     output = (options.output or project / "Saved" / "Packaged").absolute()
     descriptor = project_file(project)
     arguments = ["BuildCookRun", f"-project={descriptor}", f"-platform={options.platform}"]
     arguments += [f"-clientconfig={options.config}", f"-archivedirectory={output}", "-nop4", "-utf8output"]
     arguments += ["-build", "-cook", "-stage", "-pak", "-package", "-archive", "-prereqs"]
-    engine.run_uat(arguments, {OPTIONS_VARIABLE: json.dumps(given)})
+    with build_rules.staging_nothing(project) as variables:
+        engine.run_uat(arguments, variables)
     for game in (output / _ARCHIVE_FOLDERS[options.platform], output):
         if (game / descriptor.stem).is_dir():
             return game

@@ -1,6 +1,5 @@
 """What a packaged game gets: the "packaging" object of the project's upymodule.json, and the command's options."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +11,6 @@ from tfue.packages.sources import project_manifests
 from tfue.shipping.folders import files_below
 
 MODES = ("bundled", "first-run", "none")
-
-# `tfue package` hands its options to the build rules, which run it again from inside BuildCookRun.
-OPTIONS_VARIABLE = "TFUE_PACKAGING"
 
 
 class Choices(NamedTuple):
@@ -30,7 +26,7 @@ def read_choices(project: Path, platform: str, options: dict[str, Any]) -> Choic
     for file in project_manifests(project):
         if (given := Manifest(file).packaging) is not None:
             chosen |= _checked(given, file)
-    chosen |= json.loads(os.environ.get(OPTIONS_VARIABLE, "{}")) | options
+    chosen |= options
     python = {name.lower(): path for name, path in chosen["python"].items()}.get(platform.lower())
     include = [Path(os.path.normpath(project / each)) for each in chosen["include"]]
     for each in include:

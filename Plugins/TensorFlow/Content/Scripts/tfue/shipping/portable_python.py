@@ -13,7 +13,8 @@ from tfue.shipping.folders import copy_file, files_below
 
 TARGET_PLATFORMS = {"Win64": "win-amd64", "Linux": "linux-x86_64"}
 
-_UNUSED_MODULES = ("site-packages", "test", "idlelib", "turtledemo", "config-3*", "*.pdb")
+# venv/scripts/posix holds only shell scripts, and the engine may take its name for another platform's.
+_UNUSED_MODULES = ("site-packages", "test", "idlelib", "turtledemo", "posix", "config-3*", "*.pdb")
 _MAPPED_LIBPYTHON = (
     "print(*{line.split(None, 5)[5] for line in open('/proc/self/maps') if 'libpython3' in line}, end='')"
 )
