@@ -1,5 +1,7 @@
 """`tfue pip` and `tfue doctor`."""
 
+import asyncio
+import hashlib
 import json
 import shutil
 import subprocess
@@ -12,6 +14,7 @@ from tests.packages.workshop import BOOTSTRAP, build_wheel, version_in, write
 from tfue.packages.environments import Environment
 from tfue.packages.health import explain, path_warning
 from tfue.packages.programs import Outcome
+from tfue.server.runtimes import Launcher
 
 
 @pytest.fixture
@@ -58,6 +61,27 @@ def test_a_wheel_file_and_a_wheel_folder_last_but_stay_out_of_the_lock(workshop,
     assert "file:" not in (workshop.project / "upymodule.lock").read_text()
 
 
+def test_a_hash_is_checked_even_if_that_version_is_installed_already(workshop, pip):
+    digest = hashlib.sha256(workshop.wheel("six", "1.0").read_bytes()).hexdigest()
+    requirements = write(workshop.project / "Content/Scripts/requirements.txt", "six==1.0")
+    assert pip("sync")[0] == 0
+    write(requirements, f"six==1.0 --hash=sha256:{'0' * 64}")
+    status, output = pip("sync")
+    assert status == 1
+    assert "Hash mismatch" in output
+    write(requirements, f"six==1.0 \\\n  --hash=sha256:{'0' * 64} \\\n  --hash sha256:{digest.upper()}  # either")
+    assert pip("sync")[0] == 0
+
+
+def test_hashes_from_an_installed_file_are_checked_and_kept(workshop, pip):
+    digest = hashlib.sha256(workshop.wheel("six", "1.0").read_bytes()).hexdigest()
+    assert pip("install", "-r", write(workshop.folder / "bad.txt", f"six==1.0 --hash=sha256:{'0' * 64}"))[0] == 1
+    line = f"six==1.0 --hash=sha256:{digest}"
+    assert pip("install", "six==1.0")[0] == pip("install", "-r", write(workshop.folder / "good.txt", line))[0] == 0
+    assert pip("install", "six")[0] == 0
+    assert (workshop.project / "Content/Scripts/requirements.txt").read_text().splitlines() == [line]
+
+
 def test_uninstall_keeps_the_rest_of_the_file_and_says_what_stays(workshop, pip):
     workshop.wheel("six", "1.0")
     workshop.wheel("helper", "1.0")
@@ -90,6 +114,17 @@ def test_a_failed_install_changes_nothing(workshop, pip, arguments, status):
 def test_the_profile_can_be_chosen(workshop, pip):
     assert pip("profile", "none")[0] == 0
     assert set(workshop.locked()) == {"numpy", "orjson"}
+
+
+def test_a_server_says_why_it_keeps_the_earlier_packages(workshop, capfd):
+    async def serve():
+        async with Launcher(workshop.project, None, grace=1).in_service():
+            pass
+
+    workshop.bootstrap()
+    workshop.manifest({"absent": "latest"})
+    asyncio.run(serve())
+    assert "the packages that they had before" in capfd.readouterr().out
 
 
 def test_doctor_names_the_interpreter_and_the_versions_that_scripts_use(workshop):

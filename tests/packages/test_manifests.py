@@ -60,7 +60,7 @@ def test_a_manifest_means_these_requirements(tmp_path, content, lines):
         ("[]", "JSON object"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         pytest.param(" " * 2_000_000, "larger than 1 MB", id="large"),
-        pytest.param(manifest({}).encode("utf-16"), "UTF-8", id="utf-16"),
+        pytest.param('{"name": "größe"}'.encode("cp1252"), "UTF-8", id="cp1252"),
     ],
 )
 def test_a_bad_manifest_is_refused_with_its_name_and_the_cause(tmp_path, tfue, content, cause):
@@ -116,7 +116,15 @@ def test_requirements_txt_is_read_as_pip_reads_it(tmp_path):
     assert Plan(tmp_path).index == [("extra-index-url", "https://example.invalid/simple")]
 
 
-@pytest.mark.parametrize("line", ["six 1.16", "six --no-deps", "--no-deps", "-e .", "-r absent.txt", "six=1"])
+def test_what_powershell_writes_is_read(tmp_path):
+    write(tmp_path / "upymodule.json", manifest({"pillow": "latest"}).encode("utf-16"))
+    write(tmp_path / "Content/Scripts/requirements.txt", "six==1.16.0\r\n".encode("utf-16"))
+    assert own_lines(tmp_path) == ["pillow", "six==1.16.0"]
+
+
+@pytest.mark.parametrize(
+    "line", ["six 1.16", "six --no-deps", "--no-deps", "-e .", "-r absent.txt", "six=1", "six --hash=sha256:0 --pre"]
+)
 def test_a_bad_requirement_line_is_named(tmp_path, line):
     write(tmp_path / "Content/Scripts/requirements.txt", f"fine\n{line}")
     with pytest.raises(TfueError, match=r"requirements\.txt, line 2"):

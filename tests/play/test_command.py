@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.contract.game import class_source
 from tests.play.command import events_of, play, results_of
 from tfue.locations import plugin_folder, scripts_folder
 
@@ -70,11 +71,13 @@ def test_json_output_is_one_event_a_line_in_order(script):
 
 def test_files_are_read_as_users_save_them(script, tmp_path):
     (tmp_path / "in.json").write_bytes('\ufeff{\r\n"größe": 1}\r\n'.encode())
+    (tmp_path / "powershell.json").write_text('"猫"', "utf-16")
     Image.fromarray(np.array([[0, 32896, 65535]], np.uint16)).save(tmp_path / "deep.PNG")
     with (tmp_path / "array.NPY").open("wb") as file:
         np.save(file, np.zeros((2, 3), ">i4", order="F"))
     steps = ["--input", "@in.json", "--texture", "deep.PNG", "--tensor", "deep.PNG", "--tensor", "array.NPY"]
-    assert results_of(play(script, *steps, "--no-train", "--json", cwd=tmp_path)) == [
+    assert results_of(play(script, "--input", "@powershell.json", *steps, "--no-train", "--json", cwd=tmp_path)) == [
+        "猫",
         {"größe": 1},
         {"pixels": pytest.approx([0, 128 / 255, 1]), "size": {"x": 3, "y": 1}},
         ["uint8", [1, 3, 4]],
@@ -151,3 +154,10 @@ def test_a_script_can_be_imported_and_debugged_with_no_game(script):
         output = subprocess.check_output([sys.executable, "-c", source], cwd=script.parent, text=True)
         assert "Note: [bold]" in output
         assert output.split()[-1] == "42"
+
+
+@pytest.mark.parametrize(("written", "called"), [("on_json_input", "onJsonInput"), ("onJsonInput", "on_json_input")])
+def test_a_loaded_script_answers_to_either_spelling(tmp_path, written, called):
+    (tmp_path / "brain.py").write_text(class_source(f"def {written}(self, x): return x + 1"))
+    source = f"import tfue; print(tfue.load_script('brain.py').{called}(41))"
+    assert subprocess.check_output([sys.executable, "-c", source], cwd=tmp_path, text=True).strip() == "42"

@@ -14,11 +14,14 @@ from tfue.locations import plugin_folder
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="packages for Windows from Linux")
 
 RUN_UAT = """#!{python}
-import json, os, pathlib, sys
+import json, os, pathlib, subprocess, sys
 options = dict(each.split("=", 1) for each in sys.argv if "=" in each)
 game = pathlib.Path(options["-archivedirectory"], "Windows")
 (game / "Game").mkdir(parents=True, exist_ok=True)
-(game / "call.json").write_text(json.dumps([sys.argv[1:], os.environ["TFUE_PACKAGING"]]))
+rules = [sys.executable, "-Xutf8", "-m", "tfue", "package", options["-project"], "--for-build", "--platform", "Win64"]
+listed = subprocess.check_output([*rules, "--engine", pathlib.Path(__file__).parents[3]], encoding="utf-8")
+watched = {{line[6:]: os.stat(line[6:]).st_mtime_ns for line in listed.splitlines() if line.startswith("watch")}}
+(game / "call.json").write_text(json.dumps([sys.argv[1:], listed, watched]))
 """
 
 
@@ -28,6 +31,7 @@ def engine(workshop, tfue):
     write(root / "Engine/Build/BatchFiles/RunUAT.sh", RUN_UAT.format(python=sys.executable)).chmod(0o755)
     for name in ("python.exe", "python{}{}.dll".format(*sys.version_info), "Lib/os.py", "Lib/site-packages/theirs.py"):
         write(root / "Engine/Binaries/ThirdParty/Python3/Win64" / name)
+    write(root / "Engine/Binaries/ThirdParty/Python3/Win64/Lib/venv/scripts/posix/activate.csh")
     write(workshop.project / "Plugins/TensorFlow/Content/Scripts/tfue/__init__.py")
     write(
         workshop.project / "Plugins/TensorFlow/Content/Scripts/upymodule.json", '{"pythonModules": {"tensorflow": "2"}}'
@@ -60,7 +64,7 @@ def test_a_bundled_game_gets_scripts_data_python_and_the_locked_packages(worksho
     workshop.wheel("tensorflow", "2.21")
     assert package()[0] == 0
 
-    arguments, _ = json.loads((workshop.project / "Saved/Packaged/Windows/call.json").read_text())
+    arguments, *_ = json.loads((workshop.project / "Saved/Packaged/Windows/call.json").read_text())
     assert arguments[:3] == ["BuildCookRun", f"-project={workshop.project / 'Game.uproject'}", "-platform=Win64"]
     files = staged(workshop)
     assert {each for each in files if not each.startswith("Binaries/Win64/Python/")} == {
@@ -73,6 +77,7 @@ def test_a_bundled_game_gets_scripts_data_python_and_the_locked_packages(worksho
     assert f"{packages}/tensorflow-2.20.dist-info/METADATA" in files
     assert f"{packages}/only_windows/__pycache__/__init__.{sys.implementation.cache_tag}.pyc" in files
     assert not {f"{packages}/theirs.py", f"{packages}/tensorflow/include/deep.h"} & files
+    assert not [each for each in files if "/posix/" in each]
 
 
 def test_a_game_that_installs_on_its_first_run_gets_the_lock_and_uv_in_place_of_packages(workshop, package):
@@ -98,15 +103,31 @@ def test_with_no_python_a_game_gets_its_models_and_onnx_runtime(workshop, packag
     }
 
 
-def test_the_build_rules_are_given_the_same_files_with_no_more_work(workshop, package, monkeypatch):
-    package("--packages", "first-run")
-    _, handed_on = json.loads((workshop.project / "Saved/Packaged/Windows/call.json").read_text())
-    monkeypatch.setenv("TFUE_PACKAGING", handed_on)
+def test_the_build_rules_are_given_the_same_files_with_no_more_work(workshop, package):
+    workshop.manifest({}, packaging={"packages": "first-run"})
+    package()
     lines = [line.split("\t") for line in package("--for-build")[1].splitlines()]
     assert {line[0] for line in lines} == {"stage", "watch"}
     paths = [Path(path) for key, path in lines if key == "stage"]
     files = [file for each in paths for file in (each.parent.rglob("*") if each.name == "..." else [each])]
     assert {each.relative_to(workshop.project).as_posix() for each in files if each.is_file()} == staged(workshop)
+
+
+def test_the_command_keeps_its_files_from_the_engine_which_refuses_some_folder_names(workshop, package):
+    workshop.wheel("tensorflow", "2.30", files={"tensorflow/android/tools.py": ""})
+    assert package()[0] == 0
+    assert "Binaries/Win64/Python/Lib/site-packages/tensorflow/android/tools.py" in staged(workshop)
+    _, listed, watched = json.loads((workshop.project / "Saved/Packaged/Windows/call.json").read_text())
+    assert "stage\t" not in listed
+    # Or the editor's next packaging would reuse that empty list.
+    assert any(Path(file).stat().st_mtime_ns > then for file, then in watched.items())
+
+
+def test_the_build_rules_are_out_of_date_once_a_script_is_added(workshop, package):
+    watched = [Path(line[6:]) for line in package("--for-build")[1].splitlines() if line.startswith("watch\t")]
+    cache = write(workshop.project / "Intermediate/what the build tool keeps")
+    write(workshop.project / "Content/Scripts/new.py")
+    assert any(file.stat().st_mtime_ns > cache.stat().st_mtime_ns for file in watched)
 
 
 def test_the_engine_is_found_from_the_project_and_may_hold_the_plugin(workshop, engine, tfue, monkeypatch):
@@ -125,6 +146,7 @@ def test_the_engine_is_found_from_the_project_and_may_hold_the_plugin(workshop, 
         ("upymodule.json", '{"packaging": {"include": [".."]}}', [], "inside the project"),
         ("upymodule.json", '{"packaging": {"python": {"Win64": "Content"}}}', [], "not a full Python"),
         ("upymodule.json", '{"pythonModules": {"absent": "1"}}', [], "absent>=1 in"),
+        ("Content/Scripts/requirements.txt", f"tensorflow --hash=sha256:{'0' * 64}", [], "Hash mismatch"),
         ("Binaries/Win64/Python/mine.txt", "", [], "in the way"),
         (
             "Content/Scripts/requirements.txt",

@@ -15,6 +15,7 @@ from tf2onnx import optimizer, tf_loader, tfonnx
 
 from tfue.errors import TfueError
 from tfue.inference.tracing import Arrays, Trace, trace
+from tfue.packages.files import replace_file
 
 OPSET = 15  # with IR version 8: old enough for the ONNX Runtime inside Unreal's NNE
 TOLERANCE = 1e-3  # as a share of an output's largest value
@@ -50,14 +51,8 @@ def export_onnx(model: Any, path: str | os.PathLike[str], example: Any | None = 
     """
     conversion = convert(model, example)
     target = Path(path)
-    partial = target.with_name(f"{target.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(conversion.contents())
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        replace_file(target, conversion.contents())
     except OSError as error:
         raise TfueError(f"Cannot write {target}: {error.strerror}.") from None
     return target

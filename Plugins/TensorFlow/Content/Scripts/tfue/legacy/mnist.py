@@ -2,9 +2,7 @@
 
 import gzip
 import math
-import os
 import struct
-import threading
 import urllib.request
 import zlib
 from pathlib import Path
@@ -15,6 +13,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from tfue.errors import TfueError
+from tfue.packages.files import replace_file
 
 DEFAULT_SOURCE_URL = "https://storage.googleapis.com/cvdf-datasets/mnist/"
 
@@ -94,12 +93,8 @@ def _read_idx(file: Path, rank: int, source_url: str) -> NDArray[Any]:
 
 def _download(url: str, file: Path) -> None:
     print(f"Downloading {url}")
-    partial = file.with_name(f"{file.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
         with urllib.request.urlopen(url, timeout=60) as response:
-            contents = response.read()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(contents)
-        partial.replace(file)
+            replace_file(file, response.read())
     except OSError as error:
         raise TfueError(f"Cannot download {url}: {error}. Put that file in {file.parent}.") from None

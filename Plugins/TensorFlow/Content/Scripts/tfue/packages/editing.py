@@ -28,12 +28,12 @@ class Editor:
         """Replaces what the project said about this package. A bare name leaves its versions alone, as pip would."""
         listed = [each for each in self.requirements() if (each.name, each.marker) == (wanted.name, wanted.marker)]
         if listed and not wanted.versions:
-            wanted = wanted._replace(versions=listed[0].versions, extras=wanted.extras or listed[0].extras)
-        if listed and all(str(each) == str(wanted) for each in listed):
+            wanted = listed[0]._replace(extras=wanted.extras or listed[0].extras)
+        if listed and all(str(each) == str(wanted) and wanted.hashes in ("", each.hashes) for each in listed):
             return
         self.remove(listed)
-        if "@" in wanted.versions or wanted.marker:
-            self.add_line(str(wanted))
+        if "@" in wanted.versions or wanted.marker or wanted.hashes:
+            self.add_line(f"{wanted}{wanted.hashes}")
         else:
             name = f"{wanted.name}[{wanted.extras}]" if wanted.extras else wanted.name
             with self._json(self._main_manifest()) as content:
@@ -51,7 +51,7 @@ class Editor:
                 self._remove_lines(file, unwanted)
 
     def add_line(self, line: str) -> None:
-        """For what only requirements.txt can say: an address, a marker or an index."""
+        """For what only requirements.txt can say: an address, a marker, a hash or an index."""
         files = [file for file in project_manifests(self._project) if not is_json(file)]
         lines = read_text(files[0]).splitlines() if files else []
         if line not in lines:
@@ -93,6 +93,6 @@ class Editor:
 
     def _write(self, file: Path, lines: list[str]) -> None:
         before = file.read_bytes() if file.exists() else None
-        ending = os.linesep if before is None else "\r\n" if b"\r\n" in before else "\n"
+        ending = os.linesep if before is None else "\r\n" if "\r\n" in read_text(file) else "\n"
         replace_file(file, "".join(line + ending for line in lines).encode())
         self._originals.setdefault(file, before)

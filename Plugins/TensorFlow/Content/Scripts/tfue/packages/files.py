@@ -1,7 +1,9 @@
 """File operations that stay safe when a process dies, or when two run at once."""
 
+import json
 import os
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +14,16 @@ from tfue.locations import user_folder
 from tfue.packages.report import Report
 
 
+def decode_saved(content: bytes) -> str:
+    """UTF-8, or the UTF-16 that `>` writes in Windows PowerShell. Raises UnicodeDecodeError."""
+    return content.decode(json.detect_encoding(content))
+
+
 def replace_file(file: Path, content: bytes) -> None:
     """Readers see the old content or the new, never a part."""
     file = file.resolve()
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
+    draft = file.with_name(f".{file.name}.{os.getpid()}-{threading.get_ident()}")
     try:
         draft.write_bytes(content)
         draft.replace(file)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tfue.errors import TfueError
+from tfue.packages.files import decode_saved
 from tfue.packages.requirement import Requirement, from_entry, from_line
 
 _MODULES = "pythonModules"
@@ -84,10 +85,10 @@ def is_json(file: Path) -> bool:
 
 
 def logical_lines(text: str) -> Iterator[tuple[range, str]]:
-    """The statements of a requirements file without comments and hashes, each with the lines that it spans."""
+    """The statements of a requirements file without comments, each with the lines that it spans."""
     start, parts = 0, []
     for number, line in enumerate([*text.splitlines(), ""]):
-        line = re.split(r"(?:^|\s)(?:#|--hash[= ])", line)[0] + ("\\" if re.match(r"[^#]*--hash.*\\$", line) else "")
+        line = re.split(r"(?:^|\s)#", line)[0]
         parts.append(line.removesuffix("\\"))
         if not line.endswith("\\"):
             if statement := "".join(parts).strip():
@@ -99,12 +100,11 @@ def read_text(file: Path) -> str:
     try:
         if file.stat().st_size > _LARGEST_FILE:
             raise TfueError(f"{file} is larger than 1 MB, which no list of packages is.")
-        text = file.read_text("utf-8-sig")
+        return decode_saved(file.read_bytes())
     except UnicodeDecodeError:
         raise TfueError(f"{file} is not UTF-8 text. Save it with the encoding UTF-8.") from None
     except OSError as error:
         raise TfueError(f"Cannot read {file}: {error.strerror}.") from None
-    return text
 
 
 class _Decimal(float):

@@ -1,5 +1,7 @@
 """Everything that a project asks for, from all of its manifests."""
 
+import re
+from collections import defaultdict
 from pathlib import Path
 
 from tfue.errors import TfueError
@@ -32,6 +34,13 @@ class Plan:
 
     def lines(self) -> list[str]:
         return list(dict.fromkeys(map(str, self.requirements)))
+
+    def with_hashes(self, resolved: list[str]) -> list[str]:
+        """Resolved lines, with the hashes that the manifests give. The installer refuses a file that fits none."""
+        hashes: defaultdict[str, str] = defaultdict(str)
+        for each in self.requirements:
+            hashes[each.name] += each.hashes
+        return [line + hashes[re.split("[= ]", line)[0]] for line in resolved]
 
 
 def _choose_profile(manifests: list[Manifest]) -> tuple[str, Path]:

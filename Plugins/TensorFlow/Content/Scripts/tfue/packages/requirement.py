@@ -22,6 +22,7 @@ _STAGES = {"alpha": "a", "beta": "b", "preview": "rc", "pre": "rc", "c": "rc"}
 _CLAUSE = re.compile(r"(===|==|~=|!=|<=|>=|<|>)?\s*(.*)", re.DOTALL)
 _MARKER = re.compile(r"(?:[\w .()<>=!~]|'[\w .+*-]*'|\"[\w .+*-]*\")+", re.ASCII)
 _ADDRESS = re.compile(r"[a-z][a-z0-9+]*://\S+", re.IGNORECASE)
+_HASH = re.compile(r"sha(?:256|384|512):[0-9a-f]+", re.IGNORECASE)
 _LONGEST = 2000
 
 
@@ -31,6 +32,7 @@ class Requirement(NamedTuple):
     extras: str = ""
     versions: str = ""  # a PEP 440 specifier, or " @ ADDRESS"
     marker: str = ""
+    hashes: str = ""  # as pip's options, each after a space
 
     def __str__(self) -> str:
         extras = f"[{self.extras}]" if self.extras else ""
@@ -64,6 +66,14 @@ def from_entry(name: str, version: str, source: Path) -> Requirement:
 
 def from_line(line: str, source: Path) -> Requirement:
     """A requirement as pip takes it: `name[extras] specifier ; marker`, `name @ address`, or a wheel's path."""
+    line, *hashes = re.split(r"\s--hash\b", line)
+    hashes = [each.strip("= \t") for each in hashes]
+    if wrong := [each for each in hashes if not _HASH.fullmatch(each)]:
+        raise TfueError(f"{wrong[0][:80]!r} is no hash. One looks like: --hash=sha256:9f2c...")
+    return _without_hashes(line.strip(), source)._replace(hashes="".join(f" --hash={each.lower()}" for each in hashes))
+
+
+def _without_hashes(line: str, source: Path) -> Requirement:
     if line.lower().endswith(".whl") and "@" not in line:
         address = line if _ADDRESS.fullmatch(line) else (source.parent / line).resolve().as_uri()
         line = f"{address.rpartition('/')[2].partition('-')[0]} @ {address}"

@@ -61,9 +61,10 @@ def sync(project: Path, report: Report, options: Sequence[str] = (), *, rebuild:
     stamps = stamps_of(plan.files)  # taken now, so that an edit during the install counts as a change
     try:
         resolved = resolution.resolve(options)
-        environment = None if rebuild else environment_with(resolved)
+        checked = plan.with_hashes(resolved)
+        environment = None if rebuild else environment_with(checked)
         if not environment:
-            environment = build(resolved, resolution.installer, plan.profile, report, fresh=rebuild)
+            environment = build(checked, resolution.installer, plan.profile, report, fresh=rebuild)
             named = {each.name for each in plan.requirements}
             report.progress(1.0, f"Installed {', '.join(pin for pin in resolved if pin.partition('==')[0] in named)}")
     except TfueError as error:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from tfue.errors import UsageError
+from tfue.packages.files import decode_saved
 from tfue.player.component import Component
 
 
@@ -47,7 +48,7 @@ def _input(text: str) -> Step:
     label = text
     if text.startswith("@"):
         with reading(f"{text[1:]} as UTF-8 text"):
-            text = Path(text[1:]).read_text("utf-8-sig")
+            text = decode_saved(Path(text[1:]).read_bytes())
     return Step(label, lambda component: component.send_json(text))
 
 

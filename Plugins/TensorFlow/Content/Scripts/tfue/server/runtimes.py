@@ -195,7 +195,7 @@ async def _bootstrap(project: Path, python: str | None) -> Environment:
             failure = value
         elif key == "env":
             name, _, variables[name] = value.partition("=")
-        elif key in ("log", "warning", "progress") or not value:
+        elif key in ("log", "warning", "setback", "progress") or not value:
             say(value.rpartition("\t")[2] or key)
     if await process.wait() or not found:
         raise TfueError(failure)

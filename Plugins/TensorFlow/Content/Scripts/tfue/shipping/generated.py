@@ -47,7 +47,9 @@ def make_python(folder: Path, project: Path, source: PortablePython, mode: str, 
         if mode == "bundled" and python.runs_here:
             health.check_imports(python.program, profile)
 
-    _refresh(folder, [source.stamp(), *resolved], {"packages": mode, "profile": profile}, fill)
+    _refresh(
+        folder, [source.stamp(), *resolution.plan.with_hashes(resolved)], {"packages": mode, "profile": profile}, fill
+    )
     resolution.save(resolved)
 
 
@@ -68,7 +70,7 @@ def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Repor
                 for file in Path(scratch).glob(f"onnxruntime/{notice}"):
                     copy_file(file, draft / notice)
 
-    _refresh(folder, [wanted], {}, fill)
+    _refresh(folder, resolution.plan.with_hashes([wanted]), {}, fill)
 
 
 def _refresh(folder: Path, inputs: list[str], facts: dict[str, str], fill: Callable[[Path], None]) -> None:
@@ -92,7 +94,8 @@ def _refresh(folder: Path, inputs: list[str], facts: dict[str, str], fill: Calla
 
 
 def _install(resolution: Resolution, lines: list[str], folder: Path) -> None:
-    resolution.installer.install(lines, sys.executable, ["--target", str(folder), "--link-mode=copy"])
+    options = ["--target", str(folder), "--link-mode=copy"]
+    resolution.installer.install(resolution.plan.with_hashes(lines), sys.executable, options)
 
 
 def _trim(site_packages: Path) -> None:
