@@ -8,6 +8,7 @@ import pytest
 
 import dev
 from tests.play.command import play, results_of
+from tests.server.servers import GAME_SETTINGS, running
 
 pytestmark = pytest.mark.slow
 
@@ -32,6 +33,9 @@ def install_and_play(folder, source):
     done = play("where.py", "--input", "0", "--json", python=tools / "python", tfue=[tools / "tfue"], cwd=folder)
     [runtime] = results_of(done)
     assert runtime.startswith(str(folder / "env"))
+    with running("host", folder, python=tools / "python", tfue=[tools / "tfue"]) as host:
+        steps = ["--input", "0", "--json", "--placement", host.address]
+        assert results_of(play("where.py", *steps, cwd=folder, env=GAME_SETTINGS["environment"])) == [runtime]
 
 
 def test_the_wheel_holds_the_player_and_the_plugin_and_plays_a_script(tmp_path):

@@ -37,9 +37,11 @@ class Server:
 
 
 @contextlib.contextmanager
-def running(command, folder, *arguments, before=(), python=sys.executable):
+def running(
+    command, folder, *arguments, before=(), python=sys.executable, tfue=(sys.executable, "-Xutf8", "-m", "tfue")
+):
     """Afterwards asserts that it printed neither the token nor a traceback of its own."""
-    words = [*before, sys.executable, "-Xutf8", "-m", "tfue", command, folder, "--port", 0]
+    words = [*before, *tfue, command, folder, "--port", 0]
     words += [*(["--python", python] if python else []), *arguments]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         output = Path(scratch, "output")

@@ -21,6 +21,11 @@ def scripts_folder(root: Path) -> Path:
     return root / "Content" / "Scripts"
 
 
+def plugin_package() -> Path:
+    """The plugin's tfue, which other Pythons run. Unlike a wheel's, it has TFPluginAPI beside it and nothing else."""
+    return scripts_folder(plugin_folder()) / "tfue"
+
+
 def player_program() -> Path:
     """The headless host: the one that TFUE_PLAYER names, else the wheel's, else the checkout's."""
     if named := os.environ.get("TFUE_PLAYER"):

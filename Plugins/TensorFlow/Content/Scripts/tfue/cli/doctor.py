@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from tfue.errors import UsageError
-from tfue.locations import plugin_folder, project_at, scripts_folder
+from tfue.locations import plugin_package, project_at
 from tfue.packages.diagnosis import Diagnosis
 
 
@@ -21,7 +21,7 @@ def run(options: argparse.Namespace) -> int:
     if options.python:
         if not (python := shutil.which(options.python)):
             raise UsageError(f"{options.python} is no program.")
-        main = scripts_folder(plugin_folder()) / "tfue" / "__main__.py"
+        main = plugin_package() / "__main__.py"
         return subprocess.call([python, "-I", "-X", "utf8", main, "doctor", project, "--as-is"])
     problems = Diagnosis(project, as_is=options.as_is).problems
     print("".join(f"\nProblem: {each}" for each in problems) or "\nNo problems found.")

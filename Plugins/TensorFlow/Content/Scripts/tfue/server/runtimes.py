@@ -15,13 +15,12 @@ from pathlib import Path
 from typing import cast
 
 from tfue.errors import TfueError
-from tfue.locations import project_of
+from tfue.locations import plugin_package, project_of
 from tfue.protocol.frames import Kind, decode_text
 from tfue.runtime.output import LONGEST_LINE
 from tfue.server.links import FrameLink, any_of
 from tfue.server.listening import say
 
-_PACKAGE = Path(__file__).parents[1]
 _ADDRESS_PREFIX = "tfue-address\t"
 
 
@@ -139,7 +138,7 @@ class Launcher:
 
     async def start(self) -> Runtime:
         environment = await self._prepare()
-        arguments = [_PACKAGE / "runtime" / "start.py", round(self.grace * 1000), self.folder]
+        arguments = [plugin_package() / "runtime" / "start.py", round(self.grace * 1000), self.folder]
         try:
             _, runtime = await asyncio.get_running_loop().subprocess_exec(
                 lambda: Runtime(environment),
@@ -170,7 +169,7 @@ class Launcher:
 async def _bootstrap(project: Path, python: str | None) -> Environment:
     """Reads the lines that Core/Python/Bootstrap.cpp reads."""
     program = python or sys.executable
-    arguments = [_PACKAGE / "packages" / "bootstrap.py", "--project", project, *(["--as-is"] if python else [])]
+    arguments = [plugin_package() / "packages" / "bootstrap.py", "--project", project, *(["--as-is"] if python else [])]
     try:
         process = await asyncio.create_subprocess_exec(
             program,
