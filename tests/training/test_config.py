@@ -166,3 +166,21 @@ def test_the_manual_names_every_key(schema, page):
 def test_the_manual_s_configs_load(page):
     examples = re.findall(r"```yaml\n(.*?)```", (dev.ROOT / "docs" / page).read_text(), re.DOTALL)
     assert examples and all(loaded(each).model in MODELS for each in examples)
+
+
+def test_a_sample_world_is_found_in_any_letter_case():
+    assert loaded(SMALLEST + "env: CartPole").env == "cartpole"
+
+
+def test_a_name_that_yaml_takes_for_true_or_false_stays_a_name():
+    Path("scenarios.yaml").write_text("scenarios: {on: {wind: on}, off: {wind: off}, no: {}}")
+    assert suite.load_suite(Path("scenarios.yaml")).scenarios == {
+        "on": {"wind": True},
+        "off": {"wind": False},
+        "no": {},
+    }
+
+
+def test_a_merged_section_may_override_what_it_merges():
+    sections = "on_policy: {a2c: &a {gamma: 0.1}, ppo: &b {<<: *a, gamma: 0.2}}\ncommon_parameters: {<<: *b}"
+    assert loaded(SMALLEST + sections).parameters == {"gamma": 0.2}

@@ -1,5 +1,6 @@
 """What a run leaves on the disk, and how it goes on from there."""
 
+import dataclasses
 import json
 import zipfile
 from contextlib import ExitStack
@@ -9,11 +10,13 @@ import numpy as np
 import psutil
 import pytest
 
+from tests.rl.uerl_game import UerlGame
 from tests.training.processes import Trainer
-from tests.training.quiz import CENTIMETRES, CHOICE, THROTTLE, UNIT, field
+from tests.training.quiz import CENTIMETRES, CHOICE, DIALS, THROTTLE, UNIT, field
 from tfue.training import archive, runs
 from tfue.training.checkpoint import read_checkpoint
 from tfue.training.config import load_config
+from tfue.training.probe import probe
 from tfue.training.startup import open_game
 from tfue.training.trainer import Origin
 
@@ -109,14 +112,52 @@ def test_a_run_goes_on_after_a_kill_in_mid_save_and_ctrl_c_saves(tfue, write_con
         assert state["optimiser"]["count"] == stopped.steps / 64 * 10
 
 
-def test_a_lost_game_ends_the_run_with_a_checkpoint(tfue, write_config):
-    from tests.rl.uerl_game import UerlGame
-
-    game = UerlGame(reply=lambda arena, steps, actions: "OBS=1,2,3;REW=1;DONE=0\n" if steps < 70 else None)
-    printed = tfue("train", write_config("a2c", 1000, env=game.address), status=1).err
-    assert "Go on with --resume" in printed and "is gone" in printed
-    assert latest().steps == 64
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("step", "reply", "cause", "saved"),
+    [
+        (70, None, "is gone", [64]),
+        (70, "OBS=1,2,nan;REW=1;DONE=0\n", "has a NaN", [64]),
+        (5, None, "is gone", []),  # an untrained policy would hide the run before it from `tfue export`
+        (90, "OBS=1,2,3;REW=1e38;DONE=0\n", "Training diverged", []),
+    ],
+)
+def test_a_fault_saves_what_was_learned_before_it(tfue, write_config, step, reply, cause, saved):
+    game = UerlGame(reply=lambda arena, steps, actions: "OBS=1,2,3;REW=1;DONE=0\n" if steps < step else reply)
+    printed = tfue("train", write_config("a2c", 96, env=game.address), status=1).err
+    assert cause in printed and ("Go on with --resume" in printed) == bool(saved)
+    assert [read_checkpoint(each).steps for each in runs.checkpoints_in(Path("runs/run_1"))] == saved
     game.close()
+
+
+@pytest.mark.parametrize(
+    ("model", "before", "after"),
+    [
+        ("a2c", {}, {"use_rms_prop": False}),
+        ("sac", {}, {"ent_coef": 0.1}),
+        ("sac", {"ent_coef": 0.1}, {}),
+    ],
+)
+def test_a_run_goes_on_with_another_optimiser(tfue, write_config, use_quiz, model, before, after):
+    use_quiz([UNIT], [THROTTLE])
+    tfue("train", write_config(model, 128, before))
+    first = latest()
+    tfue("train", write_config(model, first.steps + 1, after | {"learning_rate": 0}), "--resume")
+    assert latest().steps > first.steps
+    np.testing.assert_equal(latest().answers, first.answers)
+
+
+def test_a_run_does_not_go_on_once_its_input_mappings_are_swapped(tfue, write_config, use_quiz):
+    use_quiz([UNIT], [dataclasses.replace(DIALS, inputs=("Walk", "Turn"))])
+    tfue("train", write_config("a2c", 32))
+    use_quiz([UNIT], [dataclasses.replace(DIALS, inputs=("Turn", "Walk"))])
+    for command in (["train", "config.yaml", "--resume"], ["eval", "runs"]):
+        assert "are Walk, Turn for the policy, and Turn, Walk for the game" in tfue(*command, status=1).err
+
+
+def test_a_run_s_folder_that_cannot_be_written_is_named(tfue, write_config):
+    Path("runs/run_1/.lock").mkdir(parents=True)
+    assert "Cannot write in" in tfue("train", write_config("a2c", 32), "--resume", status=1).err
 
 
 def test_a_new_run_changes_no_earlier_file_and_repeats_from_its_seed(tfue, write_config):
@@ -149,6 +190,30 @@ def test_a_model_saved_under_uerl_trains_on_and_still_loads_in_stable_baselines(
     assert (latest().first_step, latest().steps) == (64, 192)
     again = stable_baselines3.PPO.load("runs.zip")
     np.testing.assert_equal(again.policy.parameters_to_vector(), original.policy.parameters_to_vector())
+
+
+@pytest.mark.parametrize("own_range", [(10, 30), (-1, 1)])
+def test_a_model_from_stable_baselines_keeps_its_actions(tfue, write_config, use_quiz, own_range):
+    from tests.training.quiz import quiz
+    from tfue.rl.sb3 import GameVecEnv
+    from tfue.training.sb3.learner import stable_baselines3
+
+    low, high = own_range
+    env = GameVecEnv(quiz([UNIT], [field("throttle", "box", (1,), low=low, high=high)]))
+    original = stable_baselines3.A2C("MlpPolicy", env, policy_kwargs={"net_arch": [32]})
+    original.policy.action_net.bias.data.fill_(low + 0.7 * (high - low))
+    original.save("old.zip")
+    use_quiz([UNIT], [THROTTLE])
+    paths = {"save_dir": "runs", "previous_model": "old.zip"}
+    tfue("train", write_config("a2c", 1, {"learning_rate": 0}, load_from_checkpoint=True, paths=paths))
+    actions = original.predict(probe(latest().cast.roles[0].layout)["unit"], deterministic=True)[0]
+    np.testing.assert_allclose(latest().answers["pupil"], np.interp(actions, own_range, (10, 30)), atol=1e-4)
+    np.testing.assert_allclose(np.exp(latest().policies["pupil"].log_std.bias), 2 / (high - low), rtol=1e-5)
+
+
+def test_a_group_s_logs_have_its_name_before_the_others_have_ended_an_episode(tfue, write_config):
+    tfue("train", write_config("tf-ppo", 1, {"n_steps": 60, "n_epochs": 1}, env="tag", num_envs=32))
+    assert [tag for tag in scalars("runs/run_1") if tag.endswith("ep_rew_mean")] == ["rollout/runner/ep_rew_mean"]
 
 
 def test_the_curriculum_reaches_the_game_and_the_logs(tfue, write_config):

@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
     print(f"Exported {checkpoint.model} at {checkpoint.steps:,} steps from {file}", file=sys.stderr)
     for network in description.networks:
         for what, text in network.role.layout.describe().items():
-            if what != "action bounds" or network.role.layout.box_size:
+            if text:
                 print(f"  {network.prefix}{what}: {text}", file=sys.stderr)
     if description.ticks_per_step:
         print(f"  decision period: {description.ticks_per_step} x {description.delta:.4g} s", file=sys.stderr)

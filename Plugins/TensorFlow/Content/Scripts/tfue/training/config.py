@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tfue.rl import SAMPLE_WORLDS
 from tfue.training import parameters
 from tfue.training.curriculum import Schedule, Value, schedule
 from tfue.training.settings import (
@@ -28,6 +29,8 @@ UERL_TARGET = "127.0.0.1:7777"
 def target(value: Any, key: str) -> str:
     """A sample world, HOST:PORT, a port on this machine, or an executable."""
     written = text(value, key)
+    if written.lower() in SAMPLE_WORLDS:
+        return written.lower()
     if written.isdigit():
         return f"127.0.0.1:{written}"
     return str(local_path(written, key)) if "\\" in written or written[1:3] == ":/" or written[0] == "~" else written

@@ -20,6 +20,7 @@ from tfue.training import archive
 from tfue.training.config import Config
 from tfue.training.episodes import Episode
 from tfue.training.learner import Advance
+from tfue.training.roles import Cast
 
 _POINTS = 1000  # in the logs of a short run
 _SECONDS_BETWEEN_POINTS = 30  # of a long one
@@ -30,9 +31,10 @@ Curves = dict[str, list[tuple[int, float]]]
 
 
 class Journal:
-    def __init__(self, config: Config, run: Path, steps: int, last_step: int, curves: Curves) -> None:
+    def __init__(self, config: Config, cast: Cast, run: Path, steps: int, last_step: int, curves: Curves) -> None:
         self.curves = defaultdict(list, curves)
         self._config, self._run = config, run
+        self._has_several_groups = len({group for role in cast.roles for group in role.groups}) > 1
         self._first_step = self._steps = self._logged_step = steps
         self._last_step = last_step
         self._recent: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=config.stats_window_size))
@@ -94,7 +96,7 @@ class Journal:
         lines = [
             axes.plot(*zip(*points, strict=True), marker=".", markevery=[-1])[0] for points in self.curves.values()
         ]
-        if len(lines) > 1:
+        if lines and self._has_several_groups:
             for label in axes.legend(lines, list(self.curves)).get_texts():
                 label.set_parse_math(False)
         # On Windows an open viewer keeps the file from being replaced, which is no reason to stop training.
@@ -105,8 +107,9 @@ class Journal:
         return (self._steps - self._first_step) / max(time.monotonic() - self._started, 1e-3)
 
     def _status(self) -> str:
-        returns = self.returns()
-        means = ", ".join(f"{f'{name} ' if len(returns) > 1 else ''}{mean:.4g}" for name, mean in returns.items())
+        means = ", ".join(
+            f"{name} {mean:.4g}" if self._has_several_groups else f"{mean:.4g}" for name, mean in self.returns().items()
+        )
         return f"{self._steps:,}/{self._last_step:,} steps  return {means or '-'}  {self._speed():,.0f} steps/s"
 
     def log(self) -> None:
@@ -118,7 +121,7 @@ class Journal:
         scalars |= {f"curriculum/{name}": value for name, value in self._config.properties_at(self._steps).items()}
         for group, mean in self.returns().items():
             self.curves[group].append((self._steps, mean))
-            recent, prefix = self._recent[group], f"rollout/{group}/" if len(self._recent) > 1 else "rollout/"
+            recent, prefix = self._recent[group], f"rollout/{group}/" if self._has_several_groups else "rollout/"
             scalars[f"{prefix}ep_rew_mean"] = mean
             scalars[f"{prefix}ep_len_mean"] = statistics.fmean(each.length for each in recent)
             for name in {name for each in recent for name in each.metrics}:

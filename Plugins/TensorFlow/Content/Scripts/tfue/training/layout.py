@@ -125,11 +125,12 @@ class Layout:
         return np.argsort(np.argsort(is_branch, kind="stable"))
 
     def describe(self) -> dict[str, str]:
-        """Layouts that are alike here can share a policy."""
+        """Layouts that are alike here can share a policy. What a layout lacks is empty, and fits anything."""
         return {
             "observations": ", ".join(_describe(field) for field in self.observations),
             "actions": ", ".join(_describe(field) for field in self.actions),
-            "action bounds": f"{self.low.tolist()} to {self.high.tolist()}",
+            "action bounds": f"{self.low.tolist()} to {self.high.tolist()}" if self.box_size else "",
+            "input mappings": ", ".join(name for field in self.actions for name in field.inputs),
             "action masks": "on" if self.mask_size else "off",
         }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Protocol
 
+from tfue.errors import TfueError
 from tfue.rl.layout import Array
 from tfue.training.config import Config
 from tfue.training.curriculum import Value
@@ -13,9 +14,13 @@ from tfue.training.layout import Observations
 from tfue.training.policy import Policy
 from tfue.training.roles import Cast
 
-DIVERGED = "Training diverged: a value is not finite. Lower `learning_rate`, or turn on `normalize`."
 OTHER_NETWORK = "its network is not the one that the game and the config's `policy_kwargs` describe"
 OTHER_NORMALISATION = "it was trained with other `normalize` settings"
+
+
+class DivergedError(TfueError):
+    def __init__(self) -> None:
+        super().__init__("Training diverged: a value is not finite. Lower `learning_rate`, or turn on `normalize`.")
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,6 @@ def rows_of(role: Role, game: Game, group: str) -> slice | Array:
 
 def _difference(first: Layout, second: Layout, first_name: str, second_name: str) -> str | None:
     for (what, one), other in zip(first.describe().items(), second.describe().values(), strict=True):
-        if one != other:
+        if one and other and one != other:
             return f"the {what} are {one} for {first_name}, and {other} for {second_name}"
     return None

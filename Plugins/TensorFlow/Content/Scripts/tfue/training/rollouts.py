@@ -121,24 +121,20 @@ def _rollout(seat: Seat, batches: list[Batch], draws: Array) -> Rollout:
         return np.array([getattr(batch, name) for batch in batches])[:, seat.rows]
 
     truncated = column("truncated")[1:]
-    cuts = np.argwhere(truncated)
-    group_rows = np.arange(len(batches[0].active))[seat.rows]
-    finals = [(batches[step + 1], list(batches[step + 1].ended).index(group_rows[agent])) for step, agent in cuts]
-    fields = seat.role.layout.observations
+    is_seated = np.zeros(len(batches[0].active), bool)
+    is_seated[seat.rows] = True
+    endings = [(batch, (batch.truncated & is_seated)[batch.ended]) for batch in batches[1:] if len(batch.ended)]
+    fields = batches[0].observations
     return Rollout(
-        observations={
-            field.name: np.array([batch.observations[field.name][seat.rows] for batch in batches]) for field in fields
-        },
+        observations={name: np.array([batch.observations[name][seat.rows] for batch in batches]) for name in fields},
         masks=column("masks")[:-1] if seat.role.layout.mask_size else np.empty((*truncated.shape, 0), bool),
         draws=draws,
         rewards=column("rewards")[1:],
         is_valid=column("active")[:-1],
         has_ended=column("terminated")[1:] | truncated,
-        cuts=cuts,
+        cuts=np.argwhere(truncated),
         cut_observations={
-            field.name: np.array(
-                [batch.final_observations[field.name][at] for batch, at in finals], field.dtype
-            ).reshape(len(cuts), *batches[0].observations[field.name].shape[1:])
-            for field in fields
+            name: np.concatenate([rows[:0], *(batch.final_observations[name][is_cut] for batch, is_cut in endings)])
+            for name, rows in fields.items()
         },
     )

@@ -66,6 +66,8 @@ def held(run: Path) -> Iterator[None]:
         lock = filelock.FileLock(run / ".lock").acquire(timeout=0)
     except filelock.Timeout:
         raise TfueError(f"{run} is still being trained by another process.") from None
+    except OSError as error:
+        raise TfueError(f"Cannot write in {run}: {error.strerror}.") from None
     with lock:
         for leftover in run.glob("*.partial"):
             leftover.unlink()

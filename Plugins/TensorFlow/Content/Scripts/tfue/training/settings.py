@@ -4,7 +4,7 @@ import difflib
 import math
 import os
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
@@ -24,14 +24,17 @@ class SettingError(TfueError):
 
 
 class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        """A key is given once, and is a name even where YAML would read `on` or `no` as true or false."""
+        node, seen = super().compose_mapping_node(anchor), set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
                     raise SettingError(f"line {key.start_mark.line + 1}: `{key.value}` is given twice.")
                 seen.add(key.value)
-        return super().construct_mapping(node, deep)
+                if key.value != "<<":
+                    key.tag = self.DEFAULT_SCALAR_TAG
+        return node
 
 
 # YAML 1.1 reads 010 as 8, 1:30 as 90 and 3e-4 as text. Here a number stays text until a reader wants one.

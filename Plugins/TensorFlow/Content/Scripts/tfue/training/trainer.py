@@ -11,12 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from tfue.errors import TfueError
-from tfue.rl import GameLostError
 from tfue.training import archive, interruption, runs
 from tfue.training.checkpoint import Checkpoint, foreign_steps, read_checkpoint
 from tfue.training.config import Config
 from tfue.training.journal import Curves, Journal
-from tfue.training.learner import OTHER_NETWORK, Learner
+from tfue.training.learner import OTHER_NETWORK, DivergedError, Learner
 from tfue.training.policy import Policy
 from tfue.training.probe import probe
 from tfue.training.roles import Cast
@@ -71,7 +70,7 @@ def _activations(policies: dict[str, Policy]) -> dict[str, list[str]]:
 
 
 def train(config: Config, *, resume: bool = False) -> Outcome:
-    """Trains a new run in `config.save_dir`, or goes on with its latest. Saves before it raises KeyboardInterrupt."""
+    """Trains a new run in `config.save_dir`, or goes on with its latest. Saves on Ctrl-C and on a game's fault."""
     with ExitStack() as cleanup:
         folder = next(reversed(runs.runs_in(config.save_dir)), None) if resume else None
         origin = resumed = None
@@ -119,15 +118,16 @@ class _Run:
         self._name = resumed.run if resumed else secrets.token_hex(8)
         self._first_step = resumed.first_step if resumed else steps
         self._last_step = self._first_step + config.total_timesteps
-        self._journal = Journal(config, folder, steps, self._last_step, resumed.curves if resumed else Curves())
+        self._journal = Journal(config, cast, folder, steps, self._last_step, resumed.curves if resumed else Curves())
 
     def to_the_end(self) -> Outcome:
         with interruption.deferred():
             try:
                 with self._journal:
                     self._learn()
-            except (KeyboardInterrupt, GameLostError):
-                print(f"Saved {self._save()}. Go on with --resume.", file=sys.stderr)
+            except (KeyboardInterrupt, TfueError) as error:
+                if self._steps > self._first_step and not isinstance(error, DivergedError):
+                    print(f"Saved {self._save()}. Go on with --resume.", file=sys.stderr)
                 raise
             final = self._save()
             self._publish(final)

@@ -1,6 +1,10 @@
 """Drives a Stable-Baselines3 model one rollout at a time."""
 
 import dataclasses
+import json
+import pickle
+import re
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -18,8 +22,8 @@ from tfue.rl.layout import Array
 from tfue.training.config import Config
 from tfue.training.curriculum import Value
 from tfue.training.episodes import ScoredGame
-from tfue.training.layout import Observations
-from tfue.training.learner import DIVERGED, OTHER_NETWORK, OTHER_NORMALISATION, Advance, thread_count
+from tfue.training.layout import Layout, Observations
+from tfue.training.learner import OTHER_NETWORK, OTHER_NORMALISATION, Advance, DivergedError, thread_count
 from tfue.training.policy import OBSERVATION_LIMIT, Policy
 from tfue.training.roles import Cast
 from tfue.training.sb3.conversion import policy_of
@@ -74,14 +78,16 @@ class Sb3Learner:
         except ValueError as error:
             if "invalid values" not in str(error):  # torch.distributions' words for NaN
                 raise
-            raise TfueError(DIVERGED) from None
+            raise DivergedError from None
         steps = self.model.num_timesteps - before
         measures = {key: float(value) for key, value in self.model.logger.name_to_value.items()}
-        if any(np.isnan(value) for key, value in measures.items() if key.endswith("loss")):
-            raise TfueError(DIVERGED)
+        if not all(np.isfinite(value) for key, value in measures.items() if key.endswith("loss")):
+            raise DivergedError
         return Advance(steps, steps // self.model.n_envs, self._play.take_episodes(), measures)
 
     def policies(self) -> dict[str, Policy]:
+        if not np.isfinite(self.model.policy.parameters_to_vector()).all():
+            raise DivergedError
         policy = policy_of(self.model, self._role.layout)
         if inputs := self._moments.get("inputs"):
             policy = dataclasses.replace(policy, mean=inputs.mean, std=np.sqrt(inputs.var + 1e-8))
@@ -109,14 +115,19 @@ class Sb3Learner:
         """`state` is empty for a model that Stable-Baselines3 saved alone."""
         if state.get("moments", {}).keys() != self._moments.keys():
             raise TfueError(OTHER_NORMALISATION)
-        # Not `load`, which would unpickle the file, and put its settings in place of the config's.
-        _, parameters, variables = load_from_zip_file(archive, load_data=False, device=self.model.device)
         try:
-            self.model.set_parameters(parameters)
+            # Not `load`, which would unpickle the file, and put its settings in place of the config's.
+            _, saved, variables = load_from_zip_file(archive, load_data=False, device=self.model.device)
+            own = self.model.get_parameters()
+            self.model.set_parameters({name: _resumed(part, saved.get(name, {})) for name, part in own.items()})
+        except pickle.UnpicklingError:
+            raise TfueError("it holds more than weights, and tfue runs no code from a file") from None
         except (RuntimeError, ValueError, KeyError):
             raise TfueError(OTHER_NETWORK) from None
-        if getattr(self.model, "log_ent_coef", None) is not None:
+        if getattr(self.model, "log_ent_coef", None) is not None and "log_ent_coef" in variables:
             self.model.log_ent_coef.data.copy_(variables["log_ent_coef"])
+        if not state and hasattr(self.model.policy, "action_net") and self._role.layout.box_size:
+            _scale_to_unit_range(self.model.policy, self._role.layout, archive)
         for name, moments in self._moments.items():
             vars(moments).update(state["moments"][name])
         self.model.num_timesteps, self.model._n_updates = steps, state.get("updates", 0)
@@ -137,6 +148,27 @@ def _keywords(parameters: dict[str, Any], box_size: int, has_pictures: bool) -> 
     if has_pictures:
         network["features_extractor_kwargs"] = {"normalized_image": True}  # admits pictures of floats
     return given | {"policy_kwargs": network}
+
+
+def _resumed(own: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
+    """A network's saved weights. An optimiser keeps the config's settings, and starts afresh if it is of a new kind."""
+    if "param_groups" not in own:
+        return saved
+    if saved and ("betas" in saved["param_groups"][0]) == ("betas" in own["param_groups"][0]):  # Adam has them
+        return own | {"state": saved["state"]}
+    return own
+
+
+def _scale_to_unit_range(policy: Any, layout: Layout, archive: Path) -> None:
+    """On their own, PPO and A2C give actions in the units of their space. Here -1 to 1 spans the game's range."""
+    with zipfile.ZipFile(archive) as opened:
+        space = json.loads(opened.read("data"))["action_space"]
+    # Beside its pickle, the space has its bounds as NumPy prints them.
+    if [set(re.findall(r"-?[0-9][0-9.e+-]*", space[end])) for end in ("low", "high")] != [{"-1."}, {"1."}]:
+        centre, reach = (torch.as_tensor(each, device=policy.device) for each in layout.centre_and_reach)
+        policy.action_net.weight.data.div_(reach[:, None])
+        policy.action_net.bias.data.sub_(centre).div_(reach)
+        policy.log_std.data.sub_(reach.log())
 
 
 def _arrays_of(buffer: Any) -> dict[str, Array]:

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tfue.errors import TfueError
 from tfue.rl.layout import Array
 from tfue.training.layout import Layout, Observations
-from tfue.training.learner import DIVERGED, OTHER_NETWORK, OTHER_NORMALISATION
+from tfue.training.learner import OTHER_NETWORK, OTHER_NORMALISATION, DivergedError
 from tfue.training.policy import OBSERVATION_LIMIT, Policy
 from tfue.training.rollouts import Rollout
 from tfue.training.tfppo.network import Network, Tensor
@@ -94,7 +94,7 @@ class Student:
         optimiser, means = self._update(self.optimiser, *data, *self._minibatches(rows))
         optimiser = Optimiser(*(np.asarray(each) for each in optimiser))
         if not np.isfinite(optimiser.weights).all():
-            raise TfueError(DIVERGED)
+            raise DivergedError
         self.optimiser, self._inputs = optimiser, inputs
 
         spread = np.var(targets.returns[rows])
