@@ -31,6 +31,18 @@ Result<World> World::make(const std::string& name, std::size_t arenaCount, bool 
   return world;
 }
 
+Status World::set(const std::string& property, double value) const {
+  for (const std::shared_ptr<Agent>& agent : agents) {
+    const std::vector<ExposedProperty> exposed = agent->describe()->properties;
+    for (std::size_t index = 0; index < exposed.size(); ++index) {
+      if (exposed[index].name != property) continue;
+      const Status written = agent->writeProperty(index, std::vector(exposed[index].size, value));
+      if (!written) return written;
+    }
+  }
+  return Done{};
+}
+
 void World::tick(double delta) const {
   for (const std::shared_ptr<samples::SampleArena>& arena : arenas) arena->tick(delta);
 }

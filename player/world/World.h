@@ -14,6 +14,9 @@ namespace tfue::player {
 struct World {
   static Result<World> make(const std::string& name, std::size_t arenaCount, bool canRender);
 
+  /// Sets a property of every agent that has it.
+  Status set(const std::string& property, double value) const;
+
   void tick(double delta) const;
 
   StepTiming timing;

@@ -4,7 +4,7 @@ seeds: [0, 1, 2]
 episodes: 20
 
 scenarios:
-  as trained: {}
+  standard: {}
   long pole:
     pole_length: 1.5
   weak motor:

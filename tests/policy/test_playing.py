@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from tests.policy.game import write_model
+from tfue.evaluation.playback import play_in_player
 from tfue.evaluation.suite import Suite
-from tfue.export.playback import play_in_player
 
 # Pushes the cart towards where the pole is falling, as a model of UE Reinforcement Learning's would: one row a run.
 BALANCER = """(float[1, 4] obs) => (float[1, 1] actions) <float[4, 1] weights = {0.1, 0.5, 10, 2}, float zero = {0}> {
@@ -28,6 +28,8 @@ def returns_in_eval(tfue, policy, *options):
     [
         ("collector", "tf-ppo", {}),
         ("pendulum", "td3", {}),
+        ("pendulum", "td3", {"curriculum": {"mass": {"linear": {0: 1, 9: 0.2}}}, "game": {"ticks_per_step": 2}}),
+        ("tag", "tf-ppo", {"policies": "shared", "curriculum": {"chaser_speed": 30}}),
         ("tag", "tf-ppo", {"policies": "per-agent"}),
     ],
 )
@@ -49,6 +51,14 @@ def test_a_checkpoint_its_export_and_the_player_score_alike(tfue, write_config, 
         assert sampled[0] == sampled[1] != tfue("world", world, "--policy", NAME).out
     for command in (["world", "cartpole", "--policy"], ["eval", "--env", "cartpole"]):
         assert "does not fit" in tfue(*command, NAME, status=1).err
+
+
+def test_a_policy_from_any_game_is_scored_as_it_was_trained_whatever_comes_first(tfue, write_config, native):
+    keys = {"env": str(native("tfue-player")), "game": {"args": ["world", "pendulum"], "ticks_per_step": 2}}
+    tfue("train", write_config("td3", 1, curriculum={"mass": 0.2}, **keys))
+    tfue("export", "runs", "-o", NAME)
+    report = json.loads(tfue("eval", "random", NAME, "--env", "pendulum", "--json", "-").out)
+    assert report["conditions"]["scenarios"] == {"default": {"mass": 0.2}}
 
 
 def test_a_plain_model_balances_the_pole_in_the_player_and_in_eval(tfue):
@@ -78,6 +88,7 @@ def test_an_animation_shows_the_first_episode_at_its_own_speed(tfue, name):
         ("moon --policy nan.onnx", 2, "No sample world is named 'moon'"),
         ("cartpole --policy nan.onnx --arenas 0", 2, "--arenas is from 1"),
         ("cartpole --policy nan.onnx --animation film.mp4", 2, "gif, png, webp"),
+        ("cartpole --policy nan.onnx --animation nan.onnx/film.gif", 1, "There is no folder nan.onnx"),
         ("cartpole --animation film.gif", 2, "need --policy"),
         ("cartpole --policy nan.onnx", 1, "action 'push' is NaN"),
     ],

@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -35,11 +36,11 @@ def test_scenarios_are_set_in_turn_and_shown_as_a_table_json_and_a_plot(tfue, un
         "eval", untrained, "[b]=random", "--scenarios", SCENARIOS, "--json", "out.json", "--plot", "out.png"
     ).out
     found = {(each["scenario"], each["policy"]): each for each in json.loads(Path("out.json").read_text())["results"]}
-    assert found["long pole", "[b]"]["interval"]["low"] > found["as trained", "[b]"]["interval"]["high"]
+    assert found["long pole", "[b]"]["interval"]["low"] > found["standard", "[b]"]["interval"]["high"]
     Path("one.yaml").write_text("scenarios: {weak motor: {force: 2}}")
     assert results(tfue, untrained, "--scenarios", "one.yaml")[0]["returns"] == found["weak motor", "runs"]["returns"]
 
-    random = found["as trained", "[b]"]
+    random = found["standard", "[b]"]
     assert random["seed_spread"] == pytest.approx(np.reshape(random["returns"], (3, 20)).mean(axis=1).std(ddof=1))
     assert random["metrics"]["success"]["mean"] == 0 and random["length"] == random["interval"]["mean"]
     assert len(table.splitlines()) == 7 and "[b]" in table and "success" in table
@@ -68,6 +69,40 @@ def test_a_regression_against_a_policy_or_a_report_fails(tfue, untrained):
     )
 
 
+def test_a_baseline_that_cannot_be_compared_is_refused_before_the_game_starts(tfue, monkeypatch):
+    tfue("eval", "a=random", "b=random", "--env", "cartpole", "--episodes", 2, "--json", "old.json")
+    monkeypatch.setattr("tfue.evaluation.report.connect", lambda *_, **__: pytest.fail("it started"))
+
+    def refusal(policy="a=random", env="cartpole", episodes=2):
+        return tfue("eval", policy, "--env", env, "--episodes", episodes, "--baseline", "old.json", status=1).err
+
+    assert "played on cartpole, not pendulum" in refusal(env="pendulum")
+    assert "episodes = 2, not 3" in refusal(episodes=3)
+    assert "no result for c. It has: a, b" in refusal("c=random")
+    report = json.loads(Path("old.json").read_text())
+    for returns in ([[float("nan")] * 6], [[None] * 6], [["N/A"] * 6], [[1] * 6, [1]], [1] * 6):
+        report["results"][0]["returns"] = returns
+        Path("old.json").write_text(json.dumps(report))
+        assert "old.json is not a report" in refusal()
+
+
+def test_a_scenario_that_the_game_refuses_is_found_before_any_is_played(tfue, monkeypatch):
+    monkeypatch.setattr("tfue.evaluation.report.play_episodes", lambda *_: pytest.fail("it played"))
+    Path("two.yaml").write_text("env: cartpole\nscenarios: {good: {}, bad: {pole_length: -1}}")
+    assert "'pole_length' must be from" in tfue("eval", "random", "--scenarios", "two.yaml", status=1).err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pipe and a link")
+def test_an_output_replaces_only_a_plain_file(tfue):
+    command = ("eval", "random", "--env", "cartpole", "--episodes", 2, "--json")
+    os.mkfifo("pipe")
+    assert "is not a plain file" in tfue(*command, "pipe", status=1).err
+    assert Path("pipe").is_fifo()
+    Path("link.json").symlink_to("real.json")
+    tfue(*command, "link.json")
+    assert Path("link.json").is_symlink() and json.loads(Path("real.json").read_text())["env"] == "cartpole"
+
+
 def test_an_episode_that_does_not_end_counts_as_it_stands(tfue):
     [result] = results(tfue, "random", "--env", "pendulum", "--max-steps", 10, "--episodes", 2)
     assert (result["length"], result["unfinished"]) == (10, 6) and result["interval"]["high"] < 0
@@ -87,6 +122,8 @@ def test_each_group_is_scored(tfue):
         (["runs", "--seeds", "1,x"], 2, "must be a whole number"),
         (["runs", "--seeds", "1", "--episodes", "1"], 2, "two episodes or more"),
         (["runs", "--baseline", "a.json", "--json", "a.json"], 2, "one of the inputs"),
+        (["a=runs.zip", "--json", "runs.zip"], 2, "one of the inputs"),
+        (["runs", "--group", "agent", "--opponent", "runs.zip", "--json", "runs.zip"], 2, "one of the inputs"),
         (["runs", "--baseline", "config.yaml"], 1, "is damaged, or is not a checkpoint"),
         (["runs", "--plot", "plot.doc"], 2, "must end in"),
     ],

@@ -9,7 +9,7 @@ import pytest
 from tests.packages.workshop import write
 from tests.policy.game import untrained, write_policy
 from tfue.cli.main import main
-from tfue.export.playback import play_in_player
+from tfue.evaluation.playback import play_in_player
 from tfue.rl import connect
 from tfue.training.layout import Layout
 

@@ -12,7 +12,7 @@ from tfue.evaluation.contenders import RANDOM, Contender, load_contender
 from tfue.evaluation.display import as_table, draw
 from tfue.evaluation.report import Baseline, Report, evaluate
 from tfue.evaluation.suite import SCHEMA, Suite, load_suite
-from tfue.training.archive import replacing
+from tfue.training.archive import replacing, require_replaceable
 from tfue.training.settings import SettingError
 
 _BASELINE = "baseline"
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "policies",
         nargs="+",
+        type=_name_and_source,
         metavar="[NAME=]POLICY",
         help="a checkpoint, a run, a save folder, an .onnx, or `random`; those with one NAME are runs of one algorithm",
     )
@@ -42,14 +43,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--plot", type=Path, metavar="FILE.png", help=f"draw the report, as {', '.join(_PLOT_FORMATS)}")
 
 
+def _name_and_source(written: str) -> tuple[str, str]:
+    name, equals, source = written.partition("=")
+    return (name, source) if equals and not Path(written).exists() else (written, written)
+
+
 def run(options: argparse.Namespace) -> int:
     _check(options)
     suite = _suite(options)
     policies: dict[str, list[Contender]] = {}
-    for written in options.policies:
-        name, _, source = (
-            written.partition("=") if "=" in written and not Path(written).exists() else (written, "", written)
-        )
+    for name, source in options.policies:
         policies.setdefault(name, []).append(load_contender(source))
 
     baseline = None
@@ -60,12 +63,15 @@ def run(options: argparse.Namespace) -> int:
             raise UsageError(f"With --baseline, no other policy can be named {_BASELINE}.")
         policies[_BASELINE] = [load_contender(options.baseline)]
 
-    report = judged = evaluate(policies, suite, load_contender(options.opponent or RANDOM))
+    report = evaluate(policies, suite, load_contender(options.opponent or RANDOM), baseline)
+    judged = report.results
     if options.baseline and not baseline:
-        baseline = Baseline.of(report.conditions, [vars(each) for each in report.results if each.policy == _BASELINE])
-        judged = dataclasses.replace(report, results=[each for each in report.results if each.policy != _BASELINE])
+        own = [vars(each) for each in report.results if each.policy == _BASELINE]
+        baseline = Baseline.of(report.env, report.conditions, own)
+        judged = [each for each in report.results if each.policy != _BASELINE]
     if baseline:
-        baseline.judge(judged, options.tolerance)
+        for result in judged:
+            baseline.judge(result, options.tolerance)
     _show(report, options)
     if worse := dict.fromkeys(each.policy for each in report.results if each.is_regression):
         raise TfueError(f"Regression: {', '.join(worse)} scored below the baseline.")
@@ -79,12 +85,12 @@ def _check(options: argparse.Namespace) -> None:
         raise UsageError("--tolerance is a number from 0 up.")
     if options.plot and options.plot.suffix[1:].lower() not in _PLOT_FORMATS:
         raise UsageError(f"--plot must end in one of: {', '.join(_PLOT_FORMATS)}.")
-    inputs = {Path(each).resolve() for each in (*options.policies, options.baseline, options.scenarios) if each}
+    sources = (*(source for _, source in options.policies), options.opponent, options.baseline, options.scenarios)
+    inputs = {Path(each).resolve() for each in sources if each}
     for output in filter(None, (options.json, options.plot)):
         if output.resolve() in inputs:
             raise UsageError(f"{output} is one of the inputs. Write to another file.")
-        if not output.parent.is_dir():
-            raise UsageError(f"There is no folder {output.parent} to write {output.name} in.")
+        require_replaceable(output)
 
 
 def _suite(options: argparse.Namespace) -> Suite:

@@ -34,5 +34,7 @@ def run(options: argparse.Namespace) -> int:
                 print(f"  {network.prefix}{what}: {text}", file=sys.stderr)
     if description.ticks_per_step:
         print(f"  decision period: {description.ticks_per_step} x {description.delta:.4g} s", file=sys.stderr)
+    for name, value in description.training.properties.items():
+        print(f"  the curriculum ended on: {name} = {value:g}", file=sys.stderr)
     print(output)
     return 0

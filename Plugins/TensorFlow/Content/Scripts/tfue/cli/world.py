@@ -40,8 +40,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _play(options: argparse.Namespace) -> int:
     # Serving a trainer needs none of these, nor their extra.
+    from tfue.evaluation.playback import ANIMATION_FORMATS, play_in_player
     from tfue.evaluation.suite import Suite
-    from tfue.export.playback import ANIMATION_FORMATS, play_in_player
     from tfue.rl import SAMPLE_WORLDS
 
     episodes = Suite.episodes if options.arenas is None else options.arenas

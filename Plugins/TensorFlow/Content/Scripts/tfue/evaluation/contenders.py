@@ -1,21 +1,21 @@
 """What can be evaluated: a checkpoint, an exported policy, or the word `random`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from tfue.export.format import Training
 from tfue.export.reading import NetworkActor, PlainActor, PolicyFile
 from tfue.rl import Game
 from tfue.rl.layout import Array
 from tfue.training.actor import Actor
 from tfue.training.checkpoint import read_checkpoint
-from tfue.training.curriculum import Value
 from tfue.training.graph import acting_model
 from tfue.training.layout import Layout, Observations
-from tfue.training.roles import Cast
-from tfue.training.rollouts import Seat, seat_actors
+from tfue.training.roles import Cast, Role
+from tfue.training.rollouts import Chooser, Seat, seat_actors
 from tfue.training.runs import find_checkpoint
 
 RANDOM = "random"
@@ -24,63 +24,44 @@ RANDOM = "random"
 @dataclass(frozen=True)
 class Contender:
     source: str
-    # Of a game, a generator, and whether to sample. Raises if the policy does not fit the game.
-    seats: Callable[[Game, np.random.Generator, bool], list[Seat]]
-    model: str = RANDOM
-    steps: int = 0
-    # As it was trained:
-    env: str | None = None
-    period: dict[str, float] = field(default_factory=dict)
-    properties: dict[str, Value] = field(default_factory=dict)
+    actor: Callable[[Role, np.random.Generator, bool], Chooser]  # the flag says whether to sample
+    training: Training
+    cast: Cast | None = None  # that it was trained for. None: it takes any game
+
+    def seats(self, game: Game, random: np.random.Generator, is_sampled: bool) -> list[Seat]:
+        """Raises if the policy does not fit the game."""
+        present = Cast.of(game, self.training.sharing)
+        if self.cast:
+            self.cast.require_fit(present, self.source)
+        return seat_actors(game, present, {role.name: self.actor(role, random, is_sampled) for role in present.roles})
 
 
 def load_contender(source: str) -> Contender:
+    if source == RANDOM:
+        return Contender(RANDOM, lambda role, random, _: _RandomActor(role.layout, random), Training(RANDOM))
     if source.lower().endswith(".onnx"):
         return _from_policy_file(PolicyFile(Path(source)))
-    return Contender(RANDOM, _random_seats) if source == RANDOM else _from_checkpoint(find_checkpoint(Path(source)))
+    return _from_checkpoint(find_checkpoint(Path(source)))
 
 
 def _from_checkpoint(file: Path) -> Contender:
     checkpoint = read_checkpoint(file)
-    cast = checkpoint.cast
 
-    def seats(game: Game, random: np.random.Generator, is_sampled: bool) -> list[Seat]:
-        present = Cast.of(game, checkpoint.sharing)
-        cast.require_fit(present, file)
-        actors = {
-            name: Actor(policy.layout, acting_model(policy), random if is_sampled else None)
-            for name, policy in checkpoint.policies.items()
-        }
-        return seat_actors(game, present, actors)
+    def actor(role: Role, random: np.random.Generator, is_sampled: bool) -> Chooser:
+        return Actor(role.layout, acting_model(checkpoint.policies[role.name]), random if is_sampled else None)
 
-    return Contender(
-        str(file), seats, checkpoint.model, checkpoint.steps, checkpoint.env, _period(cast), checkpoint.properties
-    )
+    return Contender(str(file), actor, Training.of(checkpoint), checkpoint.cast)
 
 
 def _from_policy_file(file: PolicyFile) -> Contender:
-    def plain_seats(game: Game, random: np.random.Generator, is_sampled: bool) -> list[Seat]:
-        cast = Cast.of(game, "per-group")
-        return seat_actors(game, cast, {role.name: PlainActor(file, role.layout) for role in cast.roles})
-
     if not (description := file.description):
-        return Contender(str(file.file), plain_seats, "onnx")
-    cast, training = description.cast, description.training
+        return Contender(str(file.file), lambda role, *_: PlainActor(file, role.layout), Training("onnx"))
+    networks = {network.role.name: network for network in description.networks}
 
-    def seats(game: Game, random: np.random.Generator, is_sampled: bool) -> list[Seat]:
-        present = Cast.of(game, training.sharing)
-        cast.require_fit(present, file.file)
-        sampler = random if is_sampled else None
-        actors = {network.role.name: NetworkActor(file, network, sampler) for network in description.networks}
-        return seat_actors(game, present, actors)
+    def actor(role: Role, random: np.random.Generator, is_sampled: bool) -> Chooser:
+        return NetworkActor(file, networks[role.name], random if is_sampled else None)
 
-    return Contender(
-        str(file.file), seats, training.model, training.steps, training.env, _period(cast), training.properties
-    )
-
-
-def _period(cast: Cast) -> dict[str, float]:
-    return {"ticks_per_step": cast.ticks_per_step, "delta": cast.delta} if cast.ticks_per_step else {}
+    return Contender(str(file.file), actor, description.training, description.cast)
 
 
 class _RandomActor:
@@ -98,8 +79,3 @@ class _RandomActor:
         picks = [np.argmax(allowed * (1 + random.random(allowed.shape)), axis=2)] if layout.choices else []
         actions = np.hstack([np.clip(centre + reach * units, layout.low, layout.high), *picks])[:, layout.action_order]
         return actions, actions
-
-
-def _random_seats(game: Game, random: np.random.Generator, _: bool) -> list[Seat]:
-    cast = Cast.of(game, "per-group")
-    return seat_actors(game, cast, {role.name: _RandomActor(role.layout, random) for role in cast.roles})

@@ -11,13 +11,8 @@ from tfue.evaluation.report import Report, Result
 def _number(value: float | None, sign: str = "") -> str:
     if value is None:
         return ""
-    return (
-        f"{value:{sign},.0f}"
-        if abs(value) >= 1000
-        else f"{value:{sign}.4g}"
-        if abs(value) >= 1
-        else f"{value:{sign}.2g}"
-    )
+    form = ",.0f" if abs(value) >= 1000 else ".4g" if abs(value) >= 1 else ".2g"
+    return format(value, sign + form)
 
 
 def _interval(interval: Interval | None, sign: str = "") -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tfue.rl import Game
 from tfue.training.curriculum import Value
-from tfue.training.episodes import ScoredGame
+from tfue.training.episodes import Episode, ScoredGame, mean_metrics
 from tfue.training.rollouts import Seat, blank_actions
 
 
@@ -22,6 +22,13 @@ class Scores:
     lengths: list[float] = field(default_factory=list)
     metrics: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))  # where the game gave them
     unfinished: int = 0
+
+    def add(self, agents: list[Episode]) -> None:
+        """One arena's episode."""
+        self.returns.append(fmean(each.total_reward for each in agents))
+        self.lengths.append(fmean(each.length for each in agents))
+        for name, mean in mean_metrics(agents).items():
+            self.metrics[name].append(mean)
 
 
 @contextmanager
@@ -53,10 +60,6 @@ def play_episodes(game: Game, seats: list[Seat], seeds: list[int], max_steps: in
             by_arena[int(game.groups[episode.group].arenas[episode.row]), episode.group].append(episode)
         for (arena, group), episodes in sorted(by_arena.items()):
             if arena < len(wave):
-                scores[group].returns.append(fmean(each.total_reward for each in episodes))
-                scores[group].lengths.append(fmean(each.length for each in episodes))
+                scores[group].add(episodes)
                 scores[group].unfinished += any(play.batches[group].active[each.row] for each in episodes)
-                for name in sorted({name for each in episodes for name in each.metrics}):
-                    values = [each.metrics[name] for each in episodes if name in each.metrics]
-                    scores[group].metrics[name].append(fmean(values))
     return scores

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from tfue.evaluation.intervals import Interval, difference_interval, mean_interv
 from tfue.evaluation.playing import Scores, play_episodes, properties_set
 from tfue.evaluation.suite import Suite
 from tfue.rl import SAMPLE_WORLDS, Game, connect
+from tfue.rl.layout import Array
 from tfue.training.rollouts import Seat
 from tfue.training.settings import suggestion
 
@@ -54,8 +56,9 @@ class Report:
 
 @dataclass(frozen=True)
 class Baseline:
+    env: str
     conditions: dict[str, Any]
-    returns: dict[str, dict[tuple[str, str], list[list[float]]]]  # by policy, then by scenario and group
+    returns: dict[str, dict[tuple[str, str], Array]]  # by policy, then by scenario and group
 
     @staticmethod
     def read(file: Path) -> "Baseline":
@@ -63,68 +66,97 @@ class Baseline:
             tree = json.loads(file.read_bytes())
             if tree["format"] > FORMAT:
                 raise TfueError(f"{file} has format {tree['format']}, and this tfue reads up to {FORMAT}.")
-            return Baseline.of(tree["conditions"], tree["results"])
+            return Baseline.of(tree["env"], dict(tree["conditions"]), tree["results"])
         except OSError as error:
             raise TfueError(f"Cannot read {file}: {error.strerror}.") from None
-        except (ValueError, LookupError, TypeError, RecursionError):
-            raise TfueError(f"{file} is not a report from `tfue eval --json`.") from None
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            raise TfueError(f"{file} is not a report from `tfue eval --json` ({error}).") from None
 
     @staticmethod
-    def of(conditions: dict[str, Any], results: list[dict[str, Any]]) -> "Baseline":
-        baseline = Baseline(conditions, {})
+    def of(env: str, conditions: dict[str, Any], results: list[dict[str, Any]]) -> "Baseline":
+        baseline = Baseline(env, conditions, {})
         for each in results:
-            baseline.returns.setdefault(each["policy"], {})[each["scenario"], each["group"]] = each["returns"]
+            returns = np.array(each["returns"], float)
+            if returns.ndim != 2 or not np.isfinite(returns).all():  # nothing would ever be below a NaN
+                raise ValueError("its returns are not lists of finite numbers")
+            baseline.returns.setdefault(str(each["policy"]), {})[each["scenario"], each["group"]] = returns
         return baseline
 
-    def judge(self, report: Report, tolerance: float) -> None:
-        """A result regresses if it is, with 95% confidence, more than `tolerance` below the baseline's."""
+    def require_comparable(self, report: Report, policies: Iterable[str]) -> None:
+        # Another path or address may well be a later build of the same game.
+        if self.env != report.env and self.env in SAMPLE_WORLDS and report.env in SAMPLE_WORLDS:
+            raise TfueError(f"The baseline was played on {self.env}, not {report.env}.")
         for key, value in report.conditions.items():
             if self.conditions.get(key) != value:
                 raise TfueError(f"The baseline was played with {key} = {self.conditions.get(key)}, not {value}.")
-        for result in report.results:
-            own = next(iter(self.returns.values())) if len(self.returns) == 1 else self.returns.get(result.policy, {})
-            before = np.array(own.get((result.scenario, result.group), [[]]))
-            if before.shape[1] != len(result.returns[0]):
-                known = ", ".join(self.returns)
-                raise TfueError(f"The baseline has no result for {result.policy} as {result.group}. It has: {known}.")
-            result.change = difference_interval(np.array(result.returns), before)
-            result.is_regression = result.change.high < -tolerance
+        for policy in policies:
+            if not self._returns_for(policy):
+                raise TfueError(f"The baseline has no result for {policy}. It has: {', '.join(self.returns)}.")
+
+    def judge(self, result: Result, tolerance: float) -> None:
+        """A result regresses if it is, with 95% confidence, more than `tolerance` below the baseline's."""
+        before = self._returns_for(result.policy).get((result.scenario, result.group))
+        if before is None or before.shape[1] != len(result.returns[0]):
+            raise TfueError(f"The baseline does not have the same episodes of the group {result.group}.")
+        result.change = difference_interval(np.array(result.returns), before)
+        result.is_regression = result.change.high < -tolerance
+
+    def _returns_for(self, policy: str) -> dict[tuple[str, str], Array]:
+        return next(iter(self.returns.values())) if len(self.returns) == 1 else self.returns.get(policy, {})
 
 
-def evaluate(policies: dict[str, list[Contender]], suite: Suite, opponent: Contender) -> Report:
-    """Each policy is one or more training runs. What the suite leaves open is as the first was trained."""
+def evaluate(
+    policies: dict[str, list[Contender]], suite: Suite, opponent: Contender, baseline: Baseline | None = None
+) -> Report:
+    """Each policy is one or more training runs. What the suite leaves open is as the first was trained.
+
+    A baseline that could not judge the report is refused before anything is played.
+    """
     contenders = [each for runs in policies.values() for each in runs]
-    first = next((each for each in contenders if each.env), contenders[0])
+    first = next((each for each in (*contenders, opponent) if each.cast), contenders[0])
+    trained_on = first.training.env
     # A checkpoint may come from anyone, so it does not get to name a program or a host.
-    env = suite.env or (first.env if first.env in SAMPLE_WORLDS else None)
+    env = suite.env or (trained_on if trained_on in SAMPLE_WORLDS else None)
     if env is None:
-        raise UsageError("Name the game with --env." + (f" It was trained on {first.env}." if first.env else ""))
-    seeds = suite.episode_seeds()
-    scenarios = suite.scenarios or {"default": first.properties}
-    arenas = suite.num_envs or (min(len(seeds), _SAMPLE_ARENAS) if env in SAMPLE_WORLDS else None)
+        raise UsageError("Name the game with --env." + (f" It was trained on {trained_on}." if trained_on else ""))
+    scenarios = suite.scenarios or {"default": first.training.properties}
+    arenas = suite.num_envs or (
+        min(len(suite.seeds) * suite.episodes, _SAMPLE_ARENAS) if env in SAMPLE_WORLDS else None
+    )
 
-    options: dict[str, Any] = {**first.period, **suite.game}
+    conditions = {name: getattr(suite, name) for name in ("seeds", "episodes", "max_steps", "group", "is_sampled")}
+    report = Report(env, conditions | {"scenarios": scenarios, "opponent": opponent.source}, [])
+    if baseline:
+        baseline.require_comparable(report, policies)
+
+    options = suite.game
+    if first.cast and first.cast.ticks_per_step:
+        options = {"ticks_per_step": first.cast.ticks_per_step, "delta": first.cast.delta} | options
     with connect(env, arenas, **options) as game:
         if suite.group and suite.group not in game.groups:
             raise UsageError(f"The game has no group {suite.group}. {suggestion(suite.group, game.groups)}")
         for contender in contenders:  # find every misfit and misspelling before the first episode
             _seats(game, contender, opponent, suite)
-        for name in (name for properties in scenarios.values() for name in properties):
-            game.get(name)
+        for properties in scenarios.values():
+            with properties_set(game, properties):
+                pass
 
-        results = []
         for scenario, properties in scenarios.items():
             with properties_set(game, properties):
                 for policy, runs in policies.items():
-                    played = [
-                        play_episodes(game, _seats(game, run, opponent, suite), seeds, suite.max_steps) for run in runs
-                    ]
-                    for group in [suite.group] if suite.group else game.groups:
-                        scores = [each[group] for each in played]
-                        results.append(_result(policy, scenario, group, runs, scores, len(suite.seeds)))
+                    report.results += _results(game, policy, scenario, runs, opponent, suite)
+    return report
 
-    conditions = {name: getattr(suite, name) for name in ("seeds", "episodes", "max_steps", "group", "is_sampled")}
-    return Report(env, conditions | {"scenarios": scenarios, "opponent": opponent.source}, results)
+
+def _results(
+    game: Game, policy: str, scenario: str, runs: list[Contender], opponent: Contender, suite: Suite
+) -> list[Result]:
+    seeds = suite.episode_seeds()
+    played = [play_episodes(game, _seats(game, run, opponent, suite), seeds, suite.max_steps) for run in runs]
+    return [
+        _result(policy, scenario, group, runs, [each[group] for each in played], len(suite.seeds))
+        for group in ([suite.group] if suite.group else game.groups)
+    ]
 
 
 def _seats(game: Game, contender: Contender, opponent: Contender, suite: Suite) -> list[Seat]:
@@ -152,7 +184,7 @@ def _result(policy: str, scenario: str, group: str, runs: list[Contender], score
         policy,
         scenario,
         group,
-        runs=[{"source": run.source, "model": run.model, "steps": run.steps} for run in runs],
+        runs=[{"source": run.source, "model": run.training.model, "steps": run.training.steps} for run in runs],
         returns=returns.tolist(),
         interval=mean_interval(returns),
         seed_spread=spread(by_seed),

@@ -1,14 +1,14 @@
 """What writing and reading a policy file agree on: its names, its metadata and its checksum."""
 
+import dataclasses
 import json
 import zlib
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import onnx
 
-from tfue.rl.layout import Array, Field
+from tfue.training.checkpoint import Checkpoint
 from tfue.training.curriculum import Value
 from tfue.training.layout import Layout
 from tfue.training.roles import Cast, Role
@@ -37,10 +37,14 @@ class Network:
 @dataclass(frozen=True)
 class Training:
     model: str
-    steps: int
-    sharing: str
-    env: str | None  # only a sample world: a game's path or address is nothing to ship
-    properties: dict[str, Value]
+    steps: int = 0
+    sharing: str = "per-group"
+    env: str | None = None
+    properties: dict[str, Value] = dataclasses.field(default_factory=dict)  # where the curriculum ends
+
+    @staticmethod
+    def of(checkpoint: Checkpoint) -> "Training":
+        return Training(checkpoint.model, checkpoint.steps, checkpoint.sharing, checkpoint.env, checkpoint.properties)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,28 +96,12 @@ def _network_tree(network: Network) -> dict[str, Any]:
         "prefix": network.prefix,
         "groups": role.groups,
         "agent": role.agent,
-        "observations": list(map(_field_tree, layout.observations)),
-        "actions": list(map(_field_tree, layout.actions)),
-        "mask_size": layout.mask_size,
+        **layout.as_json(),
         "normals": layout.box_size if network.has_noise else 0,
         "gumbels": layout.exists.size if network.has_noise else 0,
     }
 
 
 def _network(tree: dict[str, Any]) -> Network:
-    observations, actions = (tuple(map(Field.from_json, tree[name])) for name in ("observations", "actions"))
-    role = Role(tree["name"], Layout(observations, actions, tree["mask_size"]), tree["groups"], tree["agent"])
+    role = Role(tree["name"], Layout.from_json(tree), tree["groups"], tree["agent"])
     return Network(role, tree["prefix"], tree["normals"] + tree["gumbels"] > 0)
-
-
-def _field_tree(field: Field) -> dict[str, Any]:
-    """As a game describes a field to a trainer."""
-
-    def bounds(values: Array) -> list[float | None]:
-        kept = values.ravel()[: 1 if is_uniform else None]
-        return [float(value) if np.isfinite(value) else None for value in kept] if field.kind == "box" else []
-
-    is_uniform = all((end == end.flat[0]).all() for end in (field.low, field.high))
-    names = ("name", "kind", "shape", "choices", "inputs", "needs_graphics")
-    ends = {"dtype": field.dtype.name, "low": bounds(field.low), "high": bounds(field.high)}
-    return {name: getattr(field, name) for name in names} | ends

@@ -1,5 +1,6 @@
 """Turns a checkpoint into a policy file, and checks it against the learner before it is written."""
 
+import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +38,9 @@ def describe(checkpoint: Checkpoint) -> Description:
     for role in cast.roles:
         has_noise = bool(role.layout.choices or checkpoint.policies[role.name].log_std)
         networks.append(Network(role, f"{role.name}/" if len(cast.roles) > 1 else "", has_noise))
-    env = checkpoint.env if checkpoint.env in SAMPLE_WORLDS else None
-    training = Training(checkpoint.model, checkpoint.steps, checkpoint.sharing, env, checkpoint.properties)
+    training = Training.of(checkpoint)
+    if training.env not in SAMPLE_WORLDS:  # a game's path or address is nothing to ship
+        training = dataclasses.replace(training, env=None)
     return Description(networks, cast.ticks_per_step, cast.delta, training)
 
 

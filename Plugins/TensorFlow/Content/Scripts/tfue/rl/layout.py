@@ -40,6 +40,18 @@ class Field:
         rest = tuple(entry["choices"]), tuple(entry["inputs"]), entry["needs_graphics"]
         return cls(entry["name"], entry["kind"], shape, dtype, low, high, *rest)
 
+    def as_json(self) -> dict[str, Any]:
+        """As a game describes a field to a trainer."""
+
+        def bounds(values: Array) -> list[float | None]:
+            kept = values.ravel()[: 1 if is_uniform else None]
+            return [float(value) if np.isfinite(value) else None for value in kept] if self.kind == "box" else []
+
+        is_uniform = all((end == end.flat[0]).all() for end in (self.low, self.high))
+        names = ("name", "kind", "shape", "choices", "inputs", "needs_graphics")
+        ends = {"dtype": self.dtype.name, "low": bounds(self.low), "high": bounds(self.high)}
+        return {name: getattr(self, name) for name in names} | ends
+
     @cached_property
     def size(self) -> int:
         return math.prod(self.shape)

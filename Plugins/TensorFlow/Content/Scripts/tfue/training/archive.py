@@ -5,7 +5,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,20 +18,34 @@ INDEX = "tfue.json"
 _ARRAY = "$array"
 
 
+def require_replaceable(file: Path) -> None:
+    """Call it before long work, so that a mistake in an output's name costs nothing."""
+    try:
+        if not file.parent.is_dir():
+            raise TfueError(f"There is no folder {file.parent} to write {file.name} in.")
+        if file.exists() and not file.is_file():  # renaming would destroy a device or a pipe
+            raise TfueError(f"Cannot write {file}: it is not a plain file.")
+    except OSError as error:
+        raise TfueError(f"Cannot write {file}: {error.strerror}.") from None
+
+
 @contextmanager
 def replacing(file: Path) -> Iterator[IO[bytes]]:
-    """What is written becomes `file` only once all of it is on the disk."""
-    partial = file.with_name(f"{file.name}.partial")
+    """What is written becomes `file`, or what that links to, only once all of it is on the disk."""
+    require_replaceable(file)
+    target = Path(os.path.realpath(file))
+    partial = target.with_name(f"{target.name}.partial")
     try:
         with partial.open("w+b") as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        partial.replace(file)
+        partial.replace(target)
     except OSError as error:
         raise TfueError(f"Cannot write {file}: {error.strerror}.") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def write_tree(stream: IO[bytes], tree: dict[str, Any]) -> None:

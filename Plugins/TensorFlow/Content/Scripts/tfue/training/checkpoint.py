@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-import numpy as np
-
 from tfue.errors import TfueError
-from tfue.rl.layout import Array, Field
+from tfue.rl.layout import Array
 from tfue.training import archive
 from tfue.training.curriculum import Value
 from tfue.training.layout import Layout
@@ -38,7 +36,8 @@ class Checkpoint:
 
     def write(self, stream: IO[bytes]) -> None:
         tree = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        tree["cast"] = vars(self.cast) | {"roles": [_role_tree(role) for role in self.cast.roles]}
+        roles = [vars(role) | {"layout": role.layout.as_json()} for role in self.cast.roles]
+        tree["cast"] = vars(self.cast) | {"roles": roles}
         tree["policies"] = {name: _policy_tree(policy) for name, policy in self.policies.items()}
         archive.write_tree(stream, tree)
 
@@ -51,7 +50,8 @@ def read_checkpoint(file: Path) -> Checkpoint:
         )
     with archive.opened(file) as opened:
         tree = archive.read_tree(opened)
-        cast = _built(Cast, tree["cast"], roles=[_role(role) for role in tree["cast"]["roles"]])
+        roles = [_built(Role, role, layout=Layout.from_json(role["layout"])) for role in tree["cast"]["roles"]]
+        cast = _built(Cast, tree["cast"], roles=roles)
         policies = {role.name: _policy(tree["policies"][role.name], role.layout) for role in cast.roles}
         return _built(Checkpoint, tree, cast=cast, policies=policies)
 
@@ -61,25 +61,6 @@ def foreign_steps(file: Path) -> int | None:
     with archive.opened(file) as opened:
         is_foreign = archive.INDEX not in opened.namelist()
         return int(json.loads(opened.read("data"))["num_timesteps"]) if is_foreign else None
-
-
-def _role_tree(role: Role) -> dict[str, Any]:
-    def fields(each: tuple[Field, ...]) -> list[dict[str, Any]]:
-        kept = ("name", "kind", "shape", "low", "high", "choices", "inputs")
-        return [{name: getattr(field, name) for name in kept} | {"dtype": field.dtype.name} for field in each]
-
-    layout = role.layout
-    spaces = {"observations": fields(layout.observations), "actions": fields(layout.actions)}
-    return vars(role) | {"layout": spaces | {"mask_size": layout.mask_size}}
-
-
-def _role(tree: dict[str, Any]) -> Role:
-    def field(each: dict[str, Any]) -> Field:
-        tuples = {name: tuple(each[name]) for name in ("shape", "choices", "inputs")}
-        return _built(Field, each, **tuples, dtype=np.dtype(each["dtype"]))
-
-    observations, actions = (tuple(map(field, tree["layout"][name])) for name in ("observations", "actions"))
-    return _built(Role, tree, layout=Layout(observations, actions, tree["layout"]["mask_size"]))
 
 
 def _policy_tree(policy: Policy) -> dict[str, Any]:

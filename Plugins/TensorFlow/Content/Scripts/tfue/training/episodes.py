@@ -1,6 +1,7 @@
 """Plays a game, and keeps each agent's score until its episode ends."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,12 @@ class Episode(NamedTuple):
     total_reward: float
     length: int
     metrics: dict[str, float]
+
+
+def mean_metrics(episodes: Collection[Episode]) -> dict[str, float]:
+    """Each over the episodes that report it."""
+    names = sorted({name for each in episodes for name in each.metrics})
+    return {name: fmean(each.metrics[name] for each in episodes if name in each.metrics) for name in names}
 
 
 class ScoredGame:

@@ -18,7 +18,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 from tfue.errors import TfueError
 from tfue.training import archive
 from tfue.training.config import Config
-from tfue.training.episodes import Episode
+from tfue.training.episodes import Episode, mean_metrics
 from tfue.training.learner import Advance
 from tfue.training.roles import Cast
 
@@ -124,8 +124,7 @@ class Journal:
             recent, prefix = self._recent[group], f"rollout/{group}/" if self._has_several_groups else "rollout/"
             scalars[f"{prefix}ep_rew_mean"] = mean
             scalars[f"{prefix}ep_len_mean"] = statistics.fmean(each.length for each in recent)
-            for name in {name for each in recent for name in each.metrics}:
-                scalars[prefix + name] = statistics.fmean(each.metrics[name] for each in recent if name in each.metrics)
+            scalars |= {prefix + name: value for name, value in mean_metrics(recent).items()}
         values = [Summary.Value(tag=tag, simple_value=float(value)) for tag, value in scalars.items()]
         self._write(step=self._steps, summary=Summary(value=values))
         if self._config.verbose > 1:

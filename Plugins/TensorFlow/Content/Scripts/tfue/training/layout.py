@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +38,18 @@ class Layout:
     @staticmethod
     def of(group: Group) -> "Layout":
         return Layout(group.observations, group.actions, group.mask_size)
+
+    @staticmethod
+    def from_json(tree: dict[str, Any]) -> "Layout":
+        observations, actions = (tuple(map(Field.from_json, tree[name])) for name in ("observations", "actions"))
+        return Layout(observations, actions, tree["mask_size"])
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "observations": [field.as_json() for field in self.observations],
+            "actions": [field.as_json() for field in self.actions],
+            "mask_size": self.mask_size,
+        }
 
     @cached_property
     def pictures(self) -> list[Field]:

@@ -56,7 +56,8 @@ class Cast:
         for name, layout in ours.items():
             if difference := _difference(layout, theirs[name], "the policy", "the game"):
                 return difference
-        if self.ticks_per_step != game.ticks_per_step or not np.isclose(self.delta, game.delta):
+        is_same_period = self.ticks_per_step == game.ticks_per_step and np.isclose(self.delta, game.delta)
+        if self.ticks_per_step and not is_same_period:
             periods = [f"{cast.ticks_per_step} ticks of {cast.delta:.4g} s" for cast in (self, game)]
             return f"it decides every {periods[0]}, and the game every {periods[1]}"
         return None

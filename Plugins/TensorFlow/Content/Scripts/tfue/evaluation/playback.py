@@ -6,7 +6,6 @@ import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from PIL import Image
@@ -14,7 +13,8 @@ from PIL import Image
 from tfue.errors import TfueError
 from tfue.evaluation.playing import Scores
 from tfue.locations import onnx_runtime_library, player_program
-from tfue.training.archive import replacing
+from tfue.training.archive import replacing, require_replaceable
+from tfue.training.episodes import Episode
 
 ANIMATION_FORMATS = ("gif", "png", "webp")
 
@@ -25,6 +25,8 @@ def play_in_player(
     """Each group's scores, with an episode for each seed. The animation shows the first."""
     if not (library := onnx_runtime_library(sys.path)):
         raise TfueError("The onnxruntime package holds no library. Run: pip install --force-reinstall onnxruntime")
+    if animation:
+        require_replaceable(animation)
     with tempfile.TemporaryDirectory() as scratch:
         film = Path(scratch, "film")
         mode = "sampled" if is_sampled else "likeliest"
@@ -44,16 +46,14 @@ def play_in_player(
     return _scores(lines)
 
 
-def _scores(episodes: list[dict[str, Any]]) -> dict[str, Scores]:
+def _scores(lines: list[dict[str, Any]]) -> dict[str, Scores]:
     by_arena = defaultdict(list)
-    for episode in episodes:
-        by_arena[int(episode["arena"]), episode["group"]].append(episode)
+    for row, line in enumerate(lines):
+        episode = Episode(line["group"], row, line["return"], line["steps"], line["metrics"])
+        by_arena[int(line["arena"]), episode.group].append(episode)
     scores: dict[str, Scores] = defaultdict(Scores)
-    for (_, group), own in sorted(by_arena.items()):
-        scores[group].returns.append(fmean(each["return"] for each in own))
-        scores[group].lengths.append(fmean(each["steps"] for each in own))
-        for name in own[0]["metrics"]:
-            scores[group].metrics[name].append(fmean(each["metrics"][name] for each in own))
+    for (_, group), agents in sorted(by_arena.items()):
+        scores[group].add(agents)
     return scores
 
 
