@@ -122,3 +122,9 @@ def test_an_exit_in_training_leaves_the_game_running_and_the_next_play_works(gam
     script.end_play()
     assert game.call(game.start(ALIVE), "alive") == "yes"
     game.quit()
+
+
+def test_a_misspelt_hook_earns_one_warning(game):
+    script = game.start("def onJSONInput(self, value): return value")
+    assert game.ask(script, 1) == game.ask(script, 2) == {"prediction": 0}
+    assert game.log_text().count("Script has no onJsonInput") == 1

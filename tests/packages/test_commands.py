@@ -111,6 +111,15 @@ def test_a_failed_install_changes_nothing(workshop, pip, arguments, status):
     assert not [*workshop.project.rglob("requirements.txt"), *workshop.project.rglob("owned")]
 
 
+def test_every_command_takes_the_project_as_an_option(workshop, tfue):
+    workshop.wheel("six", "1.0")
+    assert tfue("pip", "install", f"--project={workshop.project}", "six")[0] == 0
+    for command in ("plan", "list"):
+        assert "six" in tfue("pip", command, "--project", workshop.project)[1]
+        assert "six" in tfue("pip", "--project", workshop.project, command)[1]
+        assert "six" in tfue("pip", command, workshop.project)[1]
+
+
 def test_the_profile_can_be_chosen(workshop, pip):
     assert pip("profile", "none")[0] == 0
     assert set(workshop.locked()) == {"numpy", "orjson"}

@@ -167,6 +167,17 @@ def test_mistakes_are_named_before_the_long_build(workshop, package, file, conte
     assert not (workshop.project / "Saved").exists()
 
 
+def test_only_a_packaged_game_is_staged_into(workshop, package):
+    game = workshop.folder / "Windows"
+    (game / "Game").mkdir(parents=True)
+    (workshop.folder / "Game").symlink_to(workshop.project)
+    for wrong in (game / "Game", workshop.folder / "Widnows", workshop.folder):
+        status, output = package("--stage-into", wrong)
+        assert (status, "no packaged game" in output) == (2, True)
+    assert package("--stage-into", game)[0] == 0
+    assert (game / "Game/Content/Scripts/brain.py").is_file()
+
+
 def test_a_failed_build_is_reported(engine, package):
     write(engine / "Engine/Build/BatchFiles/RunUAT.sh", "#!/bin/sh\necho cook failed; exit 25")
     status, output = package()

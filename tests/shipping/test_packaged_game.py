@@ -27,6 +27,7 @@ def python(tmp_path):
 def package_and_move(tfue, project, python, *options):
     """Afterwards neither the project nor the Python that it was given exists."""
     staged, moved = project.with_name("staged"), project.with_name("Program Files é")
+    (staged / "Game").mkdir(parents=True)
     for command in (["install", project], ["package", project, "--python", python, "--stage-into", staged, *options]):
         status, output = tfue(*command)
         assert status == 0, output

@@ -36,10 +36,12 @@ def test_the_example_learns_to_read_the_sample_digits(native, tmp_path):
             tmp_path / f"{digit}.npy", np.float32(picture.resize((28, 28), Image.Resampling.BILINEAR))[..., None] / 255
         )
         steps += ["--tensor", f"{digit}.npy"]
+    steps += ["--texture", ROOT / "samples" / "digits" / "9.png"]
     command = [sys.executable, "-m", "tfue", "play", "Content/Scripts/mnist_example.py", "--python", sys.executable]
     output = subprocess.check_output([*command, "--json", *steps], cwd=tmp_path, encoding="utf-8")
     answers = [each["data"] for each in map(json.loads, output.splitlines()) if each["event"] == "OnInputResults"]
     assert sum(json.loads(answer)["prediction"] == digit for digit, answer in enumerate(answers)) >= 8
+    assert json.loads(answers[10])["scores"] == pytest.approx(json.loads(answers[9])["scores"], abs=1e-3)
 
 
 @pytest.mark.slow

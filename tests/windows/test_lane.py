@@ -39,6 +39,7 @@ def test_a_game_that_was_staged_on_linux_runs_on_windows(windows, tmp_path, monk
     write_line(project, NUMPY_SCRIPT)
     write(project / "upymodule.json", '{"profile": "none"}')
     assert main(["install", str(project)]) == 0
+    (game / "Game").mkdir(parents=True)
     options = ["--platform", "Win64", "--python", str(windows.BASE_PYTHON), "--stage-into", str(game)]
     assert main(["package", str(project), *options]) == 0
     played = windows.wine(windows.PYTHON, "-m", "tests.shipping.games", game, "embedded")

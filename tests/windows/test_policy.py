@@ -25,6 +25,7 @@ def test_a_staged_policy_plays_as_on_linux_in_a_process_that_never_loads_python(
         policies = {name: untrained(Layout.of(group)) for name, group in tag.groups.items()}
         file = write(project / "Content/Policies/tag.onnx")
         write_policy(file, policies, ticks=tag.ticks_per_step, delta=tag.delta)
+    (game / "Game").mkdir(parents=True)
     assert main(["package", str(project), "--platform", "Win64", "--packages", "none", "--stage-into", str(game)]) == 0
 
     staged = game / "Game/Content/Policies/tag.onnx", game / "Game/Binaries/Win64/OnnxRuntime/onnxruntime.dll"

@@ -40,6 +40,10 @@ class MnistExample(TFPluginAPI):
         scores = self.model(picture.reshape(1, 28, 28, 1))[0]
         return {"prediction": np.argmax(scores), "scores": scores}
 
+    def onJsonInput(self, image: dict[str, Any]) -> dict[str, Any]:
+        """For Send Json Input Texture, and `tfue play --texture`."""
+        return self.onTensorInput(np.array(image["pixels"], np.float32))
+
 
 def getApi() -> MnistExample:
     return MnistExample.getInstance()

@@ -7,6 +7,7 @@ from typing import Any, Self
 from numpy.typing import NDArray
 
 from tfue.api.component import Component, current_component
+from tfue.api.engine import log_warning
 from tfue.errors import TfueError
 from tfue.protocol.frames import USES_JSON, WAS_NO_STRING
 from tfue.protocol.values import to_json, to_text
@@ -71,6 +72,9 @@ class TFPluginAPI:
 
     def onJsonInput(self, jsonInput: Any) -> Any:
         """Gets plain lists and dicts. The result goes to OnInputResults as JSON."""
+        if not vars(self).get("_has_warned"):  # The old plugin's answer, which looks like a real one.
+            vars(self)["_has_warned"] = True
+            log_warning(f'{type(self).__name__} has no onJsonInput, so every input gets {{"prediction": 0}}.')
         return {"prediction": 0}
 
     def onTensorInput(self, tensor: NDArray[Any]) -> Any:

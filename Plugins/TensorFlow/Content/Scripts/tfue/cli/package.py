@@ -42,6 +42,9 @@ def run(options: argparse.Namespace) -> int:
     if options.for_build and build_rules.is_staged_by_command():
         build_rules.print_listing(project, None)
         return 0
+    if options.stage_into and not _holds_game(options.stage_into, project):
+        name = project_file(project).stem
+        raise UsageError(f"{options.stage_into} is no packaged game. Name the folder that holds Engine and {name}.")
     given: dict[str, Any] = {"packages": options.packages} if options.packages else {}
     given |= {"python": {platform: str(options.python.absolute())}} if options.python else {}
     engine = _engine(options, project)
@@ -55,6 +58,11 @@ def run(options: argparse.Namespace) -> int:
         staging.copy_into(game)
     print(f"The game is in {game}")
     return 0
+
+
+def _holds_game(folder: Path, project: Path) -> bool:
+    inner = folder / project_file(project).stem
+    return inner.is_dir() and inner.resolve() != project
 
 
 def _engine(options: argparse.Namespace, project: Path) -> Engine | None:
@@ -76,6 +84,6 @@ def _build(engine: Engine | None, project: Path, options: argparse.Namespace) ->
     with build_rules.staging_nothing(project) as variables:
         engine.run_uat(arguments, variables)
     for game in (output / _ARCHIVE_FOLDERS[options.platform], output):
-        if (game / descriptor.stem).is_dir():
+        if _holds_game(game, project):
             return game
     raise TfueError(f"BuildCookRun left no {descriptor.stem} in {output}. Name the game's folder with --stage-into.")

@@ -30,18 +30,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     profile.add_argument("name", choices=PROFILES)
     for command in (plan, sync, profile):
         command.add_argument("folder", nargs="?", type=Path, metavar="PROJECT", help=where)
+        command.add_argument("--project", type=Path, default=argparse.SUPPRESS, help="the same")
     for name, summary in _PIP_COMMANDS.items():
         # With no prefix that a user could type, pip's options arrive as plain words.
         commands.add_parser(name, help=summary, prefix_chars="\0", add_help=False).add_argument("words", nargs="*")
 
 
 def run(options: argparse.Namespace) -> int:
-    words = getattr(options, "words", [])
+    ours = argparse.ArgumentParser("tfue pip", add_help=False, allow_abbrev=False)
+    ours.add_argument("--project", type=Path)
+    options, words = ours.parse_known_args(getattr(options, "words", []), options)
     named = getattr(options, "folder", None) or options.project
-    if "--project" in words[:-1]:
-        position = words.index("--project")
-        named, words = Path(words[position + 1]), words[:position] + words[position + 2 :]
-    elif options.command == "list" and words and Path(words[0]).exists():
+    if not named and options.command == "list" and words and Path(words[0]).exists():
         named, words = Path(words[0]), words[1:]
     project = project_at(named)
     is_plain_sync = options.command == "sync" and not (options.upgrade or options.rebuild)

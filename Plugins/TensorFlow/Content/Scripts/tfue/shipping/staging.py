@@ -48,8 +48,6 @@ class Staging:
 
     def copy_into(self, game: Path) -> None:
         """`game` holds the folders Engine and <project's name>, as BuildCookRun leaves them."""
-        if (game / self._name).resolve() == self._project:
-            raise TfueError(f"{game} holds the project itself. Name the folder of a packaged game.")
         for name in (PYTHON, ONNX_RUNTIME):
             remove_generated(game / self._name / self._binaries / name)
         generated = (file for folder in self.folders for file in folder.rglob("*") if file.is_file())
