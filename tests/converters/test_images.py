@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,8 +15,11 @@ sides = st.integers(1, 40)
 pictures = st.tuples(sides, sides, st.just(4)).flatmap(lambda shape: arrays(np.uint8, shape))
 
 
-def to_tensor(convert, rgba, *, size=(0, 0), channels=RGB, scale=UNIT, invert=False, first=False):
-    data = convert("tensor", rgba.tobytes(), *rgba.shape[1::-1], *size, channels, scale, invert, first)
+def to_tensor(convert, rgba, *, size=(0, 0), channels=RGB, scale=UNIT, invert=False, first=False, stored="RGBA"):
+    pixels = rgba[..., ["RGBA".index(letter) for letter in stored]].tobytes()
+    data = convert(
+        "tensor", pixels, ["BGRA", "RGBA", "R"].index(stored), *rgba.shape[1::-1], *size, channels, scale, invert, first
+    )
     return np.frombuffer(data, np.uint8 if scale == BYTES else np.float32)
 
 
@@ -43,6 +48,18 @@ def test_a_tensor_follows_its_options_and_turns_back_into_the_picture(convert, r
     shown = np.frombuffer(data, np.uint8).reshape(rgba.shape)[..., [2, 1, 0, 3]]
     assert (shown[..., :3] == expected_tensor(rgba, GREY if channels == GREY else RGB, BYTES, invert)).all()
     assert (shown[..., 3] == (rgba[..., 3] if channels in (RGBA, BGRA) else 255)).all()
+
+
+@pytest.mark.parametrize("stored", ["BGRA", "RGBA", "R"])
+@pytest.mark.parametrize("first", [False, True])
+def test_every_pixel_format_gives_every_kind_of_tensor(convert, stored, first):
+    rgba = np.random.default_rng(0).integers(0, 256, (2, 11, 4), np.uint8)
+    if stored == "R":
+        rgba[..., 1:3], rgba[..., 3] = rgba[..., :1], 255
+    for channels, scale, invert in itertools.product(range(GREY + 1), range(BYTES + 1), [False, True]):
+        expected = expected_tensor(rgba, channels, scale, invert)
+        tensor = to_tensor(convert, rgba, channels=channels, scale=scale, invert=invert, first=first, stored=stored)
+        np.testing.assert_allclose(tensor, (expected.transpose(2, 0, 1) if first else expected).ravel(), 1e-6, 1e-6)
 
 
 @given(sides, sides, sides, sides)

@@ -38,10 +38,10 @@ tfue::ImageTensorOptions optionsOf(const int* n) {
   return {n[0], n[1], tfue::ImageChannels(n[2]), tfue::ImageRange(n[3]), n[4] != 0, n[5] != 0};
 }
 
-// width height, then the options
-Bytes imageToTensor(const Bytes& rgba, const Numbers& n) {
-  const tfue::ImageView image{tfue::PixelFormat::Rgba8, std::size_t(n[0]), std::size_t(n[1]), rgba};
-  return bytesOf(orExit(tfue::toTensor(image, optionsOf(&n[2]))).bytes);
+// format width height, then the options
+Bytes imageToTensor(const Bytes& pixels, const Numbers& n) {
+  const tfue::ImageView image{tfue::PixelFormat(n[0]), std::size_t(n[1]), std::size_t(n[2]), pixels};
+  return bytesOf(orExit(tfue::toTensor(image, optionsOf(&n[3]))).bytes);
 }
 
 // the options, then the shape

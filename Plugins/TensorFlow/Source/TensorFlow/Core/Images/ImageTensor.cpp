@@ -1,11 +1,14 @@
 #include "Core/Images/ImageTensor.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <string>
 
 #include "Core/Images/FloatPixels.h"
+#include "Core/Images/PixelWords.h"
 
 namespace tfue {
 namespace {
@@ -33,81 +36,112 @@ Normalisation normalisationOf(ImageRange range, std::size_t colour, bool isGrey)
   return {0, range == ImageRange::ZeroToOne ? 1 : 1 / 255.0};
 }
 
-/// Appends one plane of a tensor, a row at a time, so that each loop is simple enough to vectorise and stays in cache.
-/// A plane is one channel if the channels come first, else all of them.
-class PlaneWriter {
- public:
-  PlaneWriter(const ImageTensorOptions& options, std::size_t width, std::size_t firstChannel, std::size_t channels)
-      : options_(options), firstChannel_(firstChannel), channels_(channels), values_(width * channels) {
-    const double top = isGrey() ? 3 * 255 : 255;
-    for (std::size_t index = 0; index < values_.size(); ++index) {
-      const std::size_t colour = colourOf(firstChannel + index % channels, isReversed(options.channels));
-      const auto [mean, deviation] = normalisationOf(options.range, colour, isGrey());
-      const bool isInverted = options.invert && colour != kAlpha;
-      offsets_.push_back(static_cast<float>(top * (isInverted ? 1 - mean : mean)));
-      divisors_.push_back(static_cast<float>(top * (isInverted ? -deviation : deviation)));
-    }
-    bytes_.resize(4 * width);
-    sums_.resize(width);
+/// What each level of a colour becomes. Grey's levels are the sums of red, green and blue.
+template <typename Value>
+std::vector<Value> valuesOfLevels(const ImageTensorOptions& options, std::size_t colour) {
+  const bool isGrey = options.channels == ImageChannels::Grey, isInverted = options.invert && colour != kAlpha;
+  const std::size_t top = isGrey ? 3 * 255 : 255;
+  const auto [mean, deviation] = normalisationOf(options.range, colour, isGrey);
+  const auto offset = static_cast<float>(static_cast<double>(top) * (isInverted ? 1 - mean : mean));
+  const auto divisor = static_cast<float>(static_cast<double>(top) * (isInverted ? -deviation : deviation));
+  const float rounding = std::is_integral_v<Value> ? 0.5f : 0.0f;  // Adding zero turns -0 into 0.
+  std::vector<Value> values(top + 1);
+  for (int level = 0; Value& value : values) {
+    value = static_cast<Value>((static_cast<float>(level++) - offset) / divisor + rounding);
   }
+  return values;
+}
 
-  void appendRow(const ImageView& row, std::vector<std::byte>& out) {
-    const bool wantsBytes = options_.range == ImageRange::Bytes;
-    if (isGrey()) {
-      toGreyIndices(row, sums_);
-      normalise(sums_.data());
-    } else {
-      gatherChannels(row);
-      if (wantsBytes && !options_.invert) return append(bytes_.data(), out);
-      normalise(bytes_.data());
-    }
-    if (!wantsBytes) return append(values_.data(), out);
-    std::transform(values_.begin(), values_.end(), bytes_.begin(),
-                   [](float value) { return static_cast<std::uint8_t>(value + 0.5f); });
-    append(bytes_.data(), out);
+template <typename Value>
+void put(std::byte* values, std::size_t index, Value value) {
+  std::memcpy(values + sizeof value * index, &value, sizeof value);
+}
+
+/// A row is made in a buffer that stays in cache, so that the tensor's memory is written only once.
+template <typename Convert>
+void appendRows(const ImageView& image, std::size_t pixelSize, std::vector<std::byte>& out, Convert convert) {
+  std::vector<std::byte> row(image.width * pixelSize);
+  for (std::size_t y = 0; y < image.height; ++y) {
+    convert(image.rowView(y), row.data());
+    out.insert(out.end(), row.begin(), row.end());
   }
+}
 
- private:
-  bool isGrey() const { return options_.channels == ImageChannels::Grey; }
+template <typename Value>
+void appendGrey(const ImageView& image, const ImageTensorOptions& options, std::vector<std::byte>& out) {
+  const std::vector<Value> values = valuesOfLevels<Value>(options, 0);
+  std::vector<std::uint16_t> sums(image.width);
+  appendRows(image, sizeof(Value), out, [&](const ImageView& row, std::byte* target) {
+    toGreyIndices(row, sums);
+    const Value* const table = values.data();
+    for (std::size_t x = 0; const std::size_t sum : sums) put(target, x++, table[sum]);
+  });
+}
 
-  /// Leaves the plane's channels at the start of `bytes_`.
-  void gatherChannels(const ImageView& row) {
-    toBytes(row, isReversed(options_.channels) ? PixelFormat::Bgra8 : PixelFormat::Rgba8, false, bytes_);
-    std::uint8_t* const bytes = bytes_.data();
-    const std::size_t width = row.width, first = firstChannel_;
-    if (channels_ == 1) {
-      for (std::size_t x = 0; x < width; ++x) bytes[x] = bytes[4 * x + first];
-    } else if (channels_ == 3) {
-      // Two pixels to a word.
-      for (std::size_t x = 0; x + 1 < width; x += 2) {
-        std::uint64_t pair;
-        std::memcpy(&pair, bytes + 4 * x, 8);
-        pair = (pair & 0xFFFFFF) | (pair >> 8 & 0xFFFFFF000000);
-        std::memcpy(bytes + 3 * x, &pair, 8);
+/// Swaps red and blue by reversing the word, which is one instruction.
+template <bool kIsSwapped>
+std::uint32_t orderedPixel(const std::uint8_t* pixels, std::size_t index) {
+  const std::uint32_t pixel = readPixel(pixels, index);
+  if (!kIsSwapped) return pixel;
+  return std::rotr(pixel >> 24 | (pixel >> 8 & 0xFF00) | (pixel << 8 & 0xFF0000) | pixel << 24, 8);
+}
+
+template <std::size_t kCount, bool kIsSwapped>
+void appendBytes(const ImageView& image, bool invert, std::size_t first, std::vector<std::byte>& out) {
+  const std::uint32_t flip = invert ? ~kOpaque : 0;
+  appendRows(image, kCount, out, [=](const ImageView& row, std::byte* target) {
+    const std::uint8_t* const source = row.row(0);
+    const auto write = [=](std::size_t x, std::size_t size) {
+      const std::uint32_t pixel = (orderedPixel<kIsSwapped>(source, x) ^ flip) >> (kCount == 1 ? 8 * first : 0);
+      std::memcpy(target + kCount * x, &pixel, size);
+    };
+    const std::size_t width = row.width;
+    std::size_t x = 0;
+    // A whole word is quicker to write than three bytes, and the next pixel covers the fourth.
+    for (; kCount == 3 && x + 4 < width; x += 4) {
+      for (std::size_t step = 0; step < 4; ++step) write(x + step, 4);
+    }
+    for (; x < width; ++x) write(x, kCount);
+  });
+}
+
+template <std::size_t kCount, bool kIsSwapped>
+void appendFloats(const ImageView& image, const ImageTensorOptions& options, std::size_t first,
+                  std::vector<std::byte>& out) {
+  std::array<std::array<float, 256>, kCount> values;
+  for (std::size_t channel = 0; channel < kCount; ++channel) {
+    const std::size_t colour = colourOf(first + channel, isReversed(options.channels));
+    std::ranges::copy(valuesOfLevels<float>(options, colour), values[channel].begin());
+  }
+  appendRows(image, kCount * sizeof(float), out, [&values, first](const ImageView& row, std::byte* target) {
+    const std::uint8_t* const source = row.row(0);
+    for (std::size_t x = 0, width = row.width; x < width; ++x) {
+      const std::uint32_t pixel = orderedPixel<kIsSwapped>(source, x) >> (kCount == 1 ? 8 * first : 0);
+      for (std::size_t channel = 0; channel < kCount; ++channel) {
+        put(target, kCount * x + channel, values[channel][pixel >> 8 * channel & 0xFF]);
       }
-      if (width % 2 != 0) std::memmove(bytes + 3 * (width - 1), bytes + 4 * (width - 1), 3);
     }
-  }
+  });
+}
 
-  template <typename Level>
-  void normalise(const Level* levels) {
-    // Adding zero turns -0 into 0.
-    for (std::size_t at = 0; at < values_.size(); ++at)
-      values_[at] = (levels[at] - offsets_[at]) / divisors_[at] + 0.0f;
+/// Appends `kCount` channels, from `first` on, of an image with four bytes to a pixel.
+template <std::size_t kCount>
+void appendColours(const ImageView& image, const ImageTensorOptions& options, std::size_t first,
+                   std::vector<std::byte>& out) {
+  const bool isSwapped = isReversed(options.channels) != (image.format == PixelFormat::Bgra8);
+  if (options.range == ImageRange::Bytes) {
+    if (isSwapped) return appendBytes<kCount, true>(image, options.invert, first, out);
+    return appendBytes<kCount, false>(image, options.invert, first, out);
   }
+  if (isSwapped) return appendFloats<kCount, true>(image, options, first, out);
+  appendFloats<kCount, false>(image, options, first, out);
+}
 
-  template <typename Value>
-  void append(const Value* values, std::vector<std::byte>& out) const {
-    const std::span<const std::byte> bytes = std::as_bytes(std::span(values, values_.size()));
-    out.insert(out.end(), bytes.begin(), bytes.end());
-  }
-
-  const ImageTensorOptions options_;
-  const std::size_t firstChannel_, channels_;
-  std::vector<float> values_, offsets_, divisors_;
-  std::vector<std::uint8_t> bytes_;
-  std::vector<std::uint16_t> sums_;
-};
+Image widened(const ImageView& grey) {
+  Image image{PixelFormat::Rgba8, grey.width, grey.height, std::vector<std::uint8_t>(4 * grey.width * grey.height)};
+  toBytes(grey, image.format, false, image.bytes);
+  return image;
+}
 
 Result<ImageSize> sizeAskedFor(const ImageView& image, const ImageTensorOptions& options) {
   if (options.width == 0 && options.height == 0) return ImageSize{image.width, image.height};
@@ -126,6 +160,9 @@ Result<ImageSize> sizeAskedFor(const ImageView& image, const ImageTensorOptions&
 
 Result<Tensor> toTensor(const ImageView& image, const ImageTensorOptions& options) {
   if (const Status valid = validate(image); !valid) return valid.failure();
+  if (image.format == PixelFormat::Grey8 && options.channels != ImageChannels::Grey) {
+    return toTensor(widened(image).view(), options);
+  }
   const Result<ImageSize> size = sizeAskedFor(image, options);
   if (!size) return size.failure();
   const bool isResized = size->width != image.width || size->height != image.height;
@@ -139,10 +176,16 @@ Result<Tensor> toTensor(const ImageView& image, const ImageTensorOptions& option
   tensor.shape.insert(options.channelsFirst ? tensor.shape.begin() : tensor.shape.end(), static_cast<int>(channels));
   if (options.addBatch) tensor.shape.insert(tensor.shape.begin(), 1);
   tensor.bytes.reserve(source.width * source.height * channels * elementSize(tensor.type));
-  const std::size_t channelsInPlane = options.channelsFirst ? 1 : channels;
-  for (std::size_t channel = 0; channel < channels; channel += channelsInPlane) {
-    PlaneWriter writer(options, source.width, channel, channelsInPlane);
-    for (std::size_t y = 0; y < source.height; ++y) writer.appendRow(source.rowView(y), tensor.bytes);
+  if (channels == 1 && options.range == ImageRange::Bytes) {
+    appendGrey<std::uint8_t>(source, options, tensor.bytes);
+  } else if (channels == 1) {
+    appendGrey<float>(source, options, tensor.bytes);
+  } else if (options.channelsFirst) {
+    for (std::size_t first = 0; first < channels; ++first) appendColours<1>(source, options, first, tensor.bytes);
+  } else if (hasAlpha) {
+    appendColours<4>(source, options, 0, tensor.bytes);
+  } else {
+    appendColours<3>(source, options, 0, tensor.bytes);
   }
   return tensor;
 }
