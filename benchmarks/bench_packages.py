@@ -1,11 +1,13 @@
 """Installing the plugin's own manifest from a folder of wheels, against pip, and finding that nothing has changed."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+import timeit
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import dev
@@ -16,7 +18,7 @@ from tfue.packages.plan import Plan
 BOOTSTRAP = scripts_folder(plugin_folder()) / "tfue" / "packages" / "bootstrap.py"
 WHEELS = dev.BUILD / "wheels"
 BASE_PYTHON = getattr(sys, "_base_executable", sys.executable)  # as on a user's machine, it has no uv
-FIRST_IMPORT = ("-I", "-c", "import tensorflow")
+FIRST_IMPORT = ("-I", "-c", "import os, tensorflow; os._exit(0)")  # Unloading it would add a second to both.
 
 
 class Machine:
@@ -50,9 +52,8 @@ class Machine:
         return time.perf_counter() - start
 
     def milliseconds_unchanged(self) -> float:
-        start = time.perf_counter()
         self.bootstrap()
-        return (time.perf_counter() - start) * 1000
+        return statistics.median(timeit.repeat(self.bootstrap, number=1, repeat=21)) * 1000
 
 
 def measure(scale: float) -> Iterator[Figure]:
@@ -60,18 +61,17 @@ def measure(scale: float) -> Iterator[Figure]:
         lines = Plan(Path(scratch)).lines()
         download = [sys.executable, "-m", "pip", "download", "-qq", "--dest", str(WHEELS), "uv", *lines]
         subprocess.run(download, check=True)
-        machines: list[Machine] = []
 
-        def new_machine() -> Machine:
-            machines.append(Machine(Path(tempfile.mkdtemp(dir=scratch))))
-            return machines[-1]
+    def on_a_new_machine(work: Callable[[Machine], float]) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            return work(Machine(Path(folder)))
 
-        ours, pip = interleaved(
-            lambda: new_machine().seconds_with_ours(),
-            lambda: new_machine().seconds_with_pip(lines),
-            rounds=max(1, round(scale)),
-        )
-        work = "cold install, to the end of the first import tensorflow"
-        yield Figure(13, work, ours, "s", pip, "pip install", "at least 2x", pip >= 2 * ours)
-        (unchanged,) = interleaved(machines[0].milliseconds_unchanged, rounds=21)
-        yield Figure(13, "nothing changed, with Python's start", unchanged, "ms", target="under 50", met=unchanged < 50)
+    ours, pip = interleaved(
+        lambda: on_a_new_machine(Machine.seconds_with_ours),
+        lambda: on_a_new_machine(lambda machine: machine.seconds_with_pip(lines)),
+        rounds=5,
+    )
+    work = "cold install, to the end of the first import tensorflow"
+    yield Figure(13, work, ours, "s", pip, "pip install", "at least 2x", pip >= 2 * ours)
+    unchanged = on_a_new_machine(Machine.milliseconds_unchanged)
+    yield Figure(13, "nothing changed, with Python's start", unchanged, "ms", target="under 50", met=unchanged < 50)

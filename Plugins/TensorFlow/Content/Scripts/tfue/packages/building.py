@@ -16,6 +16,14 @@ from tfue.packages.installer import Installer
 from tfue.packages.record import all_records
 from tfue.packages.report import Report
 
+# In the order in which `import tensorflow` needs them.
+_SLOWEST_TO_COMPILE = (
+    *(f"tensorflow/python/{each}" for each in ("ops", "distribute", "tpu", "keras")),
+    "tensorflow/lite",
+    "tensorflow/_api",
+    "keras/src",
+)
+
 
 def environment_with(resolved: list[str]) -> Environment | None:
     """Projects that resolve to the same versions share one."""
@@ -63,8 +71,8 @@ def remove_unused() -> None:
 
 @contextmanager
 def _compiling_ahead(environment: Environment) -> Iterator[None]:
-    """Half of TensorFlow's first import is compiling. Another core starts on what that import reaches last."""
-    folders = [environment.site_packages / each for each in ("keras/src", "tensorflow/python/ops")]
+    """Half of TensorFlow's first import is compiling, which another core does before the import gets there."""
+    folders = [environment.site_packages / each for each in _SLOWEST_TO_COMPILE]
     command: list[str | Path] = [sys.executable, "-I", "-S", "-m", "compileall", *folders]
     flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     with subprocess.Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, creationflags=flags) as compiler:

@@ -26,7 +26,8 @@ NO_CPP_RUNTIME = (
 _BROKEN = "The environment is broken, or its packages do not fit together. `tfue pip sync --rebuild` makes it anew."
 
 _TRY_IMPORTS = """
-import importlib, importlib.util, os, sys
+import gc, importlib, importlib.util, os, sys
+gc.disable()
 for name in sys.argv[1:]:
     if name in ("numpy", "orjson") or importlib.util.find_spec(name):
         print("importing", name, flush=True)

@@ -117,8 +117,12 @@ def fetch_uv(report: Report, index: list[tuple[str, str]]) -> Outcome:
     report.progress(None, "Fetching the installer, uv")
     options = [f"--{name}={value}" if value else f"--{name}" for name, value in index]
     with tempfile.TemporaryDirectory(dir=user_folder()) as scratch:
-        command = [*pip_command(sys.executable), "install", "--only-binary=:all:", "--target", scratch, *options]
-        outcome = run([*command, WANTED_UV], PIP_VARIABLES, on_quiet=lambda: report.progress(None, "Still fetching uv"))
+        command = [*pip_command(sys.executable), "install", "--only-binary=:all:", "--no-deps", "--no-compile"]
+        outcome = run(
+            [*command, "--target", scratch, *options, WANTED_UV],
+            PIP_VARIABLES,
+            on_quiet=lambda: report.progress(None, "Still fetching uv"),
+        )
         for program in filter(Path.is_file, Path(scratch).glob(f"*/{_UV}")):
             _keep(program)
     return outcome
