@@ -31,18 +31,18 @@ def measure(scale: float, game: str = "PolicyBenchmark") -> Iterator[Figure]:
         (bare := Path(scratch, "bare.onnx")).write_bytes(_bare(policy))
 
         def timer(agents: int, mode: str) -> Callable[[], float]:
-            frames = max(round(scale * (20_000 if mode == "each" else 200_000) / agents), 5)
+            frames = max(round((20_000 if mode == "each" else 200_000) / agents), 5)
             program, model = (reference, bare) if mode == "each" else (batching, exported)
             return lambda: float(subprocess.check_output([program, library, model, str(agents), str(frames), mode]))
 
         modes = ("batched", "sampled", "off-thread", "each")
-        batched, sampled, off_thread, each = interleaved(*(timer(1000, mode) for mode in modes), rounds=5)
+        crowd = round(1000 * scale)
+        batched, sampled, off_thread, each = interleaved(*(timer(crowd, mode) for mode in modes), rounds=5)
         for work, ours in (("likeliest", batched), ("sampled", sampled), ("off the game thread", off_thread)):
-            is_met = ours < 1000 and each >= 5 * ours
-            yield Figure(12, f"1,000 agents, {work}", ours, "µs", each, _REFERENCE, "5x, and under 1 ms", is_met)
-        for agents in (10, 10_000):
-            ours, each = interleaved(timer(agents, "batched"), timer(agents, "each"), rounds=3)
-            yield Figure(12, f"{agents:,} agents, likeliest", ours, "µs", each, _REFERENCE)
+            is_met = ours < crowd and each >= 5 * ours
+            yield Figure(
+                12, f"{crowd:,} agents, {work}", ours, "µs", each, _REFERENCE, "5x, and under 1 µs an agent", is_met
+            )
 
 
 def _mlp() -> Policy:
