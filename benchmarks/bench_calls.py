@@ -17,10 +17,11 @@ def first(ask: Ask, work: str, size: int, count: int) -> float:
 
 
 def call_times(placement: str, scale: float, pinning: str, start: Host = host) -> Iterator[Figure]:
+    numbers = max(round(2 * scale), 2)
     side = round(256 * math.sqrt(scale))
     picture, video = (int(size * scale) // 4 * 4 for size in (224 * 224 * 3 * 4, 1920 * 1080 * 4))
     rows = [
-        (2, "Small JSON call", "json", "floor-json", "socket floor", 0, 2000, 1.6),
+        (2, f"JSON call with {numbers} numbers", "json", "floor-json", "socket floor", numbers, 2000, 1.6),
         (3, f"{side}x{side} texture to onJsonInput", "texture", "floor-texture", "JSON text", side, 10, 1 / 8),
         (4, f"Tensor of {picture / 1e6:.2f} MB", "tensor", "floor-tensor", "socket floor", picture, 300, 1.0),
         (5, f"Tensor of {video / 1e6:.1f} MB", "video", "floor-memcpy", "memcpy and a signal", video, 50, 1.3),

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import importlib
 import io
+import math
 import socket
 import subprocess
 import sys
@@ -22,7 +23,17 @@ from benchmarks.figures import Figure, interleaved, one_core
 Step = Callable[[], object]
 
 GODOT_RL = "godot-rl==0.8.2"
-WORKS = [(9, "64 arenas x 64 floats", 64, "64"), (10, "8 floats", 1, "8"), (10, "84x84x3 camera", 1, "camera")]
+SECONDS_A_TURN = 0.08
+
+
+def works(scale: float) -> list[tuple[int, str, int, str]]:
+    """Each row, its name, its arenas, and what an agent observes."""
+    arenas, floats, side = max(round(64 * scale), 2), max(round(8 * scale), 1), round(84 * math.sqrt(scale))
+    return [
+        (9, f"{arenas} arenas x 64 floats", arenas, "64"),
+        (10, f"{floats} floats", 1, str(floats)),
+        (10, f"{side}x{side}x3 camera", 1, f"camera{side}"),
+    ]
 
 
 class Contenders(contextlib.ExitStack):
@@ -46,7 +57,8 @@ class Contenders(contextlib.ExitStack):
     def raw(self) -> Step:
         connection = self.enter_context(socket.create_connection(("127.0.0.1", self._port_of("raw"))))
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        dtype, count = (np.uint8, 84 * 84 * 3) if self.observation == "camera" else (np.float32, int(self.observation))
+        size = int(self.observation.removeprefix("camera"))
+        dtype, count = (np.float32, size) if self.observation.isdigit() else (np.uint8, size * size * 3)
         count *= self.arenas
         reply = bytearray(count * np.dtype(dtype).itemsize + 6 * self.arenas)
 
@@ -93,9 +105,9 @@ def godot_client() -> Any:
     return importlib.import_module("godot_rl.core.godot_env").GodotEnv
 
 
-def rate(step: Step, arenas: int, seconds: float) -> float:
+def rate(step: Step, arenas: int) -> float:
     start, calls = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - start) < seconds:
+    while (elapsed := time.perf_counter() - start) < SECONDS_A_TURN:
         for _ in range(50):
             step()
         calls += 50
@@ -103,13 +115,13 @@ def rate(step: Step, arenas: int, seconds: float) -> float:
 
 
 def compare(
-    row: int, work: str, arenas: int, observation: str, scale: float, *, is_judged: bool, game: str = "StepBenchmark"
+    row: int, work: str, arenas: int, observation: str, *, is_judged: bool, game: str = "StepBenchmark"
 ) -> Iterator[Figure]:
     share = 0.5 if row == 9 else 0.7
     with Contenders(arenas, observation, game) as games:
         steps = [games.ours(launched=True), games.ours(launched=False), games.raw()]
         steps += [games.godot()] if row == 9 else []
-        timers = [functools.partial(rate, step, arenas, 0.08 * scale) for step in steps]
+        timers = [functools.partial(rate, step, arenas) for step in steps]
         launched, by_address, raw, *godot = interleaved(*timers, rounds=9)
     for way, ours in (("launched", launched), ("by address", by_address)):
         met = ours >= share * raw if is_judged else None
@@ -119,7 +131,7 @@ def compare(
         yield Figure(row, f"{work}, by address", by_address, "steps/s", peer, "godot-rl", "15x" * is_judged, met)
 
 
-def beside_gymnasium(arenas: int, scale: float) -> Iterator[Figure]:
+def beside_gymnasium(arenas: int) -> Iterator[Figure]:
     """A real world, whose episodes end often, through the interfaces that learners use."""
     actions = np.zeros(arenas, np.int64)
     with contextlib.ExitStack() as stack:
@@ -128,7 +140,7 @@ def beside_gymnasium(arenas: int, scale: float) -> Iterator[Figure]:
         for env in envs:
             stack.callback(env.close)
             env.reset()
-        timers = [functools.partial(rate, functools.partial(env.step, actions), arenas, 0.08 * scale) for env in envs]
+        timers = [functools.partial(rate, functools.partial(env.step, actions), arenas) for env in envs]
         theirs, *ours = interleaved(*timers)
     for interface, speed in zip(("make_vec", "make_sb3"), ours, strict=True):
         work = f"cartpole in {arenas} arenas through {interface}, pinned"
@@ -136,10 +148,9 @@ def beside_gymnasium(arenas: int, scale: float) -> Iterator[Figure]:
 
 
 def measure(scale: float) -> Iterator[Figure]:
-    for row, work, arenas, observation in WORKS:
+    for row, work, arenas, observation in works(scale):
         with one_core():
-            yield from compare(row, f"{work}, pinned", arenas, observation, scale, is_judged=True)
-        yield from compare(row, f"{work}, unpinned", arenas, observation, scale, is_judged=False)
+            yield from compare(row, f"{work}, pinned", arenas, observation, is_judged=True)
+        yield from compare(row, f"{work}, unpinned", arenas, observation, is_judged=False)
     with one_core():
-        yield from compare(9, "640 arenas x 64 floats, pinned", 640, "64", scale, is_judged=False)
-        yield from beside_gymnasium(64, scale)
+        yield from beside_gymnasium(round(64 * scale))

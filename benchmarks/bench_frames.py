@@ -17,8 +17,9 @@ def frame_costs(placement: str, scale: float, start: Host = host, *, installs: b
 
     with start(placement) as ask:
         ask("json", 0, 100)
-        yield from figures("Idle frame", ask("frames-idle", 0, 400), 0, 50)
-        yield from figures("Frame with 100 events", ask("frames-events", 0, max(1000, int(2000 * scale))), 1, 500)
+        yield from figures("Idle frame", ask("frames", 0, 400), 0, 50)
+        events = round(100 * scale)
+        yield from figures(f"Frame with {events} events", ask("frames", events, 2000), 1, 5 * max(events, 100))
     with start(placement, "keras_fit", installs=installs) as ask:
         work = f"Frame while {'installing, ' * installs}importing and training"
         yield from figures(work, ask("frames-until-trained", 0, 0), 1, 500)

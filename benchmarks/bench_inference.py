@@ -26,12 +26,12 @@ def measure(scale: float) -> Iterator[Figure]:
         layers.Flatten(),
         layers.Dense(10, "softmax"),
     ]
-    yield from _compare("MLP", keras.Sequential(mlp), scale)
-    yield from _compare("small CNN", keras.Sequential(cnn), scale)
+    for name, stack in (("MLP", mlp), ("small CNN", cnn)):
+        yield from _compare(name, keras.Sequential(stack), rows=max(round(scale), 1))
 
 
-def _compare(name: str, model: Any, scale: float) -> Iterator[Figure]:
-    x = np.random.default_rng(0).random((1, *model.input_shape[1:]), dtype=np.float32)
+def _compare(name: str, model: Any, rows: int) -> Iterator[Figure]:
+    x = np.random.default_rng(0).random((rows, *model.input_shape[1:]), dtype=np.float32)
     signature = [tf.TensorSpec(model.input_shape, name="x")]
     graph = tf.function(lambda x: model(x), input_signature=signature)
     concrete = graph.get_concrete_function()
@@ -45,7 +45,7 @@ def _compare(name: str, model: Any, scale: float) -> Iterator[Figure]:
             time.sleep(0.1)  # lets the last contender's threads stop spinning
             call()
             times = []
-            for _ in range(max(1, round(count * scale))):
+            for _ in range(count):
                 start = time.perf_counter()
                 call()
                 times.append(time.perf_counter() - start)
@@ -61,7 +61,7 @@ def _compare(name: str, model: Any, scale: float) -> Iterator[Figure]:
         timer(lambda: compiled(x).numpy(), 100),
         timer(lambda: model.predict_on_batch(x), 100),
     )
-    work, best = f"One prediction, {name}", min(tensorflow)
+    work, best = f"A batch of {rows}, {name}", min(tensorflow)
     yield Figure(8, work, ours, "µs", floor, "raw ONNX Runtime", "at most 1.2x + 5 µs", ours <= 1.2 * floor + 5)
     yield Figure(8, work, ours, "µs", best, "TensorFlow's best path", "at least 2x faster", 2 * ours <= best)
     yield Figure(8, work, ours, "µs", predict, "model.predict")

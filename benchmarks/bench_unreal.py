@@ -41,9 +41,9 @@ def figures(scale: float) -> Iterator[Figure]:
     yield from bench_calls.calls_while_training("embedded", component)
     yield from converters(scale)
     with one_core():
-        for row, work, arenas, observation in bench_environments.WORKS:
+        for row, work, arenas, observation in bench_environments.works(scale):
             yield from bench_environments.compare(
-                row, f"{work}, pinned", arenas, observation, scale, is_judged=True, game="unreal_steps"
+                row, f"{work}, pinned", arenas, observation, is_judged=True, game="unreal_steps"
             )
     yield from bench_policy.measure(scale, "unreal_policy")
 

@@ -17,8 +17,8 @@ class Answers(TFPluginAPI):
     def onTensorInput(self, tensor: Any) -> int:
         return len(tensor)
 
-    def sendHundredEvents(self, _: str) -> None:
-        for number in range(100):
+    def sendEvents(self, count: str) -> None:
+        for number in range(int(count)):
             self.callEvent("Step", {"step": number, "loss": 0.5}, True)
 
     def onBeginTraining(self) -> None:

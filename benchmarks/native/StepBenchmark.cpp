@@ -1,5 +1,5 @@
 // The game's side of bench_environments.py. Its arguments: KIND ARENAS OBSERVATION, where OBSERVATION is a count of
-// floats or "camera", and KIND is
+// floats, or "camera" and its side as in "camera84", and KIND is
 //   game       the core, with a game's flags
 //   raw        the floor: the same numbers over blocking TCP, with no header and no checks
 //   godot PORT what godot-rl's client expects, encoded once beforehand so that only the client's cost counts
@@ -19,15 +19,23 @@ namespace {
 using namespace tfue;
 
 constexpr std::size_t kActionSize = 2;
-constexpr std::size_t kCameraBytes = 84 * 84 * 3;
+
+/// An agent has floats or a square camera.
+struct Observation {
+  std::size_t floats = 0;
+  std::int64_t side = 0;
+
+  std::size_t cameraBytes() const { return static_cast<std::size_t>(side * side * 3); }
+};
 
 class StillAgent final : public Agent {
  public:
-  explicit StillAgent(std::size_t floats) : values_(floats, 0.25F), pixels_(floats == 0 ? kCameraBytes : 0, 7) {}
+  explicit StillAgent(Observation size)
+      : side_(size.side), values_(size.floats, 0.25F), pixels_(size.cameraBytes(), 7) {}
 
   Result<AgentDescription> describe() override {
     const Field seen =
-        values_.empty() ? Field::bytes("camera", {84, 84, 3}) : Field::box("state", {std::ssize(values_)});
+        values_.empty() ? Field::bytes("camera", {side_, side_, 3}) : Field::box("state", {std::ssize(values_)});
     return AgentDescription{
         .name = "agent", .observations = {seen}, .actions = {Field::box("move", {kActionSize}, -1, 1)}};
   }
@@ -42,6 +50,7 @@ class StillAgent final : public Agent {
   Outcome judge() override { return {.reward = reward_}; }
 
  private:
+  std::int64_t side_;
   std::vector<float> values_;
   std::vector<std::uint8_t> pixels_;
   float reward_ = 0;
@@ -52,9 +61,9 @@ void announce(std::uint16_t port) {
   std::fflush(stdout);
 }
 
-int runGame(std::size_t arenas, std::size_t floats, std::span<const std::string> flags) {
+int runGame(std::size_t arenas, Observation observation, std::span<const std::string> flags) {
   AgentList agents;
-  while (agents.size() < arenas) agents.push_back(std::make_shared<StillAgent>(floats));
+  while (agents.size() < arenas) agents.push_back(std::make_shared<StillAgent>(observation));
   const Result<TrainerSettings> settings = withCommandLine({.port = 0, .timing = {1, 0.02}}, flags);
   const auto link = TrainerLink::open(*settings, {.findAgents = [&] { return agents; }});
   if (!link) return 1;
@@ -72,7 +81,7 @@ bool receiveExactly(int socket, void* buffer, std::size_t size) {
   return recv(socket, buffer, size, MSG_WAITALL) == static_cast<ssize_t>(size);
 }
 
-int runRaw(std::size_t arenas, std::size_t floats) {
+int runRaw(std::size_t arenas, Observation observation) {
   const Result<Socket> listener = Socket::listen("127.0.0.1", 0);
   announce(listener->localPort());
   listener->waitUntilReadable(Seconds(60));
@@ -80,7 +89,7 @@ int runRaw(std::size_t arenas, std::size_t floats) {
   const int socket = blocking(*client);
   std::vector<float> actions(arenas * kActionSize);
   // Each arena's observation, reward and two flags.
-  const std::vector<char> reply(arenas * ((floats == 0 ? kCameraBytes : 4 * floats) + 6));
+  const std::vector<char> reply(arenas * (observation.cameraBytes() + 4 * observation.floats + 6));
   while (receiveExactly(socket, actions.data(), 4 * actions.size())) send(socket, reply.data(), reply.size(), 0);
   return 0;
 }
@@ -126,8 +135,11 @@ int runGodot(std::size_t arenas, std::size_t floats, const std::string& port) {
 int main(int count, char** values) {
   const std::vector<std::string> arguments(values + 1, values + count);
   const std::size_t arenas = std::stoul(arguments[1]);
-  const std::size_t floats = arguments[2] == "camera" ? 0 : std::stoul(arguments[2]);
-  if (arguments[0] == "raw") return runRaw(arenas, floats);
-  if (arguments[0] == "godot") return runGodot(arenas, floats, arguments[3]);
-  return runGame(arenas, floats, arguments);
+  constexpr std::string_view kCamera = "camera";
+  const Observation observation = arguments[2].starts_with(kCamera)
+                                      ? Observation{.side = std::stol(arguments[2].substr(kCamera.size()))}
+                                      : Observation{.floats = std::stoul(arguments[2])};
+  if (arguments[0] == "raw") return runRaw(arenas, observation);
+  if (arguments[0] == "godot") return runGodot(arenas, observation.floats, arguments[3]);
+  return runGame(arenas, observation, arguments);
 }

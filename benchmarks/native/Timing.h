@@ -9,7 +9,6 @@
 #include <iostream>
 #include <random>
 #include <string>
-#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -17,7 +16,12 @@
 
 namespace tfue {
 
-inline constexpr std::string_view kSmallJson = R"({"a":1.5,"b":2})";
+/// An object of two numbers, or of more.
+inline std::string smallJson(std::size_t numbers = 2) {
+  std::string text = R"({"a":1.5,"b":2)";
+  for (std::size_t index = 2; index < numbers; ++index) text += ",\"n" + std::to_string(index) + "\":1.5";
+  return text + "}";
+}
 
 [[noreturn]] inline void fail(const std::string& why) {
   std::fprintf(stderr, "%s\n", why.c_str());

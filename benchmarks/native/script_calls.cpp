@@ -74,9 +74,9 @@ class Bench final : HostListener, ScriptListener {
   }
 
   template <typename IsOver>
-  void runFrames(Seconds frameTime, std::string_view function, IsOver isOver) {
+  void runFrames(Seconds frameTime, std::size_t events, IsOver isOver) {
     const auto frame = [&] {
-      if (!function.empty()) script_->callFunction(function, "");
+      if (events > 0) script_->callFunction("sendEvents", std::to_string(events));
       host_.tick();
     };
     printFrameTimes(frameTime, frame, isOver);
@@ -118,8 +118,9 @@ void serve(Bench& bench, Floor& floor, const std::string& work, std::size_t size
   const std::span<const std::byte> bytes = std::as_bytes(std::span(content));
   const ImageView image{PixelFormat::Bgra8, size, size, content};
   const TensorView tensor{ElementType::Float32, {static_cast<std::int64_t>(size / 4)}, bytes};
-  const auto small = std::as_bytes(std::span(kSmallJson));
-  const auto sendSmall = [](Script& script) { return script.sendJson(kSmallJson); };
+  const std::string json = smallJson(work.ends_with("json") ? size : 0);
+  const auto small = std::as_bytes(std::span(json));
+  const auto sendSmall = [&](Script& script) { return script.sendJson(json); };
   const auto hasRun = [count](std::size_t frames) { return frames >= count; };
 
   if (work == "json") {
@@ -140,11 +141,11 @@ void serve(Bench& bench, Floor& floor, const std::string& work, std::size_t size
   } else if (work == "floor-memcpy") {
     const std::unique_ptr<SharedMemory> memory = must(SharedMemory::create(size));
     std::cout << floor.time(small, false, count, [&] { std::memcpy(memory->bytes().data(), bytes.data(), size); });
-  } else if (work == "frames-idle" || work == "frames-events") {
-    bench.runFrames(Seconds(0.005), work == "frames-idle" ? "" : "sendHundredEvents", hasRun);
+  } else if (work == "frames") {
+    bench.runFrames(Seconds(0.005), size, hasRun);
   } else if (work == "frames-until-trained") {
     bench.script().beginTraining();
-    bench.runFrames(Seconds(1.0 / 60), "", [&](std::size_t) { return bench.script().pendingCalls() == 0; });
+    bench.runFrames(Seconds(1.0 / 60), 0, [&](std::size_t) { return bench.script().pendingCalls() == 0; });
   } else if (work == "train") {
     bench.script().beginTraining();
   } else {

@@ -24,7 +24,7 @@ class FCaller {
   }
 
   void Serve(const std::string& Work, int32 Size, std::size_t Count) {
-    const FString Small = StandIn::Widen(tfue::kSmallJson).c_str();
+    const FString Small = StandIn::Widen(tfue::smallJson(Work == "json" ? Size : 0)).c_str();
     const auto HasRun = [Count](std::size_t Frames) { return Frames >= Count; };
     const auto Tick = [] { StandIn::Tick(); };
     if (Work == "json" || Work == "json-each-frame") {
@@ -39,10 +39,11 @@ class FCaller {
       const FTensorFlowImageOptions Options{.Channels = ETensorFlowChannels::RGBA, .Range = ETensorFlowRange::Bytes};
       UTexture2D* Texture = NoiseTexture(1920, Size / 4 / 1920);
       PrintTime(Count, [&] { Component->SendTextureInput(Texture, Options); });
-    } else if (Work == "frames-idle") {
-      tfue::printFrameTimes(tfue::Seconds(0.005), Tick, HasRun);
-    } else if (Work == "frames-events") {
-      const auto Frame = [&] { Component->CallCustomFunction(TEXT("sendHundredEvents"), {}, nullptr), Tick(); };
+    } else if (Work == "frames") {
+      const auto Frame = [&] {
+        if (Size > 0) Component->CallCustomFunction(TEXT("sendEvents"), FString::FromInt(Size), nullptr);
+        Tick();
+      };
       tfue::printFrameTimes(tfue::Seconds(0.005), Frame, HasRun);
     } else if (Work == "frames-until-trained") {
       Component->BeginTraining();

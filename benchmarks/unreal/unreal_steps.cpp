@@ -16,7 +16,10 @@ int main(int Count, char** Arguments) {
   const int32 Senses = std::atoi(Arguments[3]);
   for (int32 Arena = std::atoi(Arguments[2]); Arena > 0; --Arena) {
     AActor* Actor = NewAgent(World, Senses, 2)->GetOwner();
-    if (Senses == 0) NewObject<UTensorFlowCameraSensor>(Actor);
+    if (Senses == 0) {
+      UTensorFlowCameraSensor* Camera = NewObject<UTensorFlowCameraSensor>(Actor);
+      Camera->Width = Camera->Height = std::atoi(Arguments[3] + std::strlen("camera"));
+    }
   }
   UTensorFlowAgentSubsystem* Training = World->GetSubsystem<UTensorFlowAgentSubsystem>();
   Training->SetTiming(1, 0.02);
