@@ -28,9 +28,10 @@ PACKAGES = {
 
 def run(tool: str, *arguments: str | Path) -> None:
     """Run a program from .venv in the repository's root, and end with its status if it fails."""
+    output = sys.__stderr__ if tool == "cmake" else None  # A build must not spoil the output of `bench --json`.
     environment = os.environ | {"PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}", "VIRTUAL_ENV": str(VENV)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # With it, every import of TensorFlow takes four times as long.
-    if status := subprocess.call([TOOLS / tool, *arguments], cwd=ROOT, env=environment):
+    if status := subprocess.call([TOOLS / tool, *arguments], cwd=ROOT, env=environment, stdout=output):
         sys.exit(status)
 
 

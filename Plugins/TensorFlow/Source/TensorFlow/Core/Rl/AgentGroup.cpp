@@ -1,6 +1,7 @@
 #include "Core/Rl/AgentGroup.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <optional>
 
@@ -26,14 +27,20 @@ Status validateChoices(const char* role, const Field& field, std::span<const flo
   return Done{};
 }
 
-Status validateValues(const char* role, const Field& field, std::span<const float> values) {
-  // No early exit, so that the loop is vectorised.
-  std::uint32_t faults = 0;
-  for (const float value : values) faults |= isFiniteNumber(value) ? 0U : 1U;
-  if (faults != 0) {
-    const auto fault = std::ranges::find_if_not(values, isFiniteNumber);
-    return Failure{describeValue(role, field, static_cast<std::size_t>(fault - values.begin()), *fault) + "."};
-  }
+Failure blameNonFinite(const char* role, const Field& field, std::span<const float> values) {
+  const auto fault = std::ranges::find_if_not(values, isFiniteNumber);
+  return {describeValue(role, field, static_cast<std::size_t>(fault - values.begin()), *fault) + "."};
+}
+
+// Only an exponent of all ones carries into the sign. There is no early exit, so that the loop is vectorised.
+bool areFinite(std::span<const float> values) {
+  std::uint32_t carries = 0;
+  for (const float value : values) carries |= (std::bit_cast<std::uint32_t>(value) & 0x7F800000U) + 0x00800000U;
+  return carries >> 31 == 0;
+}
+
+inline Status validateValues(const char* role, const Field& field, std::span<const float> values) {
+  if (!areFinite(values)) return blameNonFinite(role, field, values);
   if (field.kind == FieldKind::Box) return Done{};
   return validateChoices(role, field, values);
 }

@@ -33,7 +33,8 @@ struct AgentDescription {
 };
 
 /// In rising order of precedence.
-enum class Ending : std::uint8_t {
+// This wide, so that GCC returns an Outcome in registers, and does not stall on the stack.
+enum class Ending : std::uint64_t {
   None,
   Truncated,   ///< The episode is cut short, though the task could go on.
   Terminated,  ///< The task has ended, in success or failure.
