@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "Core/Rl/Numbers.h"
 #include "Core/Rl/TrainerLink.h"
+#include "Core/Values/Floats.h"
 
 namespace {
 

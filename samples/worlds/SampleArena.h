@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "Core/Rl/AgentHooks.h"
-#include "Core/Rl/Numbers.h"
 #include "Core/Rl/SeededRandom.h"
+#include "Core/Values/Floats.h"
 #include "Sprites.h"
 
 // The sample worlds are headers only, so that the player and an Unreal game module can both compile them.

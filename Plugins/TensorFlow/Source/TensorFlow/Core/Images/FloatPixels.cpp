@@ -1,6 +1,7 @@
 #include "Core/Images/FloatPixels.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <string>
 
@@ -13,9 +14,9 @@ namespace {
 /// Without a branch, so that loops over it vectorise.
 std::uint32_t byteOf(float value) {
   constexpr std::int32_t kOne = 0x3F800000, kInfinity = 0x7F800000;
-  const auto bits = bitsOf<std::int32_t>(value);
+  const auto bits = std::bit_cast<std::int32_t>(value);
   const std::int32_t isKept = -static_cast<std::int32_t>((bits > 0) & (bits <= kInfinity));
-  const auto clamped = bitsOf<float>((bits < kOne ? bits : kOne) & isKept);
+  const auto clamped = std::bit_cast<float>((bits < kOne ? bits : kOne) & isKept);
   return static_cast<std::uint32_t>(static_cast<std::int32_t>(clamped * 255.0f + 0.5f));
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "Core/Policy/PolicyMetadata.h"
-#include "Core/Rl/Numbers.h"
+#include "Core/Values/Floats.h"
 
 namespace tfue {
 namespace {

@@ -1,11 +1,10 @@
 #include "Core/Rl/AgentGroup.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <optional>
 
-#include "Core/Rl/Numbers.h"
+#include "Core/Values/Floats.h"
 
 namespace tfue {
 namespace {
@@ -28,15 +27,8 @@ Status validateChoices(const char* role, const Field& field, std::span<const flo
 }
 
 Failure blameNonFinite(const char* role, const Field& field, std::span<const float> values) {
-  const auto fault = std::ranges::find_if_not(values, isFiniteNumber);
+  const auto fault = std::ranges::find_if(values, [](float value) { return !isFinite(value); });
   return {describeValue(role, field, static_cast<std::size_t>(fault - values.begin()), *fault) + "."};
-}
-
-// Only an exponent of all ones carries into the sign. There is no early exit, so that the loop is vectorised.
-bool areFinite(std::span<const float> values) {
-  std::uint32_t carries = 0;
-  for (const float value : values) carries |= (std::bit_cast<std::uint32_t>(value) & 0x7F800000U) + 0x00800000U;
-  return carries >> 31 == 0;
 }
 
 inline Status validateValues(const char* role, const Field& field, std::span<const float> values) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "Core/Rl/Numbers.h"
+#include "Core/Values/Floats.h"
 
 namespace tfue {
 namespace {
@@ -16,7 +16,7 @@ Status validateBounds(const Field& field) {
     return Failure{"needs one pair of bounds, or a pair for each of its values."};
   }
   for (std::size_t index = 0; index < field.low.size(); ++index) {
-    if (isNotANumber(field.low[index]) || isNotANumber(field.high[index]) || field.low[index] > field.high[index]) {
+    if (isNan(field.low[index]) || isNan(field.high[index]) || field.low[index] > field.high[index]) {
       return Failure{"has the bounds " + numberText(field.low[index]) + " to " + numberText(field.high[index]) + "."};
     }
   }

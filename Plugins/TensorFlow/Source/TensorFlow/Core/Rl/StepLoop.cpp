@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "Core/Rl/Numbers.h"
+#include "Core/Values/Floats.h"
 
 namespace tfue {
 namespace {
@@ -37,7 +37,7 @@ Status StepLoop::reset(std::span<const std::int64_t> seeds) {
 
 Status StepLoop::beginStep(StepTiming timing, AutoReset autoReset) {
   if (!hasStarted_) return Failure{"Reset before the first step, and after an agent's error."};
-  if (timing.ticks < 1 || timing.ticks > kMaxTicksPerStep || !isFiniteNumber(static_cast<float>(timing.delta)) ||
+  if (timing.ticks < 1 || timing.ticks > kMaxTicksPerStep || !isFinite(static_cast<float>(timing.delta)) ||
       timing.delta <= 0) {
     return Failure{"A step needs from 1 to " + std::to_string(kMaxTicksPerStep) + " ticks and a delta above 0."};
   }
@@ -104,7 +104,7 @@ Status StepLoop::judge() {
     const RosterEntry& agent = roster_.agents[index];
     if (!isActive(agent)) continue;
     const Outcome outcome = agent.hooks->judge();
-    if (const float sum = outcome.reward + outcome.teamReward; !isFiniteNumber(sum)) {
+    if (const float sum = outcome.reward + outcome.teamReward; !isFinite(sum)) {
       return agent.blame({"its reward is " + numberText(sum) + "."});
     }
     roster_.groups[agent.group].rewards[agent.row] += outcome.reward;
@@ -209,7 +209,7 @@ Status StepLoop::end(std::size_t index, bool isTerminated) {
   if (progress_[index].isRemoved) return Done{};
   progress_[index].metrics = agent.hooks->metrics();
   for (const auto& [name, value] : progress_[index].metrics) {
-    if (!isFiniteNumber(static_cast<float>(value))) {
+    if (!isFinite(static_cast<float>(value))) {
       return agent.blame({"its metric '" + name + "' is " + numberText(value) + "."});
     }
   }

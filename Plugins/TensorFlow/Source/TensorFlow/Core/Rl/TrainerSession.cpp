@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "Core/Rl/Numbers.h"
 #include "Core/Rl/StepMessages.h"
+#include "Core/Values/Floats.h"
 
 namespace tfue {
 namespace {
@@ -109,7 +109,7 @@ Status TrainerSession::accessProperty(const Frame& request, std::vector<std::byt
       originalValues_.try_emplace(places[index], row(values, index).begin(), row(values, index).end());
   }
   for (std::size_t index = 0; index < places.size() && !wanted.empty(); ++index) {
-    if (isNotANumber(static_cast<float>(wanted[index * size]))) continue;
+    if (isNan(static_cast<float>(wanted[index * size]))) continue;
     const RosterEntry& agent = agents[places[index].first];
     const Status written = agent.hooks->writeProperty(places[index].second, row(wanted, index));
     if (!written) return agent.blame(written.failure());

@@ -1,30 +1,40 @@
 #pragma once
 
+#include <bit>
+#include <charconv>
 #include <cstdint>
-#include <cstring>
+#include <span>
+#include <string>
 
 namespace tfue {
 
 // These read the bits, because an engine built with fast floating point may assume that no value is NaN.
 
-template <typename Bits, typename Float>
-Bits bitsOf(Float value) {
-  static_assert(sizeof(Bits) == sizeof(Float));
-  Bits bits;
-  std::memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
 inline bool isFinite(float value) {
-  return (bitsOf<std::uint32_t>(value) >> 23 & 0xFF) != 0xFF;
+  return (std::bit_cast<std::uint32_t>(value) >> 23 & 0xFF) != 0xFF;
 }
 
 inline bool isFinite(double value) {
-  return (bitsOf<std::uint64_t>(value) >> 52 & 0x7FF) != 0x7FF;
+  return (std::bit_cast<std::uint64_t>(value) >> 52 & 0x7FF) != 0x7FF;
 }
 
 inline bool isNan(float value) {
-  return (bitsOf<std::int32_t>(value) & 0x7FFFFFFF) > 0x7F800000;
+  return (std::bit_cast<std::int32_t>(value) & 0x7FFFFFFF) > 0x7F800000;
+}
+
+inline bool areFinite(std::span<const float> values) {
+  // Only an exponent of all ones carries into the sign. With no early exit, the loop is vectorised.
+  std::uint32_t carries = 0;
+  for (const float value : values) carries |= (std::bit_cast<std::uint32_t>(value) & 0x7F800000U) + 0x00800000U;
+  return carries >> 31 == 0;
+}
+
+/// The shortest text that reads back as this number, in any locale.
+template <typename Number>
+std::string numberText(Number value) {
+  if (isNan(static_cast<float>(value))) return "NaN";
+  char text[32];
+  return std::string(text, std::to_chars(text, text + sizeof text, value).ptr);
 }
 
 }  // namespace tfue
