@@ -22,7 +22,7 @@ int main(int Count, char** Arguments) {
     }
   }
   UTensorFlowAgentSubsystem* Training = World->GetSubsystem<UTensorFlowAgentSubsystem>();
-  Training->SetTiming(1, 0.02);
+  Training->SetTiming(1, 1.0 / 60);
   World->StandInBeginPlay();
   DriveAgents(World);
   std::cout << Training->GetPort() << std::endl;

@@ -20,7 +20,10 @@ def editor(native, tmp_path, monkeypatch, request):
     if getattr(request, "param", False):
         monkeypatch.setenv("REFUSES_TO_PAUSE", "1")
     command = [native("unreal-cases"), "EditorGame"]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+    with (
+        (tmp_path / "log").open("w") as log,
+        subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=log, text=True) as process,
+    ):
         process.address = "127.0.0.1:" + process.stdout.readline().split()[1]
         yield process
         process.kill()
@@ -45,6 +48,14 @@ def test_the_editor_gets_frames_while_it_waits_and_is_as_before_afterwards(edito
         assert next(line for line in editor.stdout if line != "held\n") == "free\n"
 
 
+def test_a_delta_that_the_level_cuts_short_is_reported_once(editor, tmp_path):
+    for delta, warnings in ((0.25, 0), (0.5, 1)):
+        with tfue.rl.make(editor.address, delta=delta) as env:
+            env.reset()
+            env.step(0)
+        assert (tmp_path / "log").read_text().count("a tick lasted") == warnings
+
+
 def test_engine2learn_sets_properties_of_actors_structs_and_components(editor):
     env = tfue.rl.UE4Env(int(editor.address.rpartition(":")[2]))
     env.connect()
@@ -53,7 +64,7 @@ def test_engine2learn_sets_properties_of_actors_structs_and_components(editor):
     with pytest.raises(TfueError, match="Agent Walker in arena 0: the value does not fit the property 'Goal'"):
         env.set(("Walker:Goal", 256))
     assert env.game.get("Goal") == 7
-    assert env.step(delta_time=0.5, num_ticks=3)["Walker:Place"] == pytest.approx([1.5, 0, 0])
+    assert env.step(delta_time=0.25, num_ticks=6)["Walker:Place"] == pytest.approx([1.5, 0, 0])
     env.disconnect()
 
 

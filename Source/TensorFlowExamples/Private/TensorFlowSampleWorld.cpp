@@ -10,15 +10,20 @@
 #include "Materials/MaterialInterface.h"
 #include "Rl/TensorFlowAgentComponent.h"
 #include "Rl/TensorFlowAgentSubsystem.h"
+#include "UObject/ConstructorHelpers.h"
 #include "worlds/SampleWorlds.h"
 
 ATensorFlowSampleWorld::ATensorFlowSampleWorld() {
   PrimaryActorTick.bCanEverTick = true;
   RootComponent = CreateDefaultSubobject<USceneComponent>(TEXT("Root"));
-  // Each is a metre across.
-  Cube = LoadObject<UStaticMesh>(nullptr, TEXT("/Engine/BasicShapes/Cube.Cube"));
-  Sphere = LoadObject<UStaticMesh>(nullptr, TEXT("/Engine/BasicShapes/Sphere.Sphere"));
-  Paint = LoadObject<UMaterialInterface>(nullptr, TEXT("/Engine/BasicShapes/BasicShapeMaterial.BasicShapeMaterial"));
+  // Static, because a level may construct its actors on the loading thread. Each shape is a metre across.
+  static ConstructorHelpers::FObjectFinder<UStaticMesh> CubeAsset(TEXT("/Engine/BasicShapes/Cube.Cube"));
+  static ConstructorHelpers::FObjectFinder<UStaticMesh> SphereAsset(TEXT("/Engine/BasicShapes/Sphere.Sphere"));
+  static ConstructorHelpers::FObjectFinder<UMaterialInterface> PaintAsset(
+      TEXT("/Engine/BasicShapes/BasicShapeMaterial.BasicShapeMaterial"));
+  Cube = CubeAsset.Object;
+  Sphere = SphereAsset.Object;
+  Paint = PaintAsset.Object;
 }
 
 void ATensorFlowSampleWorld::BeginPlay() {

@@ -118,6 +118,11 @@ CASE(WithoutMultithreadingTheAnswerComesInsideTheCall) {
     Play.Heard->push_back("Callback " + Case::Show(Outer.Text));
   });
   EXPECT(*Play.Heard == std::vector<std::string>{"Results 2", "Callback 1"});
+
+  Play.Heard->clear();
+  UTexture2D* Texture = Case::NewTexture(1, 1, PF_G8, {255});
+  Play->SendJsonInputTexture(Texture, false, false, [&](const auto&) { Play->SendJsonInputTexture(Texture); });
+  EXPECT_EQUAL(Play.Next(), R"(Results {"pixels":[1.0],"size":{"x":1,"y":1}})");
 }
 
 CASE(AsyncNodesGetTheirOwnAnswers) {
@@ -232,6 +237,7 @@ CASE(ALargePictureReachesNumpyAsOneBuffer) {
         return [picture.shape, str(picture.dtype), picture.flags.c_contiguous, picture[-1, -1], picture.sum()])");
   Play.Begin();
   UTexture2D* Texture = UTexture2D::CreateTransient(1600, 1200, PF_B8G8R8A8);
+  Case::BytesOf(Texture).Init(0, 1600 * 1200 * 4);
   Case::BytesOf(Texture)[1600 * 1200 * 4 - 2] = 9;
   Play->SendTextureInput(Texture, {.Channels = ETensorFlowChannels::RGBA, .Range = ETensorFlowRange::Bytes});
   EXPECT_EQUAL(Play.Next(), R"(Results [[1200,1600,4],"uint8",true,[9,0,0,0],9])");
@@ -269,7 +275,7 @@ CASE(ACameraStreamThatCannotSeeStopsWithOneError) {
   Play->StartCameraStream(nullptr, {});
   EXPECT_EQUAL(Play.Next(), "Error The camera stream's render target is None.");
   Play->StartCameraStream(Case::NewTarget(1, 1, PF_R32_FLOAT, {0, 0, 0, 0}), {});
-  EXPECT_CONTAINS(Play.Next(), "Error A camera stream needs a render target of the format");
+  EXPECT_CONTAINS(Play.Next(), "its format must be R8, RGBA8");
   FApp::bStandInCanRender = false;
   Play->StartCameraStream(Case::NewTarget(1, 1, PF_B8G8R8A8, {0, 0, 0, 0}), {});
   EXPECT_CONTAINS(Play.Next(), "the game does not render");

@@ -57,6 +57,8 @@ CASE(UnreadableTexturesGiveNothingAndSayWhy) {
   EXPECT_CONTAINS(StandIn::Logged, "neither a 2D texture nor a 2D render target");
   EXPECT(!UConvert::Conv_RenderTargetTextureToTexture2D(NewObject<UTextureRenderTarget2D>()));
   EXPECT_CONTAINS(StandIn::Logged, "it has no size");
+  EXPECT(UConvert::TextureToTensor(Case::NewTarget(1, 1, PF_R32_FLOAT, {0, 0, 0, 0}), {}).Values.IsEmpty());
+  EXPECT_CONTAINS(StandIn::Logged, "its format must be R8, RGBA8");
 }
 
 CASE(FloatsAreClampedAndRoundedIntoATexture) {

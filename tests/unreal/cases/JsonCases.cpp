@@ -136,6 +136,7 @@ CASE(GettersFollowAPath) {
   EXPECT(!UJson::GetJsonNumber(Json, u"scores.2", Number) && Number == 0);
   EXPECT(!UJson::GetJsonInteger(Json, u"scores.0.0", Whole));
   EXPECT(!UJson::GetJsonFloatArray(Json, u"rows", Floats) && Floats.IsEmpty());
+  EXPECT(!UJson::GetJsonFloatArray(u"[1, 1e39]", u"", Floats));
   EXPECT_EQUAL(StandIn::Logged, u"");
   EXPECT(!UJson::GetJsonNumber(u"{'a': 1}", u"a", Number));
   EXPECT_CONTAINS(StandIn::Logged, "expected a name in double quotes at character 2");

@@ -1,7 +1,6 @@
 #pragma once
 
 // Evidence: Llama-Unreal, RuntimeAudioImporter, and Epic's page on the module.
-// Unconfirmed: that the AudioCapture plugin gives Linux a device.
 
 #include "CoreMinimal.h"
 

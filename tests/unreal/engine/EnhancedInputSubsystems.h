@@ -1,6 +1,6 @@
 #pragma once
 
-// Evidence: Cog, and Epic's page on IEnhancedInputSubsystemInterface. Unconfirmed: that an injection lasts one tick.
+// Evidence: Cog, and Epic's page on IEnhancedInputSubsystemInterface.
 
 #include "InputAction.h"
 

@@ -1,18 +1,16 @@
 #pragma once
 
-// Evidence: CARLA, and Epic's page on the class. Unconfirmed: that Lock belongs on the render thread.
+// Evidence: Epic's pages on the class, for 5.4 and later, and CARLA.
 
 #include "RHICommandList.h"
 #include "RenderingThread.h"
-
-struct FResolveRect {};
 
 /// A copy is ready two frames later, with each row padded by three pixels.
 class FRHIGPUTextureReadback {
  public:
   explicit FRHIGPUTextureReadback(FName) {}
-  void EnqueueCopy(FRHICommandList&, FRHITexture* Source, FResolveRect) {
-    const FIntPoint Size = Source->GetSizeXY();
+  void EnqueueCopy(FRHICommandList&, FRHITexture* Source, const FIntVector& /*Position*/, uint32 /*Slice*/,
+                   const FIntVector& Size) {
     check(StandIn::bIsRenderThread && !bLocked && (Pitch == 0 || Pitch == Size.X + 3));
     Pitch = Size.X + 3;
     const int32 Row = Source->StandInBytes.Num() / Size.Y, PaddedRow = Row / Size.X * Pitch;

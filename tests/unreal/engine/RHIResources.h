@@ -7,7 +7,12 @@ struct FIntPoint {
   int32 X, Y;
 };
 
-// Evidence: Tempo, and open projects for GetSizeXY.
+struct FIntVector {
+  FIntVector(int32 InX, int32 InY, int32 InZ) : X(InX), Y(InY), Z(InZ) {}
+  int32 X, Y, Z;
+};
+
+// Evidence: Tempo.
 class FRHITexture {
  public:
   EPixelFormat GetFormat() const { return StandInFormat; }

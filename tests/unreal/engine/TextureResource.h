@@ -55,8 +55,8 @@ class FTextureRenderTargetResource {
   bool Read(TArray<T>& Out, EPixelFormat Format) {
     ++StandInStalls;
     FlushRenderingCommands();
-    StandIn::FrameNumber += 2;  // The GPU catches up.
-    if (StandInTexture.GetFormat() != Format) return false;
+    StandIn::FrameNumber += 2;                    // The GPU catches up.
+    check(StandInTexture.GetFormat() == Format);  // Nothing is converted here.
     Out = {reinterpret_cast<T*>(StandInTexture.StandInBytes.GetData()),
            StandInTexture.StandInSize.X * StandInTexture.StandInSize.Y};
     return true;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Evidence: Tempo, Unreal_mcp, Epic's page on AddMenuEntry, and open projects for AddSection.
+// Evidence: Tempo, Unreal_mcp, and Epic's page on AddMenuEntry.
 
 #include "Framework/Commands/UIAction.h"
 #include "Textures/SlateIcon.h"

@@ -12,14 +12,14 @@ class UActorComponent : public UObject {
   virtual void EndPlay(const EEndPlayReason::Type) { bBegun = false; }
   virtual void TickComponent(float, ELevelTick, FActorComponentTickFunction*) {}
   bool HasBegunPlay() const { return bBegun; }
-  AActor* GetOwner() const;
+  AActor* GetOwner() const { return StandInOwner; }
   /// Begins play if the owner has.
   void RegisterComponent();
   void DestroyComponent();
-  void MarkRenderStateDirty() { ++StandInRedraws; }
+  void MarkRenderStateDirty() {}
 
   FActorComponentTickFunction PrimaryComponentTick;
-  int32 StandInRedraws = 0;
+  AActor* StandInOwner = nullptr;
 
  private:
   bool bBegun = false;

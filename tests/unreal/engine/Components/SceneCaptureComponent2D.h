@@ -1,6 +1,6 @@
 #pragma once
 
-// Evidence: UnrealRoboticsLab, Cosys-AirSim. Unconfirmed: that SCS_SceneDepth puts centimetres in red.
+// Evidence: UnrealRoboticsLab, Cosys-AirSim.
 
 #include "Components/SceneComponent.h"
 

@@ -57,9 +57,7 @@ class TArray {
   void Append(const TArray& Other) { Items.insert(Items.end(), Other.begin(), Other.end()); }
   void Init(const T& Item, Size Count) { Items.assign(Count, Item); }
   void SetNum(Size Count) { Items.resize(Count, T()); }
-  void SetNumZeroed(Size Count) { SetNum(Count); }
   void SetNumUninitialized(Size Count) { Items.resize(Count); }
-  void Reserve(Size Count) { Items.reserve(Count); }
   void Remove(const T& Item) { std::erase(Items, Item); }
   void RemoveAt(Size Index) { check(IsValidIndex(Index)), Items.erase(Items.begin() + Index); }
   /// As the engine's, it hands the predicate the objects that an array of pointers points to.

@@ -3,6 +3,7 @@
 // Evidence: cesium-unreal (dynamic delegates), Tempo and Unreal_mcp (native ones).
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 struct FDelegateHandle {
@@ -26,18 +27,23 @@ namespace StandIn {
 template <typename... Arguments>
 class TEvent {
  public:
-  bool IsBound() const { return !Handlers.empty(); }
   void Broadcast(Arguments... Values) const {
-    for (const auto& Handler : std::vector(Handlers)) Handler.second(Values...);
+    if (!Handlers) return;
+    const std::shared_ptr<const FHandlers> Current = Handlers;  // A handler may change the list.
+    for (const auto& Handler : *Current) Handler.second(Values...);
   }
   /// How a test does what a Blueprint's event node does.
   FDelegateHandle StandInListen(std::function<void(Arguments...)> Handler) {
-    Handlers.emplace_back(++Count, std::move(Handler));
+    Edit().emplace_back(++Count, std::move(Handler));
     return {Count};
   }
 
  protected:
-  std::vector<std::pair<int, std::function<void(Arguments...)>>> Handlers;
+  using FHandlers = std::vector<std::pair<int, std::function<void(Arguments...)>>>;
+  FHandlers& Edit() { return *(Handlers = std::make_shared<FHandlers>(Handlers ? *Handlers : FHandlers())); }
+
+ private:
+  std::shared_ptr<FHandlers> Handlers;
   int Count = 0;
 };
 
@@ -51,7 +57,7 @@ struct TNativeEvent : TEvent<Arguments...> {
   }
   FDelegateHandle AddUObject(auto* Object, auto Method) { return AddRaw(Object, Method); }
   void Remove(FDelegateHandle Handle) {
-    std::erase_if(this->Handlers, [&](const auto& Handler) { return Handler.first == Handle.StandInNumber; });
+    std::erase_if(this->Edit(), [&](const auto& Handler) { return Handler.first == Handle.StandInNumber; });
   }
 };
 

@@ -15,7 +15,7 @@ class UTexture2D : public UTexture {
     UTexture2D* Texture = NewObject<UTexture2D>();
     Texture->Format = InFormat;
     Texture->Data.Mips.Add({static_cast<uint16>(Width), static_cast<uint16>(Height)});
-    Texture->Data.Mips[0].BulkData.StandInBytes.SetNum(Width * Height * (InFormat == PF_G8 ? 1 : 4));
+    Texture->Data.Mips[0].BulkData.StandInBytes.SetNumUninitialized(Width * Height * (InFormat == PF_G8 ? 1 : 4));
     return Texture;
   }
   FTexturePlatformData* GetPlatformData() { return Data.Mips.IsEmpty() ? nullptr : &Data; }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Evidence: Cosys-AirSim, Llama-Unreal, Tempo, ue-mcp, and open projects for GetFormat.
+// Evidence: Cosys-AirSim, Llama-Unreal, Tempo, ue-mcp.
 
 #include "Engine/Texture.h"
 #include "Misc/App.h"

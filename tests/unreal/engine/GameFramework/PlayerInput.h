@@ -1,7 +1,6 @@
 #pragma once
 
 // Evidence: UnrealCV, Tempo, and Epic's pages on FInputKeyParams and InputAxisKeyMapping.
-// Unconfirmed: that a digital key pressed by an amount gives an axis mapping that amount.
 
 #include "Engine/EngineBaseTypes.h"
 #include "InputCoreTypes.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-// Evidence: UnrealRoboticsLab. Unconfirmed: that BasicShapeMaterial's parameter is named Color.
+// Evidence: UnrealRoboticsLab.
 
 #include "Materials/MaterialInterface.h"
 

@@ -18,10 +18,6 @@ struct FMath {
   static T Max(T A, T B) {
     return std::max(A, B);
   }
-  template <typename T>
-  static T Clamp(T Value, T Low, T High) {
-    return std::clamp(Value, Low, High);
-  }
 };
 
 struct FVector2D {

@@ -6,7 +6,7 @@ struct FApp {
   static bool CanEverRender() { return bStandInCanRender; }  // Evidence: cesium-unreal.
   static bool IsUnattended() { return bStandInUnattended; }  // Evidence: UEGitPlugin.
 
-  // Evidence: CARLA, Tempo, Epic's page on UseFixedTimeStep, and the automation tests of several open games.
+  // Evidence: CARLA, Tempo, and Epic's page on UseFixedTimeStep, but none for its setter.
   static double GetDeltaTime() { return StandInFixedDelta; }
   static double GetFixedDeltaTime() { return StandInFixedDelta; }
   static void SetFixedDeltaTime(double Seconds) { StandInFixedDelta = Seconds; }

@@ -3,5 +3,5 @@
 #include "CoreMinimal.h"
 
 struct FCoreDelegates {
-  static inline FSimpleMulticastDelegate OnPreExit;  // Evidence: open projects.
+  static inline FSimpleMulticastDelegate OnPreExit;  // Evidence: getnamo's gist of exit delegates.
 };

@@ -72,10 +72,6 @@ void FlushRenderingCommands() {
   }).join();
 }
 
-AActor* UActorComponent::GetOwner() const {
-  return Cast<AActor>(GetOuter());
-}
-
 void UActorComponent::RegisterComponent() {
   if (GetOwner()->HasActorBegunPlay()) BeginPlay();
 }
@@ -136,7 +132,7 @@ void UWorld::StandInBeginPlay() {
 
 void UWorld::StandInTick(float Delta) {
   FWorldDelegates::OnWorldTickStart.Broadcast(this, LEVELTICK_All, Delta);
-  StandInDelta = Delta;
+  StandInDelta = Delta = std::min(Delta, 0.4f);  // The default of Max Undilated Frame Time.
   if (IsPaused()) return;
   for (AActor* Actor : TArray(StandInActors)) {
     if (Actor->HasActorBegunPlay() && Actor->PrimaryActorTick.bCanEverTick) Actor->Tick(Delta);

@@ -94,8 +94,10 @@ UObject* Adopt(UObject* Object, UObject* Outer, FName Name) {
   Object->StandInOuter = Outer;
   Object->StandInName =
       Name.IsNone() ? FName(*FString::Printf(TEXT("%s_%d"), *Object->GetClass()->GetName(), Count++)) : Name;
-  UActorComponent* Component = Cast<UActorComponent>(Object);
-  if (Component && Component->GetOwner()) Component->GetOwner()->StandInComponents.Add(Component);
+  if (UActorComponent* Component = Cast<UActorComponent>(Object); Component && Cast<AActor>(Outer)) {
+    Component->StandInOwner = Cast<AActor>(Outer);
+    Component->GetOwner()->StandInComponents.Add(Component);
+  }
   Objects.push_back(Object);
   return Object;
 }

@@ -6,7 +6,6 @@
 
 class FProperty;
 class UWorld;
-struct FPropertyChangedEvent {};
 
 // UStruct, UClass and UEnum are not objects here.
 class UStruct {
@@ -64,7 +63,6 @@ class UObject {
   static UClass* StaticClass();
   virtual UClass* GetClass() const { return StaticClass(); }
   FString GetName() const { return StandInName.ToString(); }
-  FName GetFName() const { return StandInName; }
   FString GetPathName() const { return StandInOuter ? StandInOuter->GetPathName() + TEXT(".") + GetName() : GetName(); }
   uint32 GetUniqueID() const { return static_cast<uint32>(reinterpret_cast<std::uintptr_t>(this)); }
   UObject* GetOuter() const { return StandInOuter; }
@@ -72,9 +70,6 @@ class UObject {
   void AddToRoot() { bStandInRooted = true; }
   void RemoveFromRoot() { bStandInRooted = false; }
   virtual void BeginDestroy() {}
-#if WITH_EDITOR
-  virtual void PostEditChangeProperty(FPropertyChangedEvent&) {}
-#endif
 
   template <typename T>
   T* CreateDefaultSubobject(FName Name) {
@@ -89,10 +84,6 @@ class UObject {
 
 inline bool IsValid(const UObject* Object) {
   return Object && *Object->StandInLife;
-}
-
-inline FString GetNameSafe(const UObject* Object) {
-  return Object ? Object->GetName() : TEXT("None");
 }
 
 template <typename T>

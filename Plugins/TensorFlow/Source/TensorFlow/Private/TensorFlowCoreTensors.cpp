@@ -20,7 +20,8 @@ FTensorFlowTensor FromView(const tfue::TensorView& View) {
 }
 
 tfue::ImageTensorOptions ToCoreOptions(const FTensorFlowImageOptions& Options) {
-  // The enums list the same things in the same order.
+  static_assert(static_cast<tfue::ImageChannels>(ETensorFlowChannels::Grey) == tfue::ImageChannels::Grey);
+  static_assert(static_cast<tfue::ImageRange>(ETensorFlowRange::Bytes) == tfue::ImageRange::Bytes);
   return {Options.Width,
           Options.Height,
           static_cast<tfue::ImageChannels>(Options.Channels),

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "Core/Values/Result.h"
 #include "CoreMinimal.h"
@@ -14,6 +15,12 @@ namespace TensorFlow {
 inline std::string ToUtf8(const FString& Text) {
   const FTCHARToUTF8 Utf8(*Text);
   return std::string(Utf8.Get(), static_cast<std::size_t>(Utf8.Length()));
+}
+
+inline std::vector<std::string> ToUtf8(const TArray<FString>& Texts) {
+  std::vector<std::string> Result;
+  for (const FString& Text : Texts) Result.push_back(ToUtf8(Text));
+  return Result;
 }
 
 inline FString FromUtf8(std::string_view Utf8) {

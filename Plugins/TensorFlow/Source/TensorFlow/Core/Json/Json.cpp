@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
@@ -76,6 +77,15 @@ void appendJson(std::string& out, const Json& value) {
   out += isObject ? '}' : ']';
 }
 
+bool appendFloatsOfJson(std::vector<float>& out, const Json& value) {
+  if (value.kind == Json::Kind::Array) {
+    return std::ranges::all_of(value.items, [&](const Json& item) { return appendFloatsOfJson(out, item); });
+  }
+  const std::optional<float> number = value.toFloat();
+  if (number) out.push_back(*number);
+  return number.has_value();
+}
+
 }  // namespace
 
 Json Json::number(double value) {
@@ -90,6 +100,12 @@ std::optional<double> Json::toNumber() const {
   if (kind != Kind::Number) return std::nullopt;
   const double value = readDecimal(text);
   return isFinite(value) ? std::optional(value) : std::nullopt;
+}
+
+std::optional<float> Json::toFloat() const {
+  constexpr double kRoundsToInfinity = 0x1.ffffffp127;
+  const std::optional<double> value = toNumber();
+  return value && std::fabs(*value) < kRoundsToInfinity ? std::optional(static_cast<float>(*value)) : std::nullopt;
 }
 
 std::optional<std::int64_t> Json::toInteger() const {
@@ -107,6 +123,16 @@ std::optional<bool> Json::toBool() const {
   if (kind == Kind::Bool) return text == "true";
   const std::int64_t bit = toInteger().value_or(-1);
   return bit == 0 || bit == 1 ? std::optional(bit == 1) : std::nullopt;
+}
+
+std::string Json::toText() const {
+  return kind == Kind::String ? text : writeJson(*this);
+}
+
+std::optional<std::vector<float>> Json::toFloats() const {
+  std::vector<float> values;
+  if (!appendFloatsOfJson(values, *this)) return std::nullopt;
+  return values;
 }
 
 Json& Json::add(std::string key, Json value) {

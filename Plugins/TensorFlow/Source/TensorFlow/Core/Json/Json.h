@@ -28,11 +28,20 @@ struct Json {
   /// Nothing unless this is a number that a double can hold.
   std::optional<double> toNumber() const;
 
+  /// Nothing unless this is a number that a float can hold.
+  std::optional<float> toFloat() const;
+
   /// Nothing unless this is a whole number, such as 3 or 3.0, that fits.
   std::optional<std::int64_t> toInteger() const;
 
   /// Nothing unless this is true, false, 1 or 0.
   std::optional<bool> toBool() const;
+
+  /// A string without its quotes, and anything else as JSON.
+  std::string toText() const;
+
+  /// Nothing unless this is a float or arrays of them, which are flattened.
+  std::optional<std::vector<float>> toFloats() const;
 
   /// Appends a field to an object.
   Json& add(std::string key, Json value);

@@ -50,21 +50,6 @@ FString SetJsonField(const FString& Json, const FString& Path, tfue::Result<tfue
   return bIsSet ? FromUtf8(tfue::writeJson(*Root)) : Json;
 }
 
-FString JsonAsString(const tfue::Json& Field) {
-  return FromUtf8(Field.kind == tfue::Json::Kind::String ? Field.text : tfue::writeJson(Field));
-}
-
-bool AppendJsonNumbers(const tfue::Json& Field, TArray<float>& Values) {
-  if (const std::optional<double> Number = Field.toNumber()) {
-    Values.Add(static_cast<float>(*Number));
-    return true;
-  }
-  for (const tfue::Json& Item : Field.items) {
-    if (!AppendJsonNumbers(Item, Values)) return false;
-  }
-  return Field.kind == tfue::Json::Kind::Array;
-}
-
 }  // namespace
 }  // namespace TensorFlow
 
@@ -122,19 +107,22 @@ bool UTensorFlowJsonLibrary::GetJsonBool(const FString& Json, const FString& Pat
 
 bool UTensorFlowJsonLibrary::GetJsonString(const FString& Json, const FString& Path, FString& Value) {
   return TensorFlow::GetJsonField(Json, Path, Value, [&](const tfue::Json& Field) {
-    Value = TensorFlow::JsonAsString(Field);
+    Value = TensorFlow::FromUtf8(Field.toText());
     return Field.kind != tfue::Json::Kind::Null;
   });
 }
 
 bool UTensorFlowJsonLibrary::GetJsonFloatArray(const FString& Json, const FString& Path, TArray<float>& Values) {
-  return TensorFlow::GetJsonField(
-      Json, Path, Values, [&](const tfue::Json& Field) { return TensorFlow::AppendJsonNumbers(Field, Values); });
+  return TensorFlow::GetJsonField(Json, Path, Values, [&](const tfue::Json& Field) {
+    const std::optional<std::vector<float>> Floats = Field.toFloats();
+    if (Floats) Values = TensorFlow::ToArray(*Floats);
+    return Floats.has_value();
+  });
 }
 
 bool UTensorFlowJsonLibrary::GetJsonStringArray(const FString& Json, const FString& Path, TArray<FString>& Values) {
   return TensorFlow::GetJsonField(Json, Path, Values, [&](const tfue::Json& Field) {
-    for (const tfue::Json& Item : Field.items) Values.Add(TensorFlow::JsonAsString(Item));
+    for (const tfue::Json& Item : Field.items) Values.Add(TensorFlow::FromUtf8(Item.toText()));
     return Field.kind == tfue::Json::Kind::Array;
   });
 }

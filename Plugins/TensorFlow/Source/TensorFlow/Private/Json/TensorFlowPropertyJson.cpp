@@ -1,8 +1,5 @@
 #include "Json/TensorFlowPropertyJson.h"
 
-#include <cfloat>
-#include <cmath>
-
 #include "Core/Json/JsonFields.h"
 #include "TensorFlowCoreTypes.h"
 #include "UObject/Class.h"
@@ -98,8 +95,7 @@ std::optional<tfue::Json> ValueToJson(const FProperty* Property, const void* Val
     Json.kind = EJsonKind::Object;
     FScriptMapHelper Pairs(Map, Value);
     VisitSparse(Pairs, [&](int32 Index) {
-      const tfue::Json Key = PropertyToJson(Map->KeyProp, Pairs.GetKeyPtr(Index));
-      Json.add(Key.kind == EJsonKind::String ? Key.text : tfue::writeJson(Key),
+      Json.add(PropertyToJson(Map->KeyProp, Pairs.GetKeyPtr(Index)).toText(),
                PropertyToJson(Map->ValueProp, Pairs.GetValuePtr(Index)));
     });
   } else {
@@ -146,7 +142,7 @@ tfue::Status FillNumber(const tfue::Json& Json, const FNumericProperty* Property
   if (Property->IsFloatingPoint()) {
     const std::optional<double> Number = Json.toNumber();
     if (!Number) return Target.Refuse(Json, "a number");
-    if (CastField<FFloatProperty>(Property) && std::fabs(*Number) >= 0x1.ffffffp127) {
+    if (CastField<FFloatProperty>(Property) && !Json.toFloat()) {
       return Target.Refuse(Json, "a number that fits in 32 bits");
     }
     if (Target.Address) Property->SetFloatingPointPropertyValue(Target.Address, *Number);

@@ -51,7 +51,8 @@ FTensorFlowAgentHooks::FTensorFlowAgentHooks(UTensorFlowAgentComponent& InCompon
 }
 
 AActor* FTensorFlowAgentHooks::GetActor() const {
-  return Component.IsValid() ? Component->GetOwner() : nullptr;
+  const UTensorFlowAgentComponent* Live = Component.Get();
+  return Live ? Live->GetOwner() : nullptr;
 }
 
 tfue::Result<tfue::AgentDescription> FTensorFlowAgentHooks::describe() {
@@ -142,8 +143,8 @@ tfue::Status FTensorFlowAgentHooks::observe(tfue::ObservationWriter& Out) {
     if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
     Ledger->takeOutcome();
   }
-  if (GetActor()) Component->Observe();
-  if (!GetActor()) return AgentIsGone();
+  if (UTensorFlowAgentComponent* Live = Component.Get()) Live->Observe();
+  if (!Component.IsValid()) return AgentIsGone();
   if (const tfue::Status Written = Ledger->writeObservations(Out); !Written) return Written;
   for (const TWeakObjectPtr<UTensorFlowSensor>& Sensor : Sensors) {
     if (!Sensor.IsValid()) return AgentIsGone();
@@ -159,8 +160,8 @@ tfue::Status FTensorFlowAgentHooks::mask(std::span<std::uint8_t> Allowed) {
 
 void FTensorFlowAgentHooks::act(std::span<const float> Action, bool bIsNew) {
   if (bIsNew) Ledger->setAction(Action);
-  if (GetActor() && (bIsNew || Component->bApplyActionEveryTick)) {
-    Component->ApplyAction(TensorFlow::ToArray(Action.first(OwnActionSize)));
+  if (UTensorFlowAgentComponent* Live = Component.Get(); Live && (bIsNew || Live->bApplyActionEveryTick)) {
+    Live->ApplyAction(TensorFlow::ToArray(Action.first(OwnActionSize)));
   }
   Action = Action.subspan(OwnActionSize);
   for (const FActuatorSlot& Slot : Actuators) {
@@ -171,14 +172,15 @@ void FTensorFlowAgentHooks::act(std::span<const float> Action, bool bIsNew) {
 }
 
 tfue::Outcome FTensorFlowAgentHooks::judge() {
-  if (GetActor()) Ledger->addReward(Component->CalculateReward());
+  if (UTensorFlowAgentComponent* Live = Component.Get()) Ledger->addReward(Live->CalculateReward());
   if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
   if (Read(Ending.Path).value_or(0) != 0) Ledger->end(tfue::Ending::Terminated);
   return Ledger->takeOutcome();
 }
 
 bool FTensorFlowAgentHooks::isActionRunning() {
-  return GetActor() && Component->IsActionRunning();
+  UTensorFlowAgentComponent* Live = Component.Get();
+  return Live && Live->IsActionRunning();
 }
 
 void FTensorFlowAgentHooks::release() {

@@ -24,9 +24,7 @@ tfue::Result<tfue::TrainerSettings> ReadTrainerSettings() {
   if (Project->Seed >= 0) Settings.seed = static_cast<std::uint64_t>(Project->Seed);
   TArray<FString> Words;
   FString(FCommandLine::Get()).ParseIntoArrayWS(Words);
-  std::vector<std::string> Arguments;
-  for (const FString& Word : Words) Arguments.push_back(TensorFlow::ToUtf8(Word));
-  return tfue::withCommandLine(Settings, Arguments);
+  return tfue::withCommandLine(Settings, TensorFlow::ToUtf8(Words));
 }
 
 }  // namespace
@@ -86,7 +84,10 @@ void UTensorFlowAgentSubsystem::StartTick(UWorld* World, ELevelTick TickType, fl
 // The core ticker runs once the worlds have ticked, and also while they are paused.
 bool UTensorFlowAgentSubsystem::FinishFrame(float DeltaSeconds) {
   if (!Link && Settings.isEnabled && !Agents.IsEmpty() && FPlatformTime::Seconds() >= NextAttemptTime) OpenLink();
-  if (std::exchange(bTickBelongsToStep, false)) Link->afterTick();
+  if (std::exchange(bTickBelongsToStep, false)) {
+    LockStep->CheckTick();
+    Link->afterTick();
+  }
   if (Link) ServeTrainer();
   return true;
 }

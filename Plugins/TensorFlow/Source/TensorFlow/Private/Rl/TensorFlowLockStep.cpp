@@ -1,10 +1,12 @@
 #include "Rl/TensorFlowLockStep.h"
 
+#include <cmath>
 #include <utility>
 
 #include "Engine/World.h"
 #include "Kismet/GameplayStatics.h"
 #include "Misc/App.h"
+#include "TensorFlowModule.h"
 
 #if WITH_EDITOR
 #include "Editor/EditorPerformanceSettings.h"
@@ -44,6 +46,15 @@ FTensorFlowLockStep::~FTensorFlowLockStep() {
 void FTensorFlowLockStep::Run(double DeltaSeconds) {
   Resume();
   FApp::SetFixedDeltaTime(DeltaSeconds);
+}
+
+void FTensorFlowLockStep::CheckTick() {
+  const double Wanted = FApp::GetFixedDeltaTime(), Taken = World.GetDeltaSeconds();
+  if (std::abs(Taken - Wanted) <= 1e-4 * Wanted || std::exchange(bHasWarned, true)) return;
+  UE_LOG(LogTensorFlow, Warning,
+         TEXT("Training: a tick lasted %g s, not the trainer's %g s. ")
+             TEXT("See the time dilation, and Max Undilated Frame Time in the World Settings."),
+         Taken, Wanted);
 }
 
 bool FTensorFlowLockStep::Hold() {

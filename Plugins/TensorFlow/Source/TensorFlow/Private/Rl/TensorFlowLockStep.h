@@ -15,6 +15,9 @@ class FTensorFlowLockStep {
   /// From the next frame, the world ticks by this much, without waiting for the wall clock.
   void Run(double DeltaSeconds);
 
+  /// After a tick of a step. Warns, once, if the world stretched or shortened it.
+  void CheckTick();
+
   /// Pauses the world, so that the editor can have a frame. False if the game refuses to pause.
   bool Hold();
 
@@ -26,4 +29,5 @@ class FTensorFlowLockStep {
   bool bWasFixed;
   bool bWasThrottled;
   bool bIsHolding = false;
+  bool bHasWarned = false;
 };

@@ -67,7 +67,8 @@ tfue::Result<FFoundNumbers> FindNumbers(AActor& Actor, const FString& Path, std:
   for (const FString& Name : Names) {
     const auto* Struct = CastField<FStructProperty>(Place.Property);
     if (Place.Property && !Struct) return Fail("has nothing inside it named " + ToUtf8(Name) + ".");
-    const UStruct* Type = Struct ? static_cast<const UStruct*>(Struct->Struct.Get()) : Found.Object->GetClass();
+    const UStruct* Type = Found.Object->GetClass();
+    if (Struct) Type = Struct->Struct;
     const FProperty* Member = FindMember(*Type, Name);
     if (UObject* Component = Member || Struct ? nullptr : FindComponent(Found.Object, Name)) {
       Found.Object = Component;

@@ -4,7 +4,6 @@
 #include "Engine/Texture2D.h"
 #include "Engine/TextureRenderTarget2D.h"
 #include "Scripts/TensorFlowSession.h"
-#include "TensorFlowBlueprintLibrary.h"
 #include "TensorFlowCoreTensors.h"
 #include "TensorFlowCoreTypes.h"
 #include "Textures/TensorFlowCameraStream.h"
@@ -14,14 +13,6 @@ namespace {
 
 tfue::ResultForm ResultFormOf(bool bTensorResult) {
   return bTensorResult ? tfue::ResultForm::Tensor : tfue::ResultForm::Json;
-}
-
-/// A copy, because an event that fires inside the call may read the texture again.
-tfue::Result<tfue::Image> CopyOfTexture(UTexture* Texture) {
-  const tfue::Result<TensorFlow::FTexturePixels> Pixels = TensorFlow::ReadTexture(Texture);
-  if (!Pixels) return Pixels.failure();
-  const tfue::ImageView& View = Pixels->View;
-  return tfue::Image{View.format, View.width, View.height, {View.bytes.begin(), View.bytes.end()}};
 }
 
 }  // namespace
@@ -86,16 +77,17 @@ void UTensorFlowComponent::SendJsonInputTexture(UTexture2D* Texture, bool bPrint
 
 void UTensorFlowComponent::SendJsonInputTexture(UTexture2D* Texture, bool bPrintPixels, bool Invert,
                                                 FTensorFlowCallback Done) {
-  const tfue::Result<tfue::Image> Image = CopyOfTexture(Texture);
-  if (Image && bPrintPixels) {
+  tfue::Result<TensorFlow::FTexturePixels> Pixels = TensorFlow::ReadTexture(Texture);
+  if (Pixels && bPrintPixels) {
     TArray<float> Greys;
-    Greys.SetNumUninitialized(static_cast<int32>(Image->width * Image->height));
-    tfue::toGreyFloats(Image->view(), Invert, TensorFlow::ToWritableSpan(Greys));
-    PrintPixels(Greys, static_cast<int32>(Image->width));
+    Greys.SetNumUninitialized(static_cast<int32>(Pixels->View.width * Pixels->View.height));
+    tfue::toGreyFloats(Pixels->View, Invert, TensorFlow::ToWritableSpan(Greys));
+    PrintPixels(Greys, static_cast<int32>(Pixels->View.width));
   }
-  GetSession()->Call(MoveTemp(Done), [&](tfue::Script& Script) {
-    return Image ? Script.sendTexture(Image->view(), Invert) : Script.failCall(Image.failure().message);
-  });
+  const auto Send = [&](tfue::Script& Script) {
+    return Pixels ? Script.sendTexture(Pixels->View, Invert) : Script.failCall(Pixels.failure().message);
+  };
+  GetSession()->Call(MoveTemp(Done), Send, Pixels ? std::move(Pixels->Owner) : nullptr);
 }
 
 void UTensorFlowComponent::SendTensorInput(const FTensorFlowTensor& Tensor, bool bTensorResult) {

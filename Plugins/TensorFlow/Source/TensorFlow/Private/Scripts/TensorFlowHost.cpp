@@ -47,9 +47,7 @@ tfue::ScriptHost& FTensorFlowHost::Configured() {
 
 bool FTensorFlowHost::RunCommand(const TArray<FString>& Arguments) {
   if (Command) return false;
-  std::vector<std::string> Words;
-  for (const FString& Argument : Arguments) Words.push_back(TensorFlow::ToUtf8(Argument));
-  Command = std::make_unique<tfue::BackgroundCommand>(ReadSettings(), std::move(Words));
+  Command = std::make_unique<tfue::BackgroundCommand>(ReadSettings(), TensorFlow::ToUtf8(Arguments));
   LastLineOfCommand.Empty();
   return true;
 }

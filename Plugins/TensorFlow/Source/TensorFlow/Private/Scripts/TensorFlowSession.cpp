@@ -15,7 +15,8 @@ namespace {
 tfue::ScriptOptions OptionsOf(const UTensorFlowComponent& Component) {
   tfue::ScriptOptions Options;
   Options.module = ToUtf8(Component.TensorFlowModule);
-  Options.placement = static_cast<tfue::Placement>(Component.Placement);  // The enums are in the same order.
+  static_assert(static_cast<tfue::Placement>(ETensorFlowPlacement::Remote) == tfue::Placement::Remote);
+  Options.placement = static_cast<tfue::Placement>(Component.Placement);
   Options.remoteAddress = ToUtf8(Component.RemoteAddress);
   Options.remoteToken = ToUtf8(Component.RemoteToken);
   Options.shouldTrain = Component.ShouldTrainOnBeginPlay;
@@ -67,13 +68,16 @@ FTensorFlowSession::FTensorFlowSession(UTensorFlowComponent& InComponent) : Comp
   });
 }
 
-void FTensorFlowSession::Call(FTensorFlowCallback Done, TFunctionRef<tfue::CallId(tfue::Script&)> Send) {
+void FTensorFlowSession::Call(FTensorFlowCallback Done, TFunctionRef<tfue::CallId(tfue::Script&)> Send,
+                              std::shared_ptr<const void> InLoan) {
+  Loan = std::move(InLoan);
   tfue::CallId Id = 0;
   if (!bHasEnded) {
     CallbackOfCurrentCall = &Done;
     Id = Send(*Script);
     CallbackOfCurrentCall = nullptr;
   }
+  Loan.reset();
   if (!Done) return;
   if (bHasEnded) return Done(TensorFlow::EndedResult());
   Callbacks.emplace(Id, MoveTemp(Done));
@@ -95,6 +99,7 @@ FTensorFlowCallback FTensorFlowSession::TakeCallback(tfue::CallId Id) {
 
 // A handler may destroy this session, so nothing follows one.
 void FTensorFlowSession::onScriptEvent(const tfue::ScriptEvent& Event) {
+  Loan.reset();
   UTensorFlowComponent* Target = Component.Get();
   if (!Target) return;
   FTensorFlowResult Result{Event.kind != tfue::EventKind::Error, TensorFlow::FromUtf8(Event.text)};

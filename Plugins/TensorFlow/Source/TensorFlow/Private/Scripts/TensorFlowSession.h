@@ -14,8 +14,9 @@ class FTensorFlowSession final : public tfue::ScriptListener {
   explicit FTensorFlowSession(UTensorFlowComponent& InComponent);
   ~FTensorFlowSession() override { Script->endPlay(); }
 
-  /// Makes one call. `Done` may be empty.
-  void Call(FTensorFlowCallback Done, TFunctionRef<tfue::CallId(tfue::Script&)> Send);
+  /// Makes one call. `Done` may be empty. `InLoan`, such as a texture's lock, is let go before any handler runs.
+  void Call(FTensorFlowCallback Done, TFunctionRef<tfue::CallId(tfue::Script&)> Send,
+            std::shared_ptr<const void> InLoan = nullptr);
 
   /// Ends the script, and fails the calls that have a callback.
   void End();
@@ -35,6 +36,7 @@ class FTensorFlowSession final : public tfue::ScriptListener {
   std::shared_ptr<tfue::Script> Script;
   std::map<tfue::CallId, FTensorFlowCallback> Callbacks;
   FTensorFlowCallback* CallbackOfCurrentCall = nullptr;  ///< A call that waits is answered before its id is known.
+  std::shared_ptr<const void> Loan;
   FDelegateHandle InstallHandle;
   bool bHasEnded = false;
 };

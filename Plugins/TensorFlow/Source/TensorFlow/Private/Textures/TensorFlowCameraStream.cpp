@@ -3,20 +3,20 @@
 #include <utility>
 
 #include "Engine/TextureRenderTarget2D.h"
-#include "Misc/App.h"
 #include "RHICommandList.h"
 #include "RHIGPUReadback.h"
 #include "RHIResources.h"
 #include "RenderingThread.h"
 #include "TextureResource.h"
 #include "Textures/TensorFlowPixelFormats.h"
+#include "Textures/TensorFlowTextureReader.h"
 
 std::optional<tfue::Result<tfue::Tensor>> FTensorFlowCameraStream::Advance(
     const TSharedPtr<FTensorFlowCameraStream>& Self, UTextureRenderTarget2D* Target) {
   if (!IsValid(Target)) return tfue::Failure{"The camera stream's render target is None."};
-  FTextureRenderTargetResource* Resource =
-      FApp::CanEverRender() ? Target->GameThread_GetRenderTargetResource() : nullptr;
-  if (!Resource) return tfue::Failure{"The camera stream's render target has no size, or the game does not render."};
+  const tfue::Result<FTextureRenderTargetResource*> Readable = TensorFlow::ReadableResourceOf(*Target);
+  if (!Readable) return Readable.failure();
+  FTextureRenderTargetResource* Resource = *Readable;
 
   // The engine frees a resource through this same queue, so it outlives the command.
   ENQUEUE_RENDER_COMMAND(TensorFlowCameraStream)([Self, Resource](FRHICommandListImmediate& Commands) {
@@ -49,16 +49,14 @@ void FTensorFlowCameraStream::Request(FRHICommandListImmediate& Commands, FRHITe
   }
   if (!Copy.Readback) Copy.Readback = std::make_shared<FRHIGPUTextureReadback>(FName(TEXT("TensorFlowCameraStream")));
   Commands.Transition(FRHITransitionInfo(Texture, ERHIAccess::Unknown, ERHIAccess::CopySrc));
-  Copy.Readback->EnqueueCopy(Commands, Texture, FResolveRect());
+  Copy.Readback->EnqueueCopy(Commands, Texture, FIntVector(0, 0, 0), 0, FIntVector(Copy.Width, Copy.Height, 1));
   Commands.Transition(FRHITransitionInfo(Texture, ERHIAccess::CopySrc, ERHIAccess::SRVMask));
   InFlight.push_back(Copy);
 }
 
 tfue::Result<tfue::Tensor> FTensorFlowCameraStream::Convert(const FCopy& Copy) const {
   const std::optional<tfue::PixelFormat> Format = TensorFlow::ByteFormatOf(Copy.Format);
-  if (!Format && Copy.Format != PF_FloatRGBA) {
-    return tfue::Failure{"A camera stream needs a render target of the format R8, RGBA8, RGBA8 SRGB or RGBA16f."};
-  }
+  if (!Format && Copy.Format != PF_FloatRGBA) return tfue::Failure{"The GPU changed the camera stream's format."};
   int32 PitchInPixels = 0;
   const void* Pixels = Copy.Readback->Lock(PitchInPixels, nullptr);
   if (!Pixels) return tfue::Failure{"The GPU gave no picture to the camera stream."};

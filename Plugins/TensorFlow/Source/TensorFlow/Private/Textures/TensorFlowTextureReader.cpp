@@ -22,6 +22,10 @@ namespace {
 
 using FMaybePixels = std::optional<FTexturePixels>;
 
+tfue::Failure Unreadable(const UTexture& Texture, const char* Cause) {
+  return {"The texture " + ToUtf8(Texture.GetName()) + " cannot be read: " + Cause};
+}
+
 FMaybePixels PixelsAt(tfue::PixelFormat Format, int32 Width, int32 Height, const void* Bytes, int64 Size,
                       std::shared_ptr<const void> Owner) {
   const tfue::ImageView View{Format,
@@ -32,10 +36,7 @@ FMaybePixels PixelsAt(tfue::PixelFormat Format, int32 Width, int32 Height, const
   return FTexturePixels{View, std::move(Owner)};
 }
 
-FMaybePixels ReadRenderTarget(UTextureRenderTarget2D* Target) {
-  FTextureRenderTargetResource* Resource =
-      FApp::CanEverRender() ? Target->GameThread_GetRenderTargetResource() : nullptr;
-  if (!Resource) return std::nullopt;
+FMaybePixels ReadRenderTarget(UTextureRenderTarget2D* Target, FTextureRenderTargetResource* Resource) {
   const int32 Width = Target->SizeX, Height = Target->SizeY;
   if (Target->GetFormat() == PF_FloatRGBA) {
     // By default the engine would rescale the picture to fit its brightest pixel.
@@ -99,7 +100,7 @@ FMaybePixels ReadByDrawing(UTexture2D* Texture) {
     Canvas->K2_DrawTexture(Texture, FVector2D::ZeroVector, Size, FVector2D::ZeroVector, FVector2D::UnitVector,
                            FLinearColor::White, BLEND_Opaque);
     UKismetRenderingLibrary::EndDrawCanvasToRenderTarget(World, Drawing);
-    Pixels = ReadRenderTarget(Target);
+    if (const auto Resource = ReadableResourceOf(*Target)) Pixels = ReadRenderTarget(Target, *Resource);
   }
   UKismetRenderingLibrary::ReleaseRenderTarget2D(Target);
   return Pixels;
@@ -107,20 +108,29 @@ FMaybePixels ReadByDrawing(UTexture2D* Texture) {
 
 }  // namespace
 
+tfue::Result<FTextureRenderTargetResource*> ReadableResourceOf(UTextureRenderTarget2D& Target) {
+  FTextureRenderTargetResource* Resource =
+      FApp::CanEverRender() ? Target.GameThread_GetRenderTargetResource() : nullptr;
+  if (!Resource) return Unreadable(Target, "it has no size, or the game does not render.");
+  // The engine rescales other formats to fit their brightest pixel, if it can convert them at all.
+  if (ByteFormatOf(Target.GetFormat()) || Target.GetFormat() == PF_FloatRGBA) return Resource;
+  return Unreadable(Target, "its format must be R8, RGBA8, RGBA8 SRGB or RGBA16f.");
+}
+
 tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture) {
   if (!IsValid(Texture)) return tfue::Failure{"The texture is None."};
-  const std::string Name = ToUtf8(Texture->GetName());
   if (UTextureRenderTarget2D* Target = Cast<UTextureRenderTarget2D>(Texture)) {
-    if (FMaybePixels Pixels = ReadRenderTarget(Target)) return std::move(*Pixels);
-    return tfue::Failure{"The render target " + Name + " cannot be read: it has no size, or the game does not render."};
+    const tfue::Result<FTextureRenderTargetResource*> Resource = ReadableResourceOf(*Target);
+    if (!Resource) return Resource.failure();
+    if (FMaybePixels Pixels = ReadRenderTarget(Target, *Resource)) return std::move(*Pixels);
+    return Unreadable(*Texture, "the GPU gave no picture.");
   }
   UTexture2D* Flat = Cast<UTexture2D>(Texture);
-  if (!Flat) return tfue::Failure{Name + " is neither a 2D texture nor a 2D render target. Draw it into one first."};
+  if (!Flat) return Unreadable(*Texture, "it is neither a 2D texture nor a 2D render target. Draw it into one first.");
   for (const auto Read : {&ReadMip, &ReadSource, &ReadByDrawing}) {
     if (FMaybePixels Pixels = Read(Flat)) return std::move(*Pixels);
   }
-  return tfue::Failure{"The texture " + Name +
-                       " cannot be read: its pixels are not in memory, and it cannot be drawn."};
+  return Unreadable(*Texture, "its pixels are not in memory, and it cannot be drawn.");
 }
 
 tfue::Result<tfue::Tensor> ReadTensor(UTexture* Texture, const FTensorFlowImageOptions& Options) {

@@ -6,7 +6,9 @@
 #include "Core/Values/Tensor.h"
 #include "CoreMinimal.h"
 
+class FTextureRenderTargetResource;
 class UTexture;
+class UTextureRenderTarget2D;
 struct FTensorFlowImageOptions;
 
 namespace TensorFlow {
@@ -16,6 +18,9 @@ struct FTexturePixels {
   tfue::ImageView View;
   std::shared_ptr<const void> Owner;
 };
+
+/// Fails unless the target is on the GPU, in one of `ByteFormatOf`'s formats or in 16-bit floats.
+tfue::Result<FTextureRenderTargetResource*> ReadableResourceOf(UTextureRenderTarget2D& Target);
 
 /// Mip 0 of a 2D texture, or a render target. Waits for the GPU unless the pixels are in memory.
 tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture);

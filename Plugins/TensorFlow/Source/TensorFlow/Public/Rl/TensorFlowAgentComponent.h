@@ -27,7 +27,7 @@ enum class ETensorFlowEnding : uint8 {
 
 /** One named part of an observation or an action. Python sees one as that space, and several as a Dict. */
 USTRUCT(BlueprintType)
-struct FTensorFlowField {
+struct TENSORFLOW_API FTensorFlowField {
   GENERATED_BODY()
 
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Field")
