@@ -35,8 +35,9 @@ class Collector final : public SoloArena {
   }
 
   Status mask(std::span<std::uint8_t> allowed) override {
-    const std::array isAllowed{
-        true, place_.y<kWall, place_.y> - kWall, true, place_.x<kWall, place_.x> - kWall, true, recharge_ <= 0};
+    const std::array isAllowed{true, (place_.y < kWall), (place_.y > -kWall),  // MoveForward
+                               true, (place_.x < kWall), (place_.x > -kWall),  // MoveRight
+                               true, (recharge_ <= 0)};                        // Dash
     std::ranges::copy(isAllowed, allowed.begin());
     return Done{};
   }

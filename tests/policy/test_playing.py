@@ -86,7 +86,7 @@ def test_an_animation_shows_the_first_episode_at_its_own_speed(tfue, name):
     [
         ("cartpole --policy missing.onnx", 1, "Cannot read the model missing.onnx"),
         ("moon --policy nan.onnx", 2, "No sample world is named 'moon'"),
-        ("cartpole --policy nan.onnx --arenas 0", 2, "--arenas is from 1"),
+        ("cartpole --policy nan.onnx --arenas 0", 2, "--arenas is a whole number from 1"),
         ("cartpole --policy nan.onnx --animation film.mp4", 2, "gif, png, webp"),
         ("cartpole --policy nan.onnx --animation nan.onnx/film.gif", 1, "There is no folder nan.onnx"),
         ("cartpole --animation film.gif", 2, "need --policy"),

@@ -133,6 +133,7 @@ def test_a_wrong_property_changes_nothing(name, value, cause):
         (lambda: tfue.rl.make("cartpole", ticks_per_step=1.5), "`ticks_per_step` must be a whole number"),
         (lambda: tfue.rl.make("cartpole").step(0), "Reset before the first step"),
         (lambda: tfue.rl.make_vec("cartpole", 0), "`arenas` must be"),
+        (lambda: tfue.rl.make("cartpole", args="/Game/Map"), "`args` must be a list"),
         (lambda: tfue.rl.make_vec("cartpole", 2, games=3), "3 games are too many"),
         (lambda: tfue.rl.make_vec("cartpole", 2, autoreset_mode="never"), "`autoreset_mode` is one of"),
         (lambda: tfue.rl.make_vec("cartpole", 2).reset(seed=[1]), "one for each of the 2 arenas"),

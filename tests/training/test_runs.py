@@ -1,6 +1,7 @@
 """What a run leaves on the disk, and how it goes on from there."""
 
 import dataclasses
+import errno
 import json
 import zipfile
 from contextlib import ExitStack
@@ -153,6 +154,15 @@ def test_a_run_does_not_go_on_once_its_input_mappings_are_swapped(tfue, write_co
     use_quiz([UNIT], [dataclasses.replace(DIALS, inputs=("Turn", "Walk"))])
     for command in (["train", "config.yaml", "--resume"], ["eval", "runs"]):
         assert "are Walk, Turn for the policy, and Turn, Walk for the game" in tfue(*command, status=1).err
+
+
+def test_a_run_is_saved_when_the_disk_of_its_logs_is_full(tfue, write_config, monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("tfue.training.journal.Journal.log", fail)
+    assert "tfue: [Errno 28] No space left" in tfue("train", write_config("a2c", 1000), status=1).err
+    assert latest().steps == 32
 
 
 def test_a_run_s_folder_that_cannot_be_written_is_named(tfue, write_config):

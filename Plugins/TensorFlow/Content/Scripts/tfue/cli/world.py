@@ -26,12 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.arenas is not None and not 1 <= options.arenas <= _MOST_ARENAS:
+        raise UsageError(f"--arenas is a whole number from 1 to {_MOST_ARENAS}.")
     if options.policy:
         return _play(options)
     if options.seed or options.sample or options.animation:
         raise UsageError("--seed, --sample and --animation need --policy.")
-    arenas = 1 if options.arenas is None else options.arenas
-    flags = [f"-TfueArenas={arenas}", f"-TfuePort={options.port}", f"-TfueHost={options.host}"]
+    flags = [f"-TfueArenas={options.arenas or 1}", f"-TfuePort={options.port}", f"-TfueHost={options.host}"]
     command = [str(player_program()), "world", options.name, *flags]
     if sys.platform != "win32":
         os.execv(command[0], command)  # Whatever ends this command then ends the world too.
@@ -44,11 +45,11 @@ def _play(options: argparse.Namespace) -> int:
     from tfue.evaluation.suite import Suite
     from tfue.rl import SAMPLE_WORLDS
 
-    episodes = Suite.episodes if options.arenas is None else options.arenas
+    episodes = options.arenas or Suite.episodes
     if options.name not in SAMPLE_WORLDS:
         raise UsageError(f"No sample world is named '{options.name}'. There are: {', '.join(SAMPLE_WORLDS)}.")
-    if not 1 <= episodes <= _MOST_ARENAS or options.seed < 0:
-        raise UsageError(f"--arenas is from 1 to {_MOST_ARENAS}, and --seed from 0 up.")
+    if options.seed < 0:
+        raise UsageError("--seed is a whole number from 0 up.")
     if options.animation and options.animation.suffix[1:].lower() not in ANIMATION_FORMATS:
         raise UsageError(f"--animation must end in one of: {', '.join(ANIMATION_FORMATS)}.")
 

@@ -72,6 +72,8 @@ def connect(
     for name, seconds in {"timeout": timeout, "delta": delta}.items():
         if seconds is not None and not 0 < seconds < 1e9:
             raise TfueError(f"`{name}` must be a number of seconds above 0, not {seconds!r}.")
+    if isinstance(args, str):
+        raise TfueError(f"`args` must be a list, such as [{args!r}].")
     if arenas and games and games > arenas:
         raise TfueError(f"{games} games are too many for {arenas} arenas.")
     target = os.fspath(target)

@@ -20,13 +20,10 @@ _ARRAY = "$array"
 
 def require_replaceable(file: Path) -> None:
     """Call it before long work, so that a mistake in an output's name costs nothing."""
-    try:
-        if not file.parent.is_dir():
-            raise TfueError(f"There is no folder {file.parent} to write {file.name} in.")
-        if file.exists() and not file.is_file():  # renaming would destroy a device or a pipe
-            raise TfueError(f"Cannot write {file}: it is not a plain file.")
-    except OSError as error:
-        raise TfueError(f"Cannot write {file}: {error.strerror}.") from None
+    if not file.parent.is_dir():
+        raise TfueError(f"There is no folder {file.parent} to write {file.name} in.")
+    if file.exists() and not file.is_file():  # renaming would destroy a device or a pipe
+        raise TfueError(f"Cannot write {file}: it is not a plain file.")
 
 
 @contextmanager

@@ -125,7 +125,7 @@ class _Run:
             try:
                 with self._journal:
                     self._learn()
-            except (KeyboardInterrupt, TfueError) as error:
+            except (KeyboardInterrupt, TfueError, OSError) as error:
                 if self._steps > self._first_step and not isinstance(error, DivergedError):
                     print(f"Saved {self._save()}. Go on with --resume.", file=sys.stderr)
                 raise

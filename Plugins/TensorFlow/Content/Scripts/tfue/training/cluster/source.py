@@ -114,7 +114,7 @@ class RaySource:
             self._losses += 1
             if self._losses >= _LOSSES_FOR_EACH_WORKER * self._count:
                 raise GameLostError(f"The workers keep failing. The last said: {cause}") from None
-            _say(f"Lost worker {number}, and launching another: {str(cause).strip().splitlines()[0]}")
+            _say(f"Lost worker {number}, and launching another: {(str(cause).strip() or repr(cause)).splitlines()[0]}")
             ray.kill(actor)
             self._launch(number)
             return None
