@@ -6,6 +6,7 @@ tfue play Content/Scripts/web_service.py --call join http://localhost:8080 --inp
 
 import asyncio
 import threading
+import weakref
 from collections.abc import Coroutine
 from typing import Any
 
@@ -16,12 +17,18 @@ from TFPluginAPI import TFPluginAPI
 SECONDS_TO_ANSWER = 10
 
 
+def run_until_stopped(loop: asyncio.AbstractEventLoop) -> None:
+    loop.run_forever()
+    loop.close()
+
+
 class WebService(TFPluginAPI):
     def onSetup(self) -> None:
         self.should_train_on_start = False
         # The asyncio client hands messages over in order, which the threaded one does not.
         self.loop = asyncio.new_event_loop()
-        threading.Thread(target=self.loop.run_forever, daemon=True).start()
+        threading.Thread(target=run_until_stopped, args=[self.loop], daemon=True).start()
+        weakref.finalize(self, self.loop.call_soon_threadsafe, self.loop.stop)  # Python outlasts the play.
         self.client = socketio.AsyncClient(handle_sigint=False)
         self.client.on("connect", lambda: self.callEvent("Connected"))
         self.client.on("disconnect", lambda reason: self.callEvent("Disconnected", reason))

@@ -1,5 +1,6 @@
 import json
 import signal
+import socket
 import subprocess
 import sys
 
@@ -7,8 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.contract.game import class_source
+from tests.contract.game import PATIENCE, class_source
 from tests.play.command import events_of, play, results_of
+from tests.server.servers import GAME_SETTINGS
 from tfue.locations import plugin_folder, scripts_folder
 
 SCRIPT = """
@@ -110,6 +112,32 @@ def test_a_script_that_cannot_load_is_one_error_whatever_the_steps(tmp_path, sou
     assert "bad" in error
 
 
+def test_a_host_that_is_not_running_ends_the_play(script):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = "{}:{}".format(*unused.getsockname())
+        done = play(
+            script, "--placement", address, "--input", "1", "--json", timeout=PATIENCE, env=GAME_SETTINGS["environment"]
+        )
+    assert done.returncode == 1
+    [error] = events_of(done, "OnError")
+    assert address in error
+
+
+def test_a_picture_of_any_shape_is_shown(script, tmp_path):
+    Image.new("L", (3000, 1)).save(tmp_path / "strip.png")
+    assert '["uint8",[1,3000,4]]' in play(script, "--tensor", tmp_path / "strip.png").stdout
+
+
+def test_a_file_that_cannot_be_read_faithfully_is_refused(script, tmp_path):
+    Image.fromarray(np.full((2, 2), 0.5, np.float32)).save(tmp_path / "float.tif")
+    with (tmp_path / "damaged.npy").open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (10**15,)})
+    for name in ("float.tif", "damaged.npy"):
+        done = play(script, "--tensor", tmp_path / name)
+        assert (done.returncode, done.stderr.startswith("tfue: Cannot read")) == (2, True)
+
+
 def test_a_crash_of_embedded_python_is_reported_as_one(tmp_path):
     (tmp_path / "crash.py").write_text("import faulthandler; faulthandler._sigsegv()")
     done = play(tmp_path / "crash.py", "--placement", "embedded", "--json")
@@ -124,6 +152,7 @@ def test_a_crash_of_embedded_python_is_reported_as_one(tmp_path):
         (["--texture", __file__], "cannot identify image"),
         (["--input", "@missing.json"], "missing.json"),
         (["--placement", "elsewhere"], "HOST:PORT"),
+        (["--placement", "host.invalid:65536"], "HOST:PORT"),
         (["--call", "onlyName"], "expected 2 arguments"),
     ],
 )

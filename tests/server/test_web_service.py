@@ -28,3 +28,19 @@ def test_a_services_messages_become_events_and_inputs_go_back_to_it(tmp_path, sh
             pass
         script.end_play()
         wait_until((shared_server.scripts / "stopped").exists)  # So the example has left the service.
+
+
+def test_its_thread_ends_with_the_play(tmp_path):
+    game = Game(tmp_path, "process")
+    shutil.copy(dev.ROOT / "Content/Scripts/web_service.py", game.scripts)
+    with game.player:
+        script = game.begin("web_service")
+        game.expect("OnSetupComplete")
+        script.end_play()
+        counter = game.start("""
+            def loops(self):
+                import gc
+                gc.collect()
+                return sum("(run_" in each.name for each in threading.enumerate())
+        """)
+        wait_until(lambda: game.call(counter, "loops") == "0")

@@ -47,7 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.placement not in PLACEMENTS and not re.fullmatch(r".+:\d{1,5}", options.placement):
+    address = re.fullmatch(r".+:(\d{1,5})", options.placement)
+    if options.placement not in PLACEMENTS and not (address and int(address[1]) <= 65535):
         raise UsageError(f"--placement is {', '.join(PLACEMENTS)} or HOST:PORT, not {options.placement}.")
     steps = [kind.prepare(*operands) for kind, operands in options.steps]
     project, folder, module = script_location(options.script)
@@ -76,25 +77,27 @@ def run(options: argparse.Namespace) -> int:
 def _play(player: Player, component: Component, steps: Sequence[Step], display: Display) -> int:
     status = 0
     try:
-        for step in [None, *steps]:
-            if step:
-                display.begin_step(step)
-                step.send(component)
-            errors = {event.name for event in _show_until_idle(player, component, display) if event.kind == "OnError"}
-            status |= bool(errors)
-            if errors & {"load", "player"}:  # Every later step would only repeat it.
-                break
+        for event in _show_steps(player, component, steps, display):
+            if event.kind == "OnError":
+                status = 1
+                # Later steps would only repeat it, and a component waits for a remote host for ever.
+                if event.name in ("load", "player"):
+                    break
     except KeyboardInterrupt:
         status = 130
     player.quit()
-    while event := player.next_event():
+    for event in iter(player.next_event, None):
         display.show(event)
         status = status or int(event.kind == "OnError")
     return status
 
 
-def _show_until_idle(player: Player, component: Component, display: Display) -> Iterator[Event]:
-    component.ask_when_idle()
-    while (event := player.next_event()) and event.kind != "Idle":
-        display.show(event)
-        yield event
+def _show_steps(player: Player, component: Component, steps: Sequence[Step], display: Display) -> Iterator[Event]:
+    for step in [None, *steps]:
+        if step:
+            display.begin_step(step)
+            step.send(component)
+        component.ask_when_idle()
+        while (event := player.next_event()) and event.kind != "Idle":
+            display.show(event)
+            yield event

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import math
 import sys
 from abc import ABC, abstractmethod
 from typing import Any, Self
@@ -103,7 +104,7 @@ class ReadableDisplay(Display):
             self._print(f"{_cut(self._step.label if self._step else event.kind, 60)} ->", _cut(event.data))
 
     def _show_custom_event(self, event: Event) -> None:
-        with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError):
+        with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError, ArithmeticError):
             data = json.loads(event.data)
             size = data.pop("size")
             grey = np.array(data.pop("pixels"), float).reshape(int(size["y"]), int(size["x"]))
@@ -151,8 +152,9 @@ def _in_brief(values: dict[str, Any]) -> str:
 
 
 def _as_braille(picture: NDArray[np.uint8]) -> str:
-    image = Image.fromarray(picture).convert("L")
-    image.thumbnail((_PICTURE_SIDE * 2, _PICTURE_SIDE))
+    height, width = picture.shape[:2]
+    scale = min(1, _PICTURE_SIDE * 2 / width, _PICTURE_SIDE / height)
+    image = Image.fromarray(picture).convert("L").resize((math.ceil(width * scale), math.ceil(height * scale)))
     dots = np.asarray(image) > 110
     dots = np.pad(dots, ((0, -dots.shape[0] % 4), (0, -dots.shape[1] % 2)))
     cells = np.einsum("yixj,ij->yx", dots.reshape(len(dots) // 4, 4, -1, 2), _BRAILLE_DOTS)

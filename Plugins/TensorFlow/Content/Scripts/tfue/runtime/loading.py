@@ -155,7 +155,8 @@ def find_script(name: str, folders: Sequence[Path]) -> tuple[str, Path]:
                 return ".".join(file.relative_to(folder).with_suffix("").parts).removesuffix(".__init__"), file
     if not name.strip():
         raise TfueError("No script is named. Set the component's TensorFlowModule to a file's name, without .py.")
-    raise TfueError(f'There is no script "{name}" in {", ".join(map(str, folders))}.')
+    hint = " A dot in a name stands for a folder." if packages and "." in name.removesuffix(".py") else ""
+    raise TfueError(f'There is no script "{name}" in {", ".join(map(str, folders))}.{hint}')
 
 
 def _walk(path: Path, parts: Sequence[str]) -> Path | None:
