@@ -187,3 +187,11 @@ def test_it_follows_a_normalisation_layers_statistics(keras, tmp_path):
     fast = tfue.accelerate(model)
     model.load_weights(tmp_path / "trained.weights.h5")
     assert_same(fast, trained, rows(2, 3))
+
+
+def test_it_follows_a_layer_that_is_adapted_again(keras):
+    scaling = keras.layers.Normalization(axis=None)
+    scaling.adapt(np.array([[-1.0], [1.0]]))
+    predict = tfue.accelerate(keras.Sequential([keras.Input((1,)), keras.Sequential([scaling])]))
+    scaling.adapt(np.array([[0.0], [4.0]]))
+    assert predict([[6]]) == pytest.approx(2)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.packages.workshop import write
+from tests.packages.workshop import build_wheel, write
 from tfue.locations import plugin_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="packages for Windows from Linux")
@@ -90,6 +90,19 @@ def test_a_game_that_installs_on_its_first_run_gets_the_lock_and_uv_in_place_of_
         "Binaries/Win64/Python/Scripts/uv.exe",
     } <= files
     assert not [each for each in files if "site-packages" in each]
+
+
+def test_a_game_that_installs_from_a_folder_must_carry_it(workshop, package):
+    wheel = build_wheel(workshop.project / "Wheels", "local", "1.0")
+    requirements = workshop.project / "Content/Scripts/requirements.txt"
+    for lines in ("-f ../../Wheels\nlocal", f"../../Wheels/{wheel.name}"):
+        write(requirements, lines)
+        workshop.manifest({}, packaging={"packages": "first-run"})
+        assert "is not staged" in package()[1]
+        workshop.manifest({}, packaging={"packages": "first-run", "include": ["Wheels"]})
+        assert package()[0] == 0
+    write(requirements, f"local @ {wheel.as_uri()}")
+    assert "which no player has" in package()[1]
 
 
 def test_with_no_python_a_game_gets_its_models_and_onnx_runtime(workshop, package):

@@ -10,7 +10,7 @@ from tfue.errors import TfueError
 from tfue.inference.conversion import Conversion, convert, open_session, require_keras_model
 from tfue.inference.signature import declared_inputs
 
-_METHODS_THAT_CHANGE_WEIGHTS = ("fit", "train_on_batch", "set_weights", "load_weights")
+_METHODS_THAT_CHANGE_WEIGHTS = ("fit", "train_on_batch", "set_weights", "load_weights", "adapt")
 
 _followers: "weakref.WeakSet[AcceleratedModel]" = weakref.WeakSet()
 _watched_classes: set[type] = set()
@@ -75,7 +75,8 @@ def _follow(follower: AcceleratedModel) -> None:
     """Watches Keras's classes, not the one model: its layers may be set alone, or trained in another model."""
     with _watch_lock:
         _followers.add(follower)
-        for owner in set(type(follower.model).__mro__) - _watched_classes:
+        classes = {each for layer in follower.model._flatten_layers() for each in type(layer).__mro__}
+        for owner in classes - _watched_classes:
             if owner.__module__.startswith(("keras.", "tf_keras.")):
                 _watched_classes.add(owner)
                 for name in vars(owner).keys() & _METHODS_THAT_CHANGE_WEIGHTS:

@@ -84,6 +84,17 @@ class Staging:
             manifests = [file for file in plan.files if file.is_relative_to(self._project)]
             if secret := next((file for file in manifests if holds_password(read_text(file))), None):
                 raise TfueError(f"{secret} holds an address with a password, which every player would get.")
+            self._check_local_packages(plan, manifests, [*files, *self.files])
             in_plugins = (file for each in folders for file in each if file in plan.files)
             files += [*manifests, *in_plugins, lock_file(self._project)]
         return files
+
+    def _check_local_packages(self, plan: Plan, manifests: list[Path], staged: list[Path]) -> None:
+        """They would install on this machine, and on no player's."""
+        remedy = 'Name it by a relative path, and list it under "include"; or package with --packages bundled.'
+        if absolute := next((file for file in manifests if "file://" in read_text(file)), None):
+            raise TfueError(f"{absolute} holds a file:// address, which no player has. {remedy}")
+        places = {place.as_uri() for file in staged for place in (file, file.parent)}
+        addresses = [value for _, value in plan.index] + [each.versions.lstrip(" @") for each in plan.requirements]
+        if missing := [each for each in addresses if each.startswith("file:") and each not in places]:
+            raise TfueError(f"The game would install from {missing[0]}, which is not staged. {remedy}")
