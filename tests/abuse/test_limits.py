@@ -3,30 +3,61 @@
 import json
 
 import numpy as np
+import psutil
 import pytest
 
-from tests.abuse.resources import memory_of
+from tests.abuse.resources import family_of, memory_of
 
 pytestmark = pytest.mark.slow
 
 MEBIBYTE = 1 << 20
 
 
-def test_a_result_over_the_limit_is_an_error(game):
-    script = game.start("""
-        def onJsonInput(self, size):
-            return "x" * size
+@pytest.mark.parametrize(
+    "huge",
+    [
+        "'x' * (1 << 30)",
+        "{'image': np.zeros(1 << 28, np.float32)}",
+        "[np.broadcast_to(np.float32(0), (1 << 38,))]",
+        "[[0] * 1000] * 1_000_000",
+        "__import__('functools').reduce(lambda half, _: [half, half], range(60), [0])",
+        "{'steps': range(1 << 40)}",
+    ],
+)
+def test_a_huge_result_or_event_is_refused_under_a_cap_on_memory_and_time(game, huge):
+    script = game.start(f"""
+        def onJsonInput(self, _):
+            return {huge}
 
+        def event(self):
+            self.callEvent("Huge", {huge})
+    """)
+    for process in family_of(game.player.process.pid):
+        process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + 1536 * MEBIBYTE,) * 2)
+        process.rlimit(psutil.RLIMIT_CPU, (30, 30))
+    script.send_json("0")
+    assert "over the limit of 536870912" in game.expect("OnError").data
+    script.call("event")
+    assert "over the limit of 536870912" in game.expect("OnError").data
+    game.settle(script)
+
+
+def test_a_huge_tensor_is_refused(game):
+    script = game.start("""
         def onTensorInput(self, _):
             return np.broadcast_to(np.float32(0), (1 << 38,))
     """)
-    script.send_json(str(1 << 30))
-    assert "over the limit of 536870912" in game.expect("OnError").data
     script.send_tensor(np.zeros(1), wants_tensor=True)
     assert "over the limit of 536870912" in game.expect("OnError").data
-    script.send_tensor(np.zeros(1))
-    assert "over the limit of 536870912" in game.expect("OnError").data
-    assert game.ask(script, 2) == "xx"
+    game.settle(script)
+
+
+def test_a_result_whose_first_item_is_large_is_not_taken_for_a_huge_one(game):
+    script = game.start("""
+        def onJsonInput(self, _):
+            return ["x" * (1 << 20), *range(100_000)]
+    """)
+    assert game.ask(script)[1:] == list(range(100_000))
 
 
 def test_a_flood_of_events_and_logs_is_held_back_and_other_scripts_are_served(new_game):

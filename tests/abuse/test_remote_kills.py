@@ -21,7 +21,7 @@ def test_a_kill_on_the_remote_machine(tmp_path, victim):
         host = stack.enter_context(running("host", tmp_path, "--grace", 0))
         game = Game(tmp_path, host.address, **GAME_SETTINGS)
         stack.enter_context(game.player)
-        for _ in range(times(3, 100)):
+        for _ in range(times(3, 200)):
             script = begin_busy_play(game)
             game.expect("OnSetupComplete")
             time.sleep(dice.uniform(0, 0.1))

@@ -89,7 +89,7 @@ def encode(kind: int, id: int = 0, name: bytes = b"", text: bytes = b"", data: b
 def refuse_if_too_large(size: int) -> None:
     """For content that is sure to take at least `size` bytes, before memory is spent on encoding it."""
     if size > MAX_FRAME_SIZE:
-        raise ProtocolError(_too_large(size, MAX_FRAME_SIZE))
+        raise ProtocolError(_too_large(f"at least {size}", MAX_FRAME_SIZE))
 
 
 def decode_text(text: memoryview) -> str:
@@ -142,7 +142,7 @@ class FrameReader:
             self._end += count
 
 
-def _too_large(size: int, limit: int) -> str:
+def _too_large(size: int | str, limit: int) -> str:
     return f"A message of {size} bytes is over the limit of {limit}."
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tfue.errors import TfueError
 from tfue.protocol.frames import refuse_if_too_large
+from tfue.protocol.sizes import refuse_huge_json
 
 _OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
 
@@ -19,11 +20,10 @@ class EncodingError(TfueError):
 
 def to_json(value: object) -> bytes:
     """Takes numpy values and tensors at any depth. NaN and infinity become null."""
-    if type(value) is np.ndarray:
-        refuse_if_too_large(2 * value.size)  # A digit and a comma each.
     try:
+        refuse_huge_json(value)
         return orjson.dumps(value, _simpler, _OPTIONS)
-    except orjson.JSONEncodeError:
+    except (orjson.JSONEncodeError, RecursionError):
         pass
     # Rare, and slow: numpy keys, or the other byte order. This pass also finds where the fault is.
     try:
@@ -36,8 +36,10 @@ def to_json(value: object) -> bytes:
 
 def to_text(value: object) -> bytes:
     """A string as it is; a dict, list or array as JSON; anything else as `str()`."""
-    is_container = isinstance(value, Mapping | list | tuple) or is_array(value)
-    return to_json(value) if is_container else str(value).encode(errors="replace")
+    if isinstance(value, Mapping | list | tuple) or is_array(value):
+        return to_json(value)
+    refuse_if_too_large(len(text := str(value)))
+    return text.encode(errors="replace")
 
 
 def to_array(value: Any) -> NDArray[Any]:
