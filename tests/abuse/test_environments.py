@@ -67,4 +67,5 @@ def test_memory_is_flat_over_many_steps(launched):
             for _ in range(count):
                 game.step({"agent": np.ones((4, 1))})
             sizes.append(np.array([each.memory_info().rss for each in (psutil.Process(), *launched())]))
+    print(f"The trainer and the game grew by {(sizes[1] - sizes[0]) >> 10} KiB")
     assert max(sizes[1] - sizes[0]) < 1 << 20
