@@ -57,8 +57,8 @@ class FTextureRenderTargetResource {
     FlushRenderingCommands();
     StandIn::FrameNumber += 2;                    // The GPU catches up.
     check(StandInTexture.GetFormat() == Format);  // Nothing is converted here.
-    Out = {reinterpret_cast<T*>(StandInTexture.StandInBytes.GetData()),
-           StandInTexture.StandInSize.X * StandInTexture.StandInSize.Y};
+    Out.SetNumUninitialized(StandInTexture.StandInSize.X * StandInTexture.StandInSize.Y);
+    FMemory::Memcpy(Out.GetData(), StandInTexture.StandInBytes.GetData(), sizeof(T) * Out.Num());
     return true;
   }
 };

@@ -128,6 +128,13 @@ void appendFloats(const ImageView& image, const ImageTensorOptions& options, std
 template <std::size_t kCount>
 void appendColours(const ImageView& image, const ImageTensorOptions& options, std::size_t first,
                    std::vector<std::byte>& out) {
+  if (kCount == 4 && options.range == ImageRange::Bytes && !options.invert) {
+    // Whole pixels vectorise, which reversing a word does not.
+    const PixelFormat order = isReversed(options.channels) ? PixelFormat::Bgra8 : PixelFormat::Rgba8;
+    return appendRows(image, 4, out, [order](const ImageView& row, std::byte* target) {
+      toBytes(row, order, false, {reinterpret_cast<std::uint8_t*>(target), 4 * row.width});
+    });
+  }
   const bool isSwapped = isReversed(options.channels) != (image.format == PixelFormat::Bgra8);
   if (options.range == ImageRange::Bytes) {
     if (isSwapped) return appendBytes<kCount, true>(image, options.invert, first, out);
