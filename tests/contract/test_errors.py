@@ -98,6 +98,14 @@ def test_bad_calls_are_refused_with_their_cause(game):
     game.quit()
 
 
+def test_async_methods_are_refused(game):
+    game.start("async def fetch(self): pass").call("fetch")
+    assert "fetch is `async def`" in game.expect("OnError").data
+    game.write_class("async def on_setup(self): pass", "other")
+    game.begin("other")
+    assert "on_setup is `async def`" in game.expect("OnError").data
+
+
 def test_an_exception_on_a_scripts_own_thread_is_reported(game):
     script = game.start("""
         def onJsonInput(self, _):

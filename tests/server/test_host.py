@@ -72,6 +72,13 @@ def test_a_game_with_no_python_and_no_scripts_plays_on_the_host(tmp_path, host):
     assert {"event": "OnInputResults", "data": "[7]"} in map(json.loads, output.splitlines())
 
 
+def test_a_port_past_65535_does_not_wrap_around(host, join):
+    game = join(host)
+    game.write_class(SCRIPT)
+    game.begin(placement=f"127.0.0.1:{int(host.port) + 65536}")
+    assert "a port is a number from 0 to 65535" in game.expect("OnError").data
+
+
 def test_a_wrong_token_is_refused_and_starts_nothing(host, join):
     game = join(host)
     game.begin(token="a guess")

@@ -46,6 +46,8 @@ def create_api(module: ModuleType) -> Any:
 def find_hooks(api: Any) -> dict[str, Callable[..., Any]]:
     """Each hook under its camelCase name. The object need not derive from TFPluginAPI."""
     own = {hook: name for hook in HOOKS if (name := _nearest_definition(api, (hook, SNAKE_CASE[hook])))}
+    for name in own.values():
+        _refuse_async(getattr(api, name), name)
     if not own:  # Otherwise a method named `train` or `stop` is the script's own business.
         own = {
             hook: name
@@ -65,6 +67,7 @@ def call_function(api: Any, name: str, argument: object) -> Any:
         known = ", ".join(each for each in dir(kind) if _is_method(kind, each) and not hasattr(TFPluginAPI, each))
         raise TfueError(f'There is no public function "{name}". The script has: {known or "none"}.')
     function = getattr(api, name)
+    _refuse_async(function, name)
     is_empty = not (is_array(argument) or argument)
     return function() if is_empty and not _accepts(function, 1) else function(argument)
 
@@ -74,6 +77,13 @@ def set_flag(api: Any, flag: str, value: bool) -> None:
     for name in (flag, *_FLAG_SPELLINGS[flag]):
         if not callable(getattr(api, name, None)):
             setattr(api, name, value)
+
+
+def _refuse_async(function: object, name: str) -> None:
+    if inspect.iscoroutinefunction(function):
+        raise TfueError(
+            f"{name} is `async def`, so nothing would run it. Make it a plain `def` that calls asyncio.run."
+        )
 
 
 def _is_method(kind: type, name: str) -> bool:

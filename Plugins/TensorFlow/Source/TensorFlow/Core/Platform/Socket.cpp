@@ -1,6 +1,7 @@
 #include "Core/Platform/Socket.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <memory>
@@ -132,12 +133,16 @@ struct AddressListDeleter {
 using AddressList = std::unique_ptr<addrinfo, AddressListDeleter>;
 
 Result<AddressList> resolve(const std::string& host, const std::string& port) {
+  // glibc would take a larger number modulo 65536, and reach another program.
+  std::uint16_t number = 0;
+  const auto [end, error] = std::from_chars(port.data(), port.data() + port.size(), number);
+  if (error != std::errc() || *end != 0) return Failure{"a port is a number from 0 to 65535"};
   startSockets();
   addrinfo hints{};
   hints.ai_socktype = SOCK_STREAM;
   hints.ai_flags = AI_NUMERICSERV;
   addrinfo* list = nullptr;
-  if (getaddrinfo(host.c_str(), port.c_str(), &hints, &list) != 0) return Failure{"no such host or port"};
+  if (getaddrinfo(host.c_str(), port.c_str(), &hints, &list) != 0) return Failure{"no such host"};
   return AddressList(list);
 }
 
