@@ -24,7 +24,7 @@ def call_times(placement: str, scale: float, pinning: str, start: Host = host) -
         (2, f"JSON call with {numbers} numbers", "json", "floor-json", "socket floor", numbers, 2000, 1.6),
         (3, f"{side}x{side} texture to onJsonInput", "texture", "floor-texture", "JSON text", side, 10, 1 / 8),
         (4, f"Tensor of {picture / 1e6:.2f} MB", "tensor", "floor-tensor", "socket floor", picture, 300, 1.0),
-        (5, f"Tensor of {video / 1e6:.1f} MB", "video", "floor-memcpy", "memcpy and a signal", video, 50, 1.3),
+        (5, f"Tensor of {video / 1e6:.1f} MB", "tensor", "floor-memcpy", "memcpy and a signal", video, 50, 1.3),
     ]
     with one_core() if pinning == "one core" else nullcontext(), start(placement) as ask:
         for row, work, ours, floor, floor_name, size, count, limit in rows:

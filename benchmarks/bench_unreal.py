@@ -7,11 +7,12 @@ arrays and delegates. They leave out what only a real engine has: Blueprint call
 import dataclasses
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
 from benchmarks import bench_calls, bench_converters, bench_environments, bench_frames, bench_policy
-from benchmarks.figures import Figure, one_core
+from benchmarks.figures import Figure, interleaved, one_core
 from benchmarks.script_host import Ask, host
 
 
@@ -20,6 +21,15 @@ def component(placement: str, script: str = "answers", *, installs: bool = False
     """The component does the work, and the core's program times the floors."""
     with host(placement, script, installs=installs, program="unreal_calls") as ours, host("process") as floors:
         yield lambda work, size, count: (floors if work.startswith("floor") else ours)(work, size, count)
+
+
+def texture_call(scale: float) -> Figure:
+    """Row 5's bytes from a texture, whose red and blue change places on the way."""
+    size = round(1920 * 1080 * scale) * 4
+    with component("embedded") as ask:
+        timers = (partial(bench_calls.first, ask, work, size, 20) for work in ("video", "floor-memcpy"))
+        ours, floor = interleaved(*timers)
+    return Figure(5, f"BGRA texture of {size / 1e6:.1f} MB as RGBA", ours, "µs", floor, "memcpy and a signal")
 
 
 def converters(scale: float) -> Iterator[Figure]:
@@ -38,6 +48,7 @@ def figures(scale: float) -> Iterator[Figure]:
     yield from bench_frames.frame_costs("embedded", scale, component, installs=False)
     for placement in ("embedded", "process"):
         yield from bench_calls.call_times(placement, scale, "unpinned", component)
+    yield texture_call(scale)
     yield from bench_calls.calls_while_training("embedded", component)
     yield from converters(scale)
     with one_core():

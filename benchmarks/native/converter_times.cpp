@@ -106,7 +106,8 @@ int main(int, char** arguments) {
       "Bytes to floats", [&] { tfue::scaleBytes(bytes, 0.5f, floatsOut); },
       scalarLoop(4 * pixels, [=](std::size_t i) { fOut[i] = float(b[i]) * 0.5f; }), 4 * pixels, 16 * pixels);
   compare(
-      "Texture to an RGB float tensor", [&] { static_cast<void>(tfue::toTensor(image, {})); },
+      "Texture to an RGB float tensor",
+      [&] { tfue::toTensor(image, {})->write(std::as_writable_bytes(std::span(floatsOut).first(3 * pixels))); },
       scalarLoop(pixels,
                  [=](std::size_t i) {
                    for (std::size_t c = 0; c < 3; ++c) fOut[3 * i + c] = float(b[4 * i + kSwapped[c]]) / 255;
@@ -114,7 +115,10 @@ int main(int, char** arguments) {
       4 * pixels, 12 * pixels);
   compare(
       "Texture to an RGB byte tensor",
-      [&] { static_cast<void>(tfue::toTensor(image, {.range = tfue::ImageRange::Bytes})); },
+      [&] {
+        tfue::toTensor(image, {.range = tfue::ImageRange::Bytes})
+            ->write(std::as_writable_bytes(std::span(bytesOut).first(3 * pixels)));
+      },
       scalarLoop(pixels,
                  [=](std::size_t i) {
                    for (std::size_t c = 0; c < 3; ++c) bOut[3 * i + c] = b[4 * i + kSwapped[c]];

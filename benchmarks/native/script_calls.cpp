@@ -129,7 +129,7 @@ void serve(Bench& bench, Floor& floor, const std::string& work, std::size_t size
     std::cout << bench.time(count, sendSmall, Seconds(1.0 / 60));
   } else if (work == "texture") {
     std::cout << bench.time(count, [&](Script& script) { return script.sendTexture(image, false); });
-  } else if (work == "tensor" || work == "video") {
+  } else if (work == "tensor") {
     std::cout << bench.time(count, [&](Script& script) { return script.sendTensor(tensor); });
   } else if (work == "floor-json") {
     std::cout << floor.time(small, false, count, [] {});

@@ -139,8 +139,8 @@ void PlayerComponent::reportIfIdle() {
 
 void PlayerComponent::onScriptEvent(const ScriptEvent& event) {
   if (event.tensor) {
-    const TensorView view = event.tensor->view();
-    const std::vector<std::byte> frame = encodeFrame({}, {&view, 1});
+    const TensorRecipe copy = event.tensor->view();
+    const std::vector<std::byte> frame = encodeFrame({}, {&copy, 1});
     pipes_.report("OnTensorResult", id_, {}, std::span(frame).subspan(kFrameHeaderSize));
   } else {
     pipes_.report(nameOf(event.kind), id_, event.text, std::as_bytes(std::span(event.name)));

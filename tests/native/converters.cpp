@@ -41,7 +41,7 @@ tfue::ImageTensorOptions optionsOf(const int* n) {
 // format width height, then the options
 Bytes imageToTensor(const Bytes& pixels, const Numbers& n) {
   const tfue::ImageView image{tfue::PixelFormat(n[0]), std::size_t(n[1]), std::size_t(n[2]), pixels};
-  return bytesOf(orExit(tfue::toTensor(image, optionsOf(&n[3]))).bytes);
+  return bytesOf(orExit(tfue::toTensor(image, optionsOf(&n[3]))).make().bytes);
 }
 
 // the options, then the shape

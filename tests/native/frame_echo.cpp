@@ -16,7 +16,8 @@ Result<std::vector<std::byte>> encodeAnew(Frame frame) {
   if (frame.kind != FrameKind::TensorInput) return encodeFrame(frame);
   const Result<TensorView> tensor = decodeTensor(std::exchange(frame.data, {}));
   if (!tensor) return tensor.failure();
-  return encodeFrame(frame, {&*tensor, 1});
+  const TensorRecipe copy = *tensor;
+  return encodeFrame(frame, {&copy, 1});
 }
 
 }  // namespace

@@ -11,11 +11,11 @@ tfue::TensorView ToView(const FTensorFlowTensor& Tensor) {
   return {tfue::ElementType::Float32, Shape, std::as_bytes(ToSpan(Tensor.Values))};
 }
 
-FTensorFlowTensor FromView(const tfue::TensorView& View) {
+FTensorFlowTensor FromCore(const tfue::TensorRecipe& Source) {
   FTensorFlowTensor Tensor;
-  for (const std::int64_t Extent : View.shape) Tensor.Shape.Add(static_cast<int32>(Extent));
-  Tensor.Values.SetNumUninitialized(static_cast<int32>(View.bytes.size() / tfue::elementSize(View.type)));
-  tfue::toFloats(View, ToWritableSpan(Tensor.Values));
+  for (const std::int64_t Extent : Source.shape) Tensor.Shape.Add(static_cast<int32>(Extent));
+  Tensor.Values.SetNumUninitialized(static_cast<int32>(Source.size / tfue::elementSize(Source.type)));
+  tfue::toFloats(Source, ToWritableSpan(Tensor.Values));
   return Tensor;
 }
 

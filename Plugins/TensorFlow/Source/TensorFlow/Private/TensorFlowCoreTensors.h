@@ -10,7 +10,7 @@ namespace TensorFlow {
 tfue::TensorView ToView(const FTensorFlowTensor& Tensor);
 
 /// Elements of any type become floats.
-FTensorFlowTensor FromView(const tfue::TensorView& View);
+FTensorFlowTensor FromCore(const tfue::TensorRecipe& Source);
 
 tfue::ImageTensorOptions ToCoreOptions(const FTensorFlowImageOptions& Options);
 

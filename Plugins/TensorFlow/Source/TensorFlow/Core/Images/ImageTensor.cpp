@@ -57,25 +57,15 @@ void put(std::byte* values, std::size_t index, Value value) {
   std::memcpy(values + sizeof value * index, &value, sizeof value);
 }
 
-/// A row is made in a buffer that stays in cache, so that the tensor's memory is written only once.
-template <typename Convert>
-void appendRows(const ImageView& image, std::size_t pixelSize, std::vector<std::byte>& out, Convert convert) {
-  std::vector<std::byte> row(image.width * pixelSize);
-  for (std::size_t y = 0; y < image.height; ++y) {
-    convert(image.rowView(y), row.data());
-    out.insert(out.end(), row.begin(), row.end());
-  }
-}
-
 template <typename Value>
-void appendGrey(const ImageView& image, const ImageTensorOptions& options, std::vector<std::byte>& out) {
+void writeGrey(const ImageView& image, const ImageTensorOptions& options, std::byte* out) {
   const std::vector<Value> values = valuesOfLevels<Value>(options, 0);
+  const Value* const table = values.data();
   std::vector<std::uint16_t> sums(image.width);
-  appendRows(image, sizeof(Value), out, [&](const ImageView& row, std::byte* target) {
-    toGreyIndices(row, sums);
-    const Value* const table = values.data();
-    for (std::size_t x = 0; const std::size_t sum : sums) put(target, x++, table[sum]);
-  });
+  for (std::size_t y = 0, index = 0; y < image.height; ++y) {
+    toGreyIndices(image.rowView(y), sums);
+    for (const std::size_t sum : sums) put(out, index++, table[sum]);
+  }
 }
 
 /// Swaps red and blue by reversing the word, which is one instruction.
@@ -87,67 +77,81 @@ std::uint32_t orderedPixel(const std::uint8_t* pixels, std::size_t index) {
 }
 
 template <std::size_t kCount, bool kIsSwapped>
-void appendBytes(const ImageView& image, bool invert, std::size_t first, std::vector<std::byte>& out) {
+void writeBytes(const ImageView& image, bool invert, std::size_t first, std::byte* out) {
   const std::uint32_t flip = invert ? ~kOpaque : 0;
-  appendRows(image, kCount, out, [=](const ImageView& row, std::byte* target) {
-    const std::uint8_t* const source = row.row(0);
-    const auto write = [=](std::size_t x, std::size_t size) {
+  for (std::size_t y = 0, width = image.width; y < image.height; ++y, out += kCount * width) {
+    const auto write = [=, source = image.row(y)](std::size_t x, std::size_t size) {
       const std::uint32_t pixel = (orderedPixel<kIsSwapped>(source, x) ^ flip) >> (kCount == 1 ? 8 * first : 0);
-      std::memcpy(target + kCount * x, &pixel, size);
+      std::memcpy(out + kCount * x, &pixel, size);
     };
-    const std::size_t width = row.width;
     std::size_t x = 0;
     // A whole word is quicker to write than three bytes, and the next pixel covers the fourth.
     for (; kCount == 3 && x + 4 < width; x += 4) {
       for (std::size_t step = 0; step < 4; ++step) write(x + step, 4);
     }
     for (; x < width; ++x) write(x, kCount);
-  });
+  }
 }
 
 template <std::size_t kCount, bool kIsSwapped>
-void appendFloats(const ImageView& image, const ImageTensorOptions& options, std::size_t first,
-                  std::vector<std::byte>& out) {
+void writeFloats(const ImageView& image, const ImageTensorOptions& options, std::size_t first, std::byte* out) {
   std::array<std::array<float, 256>, kCount> values;
   for (std::size_t channel = 0; channel < kCount; ++channel) {
     const std::size_t colour = colourOf(first + channel, isReversed(options.channels));
     std::ranges::copy(valuesOfLevels<float>(options, colour), values[channel].begin());
   }
-  appendRows(image, kCount * sizeof(float), out, [&values, first](const ImageView& row, std::byte* target) {
-    const std::uint8_t* const source = row.row(0);
-    for (std::size_t x = 0, width = row.width; x < width; ++x) {
+  for (std::size_t y = 0, width = image.width; y < image.height; ++y, out += kCount * width * sizeof(float)) {
+    const std::uint8_t* const source = image.row(y);
+    for (std::size_t x = 0; x < width; ++x) {
       const std::uint32_t pixel = orderedPixel<kIsSwapped>(source, x) >> (kCount == 1 ? 8 * first : 0);
       for (std::size_t channel = 0; channel < kCount; ++channel) {
-        put(target, kCount * x + channel, values[channel][pixel >> 8 * channel & 0xFF]);
+        put(out, kCount * x + channel, values[channel][pixel >> 8 * channel & 0xFF]);
       }
     }
-  });
+  }
 }
 
-/// Appends `kCount` channels, from `first` on, of an image with four bytes to a pixel.
+/// Writes `kCount` channels, from `first` on, of an image with four bytes to a pixel.
 template <std::size_t kCount>
-void appendColours(const ImageView& image, const ImageTensorOptions& options, std::size_t first,
-                   std::vector<std::byte>& out) {
-  if (kCount == 4 && options.range == ImageRange::Bytes && !options.invert) {
-    // Whole pixels vectorise, which reversing a word does not.
-    const PixelFormat order = isReversed(options.channels) ? PixelFormat::Bgra8 : PixelFormat::Rgba8;
-    return appendRows(image, 4, out, [order](const ImageView& row, std::byte* target) {
-      toBytes(row, order, false, {reinterpret_cast<std::uint8_t*>(target), 4 * row.width});
-    });
-  }
+void writeColours(const ImageView& image, const ImageTensorOptions& options, std::size_t first, std::byte* out) {
   const bool isSwapped = isReversed(options.channels) != (image.format == PixelFormat::Bgra8);
   if (options.range == ImageRange::Bytes) {
-    if (isSwapped) return appendBytes<kCount, true>(image, options.invert, first, out);
-    return appendBytes<kCount, false>(image, options.invert, first, out);
+    if (isSwapped) return writeBytes<kCount, true>(image, options.invert, first, out);
+    return writeBytes<kCount, false>(image, options.invert, first, out);
   }
-  if (isSwapped) return appendFloats<kCount, true>(image, options, first, out);
-  appendFloats<kCount, false>(image, options, first, out);
+  if (isSwapped) return writeFloats<kCount, true>(image, options, first, out);
+  writeFloats<kCount, false>(image, options, first, out);
 }
 
 Image widened(const ImageView& grey) {
   Image image{PixelFormat::Rgba8, grey.width, grey.height, std::vector<std::uint8_t>(4 * grey.width * grey.height)};
   toBytes(grey, image.format, false, image.bytes);
   return image;
+}
+
+std::size_t countOf(ImageChannels channels) {
+  if (channels == ImageChannels::Grey) return 1;
+  return channels == ImageChannels::Rgba || channels == ImageChannels::Bgra ? 4 : 3;
+}
+
+void writeTensor(const ImageView& image, const ImageTensorOptions& options, std::span<std::byte> out) {
+  const std::size_t channels = countOf(options.channels);
+  const bool wantsBytes = options.range == ImageRange::Bytes;
+  if (channels == 1 && wantsBytes) return writeGrey<std::uint8_t>(image, options, out.data());
+  if (channels == 1) return writeGrey<float>(image, options, out.data());
+  if (image.format == PixelFormat::Grey8) return writeTensor(widened(image).view(), options, out);
+  if (options.channelsFirst) {
+    for (std::size_t first = 0; first < channels; ++first) {
+      writeColours<1>(image, options, first, &out[first * (out.size() / channels)]);
+    }
+  } else if (channels == 3) {
+    writeColours<3>(image, options, 0, out.data());
+  } else if (wantsBytes && !options.invert) {  // Whole pixels vectorise, which reversing a word does not.
+    const PixelFormat order = isReversed(options.channels) ? PixelFormat::Bgra8 : PixelFormat::Rgba8;
+    toBytes(image, order, false, {reinterpret_cast<std::uint8_t*>(out.data()), out.size()});
+  } else {
+    writeColours<4>(image, options, 0, out.data());
+  }
 }
 
 Result<ImageSize> sizeAskedFor(const ImageView& image, const ImageTensorOptions& options) {
@@ -165,36 +169,21 @@ Result<ImageSize> sizeAskedFor(const ImageView& image, const ImageTensorOptions&
 
 }  // namespace
 
-Result<Tensor> toTensor(const ImageView& image, const ImageTensorOptions& options) {
+Result<TensorRecipe> toTensor(const ImageView& image, const ImageTensorOptions& options) {
   if (const Status valid = validate(image); !valid) return valid.failure();
-  if (image.format == PixelFormat::Grey8 && options.channels != ImageChannels::Grey) {
-    return toTensor(widened(image).view(), options);
-  }
-  const Result<ImageSize> size = sizeAskedFor(image, options);
-  if (!size) return size.failure();
-  const bool isResized = size->width != image.width || size->height != image.height;
-  const Image resized = isResized ? resize(image, size->width, size->height) : Image();
-  const ImageView source = isResized ? resized.view() : image;
-
-  const bool hasAlpha = options.channels == ImageChannels::Rgba || options.channels == ImageChannels::Bgra;
-  const std::size_t channels = options.channels == ImageChannels::Grey ? 1 : hasAlpha ? 4 : 3;
-  Tensor tensor{options.range == ImageRange::Bytes ? ElementType::UInt8 : ElementType::Float32,
-                {static_cast<std::int64_t>(source.height), static_cast<std::int64_t>(source.width)}};
-  tensor.shape.insert(options.channelsFirst ? tensor.shape.begin() : tensor.shape.end(), static_cast<int>(channels));
-  if (options.addBatch) tensor.shape.insert(tensor.shape.begin(), 1);
-  tensor.bytes.reserve(source.width * source.height * channels * elementSize(tensor.type));
-  if (channels == 1 && options.range == ImageRange::Bytes) {
-    appendGrey<std::uint8_t>(source, options, tensor.bytes);
-  } else if (channels == 1) {
-    appendGrey<float>(source, options, tensor.bytes);
-  } else if (options.channelsFirst) {
-    for (std::size_t first = 0; first < channels; ++first) appendColours<1>(source, options, first, tensor.bytes);
-  } else if (hasAlpha) {
-    appendColours<4>(source, options, 0, tensor.bytes);
-  } else {
-    appendColours<3>(source, options, 0, tensor.bytes);
-  }
-  return tensor;
+  const Result<ImageSize> asked = sizeAskedFor(image, options);
+  if (!asked) return asked.failure();
+  const ImageSize size = *asked;
+  const std::size_t channels = countOf(options.channels);
+  const ElementType type = options.range == ImageRange::Bytes ? ElementType::UInt8 : ElementType::Float32;
+  Shape shape{static_cast<std::int64_t>(size.height), static_cast<std::int64_t>(size.width)};
+  shape.insert(options.channelsFirst ? shape.begin() : shape.end(), static_cast<std::int64_t>(channels));
+  if (options.addBatch) shape.insert(shape.begin(), 1);
+  const auto write = [=](std::span<std::byte> out) {
+    if (size.width == image.width && size.height == image.height) return writeTensor(image, options, out);
+    writeTensor(resize(image, size.width, size.height).view(), options, out);
+  };
+  return TensorRecipe(type, std::move(shape), size.width * size.height * channels * elementSize(type), write);
 }
 
 Result<Image> toImage(std::span<const float> values, Shape shape, const ImageTensorOptions& options) {

@@ -22,8 +22,8 @@ struct ImageTensorOptions {
   bool addBatch = false;       ///< Puts a dimension of 1 in front.
 };
 
-/// Fails on an invalid image or size.
-Result<Tensor> toTensor(const ImageView& image, const ImageTensorOptions& options);
+/// Fails on an invalid image or size. The pixels must last as long as the recipe is used.
+Result<TensorRecipe> toTensor(const ImageView& image, const ImageTensorOptions& options);
 
 /// Shows what a model sees: undoes the range and the order, but not the inversion. The shape gives the size and the
 /// count of channels: [height, width], or three dimensions, after any leading ones of 1.

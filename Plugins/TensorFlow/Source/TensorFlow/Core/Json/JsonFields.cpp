@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include "Core/Values/Letters.h"
 
 namespace tfue {
 namespace {
-
-char smallLetter(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
 
 /// A member of a Blueprint struct is really named `Name_<number>_<32 hex digits>`.
 std::string_view withoutBlueprintSuffix(std::string_view name) {

@@ -17,13 +17,13 @@ struct TensorHeader {
 };
 static_assert(sizeof(TensorHeader) == 40);
 
-TensorHeader headerFor(const TensorView& tensor, TensorPool* pool) {
+TensorHeader headerFor(const TensorRecipe& tensor, TensorPool* pool) {
   TensorHeader header{tensor.type, static_cast<std::uint8_t>(tensor.shape.size()), kNotLent, 0, {}};
   for (std::size_t axis = 0; axis < header.rank; ++axis) {
     header.shape[axis] = static_cast<std::uint32_t>(tensor.shape[axis]);
   }
-  if (pool == nullptr || tensor.bytes.size() < kSmallestLent) return header;
-  if (const std::optional<TensorPool::Lease> lease = pool->lend(tensor.bytes)) {
+  if (pool == nullptr || tensor.size < kSmallestLent) return header;
+  if (const std::optional<TensorPool::Lease> lease = pool->lend(tensor)) {
     header.slot = lease->slot;
     header.offset = static_cast<std::uint32_t>(lease->offset);
   }
@@ -32,26 +32,27 @@ TensorHeader headerFor(const TensorView& tensor, TensorPool* pool) {
 
 }  // namespace
 
-std::size_t encodedSize(std::span<const TensorView> tensors) {
+std::size_t encodedSize(std::span<const TensorRecipe> tensors) {
   std::size_t size = 0;
-  for (const TensorView& tensor : tensors) size += sizeof(TensorHeader) + tensor.bytes.size();
+  for (const TensorRecipe& tensor : tensors) size += sizeof(TensorHeader) + tensor.size;
   return size;
 }
 
-std::vector<std::byte> encodeFrame(const Frame& frame, std::span<const TensorView> tensors, TensorPool* pool) {
+std::vector<std::byte> encodeFrame(const Frame& frame, std::span<const TensorRecipe> tensors, TensorPool* pool) {
   std::vector<TensorHeader> headers;
   std::size_t dataSize = encodedSize(tensors);
-  for (const TensorView& tensor : tensors) {
+  for (const TensorRecipe& tensor : tensors) {
     headers.push_back(headerFor(tensor, pool));
-    if (headers.back().slot != kNotLent) dataSize -= tensor.bytes.size();
+    if (headers.back().slot != kNotLent) dataSize -= tensor.size;
   }
   std::vector<std::byte> out;
   appendFrame(out, frame, dataSize);
   for (std::size_t index = 0; index < tensors.size(); ++index) {
     const std::span<const std::byte> header = std::as_bytes(std::span(headers).subspan(index, 1));
     out.insert(out.end(), header.begin(), header.end());
-    if (headers[index].slot == kNotLent)
-      out.insert(out.end(), tensors[index].bytes.begin(), tensors[index].bytes.end());
+    if (headers[index].slot != kNotLent) continue;
+    out.resize(out.size() + tensors[index].size);
+    tensors[index].write(std::span(out).last(tensors[index].size));
   }
   return out;
 }

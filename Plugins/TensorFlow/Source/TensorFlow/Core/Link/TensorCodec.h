@@ -13,10 +13,11 @@
 namespace tfue {
 
 /// The most data that these tensors can take in a frame.
-std::size_t encodedSize(std::span<const TensorView> tensors);
+std::size_t encodedSize(std::span<const TensorRecipe> tensors);
 
 /// Encodes a frame whose data is these valid tensors. Large ones go into `pool`, if there is one and it has room.
-std::vector<std::byte> encodeFrame(const Frame& frame, std::span<const TensorView> tensors, TensorPool* pool = nullptr);
+std::vector<std::byte> encodeFrame(const Frame& frame, std::span<const TensorRecipe> tensors,
+                                   TensorPool* pool = nullptr);
 
 /// The one tensor that fills `data`. Its bytes point into `data`, and may not be aligned.
 Result<TensorView> decodeTensor(std::span<const std::byte> data);

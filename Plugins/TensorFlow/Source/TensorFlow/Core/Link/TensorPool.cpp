@@ -1,7 +1,6 @@
 #include "Core/Link/TensorPool.h"
 
 #include <atomic>
-#include <cstring>
 #include <numeric>
 
 namespace tfue {
@@ -28,20 +27,20 @@ void TensorPool::takeBackReturned() {
   });
 }
 
-std::optional<TensorPool::Lease> TensorPool::lend(std::span<const std::byte> bytes) {
+std::optional<TensorPool::Lease> TensorPool::lend(const TensorRecipe& tensor) {
   takeBackReturned();
   // The lowest gap that fits: its pages are the likeliest to be mapped and in cache already.
   std::size_t offset = kPageSize;
   auto next = leases_.begin();
-  for (; next != leases_.end() && offset + bytes.size() > next->offset; ++next) {
+  for (; next != leases_.end() && offset + tensor.size > next->offset; ++next) {
     offset = (next->offset + next->size + kPageSize - 1) / kPageSize * kPageSize;
   }
-  if (freeSlots_.empty() || offset + bytes.size() > kSize) return std::nullopt;
+  if (freeSlots_.empty() || offset + tensor.size > kSize) return std::nullopt;
 
-  const Lease lease{freeSlots_.back(), offset, bytes.size()};
+  const Lease lease{freeSlots_.back(), offset, tensor.size};
   freeSlots_.pop_back();
   leases_.insert(next, lease);
-  std::memcpy(memory_->bytes().data() + offset, bytes.data(), bytes.size());
+  tensor.write(memory_->bytes().subspan(offset, tensor.size));
   isLent(*memory_, lease.slot) = true;
   return lease;
 }

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "Core/Platform/SharedMemory.h"
+#include "Core/Values/Tensor.h"
 
 namespace tfue {
 
@@ -27,8 +27,8 @@ class TensorPool {
   /// `memory` has kSize bytes.
   explicit TensorPool(std::unique_ptr<SharedMemory> memory);
 
-  /// Copies the bytes in. Nothing if the pool has no room.
-  std::optional<Lease> lend(std::span<const std::byte> bytes);
+  /// Makes the tensor in the pool. Nothing if the pool has no room.
+  std::optional<Lease> lend(const TensorRecipe& tensor);
 
  private:
   void takeBackReturned();

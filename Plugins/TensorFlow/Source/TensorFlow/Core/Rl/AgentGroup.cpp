@@ -42,12 +42,20 @@ class RowWriter final : public ObservationWriter {
   RowWriter(AgentGroup& group, std::size_t row) : group_(group), row_(row) {}
 
   void write(std::span<const float> values) override {
-    if (const Field* field = store(std::as_bytes(values), ElementType::Float32)) {
-      if (const Status valid = validateValues("observation", *field, values); !valid) failure_ = valid.failure();
-    }
+    std::byte* const place = nextPlace(ElementType::Float32, values.size_bytes());
+    if (place == nullptr) return;
+    std::memcpy(place, values.data(), values.size_bytes());
+    const Status valid = validateValues("observation", group_.observationFields[written_ - 1], values);
+    if (!valid) failure_ = valid.failure();
   }
 
-  void write(std::span<const std::uint8_t> bytes) override { store(std::as_bytes(bytes), ElementType::UInt8); }
+  void write(std::span<const std::uint8_t> bytes) override {
+    if (std::byte* place = nextPlace(ElementType::UInt8, bytes.size())) std::memcpy(place, bytes.data(), bytes.size());
+  }
+
+  void writePicture(const TensorRecipe& picture) override {
+    if (std::byte* place = nextPlace(picture.type, picture.size)) picture.write({place, picture.size});
+  }
 
   Status finish() const {
     if (failure_) return *failure_;
@@ -57,18 +65,18 @@ class RowWriter final : public ObservationWriter {
   }
 
  private:
-  const Field* store(std::span<const std::byte> bytes, ElementType type) {
+  /// Null if the next field is not of this type and size.
+  std::byte* nextPlace(ElementType type, std::size_t size) {
     const std::size_t index = written_++;
     if (failure_ || index >= group_.observationFields.size()) return nullptr;
     const Field& field = group_.observationFields[index];
     if (type != field.type) {
       failure_ = {"observation '" + field.name + "' must be " + (type == ElementType::UInt8 ? "floats." : "bytes.")};
-    } else if (bytes.size() != group_.rowBytes(index)) {
-      failure_ = {"observation '" + field.name + "' has " + std::to_string(bytes.size() / elementSize(type)) +
+    } else if (size != group_.rowBytes(index)) {
+      failure_ = {"observation '" + field.name + "' has " + std::to_string(size / elementSize(type)) +
                   " values, but is declared with " + std::to_string(field.size()) + "."};
     } else {
-      std::memcpy(group_.observations[index].data() + row_ * bytes.size(), bytes.data(), bytes.size());
-      return &field;
+      return group_.observations[index].data() + row_ * size;
     }
     return nullptr;
   }

@@ -58,6 +58,9 @@ class ObservationWriter {
   virtual void write(std::span<const float> values) = 0;
   virtual void write(std::span<const std::uint8_t> bytes) = 0;
 
+  /// Bytes that are made in their place.
+  virtual void writePicture(const TensorRecipe& picture) = 0;
+
  protected:
   ~ObservationWriter() = default;
 };

@@ -1,14 +1,14 @@
 #include "Core/Rl/AgentLedger.h"
 
 #include <algorithm>
+#include "Core/Values/Letters.h"
 
 namespace tfue {
 namespace {
 
 // Blueprint names ignore case.
 bool areSameName(std::string_view first, std::string_view second) {
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter; };
-  return std::ranges::equal(first, second, {}, lower, lower);
+  return first == second || std::ranges::equal(first, second, {}, smallLetter, smallLetter);
 }
 
 }  // namespace
@@ -38,7 +38,8 @@ std::optional<std::size_t> AgentLedger::find(const std::vector<Field>& fields, c
 
 void AgentLedger::setObservation(std::string_view name, std::span<const float> values) {
   if (const auto field = find(observationFields_, "observation", name)) {
-    observations_[*field].emplace(values.begin(), values.end());
+    observations_[*field].values.assign(values.begin(), values.end());
+    observations_[*field].isSet = true;
   }
 }
 
@@ -85,9 +86,9 @@ void AgentLedger::followTotal(double total) {
 Status AgentLedger::writeObservations(ObservationWriter& out) {
   lastForbidden_ = std::exchange(forbidden_, {});
   for (std::size_t field = 0; field < observations_.size(); ++field) {
-    if (!observations_[field]) fail({"Observe did not set its observation '" + observationFields_[field].name + "'."});
-    if (!failure_) out.write(*observations_[field]);
-    observations_[field].reset();
+    if (!std::exchange(observations_[field].isSet, false))
+      fail({"Observe did not set its observation '" + observationFields_[field].name + "'."});
+    if (!failure_) out.write(observations_[field].values);
   }
   if (failure_) return *std::exchange(failure_, std::nullopt);
   return Done{};

@@ -42,11 +42,16 @@ class AgentLedger {
   const Metrics& metrics() const { return metrics_; }
 
  private:
+  struct Observation {
+    std::vector<float> values;
+    bool isSet = false;
+  };
+
   std::optional<std::size_t> find(const std::vector<Field>& fields, const char* role, std::string_view name);
 
   std::vector<Field> observationFields_;
   std::vector<Field> actionFields_;
-  std::vector<std::optional<std::vector<float>>> observations_;
+  std::vector<Observation> observations_;
   std::set<std::size_t> forbidden_;      ///< Entries of the mask, as nodes name them.
   std::set<std::size_t> lastForbidden_;  ///< Those of the last observation.
   std::vector<float> action_;

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <limits>
+#include "Core/Values/Letters.h"
 
 namespace tfue {
 namespace {
@@ -34,7 +35,7 @@ Result<TrainerSettings> withCommandLine(TrainerSettings settings, std::span<cons
   for (const std::string& argument : arguments) {
     std::string name = argument.substr(0, argument.find('='));
     const std::string value = name.size() < argument.size() ? argument.substr(name.size() + 1) : "";
-    for (char& letter : name) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 'a' - 'A') : letter;
+    for (char& letter : name) letter = smallLetter(letter);
     if (!name.starts_with("-tfue")) continue;
     if (const Status applied = applyFlag(settings, name.substr(5), value); !applied) {
       return Failure{"The flag " + argument + " " + applied.failure().message};

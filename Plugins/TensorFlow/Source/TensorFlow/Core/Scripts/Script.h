@@ -33,11 +33,11 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
 
   /// `onJsonInput({"pixels": [grey, ...], "size": {"x": W, "y": H}})`, though the pixels travel as binary.
   CallId sendTexture(const ImageView& image, bool invert);
-  CallId sendTensor(const TensorView& tensor, ResultForm form = ResultForm::Json);
+  CallId sendTensor(const TensorRecipe& tensor, ResultForm form = ResultForm::Json);
   CallId sendFloatArray(std::span<const float> values, ResultForm form = ResultForm::Json);
 
   /// `onAudioInput(samples, sampleRate)`. Never waits, and ends in no event if the hook returns None.
-  CallId sendAudio(const TensorView& samples, std::uint32_t sampleRate);
+  CallId sendAudio(const TensorRecipe& samples, std::uint32_t sampleRate);
 
   /// `onTensorInput`, but while the script is busy with one of these only the latest is kept. Never waits.
   void streamTensor(const TensorView& tensor);
@@ -76,8 +76,8 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   };
 
   // Calls.
-  CallId submit(Frame frame, std::span<const TensorView> tensors = {}, bool isOurs = false);
-  Status admit(const Frame& frame, std::span<const TensorView> tensors) const;
+  CallId submit(Frame frame, std::span<const TensorRecipe> tensors = {}, bool isOurs = false);
+  Status admit(const Frame& frame, std::span<const TensorRecipe> tensors) const;
   CallId finishIfBlocking(CallId call);
   std::optional<ScriptEvent> await(CallId call, bool staysQueued);
   void giveUp(CallId call, const std::string& why);

@@ -34,11 +34,11 @@ EventKind resultKindOf(FrameKind call) {
   }
 }
 
-std::string describeCall(const Frame& frame, std::span<const TensorView> tensors) {
+std::string describeCall(const Frame& frame, std::span<const TensorRecipe> tensors) {
   constexpr std::size_t kShown = 200;
   std::string text(frame.kind == FrameKind::JsonInput ? "input" : frame.name);
   if (frame.kind == FrameKind::Train) return "begin training";
-  if (!tensors.empty()) return "input of " + std::to_string(tensors[0].bytes.size()) + " bytes";
+  if (!tensors.empty()) return "input of " + std::to_string(tensors[0].size) + " bytes";
   return text.append(" ").append(frame.text.substr(0, kShown)).append(frame.text.size() > kShown ? "..." : "");
 }
 
@@ -54,30 +54,31 @@ CallId Script::sendTexture(const ImageView& image, bool invert) {
   std::vector<std::uint16_t> indices(image.width * image.height);
   toGreyIndices(image, indices);
   const std::vector<float> palette = greyPalette(invert);
-  const TensorView tensors[] = {
+  const TensorRecipe tensors[] = {
       viewOf<std::uint16_t>(ElementType::UInt16,
                             {static_cast<std::int64_t>(image.height), static_cast<std::int64_t>(image.width)}, indices),
       viewOf<float>(ElementType::Float32, {std::ssize(palette)}, palette)};
   return finishIfBlocking(submit({.kind = FrameKind::TextureInput}, tensors));
 }
 
-CallId Script::sendTensor(const TensorView& tensor, ResultForm form) {
+CallId Script::sendTensor(const TensorRecipe& tensor, ResultForm form) {
   return finishIfBlocking(submit({.kind = FrameKind::TensorInput, .flags = flagsFor(form)}, {&tensor, 1}));
 }
 
 CallId Script::sendFloatArray(std::span<const float> values, ResultForm form) {
-  const TensorView tensor = viewOf(ElementType::Float32, {std::ssize(values)}, values);
+  const TensorRecipe tensor = viewOf(ElementType::Float32, {std::ssize(values)}, values);
   return finishIfBlocking(submit({.kind = FrameKind::FloatArrayInput, .flags = flagsFor(form)}, {&tensor, 1}));
 }
 
-CallId Script::sendAudio(const TensorView& samples, std::uint32_t sampleRate) {
+CallId Script::sendAudio(const TensorRecipe& samples, std::uint32_t sampleRate) {
   return submit({.kind = FrameKind::AudioInput, .text = std::to_string(sampleRate)}, {&samples, 1});
 }
 
 void Script::streamTensor(const TensorView& tensor) {
   hasLatestOfStream_ = pending_.contains(streamCall_);
   if (!hasLatestOfStream_) {
-    streamCall_ = submit({.kind = FrameKind::TensorInput}, {&tensor, 1});
+    const TensorRecipe copy = tensor;
+    streamCall_ = submit({.kind = FrameKind::TensorInput}, {&copy, 1});
     return;
   }
   latestOfStream_.type = tensor.type;
@@ -118,10 +119,10 @@ CallId Script::failCall(std::string message) {
   return lastCall_;
 }
 
-Status Script::admit(const Frame& frame, std::span<const TensorView> tensors) const {
+Status Script::admit(const Frame& frame, std::span<const TensorRecipe> tensors) const {
   if (!isLive()) return Failure{"The play has ended."};
   if (!link_) return Failure{failure_};
-  for (const TensorView& tensor : tensors) {
+  for (const TensorRecipe& tensor : tensors) {
     if (const Status valid = validate(tensor); !valid) return valid;
   }
   const std::size_t size = frame.text.size() + encodedSize(tensors);
@@ -133,7 +134,7 @@ Status Script::admit(const Frame& frame, std::span<const TensorView> tensors) co
                  std::to_string(kMostQueuedBytes >> 20) + " MiB. Send the next call when a result has come."};
 }
 
-CallId Script::submit(Frame frame, std::span<const TensorView> tensors, bool isOurs) {
+CallId Script::submit(Frame frame, std::span<const TensorRecipe> tensors, bool isOurs) {
   if (const Status admitted = admit(frame, tensors); !admitted) return failCall(admitted.failure().message);
   frame.id = ++lastCall_;
   link_->send(frame.id, encodeFrame(frame, tensors, link_->pool()));

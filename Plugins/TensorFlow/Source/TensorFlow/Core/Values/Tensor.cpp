@@ -15,7 +15,27 @@ void castToFloats(const TensorView& tensor, std::span<float> out) {
   }
 }
 
+Status validateSize(ElementType type, const Shape& shape, std::size_t size) {
+  const Result<std::size_t> expected = byteSize(type, shape);
+  if (!expected) return expected.failure();
+  if (*expected == size) return Done{};
+  const std::size_t element = elementSize(type);
+  return Failure{"The shape " + describeShape(shape) + " needs " + std::to_string(*expected / element) +
+                 " values, but there are " + std::to_string(size / element) + "."};
+}
+
 }  // namespace
+
+TensorRecipe::TensorRecipe(const TensorView& source)
+    : TensorRecipe(source.type, source.shape, source.bytes.size(), [bytes = source.bytes](std::span<std::byte> out) {
+        if (!bytes.empty()) std::memcpy(out.data(), bytes.data(), bytes.size());
+      }) {}
+
+Tensor TensorRecipe::make() const {
+  Tensor tensor{type, shape, std::vector<std::byte>(size)};
+  write(tensor.bytes);
+  return tensor;
+}
 
 std::string describeShape(const Shape& shape) {
   std::string text;
@@ -56,12 +76,16 @@ Result<std::size_t> byteSize(ElementType type, const Shape& shape) {
 }
 
 Status validate(const TensorView& tensor) {
-  const Result<std::size_t> expected = byteSize(tensor.type, tensor.shape);
-  if (!expected) return expected.failure();
-  if (*expected == tensor.bytes.size()) return Done{};
-  const std::size_t element = elementSize(tensor.type);
-  return Failure{"The shape " + describeShape(tensor.shape) + " needs " + std::to_string(*expected / element) +
-                 " values, but there are " + std::to_string(tensor.bytes.size() / element) + "."};
+  return validateSize(tensor.type, tensor.shape, tensor.bytes.size());
+}
+
+Status validate(const TensorRecipe& tensor) {
+  return validateSize(tensor.type, tensor.shape, tensor.size);
+}
+
+void toFloats(const TensorRecipe& tensor, std::span<float> out) {
+  if (tensor.type == ElementType::Float32) return tensor.write(std::as_writable_bytes(out));
+  toFloats(tensor.make().view(), out);
 }
 
 void toFloats(const TensorView& tensor, std::span<float> out) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,13 +39,36 @@ struct Tensor {
   TensorView view() const { return {type, shape, bytes}; }
 };
 
+/// A tensor whose elements are made only where they are wanted, which spares a copy. It borrows its source.
+struct TensorRecipe {
+  using Writer = std::function<void(std::span<std::byte>)>;
+
+  TensorRecipe(const TensorView& source);
+  TensorRecipe(ElementType element, Shape extents, std::size_t bytes, Writer writer)
+      : type(element), shape(std::move(extents)), size(bytes), write(std::move(writer)) {}
+
+  Tensor make() const;
+
+  ElementType type;
+  Shape shape;
+  std::size_t size;  ///< In bytes.
+  Writer write;      ///< Fills `size` bytes, which need not be aligned.
+};
+
+inline Result<Tensor> make(const Result<TensorRecipe>& recipe) {
+  if (!recipe) return recipe.failure();
+  return recipe->make();
+}
+
 /// The bytes that a tensor of this type and shape holds. Fails on a negative or absurd size.
 Result<std::size_t> byteSize(ElementType type, const Shape& shape);
 
 /// Fails, naming both sizes, unless the bytes fill the shape exactly.
 Status validate(const TensorView& tensor);
+Status validate(const TensorRecipe& tensor);
 
 /// Converts the elements of a valid tensor, one for each of `out`.
 void toFloats(const TensorView& tensor, std::span<float> out);
+void toFloats(const TensorRecipe& tensor, std::span<float> out);
 
 }  // namespace tfue

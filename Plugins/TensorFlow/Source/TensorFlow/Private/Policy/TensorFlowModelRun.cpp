@@ -26,8 +26,8 @@ struct FModelPins {
   explicit FModelPins(const tfue::FloatResults& Results) : Error(TensorFlow::FromUtf8(Results.failure().message)) {
     if (!TensorFlow::Succeeded(Results, TEXT("Run ONNX Model"))) return;
     for (const tfue::FloatTensor& Output : *Results) {
-      Outputs.Add(
-          TensorFlow::FromView({tfue::ElementType::Float32, Output.shape, std::as_bytes(std::span(Output.values))}));
+      Outputs.Add(TensorFlow::FromCore(
+          tfue::TensorView{tfue::ElementType::Float32, Output.shape, std::as_bytes(std::span(Output.values))}));
       Names.Add(TensorFlow::FromUtf8(Output.name));
     }
   }

@@ -1,5 +1,4 @@
 #include "Components/SceneCaptureComponent2D.h"
-#include "Core/Images/ImageTensor.h"
 #include "Core/Rl/Senses.h"
 #include "Engine/TextureRenderTarget2D.h"
 #include "GameFramework/Actor.h"
@@ -11,12 +10,9 @@
 
 namespace {
 
-tfue::Result<tfue::Tensor> BytesOfCapture(const tfue::Result<UTextureRenderTarget2D*>& Target,
-                                          tfue::ImageChannels Channels) {
+tfue::Result<TensorFlow::FTexturePixels> PixelsOfCapture(const tfue::Result<UTextureRenderTarget2D*>& Target) {
   if (!Target) return Target.failure();
-  const tfue::Result<TensorFlow::FTexturePixels> Pixels = TensorFlow::ReadTexture(*Target);
-  if (!Pixels) return Pixels.failure();
-  return tfue::toTensor(Pixels->View, {.channels = Channels, .range = tfue::ImageRange::Bytes});
+  return TensorFlow::ReadTexture(*Target);
 }
 
 }  // namespace
@@ -33,9 +29,10 @@ tfue::Status UTensorFlowCameraSensor::Declare(std::vector<tfue::Field>& Fields) 
 tfue::Status UTensorFlowCameraSensor::Sense(tfue::ObservationWriter& Out) {
   if (Picture != ETensorFlowPicture::Depth) {
     const auto Channels = Picture == ETensorFlowPicture::Grey ? tfue::ImageChannels::Grey : tfue::ImageChannels::Rgb;
-    const tfue::Result<tfue::Tensor> Image = BytesOfCapture(CaptureInto(ColourTarget, false), Channels);
+    const auto Pixels = PixelsOfCapture(CaptureInto(ColourTarget, false));
+    const auto Image = TensorFlow::AsTensor(Pixels, {.channels = Channels, .range = tfue::ImageRange::Bytes});
     if (!Image) return Image.failure();
-    Out.write(std::span(reinterpret_cast<const std::uint8_t*>(Image->bytes.data()), Image->bytes.size()));
+    Out.writePicture(*Image);
     return tfue::Done{};
   }
   const tfue::Result<UTextureRenderTarget2D*> Target = CaptureInto(DepthTarget, true);
@@ -54,7 +51,8 @@ tfue::Status UTensorFlowCameraSensor::Sense(tfue::ObservationWriter& Out) {
 }
 
 tfue::Result<tfue::Tensor> UTensorFlowCameraSensor::TakePicture() {
-  return BytesOfCapture(CaptureInto(ColourTarget, false), tfue::ImageChannels::Rgb);
+  const auto Pixels = PixelsOfCapture(CaptureInto(ColourTarget, false));
+  return tfue::make(TensorFlow::AsTensor(Pixels, {.range = tfue::ImageRange::Bytes}));
 }
 
 tfue::Result<UTextureRenderTarget2D*> UTensorFlowCameraSensor::CaptureInto(TObjectPtr<UTextureRenderTarget2D>& Target,

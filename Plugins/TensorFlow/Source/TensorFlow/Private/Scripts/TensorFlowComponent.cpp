@@ -107,11 +107,12 @@ void UTensorFlowComponent::SendTextureInput(UTexture* Texture, FTensorFlowImageO
 
 void UTensorFlowComponent::SendTextureInput(UTexture* Texture, FTensorFlowImageOptions Options, bool bTensorResult,
                                             FTensorFlowCallback Done) {
-  const tfue::Result<tfue::Tensor> Tensor = TensorFlow::ReadTensor(Texture, Options);
-  GetSession()->Call(MoveTemp(Done), [&](tfue::Script& Script) {
-    return Tensor ? Script.sendTensor(Tensor->view(), ResultFormOf(bTensorResult))
-                  : Script.failCall(Tensor.failure().message);
-  });
+  tfue::Result<TensorFlow::FTexturePixels> Pixels = TensorFlow::ReadTexture(Texture);
+  const tfue::Result<tfue::TensorRecipe> Tensor = TensorFlow::AsTensor(Pixels, TensorFlow::ToCoreOptions(Options));
+  const auto Send = [&](tfue::Script& Script) {
+    return Tensor ? Script.sendTensor(*Tensor, ResultFormOf(bTensorResult)) : Script.failCall(Tensor.failure().message);
+  };
+  GetSession()->Call(MoveTemp(Done), Send, Pixels ? std::move(Pixels->Owner) : nullptr);
 }
 
 void UTensorFlowComponent::SendFloatArrayInput(const TArray<float>& Values, bool bTensorResult) {

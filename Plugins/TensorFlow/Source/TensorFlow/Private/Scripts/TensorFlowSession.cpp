@@ -103,7 +103,7 @@ void FTensorFlowSession::onScriptEvent(const tfue::ScriptEvent& Event) {
   UTensorFlowComponent* Target = Component.Get();
   if (!Target) return;
   FTensorFlowResult Result{Event.kind != tfue::EventKind::Error, TensorFlow::FromUtf8(Event.text)};
-  if (Event.tensor) Result.Tensor = TensorFlow::FromView(Event.tensor->view());
+  if (Event.tensor) Result.Tensor = TensorFlow::FromCore(Event.tensor->view());
   if (!Result.bSuccess) {
     UE_LOG(LogTensorFlow, Error, TEXT("%s"), *Result.Text);
   }

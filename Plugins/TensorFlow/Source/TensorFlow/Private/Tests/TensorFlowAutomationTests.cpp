@@ -90,7 +90,7 @@ TENSORFLOW_TEST(RenderTarget) {
       UTensorFlowBlueprintLibrary::TextureToTensor(Target, RgbaBytes());  // Drains the GPU, as a frame's end would.
     }
     TestTrue(TEXT("The stream sees the same"),
-             Picture && *Picture && TensorFlow::FromView((*Picture)->view()).Values == Read.Values);
+             Picture && *Picture && TensorFlow::FromCore((*Picture)->view()).Values == Read.Values);
   }
   return true;
 }

@@ -92,8 +92,9 @@ TArray<float> UTensorFlowBlueprintLibrary::Conv_ByteToFloatArray(const TArray<ui
 
 FTensorFlowTensor UTensorFlowBlueprintLibrary::TextureToTensor(UTexture* Texture, FTensorFlowImageOptions Options) {
   using namespace TensorFlow;
-  const tfue::Result<tfue::Tensor> Tensor = ReadTensor(Texture, Options);
-  return Succeeded(Tensor, TEXT("Texture To Tensor")) ? FromView(Tensor->view()) : FTensorFlowTensor();
+  const tfue::Result<FTexturePixels> Pixels = ReadTexture(Texture);
+  const tfue::Result<tfue::TensorRecipe> Tensor = AsTensor(Pixels, ToCoreOptions(Options));
+  return Succeeded(Tensor, TEXT("Texture To Tensor")) ? FromCore(*Tensor) : FTensorFlowTensor();
 }
 
 UTexture2D* UTensorFlowBlueprintLibrary::TensorToTexture(const FTensorFlowTensor& Tensor,

@@ -70,7 +70,7 @@ tfue::Result<tfue::Tensor> FTensorFlowCameraStream::Convert(const FCopy& Copy) c
     View.rowPitch = Pitch * View.pixelSize();
     View.bytes = {static_cast<const uint8*>(Pixels), View.rowPitch * Height};
   }
-  tfue::Result<tfue::Tensor> Picture = tfue::toTensor(View, Options);
+  tfue::Result<tfue::Tensor> Picture = tfue::make(tfue::toTensor(View, Options));
   Copy.Readback->Unlock();
   return Picture;
 }

@@ -11,7 +11,6 @@
 #include "Kismet/KismetRenderingLibrary.h"
 #include "Math/Float16Color.h"
 #include "Misc/App.h"
-#include "TensorFlowCoreTensors.h"
 #include "TensorFlowCoreTypes.h"
 #include "TextureResource.h"
 #include "Textures/TensorFlowPixelFormats.h"
@@ -133,10 +132,10 @@ tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture) {
   return Unreadable(*Texture, "its pixels are not in memory, and it cannot be drawn.");
 }
 
-tfue::Result<tfue::Tensor> ReadTensor(UTexture* Texture, const FTensorFlowImageOptions& Options) {
-  const tfue::Result<FTexturePixels> Pixels = ReadTexture(Texture);
+tfue::Result<tfue::TensorRecipe> AsTensor(const tfue::Result<FTexturePixels>& Pixels,
+                                          const tfue::ImageTensorOptions& Options) {
   if (!Pixels) return Pixels.failure();
-  return tfue::toTensor(Pixels->View, ToCoreOptions(Options));
+  return tfue::toTensor(Pixels->View, Options);
 }
 
 }  // namespace TensorFlow

@@ -2,14 +2,12 @@
 
 #include <memory>
 
-#include "Core/Images/Pixels.h"
-#include "Core/Values/Tensor.h"
+#include "Core/Images/ImageTensor.h"
 #include "CoreMinimal.h"
 
 class FTextureRenderTargetResource;
 class UTexture;
 class UTextureRenderTarget2D;
-struct FTensorFlowImageOptions;
 
 namespace TensorFlow {
 
@@ -25,6 +23,8 @@ tfue::Result<FTextureRenderTargetResource*> ReadableResourceOf(UTextureRenderTar
 /// Mip 0 of a 2D texture, or a render target. Waits for the GPU unless the pixels are in memory.
 tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture);
 
-tfue::Result<tfue::Tensor> ReadTensor(UTexture* Texture, const FTensorFlowImageOptions& Options);
+/// Borrows the pixels, or passes on their failure.
+tfue::Result<tfue::TensorRecipe> AsTensor(const tfue::Result<FTexturePixels>& Pixels,
+                                          const tfue::ImageTensorOptions& Options);
 
 }  // namespace TensorFlow
