@@ -18,10 +18,9 @@ from tfue.packages.report import Report
 
 # In the order in which `import tensorflow` needs them.
 _SLOWEST_TO_COMPILE = (
-    *(f"tensorflow/python/{each}" for each in ("ops", "distribute", "tpu", "keras")),
-    "tensorflow/lite",
-    "tensorflow/_api",
-    "keras/src",
+    *(f"tensorflow/python/{each}" for each in ("framework", "ops", "data", "distribute", "tpu", "training")),
+    *(f"tensorflow/{each}" for each in ("python/keras", "python/debug", "lite", "_api")),
+    *(f"keras/src/{each}" for each in ("layers", "ops", "utils", "")),
 )
 
 
