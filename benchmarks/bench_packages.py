@@ -38,9 +38,12 @@ class Machine:
         lines = self.run(BASE_PYTHON, "-I", "-S", "-X", "utf8", BOOTSTRAP, "--project", self.folder).splitlines()
         return dict(line.split("\t", 1) for line in lines)["python"].replace("\\\\", "\\")
 
-    def seconds_with_ours(self) -> float:
+    def seconds_with_ours(self, installs: list[float]) -> float:
+        """Adds the install's own time, which ends with importing TensorFlow as a check, to `installs`."""
         start = time.perf_counter()
-        self.run(self.bootstrap(), *FIRST_IMPORT)
+        python = self.bootstrap()
+        installs.append(time.perf_counter() - start)
+        self.run(python, *FIRST_IMPORT)
         return time.perf_counter() - start
 
     def seconds_with_pip(self, lines: Sequence[str]) -> float:
@@ -66,12 +69,14 @@ def measure(scale: float) -> Iterator[Figure]:
         with tempfile.TemporaryDirectory() as folder:
             return work(Machine(Path(folder)))
 
+    installs: list[float] = []
     ours, pip = interleaved(
-        lambda: on_a_new_machine(Machine.seconds_with_ours),
+        lambda: on_a_new_machine(lambda machine: machine.seconds_with_ours(installs)),
         lambda: on_a_new_machine(lambda machine: machine.seconds_with_pip(lines)),
         rounds=5,
     )
-    work = "cold install, to the end of the first import tensorflow"
-    yield Figure(13, work, ours, "s", pip, "pip install", "at least 2x", pip >= 2 * ours)
+    for whose, seconds in (("its own", statistics.median(installs)), ("then a script's", ours)):
+        work = f"cold install, and {whose} import tensorflow"
+        yield Figure(13, work, seconds, "s", pip, "pip install", "at least 2x", pip >= 2 * seconds)
     unchanged = on_a_new_machine(Machine.milliseconds_unchanged)
     yield Figure(13, "nothing changed, with Python's start", unchanged, "ms", target="under 50", met=unchanged < 50)

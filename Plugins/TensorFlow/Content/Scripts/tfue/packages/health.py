@@ -28,6 +28,7 @@ _BROKEN = "The environment is broken, or its packages do not fit together. `tfue
 _TRY_IMPORTS = """
 import gc, importlib, importlib.util, os, sys
 gc.disable()
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its threads would spin on the core that compiles ahead.
 for name in sys.argv[1:]:
     if name in ("numpy", "orjson") or importlib.util.find_spec(name):
         print("importing", name, flush=True)
