@@ -57,7 +57,7 @@ def measure(scale: float) -> Iterator[Figure]:
         ours, theirs = interleaved(*(functools.partial(steps_per_second, each) for each in learners), rounds=5)
     yield Figure(11, "PPO on cartpole", ours, "steps/s", theirs, "Stable-Baselines3", ">= 10x", ours >= 10 * theirs)
 
-    ours, theirs = map(seconds_to_goal, MODELS)
+    ours, theirs = interleaved(*(functools.partial(seconds_to_goal, each) for each in MODELS), rounds=3)
     work = f"To a return of {GOAL}, with start-up"
     yield Figure(11, work, ours, "s", theirs, "Stable-Baselines3", "<= 0.5x", 2 * ours <= theirs)
 

@@ -103,9 +103,9 @@ void writeFloats(const ImageView& image, const ImageTensorOptions& options, std:
   for (std::size_t y = 0, width = image.width; y < image.height; ++y, out += kCount * width * sizeof(float)) {
     const std::uint8_t* const source = image.row(y);
     for (std::size_t x = 0; x < width; ++x) {
-      const std::uint32_t pixel = orderedPixel<kIsSwapped>(source, x) >> (kCount == 1 ? 8 * first : 0);
       for (std::size_t channel = 0; channel < kCount; ++channel) {
-        put(out, kCount * x + channel, values[channel][pixel >> 8 * channel & 0xFF]);
+        const std::uint8_t level = source[4 * x + colourOf(kCount == 1 ? first : channel, kIsSwapped)];
+        put(out, kCount * x + channel, values[channel][level]);
       }
     }
   }
