@@ -1,5 +1,6 @@
 """Finds pip and uv, and runs programs: never through a shell, and with each line passed on as it comes."""
 
+import contextlib
 import os
 import queue
 import re
@@ -133,11 +134,12 @@ def _is_recent(uv: Path) -> bool:
 
 
 def _keep(program: Path) -> Path:
-    try:
-        _uv_place().hardlink_to(program)
-    except OSError:  # another drive, or an older one is there
-        Path(shutil.copy(program, _uv_place().with_suffix(".draft"))).replace(_uv_place())
-    return _uv_place()
+    # On Windows, a link could not be deleted or replaced while the original runs.
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):  # another drive, or an older one is there
+            _uv_place().hardlink_to(program)
+            return _uv_place()
+    return Path(shutil.copy(program, _uv_place().with_suffix(".draft"))).replace(_uv_place())
 
 
 def _uv_place() -> Path:
