@@ -49,6 +49,8 @@ def test_a_huge_tensor_is_refused(game):
     """)
     script.send_tensor(np.zeros(1), wants_tensor=True)
     assert "over the limit of 536870912" in game.expect("OnError").data
+    script.send_tensor(np.zeros(1))
+    assert "over the limit of 536870912" in game.expect("OnError").data
     game.settle(script)
 
 
