@@ -9,6 +9,7 @@ import sys
 import tempfile
 import venv
 from pathlib import Path
+from typing import TextIO
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
@@ -26,9 +27,8 @@ PACKAGES = {
 }
 
 
-def run(tool: str, *arguments: str | Path) -> None:
+def run(tool: str, *arguments: str | Path, output: TextIO | None = None) -> None:
     """Run a program from .venv in the repository's root, and end with its status if it fails."""
-    output = sys.__stderr__ if tool == "cmake" else None  # A build must not spoil the output of `bench --json`.
     environment = os.environ | {"PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}", "VIRTUAL_ENV": str(VENV)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # With it, every import of TensorFlow takes four times as long.
     if status := subprocess.call([TOOLS / tool, *arguments], cwd=ROOT, env=environment, stdout=output):
@@ -52,14 +52,15 @@ def install(what: str) -> None:
 
 def build(target: str = "tfue-player") -> Path:
     """Bring a CMake target up to date, and return its program."""
+    log = sys.__stderr__  # A build must not spoil the output of `bench --json`.
     if not (BUILD / "CMakeCache.txt").exists():
         print("Building the player", file=sys.stderr)
         # Visual Studio's own generator finds its compiler from any prompt; Ninja would not.
         generator = [] if os.name == "nt" else ["-GNinja"]
         options = ["-DTFUE_DEV=ON", f"-DTFUE_SANITIZERS={SANITIZERS}", "-DCMAKE_BUILD_TYPE=Release"]
-        run("cmake", "-B", BUILD, *generator, *options, "--log-level=ERROR")
+        run("cmake", "-B", BUILD, *generator, *options, "--log-level=ERROR", output=log)
     quiet = ["/verbosity:quiet"] if os.name == "nt" else ["--quiet"]
-    run("cmake", "--build", BUILD, "--config", "Release", "--parallel", "--target", target, "--", *quiet)
+    run("cmake", "--build", BUILD, "--config", "Release", "--parallel", "--target", target, "--", *quiet, output=log)
     return BUILD / (f"{target}.exe" if os.name == "nt" else target)
 
 

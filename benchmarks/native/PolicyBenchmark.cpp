@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "Core/Policy/PolicyDriver.h"
+#include "Timing.h"
 
 namespace {
 
@@ -39,28 +40,10 @@ class Walker final : public Agent {
 
 using Walkers = std::vector<std::shared_ptr<Walker>>;
 
-template <typename Frame, typename Between>
-double medianMicroseconds(std::size_t frames, Frame frame, Between between) {
-  std::vector<double> times;
-  while (times.size() < frames) {
-    between();
-    const Clock::time_point start = Clock::now();
-    frame();
-    times.push_back(Seconds(Clock::now() - start).count() * 1e6);
-  }
-  std::ranges::sort(times);
-  return times[frames / 2];
-}
-
-void stop(const std::string& why) {
-  std::fprintf(stderr, "%s\n", why.c_str());
-  std::_Exit(1);
-}
-
 double timeDriver(const std::string& library, PolicyOptions options, const Walkers& walkers, std::size_t frames) {
   ModelStore models;
   models.setLibrary(library);
-  PolicyDriver driver(models, {[](const Agent&, const Failure& failure) { stop(failure.message); }});
+  PolicyDriver driver(models, {[](const Agent&, const Failure& failure) { fail(failure.message); }});
   for (const std::shared_ptr<Walker>& walker : walkers) {
     driver.add(walker, options);
     ++options.seed;
@@ -69,14 +52,17 @@ double timeDriver(const std::string& library, PolicyOptions options, const Walke
     driver.beforeTick({1, 1.0 / 60});
     driver.afterTick(1.0 / 60);
   };
-  return medianMicroseconds(frames, frame, [&] {
+  std::vector<double> times;
+  while (times.size() < frames) {
     while (driver.isBusy()) std::this_thread::sleep_for(Seconds(1e-4));
-  });
+    times.push_back(microseconds(frame));
+  }
+  return percentile(times, 0.5);
 }
 
 double timeEach(const std::string& library, const std::string& file, const Walkers& walkers, std::size_t frames) {
   const Result<const OnnxRuntime*> runtime = OnnxRuntime::load(library);
-  if (!runtime) stop(runtime.failure().message);
+  if (!runtime) fail(runtime.failure().message);
   const ort::Api& api = (*runtime)->api;
   OnnxCalls call(api);
   ort::SessionOptions* options = nullptr;
@@ -106,15 +92,15 @@ double timeEach(const std::string& library, const std::string& file, const Walke
       call(api.Run, session, nullptr, names, &input, 1U, names + 1, 1U, &output);
       walker->act(action, true);
     }
-    if (call.error) stop(*call.error);
+    if (call.error) fail(*call.error);
   };
-  return medianMicroseconds(frames, frame, [] {});
+  return medianMicroseconds(frames, frame);
 }
 
 }  // namespace
 
 int main(int count, char** values) {
-  if (count != 6) stop("Usage: PolicyBenchmark LIBRARY MODEL AGENTS FRAMES MODE");
+  if (count != 6) fail("Usage: PolicyBenchmark LIBRARY MODEL AGENTS FRAMES MODE");
   Walkers walkers(std::stoul(values[3]));
   std::ranges::generate(walkers, [] { return std::make_shared<Walker>(); });
   const std::size_t frames = std::stoul(values[4]);

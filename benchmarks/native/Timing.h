@@ -17,7 +17,7 @@
 namespace tfue {
 
 /// An object of two numbers, or of more.
-inline std::string smallJson(std::size_t numbers = 2) {
+inline std::string smallJson(std::size_t numbers) {
   std::string text = R"({"a":1.5,"b":2)";
   for (std::size_t index = 2; index < numbers; ++index) text += ",\"n" + std::to_string(index) + "\":1.5";
   return text + "}";

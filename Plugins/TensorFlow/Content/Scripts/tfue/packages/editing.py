@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tfue.locations import scripts_folder
-from tfue.packages.files import replace_file
+from tfue.packages.files import decode_saved, replace_file
 from tfue.packages.manifests import Manifest, is_json, key_of, logical_lines, modules_of, read_json, read_text
 from tfue.packages.requirement import Requirement, canonical_name, from_line
 from tfue.packages.sources import MANIFEST, REQUIREMENTS, project_manifests
@@ -93,6 +93,6 @@ class Editor:
 
     def _write(self, file: Path, lines: list[str]) -> None:
         before = file.read_bytes() if file.exists() else None
-        ending = os.linesep if before is None else "\r\n" if "\r\n" in read_text(file) else "\n"
+        ending = os.linesep if before is None else "\r\n" if "\r\n" in decode_saved(before) else "\n"
         replace_file(file, "".join(line + ending for line in lines).encode())
         self._originals.setdefault(file, before)

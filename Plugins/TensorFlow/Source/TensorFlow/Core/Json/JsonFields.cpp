@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+
 #include "Core/Values/Letters.h"
 
 namespace tfue {

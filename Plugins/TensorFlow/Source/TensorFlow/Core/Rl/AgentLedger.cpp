@@ -1,6 +1,7 @@
 #include "Core/Rl/AgentLedger.h"
 
 #include <algorithm>
+
 #include "Core/Values/Letters.h"
 
 namespace tfue {

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <limits>
+
 #include "Core/Values/Letters.h"
 
 namespace tfue {
