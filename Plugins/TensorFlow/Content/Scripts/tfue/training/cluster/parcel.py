@@ -88,7 +88,9 @@ class Parcel:
                 stream.write(ray.get(chunk))
             stream.seek(0)
             with tarfile.open(fileobj=stream) as archive:
-                archive.extractall(folder, filter="data")
+                # Filters came in Python 3.11.4, and Debian 12 has 3.11.2. The archive is our own, and has no links.
+                archive.extraction_filter = getattr(tarfile, "data_filter", None)
+                archive.extractall(folder)
         return folder
 
 
@@ -96,4 +98,5 @@ def _shipped(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
     if entry.name.split("/")[1:2] == ["Saved"] or entry.name.endswith(".debug"):
         return None
     # Windows keeps no permission to execute. Without times, an unchanged game has an unchanged digest.
-    return entry.replace(mode=0o755, mtime=0, deep=False)
+    entry.mode, entry.mtime = 0o755, 0
+    return entry
