@@ -16,7 +16,6 @@ class FString {
  public:
   FString() = default;
   FString(const TCHAR* In) : Text(In) {}
-  FString(int32 Count, const TCHAR* In) : Text(In, Count) {}
 
   template <std::size_t N, typename... Arguments>
   static FString Printf(const TCHAR (&Pattern)[N], Arguments... Values) {
@@ -40,6 +39,7 @@ class FString {
     return Out.Num();
   }
   int32 ParseIntoArrayWS(TArray<FString>& Out) const { return ParseIntoArray(Out, TEXT(" ")); }
+  void AppendChars(const TCHAR* In, int32 Count) { Text.append(In, Count); }
   FString& operator+=(const FString& Other) { return Text += Other.Text, *this; }
   friend FString operator+(FString Left, const FString& Right) { return Left += Right; }
   friend FString operator/(const FString& Left, const FString& Right) {

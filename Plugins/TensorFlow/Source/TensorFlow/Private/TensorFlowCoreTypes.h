@@ -26,7 +26,9 @@ inline std::vector<std::string> ToUtf8(const TArray<FString>& Texts) {
 inline FString FromUtf8(std::string_view Utf8) {
   if (Utf8.empty()) return FString();
   const FUTF8ToTCHAR Text(Utf8.data(), static_cast<int32>(Utf8.size()));
-  return FString(Text.Length(), Text.Get());
+  FString Result;
+  Result.AppendChars(Text.Get(), Text.Length());
+  return Result;
 }
 
 template <typename T>

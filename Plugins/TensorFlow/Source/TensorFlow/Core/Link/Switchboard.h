@@ -5,11 +5,11 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "Core/Link/Connection.h"
+#include "Core/Platform/Mutex.h"
 
 namespace tfue {
 
@@ -82,13 +82,13 @@ class Switchboard {
   std::atomic<bool> isPumpBlocked_ = false;
   std::atomic<bool> isGameBlocked_ = false;
   std::atomic<Clock::time_point> gameServesUntil_{};
-  std::mutex servingMutex_;
+  Mutex servingMutex_;
   Readiness gameReadiness_;
 
-  std::mutex connectionsMutex_;
+  Mutex connectionsMutex_;
   std::vector<std::shared_ptr<Connection>> connections_;
 
-  std::mutex postedMutex_;
+  Mutex postedMutex_;
   std::deque<Posted> posted_;
   std::atomic<std::size_t> postedCount_ = 0;
   std::atomic<std::size_t> postedBytes_ = 0;

@@ -5,7 +5,9 @@
 #include "Core/Platform/System.h"
 #include "Core/Platform/Win32.h"
 
-#if !defined(_WIN32)
+#if defined(_WIN32)
+#include <share.h>
+#else
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,13 +20,13 @@ namespace {
 #if defined(_WIN32)
 
 std::FILE* openToRead(const std::string& path) {
-  return _wfopen(toWide(path).c_str(), L"rb");
+  return _wfsopen(toWide(path).c_str(), L"rb", _SH_DENYNO);
 }
 
 // LOCALAPPDATA's permissions, which the file inherits, admit only the user and administrators.
 void createTokenFile(const std::string& path, const std::string& draft) {
   CreateDirectoryW(toWide(userFolder()).c_str(), nullptr);
-  std::FILE* file = _wfopen(toWide(draft).c_str(), L"wb");
+  std::FILE* file = _wfsopen(toWide(draft).c_str(), L"wb", _SH_DENYNO);
   if (file == nullptr) return;
   std::fputs(randomHex(32).c_str(), file);
   if (std::fclose(file) == 0) MoveFileW(toWide(draft).c_str(), toWide(path).c_str());

@@ -42,8 +42,8 @@ bool createSuspended(const std::vector<std::string>& command, HANDLE input, HAND
   startup.StartupInfo.hStdOutput = startup.StartupInfo.hStdError = output;
   startup.lpAttributeList = reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes.data());
   InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &size);
-  UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited, sizeof inherited,
-                            nullptr, nullptr);
+  UpdateProcThreadAttribute(startup.lpAttributeList, 0, kHandleListAttribute, inherited, sizeof inherited, nullptr,
+                            nullptr);
 
   std::wstring line;
   for (const std::string& argument : command) line += (line.empty() ? L"" : L" ") + quoteArgument(toWide(argument));

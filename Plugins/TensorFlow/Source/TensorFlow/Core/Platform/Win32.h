@@ -15,6 +15,13 @@
 
 #include <windows.h>
 
+namespace tfue {
+
+// Unreal's closing bracket undefines TRUE and FALSE, so a macro that expands to them is read here.
+inline constexpr DWORD_PTR kHandleListAttribute = PROC_THREAD_ATTRIBUTE_HANDLE_LIST;
+
+}  // namespace tfue
+
 #if defined(TFUE_IN_UNREAL)
 #include "Windows/HideWindowsPlatformTypes.h"
 #endif

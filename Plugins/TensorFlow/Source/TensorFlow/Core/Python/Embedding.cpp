@@ -1,13 +1,12 @@
 #include "Core/Python/Embedding.h"
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
-#include <mutex>
 #include <thread>
 
 #include "Core/Platform/Library.h"
+#include "Core/Platform/Mutex.h"
 #include "Core/Platform/Win32.h"
 #include "Core/Python/CPythonApi.h"
 
@@ -21,8 +20,8 @@ namespace tfue {
 namespace {
 
 struct Embedded {
-  std::mutex mutex;
-  std::condition_variable started;
+  Mutex mutex;
+  ConditionVariable started;
   std::optional<PythonEnvironment> environment;
   std::optional<Result<RuntimeAddress>> runtime;
   std::atomic<bool> isLoaded = false;
@@ -149,7 +148,8 @@ Result<RuntimeAddress> startEmbeddedRuntime(const PythonEnvironment& environment
         state.runtime = std::move(runtime);
       }
       state.started.notify_all();
-      while (true) std::this_thread::sleep_for(std::chrono::hours(1));  // Python expects its main thread to live.
+      // Python expects its main thread to live. Without the condition, MSVC reports unreachable code in std::thread.
+      while (state.isLoaded) std::this_thread::sleep_for(std::chrono::hours(1));
     }).detach();
   }
   state.started.wait(lock, [&state] { return state.runtime.has_value(); });

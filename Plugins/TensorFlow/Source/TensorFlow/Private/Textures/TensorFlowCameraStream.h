@@ -2,10 +2,10 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "Core/Images/ImageTensor.h"
+#include "Core/Platform/Mutex.h"
 #include "CoreMinimal.h"
 #include "PixelFormat.h"
 
@@ -39,6 +39,6 @@ class FTensorFlowCameraStream {
   std::deque<FCopy> Spare;
 
   const tfue::ImageTensorOptions Options;
-  std::mutex Mutex;
+  tfue::Mutex Mutex;
   std::optional<tfue::Result<tfue::Tensor>> Newest;
 };
