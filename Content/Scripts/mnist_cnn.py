@@ -61,10 +61,8 @@ class MnistCnn(TFPluginAPI):
 
         # Inputs arrive on another thread, so they get the model only now that it is finished.
         self.predict = tfue.accelerate(model)
-        MODEL_FILE.parent.mkdir(exist_ok=True)
-        draft = MODEL_FILE.with_stem("draft")
-        model.save(draft)
-        draft.replace(MODEL_FILE)
+        with tfue.saving(MODEL_FILE) as partial:
+            model.save(partial)
         tfue.export_onnx(model, MODEL_FILE.with_suffix(".onnx"))
         return {"test_accuracy": model.evaluate(*test, verbose=0, return_dict=True)["accuracy"]}
 

@@ -10,6 +10,7 @@ from typing import Any
 import keras
 import numpy as np
 
+import tfue
 from mlpluginapi import MLPluginAPI
 
 MODELS = Path(__file__).parent / "models"
@@ -31,12 +32,9 @@ class SaveLoad(MLPluginAPI):
         return round(float(self._trained()(np.array([[x]]))[0, 0]), 2)
 
     def on_save_model(self, name: str) -> str:
-        # Written beside the old file and then renamed, so that a failed save leaves the old one whole.
         file = self._file(name)
-        draft = file.with_suffix(".draft.keras")
-        MODELS.mkdir(exist_ok=True)
-        self._trained().save(draft)
-        draft.replace(file)
+        with tfue.saving(file) as partial:  # A save that fails leaves the old file whole.
+            self._trained().save(partial)
         return file.name
 
     def on_load_model(self, name: str) -> None:

@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tfue.atomic_files import saving as saving
     from tfue.inference import accelerate as accelerate
     from tfue.inference import export_onnx as export_onnx
     from tfue.runtime.standalone import load_script as load_script
@@ -14,7 +15,12 @@ __version__ = "0.1.0"
 # ONNX Runtime reports to its maker unless this is set before it starts. Its own call to stop that comes too late.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-_HOMES = {"accelerate": "tfue.inference", "export_onnx": "tfue.inference", "load_script": "tfue.runtime.standalone"}
+_HOMES = {
+    "accelerate": "tfue.inference",
+    "export_onnx": "tfue.inference",
+    "load_script": "tfue.runtime.standalone",
+    "saving": "tfue.atomic_files",
+}
 
 
 def __getattr__(name: str) -> Any:

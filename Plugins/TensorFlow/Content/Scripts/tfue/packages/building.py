@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from subprocess import DEVNULL
 
+from tfue.atomic_files import save_bytes
+from tfue.file_locks import try_lock
 from tfue.packages.environments import Environment, all_environments, base_interpreter, new_environment
-from tfue.packages.files import replace_file, try_lock
 from tfue.packages.health import check_imports, path_problem
 from tfue.packages.installer import Installer
 from tfue.packages.record import all_records
@@ -45,7 +46,7 @@ def build(resolved: list[str], installer: Installer, profile: str, report: Repor
             check_imports(environment.python, profile, lambda: report.progress(0.9, "Still loading the packages"))
         if replaced := environment_with(resolved):
             replaced.contents.unlink()
-        replace_file(environment.contents, _contents(resolved))
+        save_bytes(environment.contents, _contents(resolved))
     except BaseException:
         shutil.rmtree(environment.folder, ignore_errors=True)
         raise

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from tfue.atomic_files import save_bytes
 from tfue.locations import scripts_folder
-from tfue.packages.files import decode_saved, replace_file
+from tfue.packages.files import decode_saved
 from tfue.packages.manifests import Manifest, is_json, key_of, logical_lines, modules_of, read_json, read_text
 from tfue.packages.requirement import Requirement, canonical_name, from_line
 from tfue.packages.sources import MANIFEST, REQUIREMENTS, project_manifests
@@ -71,7 +72,7 @@ class Editor:
             if original is None:
                 file.unlink(missing_ok=True)
             else:
-                replace_file(file, original)
+                save_bytes(file, original)
 
     def _main_manifest(self) -> Path:
         return next(filter(is_json, project_manifests(self._project)), self._project / MANIFEST)
@@ -94,5 +95,5 @@ class Editor:
     def _write(self, file: Path, lines: list[str]) -> None:
         before = file.read_bytes() if file.exists() else None
         ending = os.linesep if before is None else "\r\n" if "\r\n" in decode_saved(before) else "\n"
-        replace_file(file, "".join(line + ending for line in lines).encode())
+        save_bytes(file, "".join(line + ending for line in lines).encode())
         self._originals.setdefault(file, before)

@@ -1,15 +1,13 @@
 """File operations that stay safe when a process dies, or when two run at once."""
 
 import json
-import os
-import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
+from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
+from tfue.file_locks import try_lock
 from tfue.locations import user_folder
 from tfue.packages.report import Report
 
@@ -19,32 +17,7 @@ def decode_saved(content: bytes) -> str:
     return content.decode(json.detect_encoding(content))
 
 
-def replace_file(file: Path, content: bytes) -> None:
-    """Readers see the old content or the new, never a part."""
-    file = file.resolve()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.{os.getpid()}-{threading.get_ident()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def try_lock(descriptor: int) -> bool:
-    """Takes an exclusive lock, which the system releases when the file closes or its process dies."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
+replace_file = save_bytes
 
 
 @contextmanager

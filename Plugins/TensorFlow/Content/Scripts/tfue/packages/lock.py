@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import TypedDict
 
+from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
-from tfue.packages.files import replace_file
 from tfue.packages.manifests import read_json
 from tfue.packages.record import record_file
 from tfue.packages.requirement import is_pin
@@ -54,7 +54,7 @@ class Lock:
         if self._targets.get(str(target)) != resolution:
             self._targets[str(target)] = resolution
             content = {"format": _FORMAT, "targets": dict(sorted(self._targets.items()))}
-            replace_file(self.file, f"{json.dumps(content, indent=2)}\n".encode())
+            save_bytes(self.file, f"{json.dumps(content, indent=2)}\n".encode())
 
 
 def _as_pins(packages: dict[str, str]) -> list[str]:

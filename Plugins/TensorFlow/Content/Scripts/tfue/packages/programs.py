@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from tfue.atomic_files import saving
 from tfue.errors import TfueError
 from tfue.locations import user_folder
 from tfue.packages.report import Report
@@ -139,7 +140,9 @@ def _keep(program: Path) -> Path:
         with contextlib.suppress(OSError):  # another drive, or an older one is there
             _uv_place().hardlink_to(program)
             return _uv_place()
-    return Path(shutil.copy(program, _uv_place().with_suffix(".draft"))).replace(_uv_place())
+    with saving(_uv_place()) as partial:
+        shutil.copy(program, partial)
+    return _uv_place()
 
 
 def _uv_place() -> Path:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
 from tfue.packages.building import build, environment_with, remove_unused
 from tfue.packages.environments import base_interpreter
-from tfue.packages.files import explaining, replace_file, sole_installer
+from tfue.packages.files import explaining, sole_installer
 from tfue.packages.installer import Installer
 from tfue.packages.interpreter import shared_library
 from tfue.packages.lock import Lock, lock_file
@@ -73,6 +74,6 @@ def sync(project: Path, report: Report, options: Sequence[str] = (), *, rebuild:
     stamps |= stamps_of([resolution.lock.file])
     library = str(shared_library() or "")
     record = Record(str(project), base_interpreter(), environment.folder.name, plan.profile, library, stamps)
-    replace_file(record_file(project), json.dumps(record._asdict()).encode())
+    save_bytes(record_file(project), json.dumps(record._asdict()).encode())
     remove_unused()
     return record

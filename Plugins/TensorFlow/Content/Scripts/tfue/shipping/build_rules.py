@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from tfue.packages.files import explaining, replace_file
+from tfue.atomic_files import save_bytes
+from tfue.packages.files import explaining
 from tfue.shipping.staging import Staging
 
 _STAGES_ITSELF = "TFUE_STAGES_ITSELF"
@@ -43,6 +44,6 @@ def _outdate_rules(project: Path) -> Path:
     """The build tool keeps a listing until a watched file is newer, which adding a script does not bring about."""
     stamp = project / "Intermediate" / "TensorFlow" / "always-newer"
     with explaining("The build cannot be prepared"):
-        replace_file(stamp, b"")
+        save_bytes(stamp, b"")
         os.utime(stamp, (time.time(), time.time() + _YEAR))
     return stamp

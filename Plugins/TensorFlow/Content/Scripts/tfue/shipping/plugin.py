@@ -6,9 +6,10 @@ import time
 import zipfile
 from pathlib import Path
 
+from tfue.atomic_files import save_bytes
 from tfue.errors import UsageError
 from tfue.locations import plugin_folder
-from tfue.packages.files import explaining, replace_file
+from tfue.packages.files import explaining
 from tfue.packages.report import Report
 from tfue.packages.sources import plugins_of
 from tfue.shipping.engine import Engine
@@ -33,7 +34,7 @@ def write_archive(archive: Path, built: Path | None = None) -> None:
                 entry = zipfile.ZipInfo(f"Plugins/{_NAME}/{place.as_posix()}")
                 entry.external_attr = 0o644 << 16
                 writer.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)
-        replace_file(archive, buffer.getvalue())
+        save_bytes(archive, buffer.getvalue())
 
 
 def install_plugin(destination: Path, report: Report) -> None:
