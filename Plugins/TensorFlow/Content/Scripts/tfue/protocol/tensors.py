@@ -1,18 +1,15 @@
 """Tensors as a frame's data, inline or in shared memory. Core/Link/TensorCodec.h is the other side."""
 
 import math
-import mmap
 import struct
-import sys
-import weakref
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tfue.protocol.frames import ProtocolError, refuse_if_too_large
+from tfue.protocol.pool import TensorPool as TensorPool
 
-POOL_SIZE = 256 << 20
 MAX_RANK = 8
 
 ELEMENT_TYPES = [
@@ -20,38 +17,6 @@ ELEMENT_TYPES = [
 ]
 _HEADER = struct.Struct("<BBHI8I")  # type, rank, slot in the pool, offset in the pool, shape
 _NOT_LENT = 0xFFFF
-
-
-class TensorPool:
-    """The host's shared memory. Its first bytes say which leases are out; clearing one gives that lease back."""
-
-    def __init__(self, name: str) -> None:
-        if sys.platform == "win32":
-            self._memory = mmap.mmap(-1, POOL_SIZE, tagname=name)
-        else:
-            self._memory = mmap.mmap(int(name), POOL_SIZE)
-
-    def borrow(self, slot: int, offset: int, dtype: np.dtype[Any], count: int) -> NDArray[Any]:
-        """An array that holds the lease. Every view of it keeps it alive, so the memory lasts as long as they do."""
-        root = np.frombuffer(self._memory, dtype, count, offset)
-        lease = _Lease(root, _give_back)
-        lease.memory, lease.slot = self._memory, slot
-        _leases[id(lease)] = lease
-        return root
-
-
-class _Lease(weakref.ref[NDArray[Any]]):
-    __slots__ = ("memory", "slot")
-    memory: mmap.mmap
-    slot: int
-
-
-_leases: dict[int, _Lease] = {}  # A weak reference must itself be kept, or its callback is never called.
-
-
-def _give_back(reference: weakref.ref[NDArray[Any]]) -> None:
-    lease = _leases.pop(id(reference))
-    lease.memory[lease.slot] = 0
 
 
 def decode_tensors(data: memoryview, pool: TensorPool | None = None) -> list[NDArray[Any]]:
