@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <mutex>
 
 #include "Core/Platform/Library.h"
+#include "Core/Platform/Mutex.h"
 
 namespace tfue {
 namespace {
@@ -43,7 +43,7 @@ Result<OnnxRuntime> startOnnxRuntime(const std::string& path) {
 }  // namespace
 
 Result<const OnnxRuntime*> OnnxRuntime::load(const std::string& path) {
-  static std::mutex mutex;
+  static Mutex mutex;
   static OnnxRuntime loaded;
   const std::lock_guard lock(mutex);
   if (loaded.environment == nullptr) {

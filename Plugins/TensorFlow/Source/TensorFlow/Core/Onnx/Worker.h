@@ -1,14 +1,13 @@
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
 
+#include "Core/Platform/Mutex.h"
 #include "Core/Platform/System.h"
 
 namespace tfue {
@@ -32,8 +31,8 @@ class Pending {
   }
 
  private:
-  mutable std::mutex mutex_;
-  mutable std::condition_variable done_;
+  mutable Mutex mutex_;
+  mutable ConditionVariable done_;
   std::optional<T> value_;
 };
 
@@ -57,8 +56,8 @@ class Worker {
   void enqueue(std::function<void()> job);
   std::function<void()> nextJob();
 
-  std::mutex mutex_;
-  std::condition_variable wake_;
+  Mutex mutex_;
+  ConditionVariable wake_;
   std::deque<std::function<void()>> jobs_;
   bool isStopping_ = false;
   std::thread thread_;
