@@ -14,6 +14,7 @@ import tfue.rl
 from tfue.errors import TfueError
 from tfue.locations import player_program
 from tfue.protocol.frames import FrameReader, Kind, encode
+from tfue.protocol.handshake import Greeting
 from tfue.protocol.token import find_token
 from tfue.rl import GameLostError
 
@@ -70,8 +71,9 @@ def test_strangers_and_malformed_requests_do_not_disturb_the_game(running, closi
             assert FrameReader(stranger.recv_into).read()[0] == Kind.REFUSAL
     with socket.create_connection(place, 60) as trainer:
         reader = FrameReader(trainer.recv_into)
+        trainer.sendall((greeting := Greeting(find_token())).hello)
+        greeting.complete(trainer.sendall, reader.read)
         for request, reply in [
-            (encode(Kind.HELLO, text=find_token().encode()), Kind.WELCOME),
             (encode(Kind.STEP), Kind.ERROR),
             (encode(Kind.LAYOUT), Kind.LAYOUT),
             (encode(Kind.STEP, data=b"short"), Kind.ERROR),

@@ -11,6 +11,7 @@ import pytest
 import dev
 from tfue.locations import player_program, plugin_folder, scripts_folder
 from tfue.protocol.frames import FrameReader, Kind, encode
+from tfue.protocol.handshake import Greeting
 from tfue.protocol.token import find_token
 
 
@@ -33,9 +34,10 @@ def test_an_example_runs(example, running):
 def test_the_documented_layout_is_what_a_game_sends(running):
     host, _, port = running(player_program(), "world", "pendulum", "-TfuePort=0").address.rpartition(":")
     with socket.create_connection((host, int(port)), 60) as game:
-        game.sendall(encode(Kind.HELLO, text=find_token().encode()) + encode(Kind.LAYOUT))
         reader = FrameReader(game.recv_into)
-        reader.read()
+        game.sendall((greeting := Greeting(find_token())).hello)
+        greeting.complete(game.sendall, reader.read)
+        game.sendall(encode(Kind.LAYOUT))
         assert json.loads(bytes(reader.read()[4])) == json.loads(blocks("rl-protocol.md", "json")[0])
 
 

@@ -91,14 +91,14 @@ def test_a_wrong_token_is_refused_and_starts_nothing(host, join):
     ("hello", "cause"),
     [
         (
-            b"TFU\x09" + encode(Kind.HELLO, text=TOKEN.encode())[4:],
+            b"TFU\x09" + encode(Kind.HELLO)[4:],
             "version 9 of tfue's protocol, and this end version",
         ),
         (b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n", "does not speak tfue's protocol"),
         (encode(Kind.HELLO, text=bytes(5000))[:100], "over the limit"),
-        (encode(Kind.HELLO, name=b"gone/script", text=TOKEN.encode()), "session has ended"),
+        (encode(Kind.OPEN), "does not follow tfue's handshake"),
     ],
-    ids=["version", "http", "size", "session"],
+    ids=["version", "http", "size", "no hello"],
 )
 def test_a_hello_that_cannot_be_served_gets_a_readable_refusal(host, hello, cause):
     with socket.create_connection(("127.0.0.1", host.port), PATIENCE) as connection:

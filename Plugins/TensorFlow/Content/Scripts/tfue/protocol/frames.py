@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from tfue.errors import TfueError
 
-VERSION = 1
+VERSION = 2
 MAGIC = b"TFU" + bytes([VERSION])
 HEADER = struct.Struct("<4sBBHQII")  # magic, kind, flags, name size, id, text size, data size
 MAX_FRAME_SIZE = 512 << 20
@@ -20,6 +20,8 @@ class Kind(IntEnum):
     HELLO = 1
     WELCOME = 2
     REFUSAL = 3
+    CHALLENGE = 4
+    PROOF = 5
 
     OPEN = 10
     JSON_INPUT = 11

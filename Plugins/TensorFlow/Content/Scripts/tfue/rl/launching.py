@@ -1,7 +1,6 @@
 """Starts a game with no window. The game calls back, so no port can clash, and it exits when the connection ends."""
 
 import contextlib
-import hmac
 import os
 import secrets
 import signal
@@ -13,7 +12,8 @@ import time
 from collections.abc import Sequence
 
 from tfue.errors import TfueError
-from tfue.protocol.frames import FrameReader, Kind, ProtocolError, encode
+from tfue.protocol.frames import FrameReader, ProtocolError
+from tfue.protocol.handshake import HELLO_LIMIT, Greeting
 from tfue.rl.frame_link import FrameLink
 from tfue.rl.link import GameLostError
 
@@ -91,10 +91,10 @@ class LaunchedGame:
             return None
         connection.settimeout(_SECONDS_TO_EXIT)
         with contextlib.suppress(OSError, EOFError, ProtocolError):
-            kind, _, _, _, token, _ = FrameReader(connection.recv_into, limit=4096).read()
-            if kind == Kind.HELLO and hmac.compare_digest(token, self._token.encode()):
-                connection.sendall(encode(Kind.WELCOME))
-                return connection
+            greeting = Greeting(self._token)
+            connection.sendall(greeting.hello)
+            greeting.complete(connection.sendall, FrameReader(connection.recv_into, HELLO_LIMIT).read)
+            return connection
         connection.close()
         return None
 

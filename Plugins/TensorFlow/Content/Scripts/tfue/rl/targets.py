@@ -13,7 +13,8 @@ from typing import TypedDict
 
 from tfue.errors import TfueError
 from tfue.locations import player_program
-from tfue.protocol.frames import MAGIC, Kind, decode_text, encode
+from tfue.protocol.frames import MAGIC, ProtocolError
+from tfue.protocol.handshake import Greeting
 from tfue.protocol.token import find_token
 from tfue.rl.frame_link import FrameLink
 from tfue.rl.game import Game
@@ -117,10 +118,11 @@ def _call(host: str, port: int, arenas: int | None, timeout: float | None, token
     name = f"at {host}:{port}"
     if port > 65535:
         raise TfueError(f"No port has the number {port}.")
+    greeting = Greeting(token)
     try:
         connection = cleanup.enter_context(socket.create_connection((host, port), timeout))
         # A UERL game greets unasked, and never reads this socket.
-        connection.sendall(encode(Kind.HELLO, text=token.encode()))
+        connection.sendall(greeting.hello)
         first_byte = connection.recv(1, socket.MSG_PEEK)
     except OSError as error:
         raise GameLostError(
@@ -130,9 +132,10 @@ def _call(host: str, port: int, arenas: int | None, timeout: float | None, token
     link = (FrameLink if first_byte in MAGIC[:1] else UerlLink)(name, connection, timeout)
     cleanup.callback(link.close)
     if isinstance(link, FrameLink):
-        kind, _, _, _, why, _ = link.read_frame()
-        if kind != Kind.WELCOME:
-            raise TfueError(f"The game {name} refuses the connection. {decode_text(why)}")
+        try:
+            greeting.complete(link.send, link.read_frame)
+        except ProtocolError as error:
+            raise TfueError(f"Cannot connect to the game {name}. {error}") from None
     link.start(arenas)
     return link
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Self
 
 from tfue.api.component import set_fallback
-from tfue.protocol.frames import MAX_FRAME_SIZE, Frame, FrameReader, Kind, ProtocolError, decode_text
-from tfue.protocol.link import HELLO_LIMIT, Link, check_hello
+from tfue.protocol.frames import MAX_FRAME_SIZE, Frame, FrameReader, Kind, ProtocolError
+from tfue.protocol.handshake import HELLO_LIMIT, Challenge
+from tfue.protocol.link import Link, find_session
 from tfue.protocol.tensors import TensorPool
 from tfue.runtime.component import SessionComponent
 from tfue.runtime.process import finish_process
@@ -71,36 +72,38 @@ class Server:
 
     def _serve(self, link: Link) -> None:
         try:
-            session, script, memory = self._admit(link)
+            challenge, welcome = self._admit(link)
+            session, script = find_session(challenge.name, self._sessions)
         except ProtocolError as error:
             link.send(Kind.REFUSAL, text=str(error).encode())
         except (EOFError, OSError):
             pass
         else:
             if script:
-                self._sessions[session].run_script(script, link)
+                self._sessions[session].run_script(script, link, welcome)
             else:
-                self._run_session(session, link, memory)
+                self._run_session(session, link, challenge.data, welcome)
         finally:
             link.close()
 
-    def _admit(self, link: Link) -> tuple[str, str, str]:
+    def _admit(self, link: Link) -> tuple[Challenge, bytes]:
         try:
-            hello = _read_hello(link.socket)
+            challenge = Challenge(self._token, _read_in_time(link.socket))
+            link.write(challenge.frame)
+            welcome = challenge.check(_read_in_time(link.socket))
         finally:
             self._unadmitted.release()
-        session, script = check_hello(hello, self._token, self._sessions)
         link.socket.settimeout(None)
         link.reader.limit = MAX_FRAME_SIZE
-        return session, script, decode_text(hello[5])
+        return challenge, welcome
 
-    def _run_session(self, name: str, control: Link, memory: str) -> None:
+    def _run_session(self, name: str, control: Link, memory: str, welcome: bytes) -> None:
         pool = TensorPool(memory) if memory else None
         component = SessionComponent(control)
         session = self._sessions[name] = Session(Venue(name, control, component, pool, self._served_folder))
         set_fallback(component)
         try:
-            control.send(Kind.WELCOME)
+            control.write(welcome)
             session.run()
             finish_process()
         finally:
@@ -108,7 +111,7 @@ class Server:
             self._after_session()
 
 
-def _read_hello(connection: socket.socket) -> Frame:
+def _read_in_time(connection: socket.socket) -> Frame:
     deadline = time.monotonic() + HELLO_TIMEOUT
 
     def read_into(buffer: memoryview) -> int:

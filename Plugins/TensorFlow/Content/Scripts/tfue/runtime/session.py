@@ -14,11 +14,11 @@ class Session:
         self._venue = venue
         self._scripts: dict[str, Script] = {}
 
-    def run_script(self, key: str, link: Link) -> None:
+    def run_script(self, key: str, link: Link, welcome: bytes) -> None:
         """Becomes the script's worker thread."""
         script = self._scripts[key] = Script(self._venue, link)
         try:
-            link.send(Kind.WELCOME)  # Only now, as the host may signal the script as soon as it has this.
+            link.write(welcome)  # Only now, as the host may signal the script as soon as it has this.
             script.run()
         finally:
             del self._scripts[key]

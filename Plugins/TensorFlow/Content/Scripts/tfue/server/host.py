@@ -7,7 +7,8 @@ import socket
 from tfue.api.component import LogLevel
 from tfue.errors import TfueError
 from tfue.protocol.frames import Frame, Kind
-from tfue.protocol.link import HELLO_LIMIT, check_hello
+from tfue.protocol.handshake import HELLO_LIMIT, Challenge
+from tfue.protocol.link import find_session
 from tfue.runtime.output import encode_log
 from tfue.server.links import FrameLink, any_of
 from tfue.server.listening import Lobby, fail_after_silence, say
@@ -42,9 +43,15 @@ class Host:
         peer = (link.transport.get_extra_info("peername") or "?")[0]
         self._lobby.enter(link, link.transport.abort)
         try:
-            game, script = check_hello(await link.greeting(), self._token, self._games)
+            challenge = Challenge(self._token, await link.read_handshake())
+            link.write(challenge.frame)
+            welcome = challenge.check(await link.read_handshake())
+            game, script = find_session(challenge.name, self._games)
             self._lobby.leave(link)
-            await (self._serve_script(link, game, script) if script else self._serve_game(link, game, peer))
+            if script:
+                await self._serve_script(link, welcome, game, script)
+            else:
+                await self._serve_game(link, welcome, game, peer)
         except TfueError as error:
             link.send(Kind.REFUSAL, text=encode_log(str(error)))
             if (refusal := f"To {peer}: {error}") != self._last_refusal:  # A game tries again each second.
@@ -56,7 +63,7 @@ class Host:
             self._lobby.leave(link)
             link.transport.close()
 
-    async def _serve_game(self, link: FrameLink, game: str, peer: str) -> None:
+    async def _serve_game(self, link: FrameLink, welcome: bytes, game: str, peer: str) -> None:
         if len(self._games) >= MOST_GAMES:
             raise TfueError(f"The host already serves {MOST_GAMES} games, which is its limit.")
         fail_after_silence(link.transport)
@@ -64,6 +71,7 @@ class Host:
         try:
             runtime = self._games[game] = await self._launcher.start()
             say(f"A game at {peer} has connected.")
+            link.write(welcome)
             _pass_control(link, runtime)
             await any_of(link.closed, runtime.control.closed, runtime.ended)
             ending = await runtime.finish()
@@ -73,14 +81,14 @@ class Host:
             raise TfueError(ending)
         say(f"The game at {peer} has left.")
 
-    async def _serve_script(self, link: FrameLink, game: str, script: str) -> None:
+    async def _serve_script(self, link: FrameLink, welcome: bytes, game: str, script: str) -> None:
         if not (runtime := self._games[game]):
             raise TfueError("The session has not begun.")
         inner = await runtime.connect(script)
         with contextlib.closing(inner.transport):
             link.pipe_to(inner)
             inner.pipe_to(link)
-            link.send(Kind.WELCOME)
+            link.write(welcome)
             await any_of(link.closed, inner.closed, runtime.ended)
 
 
@@ -96,7 +104,6 @@ def _pass_control(link: FrameLink, runtime: Runtime) -> None:
             link.send(Kind.LOG, text=encode_log(line), flags=LogLevel.INFO)
 
     link.pipe_to(runtime.control)
-    link.send(Kind.WELCOME)
     runtime.on_output = pass_output
     runtime.control.keep_pace_with(link)
     runtime.control.listen(pass_frame)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from tfue.protocol.frames import Frame, FrameReader, ProtocolError, encode
+from tfue.protocol.link import send_without_delay
 
 
 async def any_of(*futures: asyncio.Future[Any]) -> None:
@@ -21,27 +22,33 @@ class FrameLink(asyncio.Protocol):
         self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.reader = FrameReader(self._read_unread)
         self._on_frame: Callable[[Frame], None] | None = None
-        self._first: asyncio.Future[Frame] = asyncio.get_running_loop().create_future()
+        self._handshake: asyncio.Future[Frame] = asyncio.get_running_loop().create_future()
+        self._is_handshake_read = False
         self._unread = memoryview(b"")
         self._is_half_closed = False
         self._source: FrameLink | None = None
         self._sink: FrameLink | None = None
 
-    async def greeting(self) -> Frame:
-        """The first frame. Raises EOFError or ProtocolError if there is none."""
-        await any_of(self._first, self.closed)
-        if not self._first.done():
+    async def read_handshake(self) -> Frame:
+        """The next frame, before `listen`. Raises EOFError or ProtocolError if there is none."""
+        if self._is_handshake_read:
+            self._handshake = asyncio.get_running_loop().create_future()
+            self.transport.resume_reading()
+            self._deliver()
+        self._is_handshake_read = True
+        await any_of(self._handshake, self.closed)
+        if not self._handshake.done():
             raise EOFError
-        return self._first.result()
+        return self._handshake.result()
 
     def listen(self, on_frame: Callable[[Frame], None]) -> None:
-        """Call it after `greeting`."""
+        """Call it after the handshake."""
         self._on_frame = on_frame
         self.transport.resume_reading()
         self._deliver()
 
     def pipe_to(self, sink: "FrameLink") -> None:
-        """From now the bytes go there unread. Call it before the other end has cause to send more than its greeting."""
+        """From now the bytes go there unread. Call it before the other end can have sent more than its handshake."""
         self._sink = sink
         self.keep_pace_with(sink)
         self.transport.resume_reading()
@@ -67,6 +74,8 @@ class FrameLink(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
+        # asyncio leaves this out where a socket was made without naming its protocol, as `create_server` does.
+        send_without_delay(transport.get_extra_info("socket"))
 
     def connection_lost(self, error: Exception | None) -> None:
         self.closed.set_result(None)
@@ -91,13 +100,13 @@ class FrameLink(asyncio.Protocol):
         try:
             while self._on_frame:
                 self._on_frame(self.reader.read())
-            self._first.set_result(self.reader.read())
+            self._handshake.set_result(self.reader.read())
         except BlockingIOError:
             return
         except ProtocolError as error:
-            if self._first.done():
+            if self._on_frame:
                 return self.transport.abort()
-            self._first.set_exception(error)
+            self._handshake.set_exception(error)
         self.transport.pause_reading()
 
     def _read_unread(self, buffer: memoryview) -> int:

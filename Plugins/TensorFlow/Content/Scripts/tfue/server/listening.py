@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 
 from tfue.errors import TfueError
+from tfue.protocol.link import send_without_delay
 
 LONGEST_SILENCE = 15  # seconds, as in Core/Python/Interpreter.cpp
 HANDSHAKE_SECONDS = 20
@@ -20,7 +21,9 @@ MOST_UNADMITTED = 256
 def open_port(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
+        send_without_delay(listener)  # Its connections inherit that.
+        return listener
     except OSError as error:
         number = error.errno or 0
         cause = os.strerror(number) if number > 0 and sys.platform != "win32" else error.strerror

@@ -16,7 +16,8 @@ from typing import cast
 
 from tfue.errors import TfueError
 from tfue.locations import plugin_package, project_of
-from tfue.protocol.frames import Kind, decode_text
+from tfue.protocol.frames import ProtocolError, decode_text
+from tfue.protocol.handshake import Greeting
 from tfue.runtime.output import LONGEST_LINE
 from tfue.server.links import FrameLink, any_of
 from tfue.server.listening import say
@@ -61,7 +62,7 @@ class Runtime(asyncio.SubprocessProtocol):
         """A script's own connection, welcomed and not yet listened to."""
         loop = asyncio.get_running_loop()
         await any_of(self._address, self.ended)
-        with contextlib.suppress(OSError, EOFError, asyncio.InvalidStateError):
+        with contextlib.suppress(OSError, EOFError, ProtocolError, asyncio.InvalidStateError):
             if (address := self._address.result()).startswith("@"):
                 _, link = await loop.create_unix_connection(FrameLink, f"\0{address[1:]}")
             else:
@@ -69,10 +70,11 @@ class Runtime(asyncio.SubprocessProtocol):
                 _, link = await loop.create_connection(FrameLink, host, int(port))
             self._links.add(link)
             link.closed.add_done_callback(lambda _: self._links.discard(link))
-            link.send(Kind.HELLO, name=f"served/{script}".encode(), text=self._token.encode())
-            if (await link.greeting())[0] == Kind.WELCOME:
-                return link
-            link.transport.close()
+            greeting = Greeting(self._token, f"served/{script}")
+            link.write(greeting.hello)
+            link.write(greeting.prove(await link.read_handshake()))
+            greeting.check(await link.read_handshake())
+            return link
         raise TfueError(await self.finish())
 
     def release(self) -> None:

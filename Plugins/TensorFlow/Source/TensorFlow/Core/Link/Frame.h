@@ -15,7 +15,7 @@
 
 namespace tfue {
 
-inline constexpr std::uint8_t kProtocolVersion = 1;
+inline constexpr std::uint8_t kProtocolVersion = 2;
 inline constexpr std::size_t kFrameHeaderSize = 24;
 inline constexpr std::size_t kMaxFrameSize = std::size_t{512} << 20;
 inline constexpr std::size_t kMaxNameSize = 65535;
@@ -25,6 +25,8 @@ enum class FrameKind : std::uint8_t {
   Hello = 1,
   Welcome = 2,
   Refusal = 3,
+  Challenge = 4,
+  Proof = 5,
 
   // Calls, from the host to a script.
   Open = 10,

@@ -80,8 +80,8 @@ std::string Interpreter::runChild() {
 }
 
 std::optional<std::string> Interpreter::connect(const RuntimeAddress& runtime, const std::string& memory) {
-  const Frame hello{.name = session_, .text = runtime.token, .data = std::as_bytes(std::span(memory))};
-  Result<Greeted> greeted = greet(runtime.address, hello, [this] { return shouldGiveUp(); });
+  const Frame hello{.name = session_, .data = std::as_bytes(std::span(memory))};
+  Result<Greeted> greeted = greet(runtime.address, runtime.token, hello, [this] { return shouldGiveUp(); });
   if (!greeted) return "Cannot connect to Python at " + runtime.address + ": " + greeted.failure().message;
   // Not on a script's connection, whose data may rightly wait for as long as its worker is busy.
   if (plan_.placement == Placement::Remote) greeted->socket.failAfterSilence(kLongestSilence);
@@ -100,7 +100,7 @@ void Interpreter::connectScript(const std::string& key, std::function<void(Resul
   switchboard_.runInBackground([self = shared_from_this(), runtime = runtime_, key, then = std::move(then)] {
     const std::string name = self->session_ + "/" + key;
     auto greeted = std::make_shared<Result<Greeted>>(
-        greet(runtime.address, {.name = name, .text = runtime.token}, [&self] { return self->shouldGiveUp(); }));
+        greet(runtime.address, runtime.token, {.name = name}, [&self] { return self->shouldGiveUp(); }));
     self->switchboard_.post([then, greeted] { then(std::move(*greeted)); });
   });
 }

@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kMaxTrainerHelloSize = 4096;
 constexpr std::size_t kMaxVisitors = 16;
 constexpr Seconds kTrainerGreetingTime{10};
+constexpr Seconds kLauncherGreetingTime{3600};  // It may first be waiting for other games to load.
 
 // How often a busy game looks for visitors, and whether the trainer of a long step is still there.
 constexpr std::chrono::milliseconds kLookInterval{20};
@@ -24,7 +25,9 @@ Result<std::unique_ptr<TrainerLink>> TrainerLink::open(TrainerSettings settings,
   if (!settings.launcher.empty()) {
     Result<Socket> socket = Socket::connect(settings.launcher, kTrainerGreetingTime);
     if (!socket) return Failure{"Cannot reach the trainer at " + settings.launcher + ": " + socket.failure().message};
-    link->admit({std::move(*socket), FrameReader(), {}}, {.kind = FrameKind::Hello, .text = settings.token});
+    link->visitors_.push_back(
+        {std::move(*socket), FrameReader(kMaxTrainerHelloSize), deadlineAfter(kLauncherGreetingTime)});
+    while (!link->visitors_.empty()) link->pollPeers(Seconds(1));
     return link;
   }
   Result<Socket> listener = Socket::listen(settings.host, settings.port);
@@ -48,7 +51,8 @@ void TrainerLink::serve(Seconds patience) {
   const Clock::time_point deadline = isStepping() ? now : now + std::chrono::duration_cast<Clock::duration>(patience);
   nextLook_ = now + kLookInterval;
   do {
-    exchange(deadline - now);
+    pollPeers(deadline - now);
+    answerRequests();
     now = Clock::now();
   } while (!isStepping() && !isFinished() && now < deadline);
 }
@@ -68,7 +72,7 @@ void TrainerLink::run(const std::function<void(double)>& tick) {
   }
 }
 
-void TrainerLink::exchange(Seconds timeout) {
+void TrainerLink::pollPeers(Seconds timeout) {
   watches_.clear();
   if (hasTrainer()) watches_.push_back({.socket = &trainer_.socket, .wantsWrite = !outbox_.empty()});
   for (const Peer& visitor : visitors_) watches_.push_back({.socket = &visitor.socket});
@@ -86,7 +90,6 @@ void TrainerLink::exchange(Seconds timeout) {
   for (auto visitor = visitors_.begin(); visitor != visitors_.end();) {
     visitor = greet(*visitor) ? visitors_.erase(visitor) : visitor + 1;
   }
-  answerRequests();
 }
 
 void TrainerLink::answerRequests() {
@@ -121,31 +124,34 @@ void TrainerLink::receive(bool mayWait) {
 // True once the visitor is dealt with.
 bool TrainerLink::greet(Peer& visitor) {
   if (!visitor.reader.fill(visitor.socket)) return true;
-  const Result<std::optional<Frame>> hello = visitor.reader.next();
-  if (hello && !*hello) return Clock::now() > visitor.helloDeadline;
+  const Result<std::optional<Frame>> frame = visitor.reader.next();
+  if (frame && !*frame) return Clock::now() > visitor.helloDeadline;
+  if (frame && !visitor.challenge && (*frame)->kind == FrameKind::Hello) {
+    return !visitor.socket.send(encodeFrame(visitor.challenge.emplace(settings_.token, **frame).frame()));
+  }
   if (hasTrainer()) receive();  // It may have just left.
 
   std::string refusal;
-  if (!hello) {
-    refusal = hello.failure().message;
-  } else if ((*hello)->kind != FrameKind::Hello || !tokensMatch(settings_.token, (*hello)->text)) {
+  if (!frame) {
+    refusal = frame.failure().message;
+  } else if (!visitor.challenge || !visitor.challenge->isMetBy(**frame)) {
     refusal = "The token is wrong. Give the game and the trainer the same TFUE_TOKEN.";
   } else if (hasTrainer()) {
     refusal = "Another trainer is connected, and a game serves one at a time.";
   } else {
-    admit(std::move(visitor), {.kind = FrameKind::Welcome});
+    admit(std::move(visitor));
     return true;
   }
   static_cast<void>(visitor.socket.send(encodeFrame({.kind = FrameKind::Refusal, .text = refusal})));
   return true;
 }
 
-void TrainerLink::admit(Peer peer, const Frame& greeting) {
+void TrainerLink::admit(Peer peer) {
   trainer_ = std::move(peer);
   trainer_.reader.setLimit(kMaxFrameSize);
   session_.emplace(settings_, host_);
   if (host_.log) host_.log("A trainer has connected.");
-  appendFrame(outbox_, greeting);
+  appendFrame(outbox_, trainer_.challenge->welcome());
   flush();
 }
 

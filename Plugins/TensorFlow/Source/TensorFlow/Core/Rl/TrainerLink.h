@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "Core/Link/Frame.h"
+#include "Core/Link/Handshake.h"
 #include "Core/Platform/Socket.h"
 #include "Core/Rl/TrainerSession.h"
 #include "Core/Rl/TrainerSettings.h"
@@ -21,7 +21,7 @@ namespace tfue {
 /// While there is a trainer but no step, the world must stand still.
 class TrainerLink {
  public:
-  /// Listens, or calls the trainer that launched the game. Fails if the port is taken.
+  /// Listens, or calls the trainer that launched the game and waits for its greeting. Fails if the port is taken.
   static Result<std::unique_ptr<TrainerLink>> open(TrainerSettings settings, TrainerHost host);
 
   /// Admits trainers and answers requests until a step is under way or `patience` runs out.
@@ -47,22 +47,23 @@ class TrainerLink {
     Socket socket;
     FrameReader reader;
     Clock::time_point helloDeadline;
+    std::optional<Challenge> challenge;  ///< Once it has said Hello.
   };
 
   TrainerLink(TrainerSettings settings, TrainerHost host) : settings_(std::move(settings)), host_(std::move(host)) {}
 
-  void exchange(Seconds timeout);
+  void pollPeers(Seconds timeout);
   void answerRequests();
   void flush();
   void receive(bool mayWait = false);
   bool greet(Peer& visitor);
-  void admit(Peer peer, const Frame& greeting);
+  void admit(Peer peer);
   void dismiss(const Failure& why);
 
   TrainerSettings settings_;
   TrainerHost host_;
   Socket listener_;
-  std::vector<Peer> visitors_;  ///< Connected, but yet to say Hello.
+  std::vector<Peer> visitors_;  ///< Connected, but yet to prove that they know the token.
   Peer trainer_;
   std::optional<TrainerSession> session_;
   std::vector<std::byte> outbox_;

@@ -40,7 +40,6 @@ void TrainerSession::afterTick(std::vector<std::byte>& out) {
 }
 
 Status TrainerSession::answer(const Frame& request, std::vector<std::byte>& out) {
-  if (request.kind == FrameKind::Welcome) return Done{};  // From a trainer that launched the game.
   if (!loop_) return start(request, out);
   switch (request.kind) {
     case FrameKind::Reset:
