@@ -20,10 +20,13 @@ BUILD = ROOT / "build" / SANITIZERS.replace(",", "-")
 PYTEST = ("python", "-m", "pytest", "-n", "2", "--dist", "loadfile")
 CORE_TESTS = [f"tests/{area}" for area in ("contract", "placements", "protocol", "rl", "unreal/test_cases.py")]
 CPP_FOLDERS = ("Plugins", "Source", "player", "samples", "tests", "benchmarks")
+# Relative, because uv splits this option's value at spaces.
+TESTED_VERSIONS = "Plugins/TensorFlow/Content/Scripts/tfue/packages/tested-versions.txt"
 PACKAGES = {
     "tfue": ["-e", "."],
     "training": ["-e", ".[rl]"],
     "everything": ["-e", ".[rl,sb3,ray,serve]", "--group", "test"],
+    "references": ["-e", ".[rl,sb3]", "--group", "bench"],
 }
 
 
@@ -37,16 +40,18 @@ def run(tool: str, *arguments: str | Path, output: TextIO | None = None) -> None
 
 def install(what: str) -> None:
     """Fill .venv with one of PACKAGES. Does nothing if it is up to date."""
-    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:16]
-    stamp = VENV / f"installed-{what}-{digest}"
+    inputs = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", TESTED_VERSIONS))
+    stamp = VENV / f"installed-{what}-{hashlib.sha256(inputs).hexdigest()[:16]}"
     if stamp.exists():
         return
     print(f"Installing {what} into .venv", file=sys.stderr)
     if not shutil.which("uv", path=TOOLS):
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-        run("python", "-m", "pip", "install", "--quiet", "--quiet", "uv")
+        run("python", "-m", "pip", "install", "--quiet", "--quiet", "-c", TESTED_VERSIONS, "uv")
     links = [f"--find-links={link}" for link in os.environ.get("PIP_FIND_LINKS", "").split()]
-    run("uv", "pip", "install", "--quiet", "--group", "build", *PACKAGES[what], *links)
+    run("uv", "pip", "install", "--quiet", "-c", TESTED_VERSIONS, "--group", "build", *PACKAGES[what], *links)
+    for outdated in VENV.glob(f"installed-{what}-*"):  # or a return to an earlier commit would install nothing
+        outdated.unlink()
     stamp.touch()
 
 
@@ -109,6 +114,8 @@ def lint(_: list[str]) -> None:
     run("ruff", "check", "--quiet")
     run("clang-format", "--dry-run", "--Werror", *cpp_files())
     run("mypy")
+    if (ROOT / ".importlinter").exists():
+        run("lint-imports")
 
 
 def test(arguments: list[str]) -> None:
@@ -143,11 +150,30 @@ def sanitize(arguments: list[str]) -> None:
 def bench(arguments: list[str]) -> None:
     """the benchmarks, or those named; --json for a report that programs can read"""
     setup([])
+    install("references")
     run("python", "-m", "benchmarks", *arguments)
 
 
+def versions(arguments: list[str]) -> None:
+    """renew the tested package versions, or those named, and test them on every Python; needs micromamba"""
+    if not shutil.which("tfue", path=TOOLS):  # Otherwise the old versions need not fit pyproject.toml any more.
+        install("tfue")
+    before = (ROOT / TESTED_VERSIONS).read_bytes()
+    try:
+        run("python", "-m", "tools.renew_versions", *arguments)
+        test([])
+        test(["--slow", "tests/platforms"])
+    except BaseException:
+        if (ROOT / TESTED_VERSIONS).read_bytes() != before:
+            BUILD.mkdir(exist_ok=True)
+            shutil.copy(ROOT / TESTED_VERSIONS, BUILD / "failed-versions.txt")
+            (ROOT / TESTED_VERSIONS).write_bytes(before)
+            print("The tested versions stay. Those that failed are in build/failed-versions.txt.", file=sys.stderr)
+        raise
+
+
 def main() -> None:
-    named = (demo, policy, test, sanitize, bench, setup, lint)
+    named = (demo, policy, test, sanitize, bench, versions, setup, lint)
     commands = {each.__name__: each for each in named} | {"format": format_code}
     parser = argparse.ArgumentParser(
         description=__doc__,
@@ -157,8 +183,8 @@ def main() -> None:
     parser.add_argument("command", choices=commands)
     parser.add_argument("arguments", nargs=argparse.REMAINDER)
     options = parser.parse_args()
-    if not (3, 11) <= sys.version_info[:2] <= (3, 13):
-        parser.error(f"this is Python {sys.version.split()[0]}; run dev.py with Python 3.11, 3.12 or 3.13")
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        parser.error(f"this is Python {sys.version.split()[0]}; run dev.py with Python 3.11 to 3.14")
     commands[options.command](options.arguments)
 
 

@@ -8,9 +8,9 @@ Any Python must be able to parse this file, so that a wrong version gets a plain
 import sys
 
 if __name__ == "__main__":
-    if not (3, 11) <= sys.version_info[:2] <= (3, 13):
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
         found = " ".join([sys.executable.replace("\\", "/"), "is Python", sys.version.split()[0]])
-        print("error\t" + found + ". Scripts need Python 3.11, 3.12 or 3.13: name one in the plugin's settings.")
+        print("error\t" + found + ". Scripts need Python 3.11 to 3.14: name one in the plugin's settings.")
         sys.exit(1)
 
     from pathlib import Path

@@ -16,9 +16,8 @@ from tfue.packages.index import uv_variables
 from tfue.packages.plan import Plan
 from tfue.packages.report import Report
 from tfue.packages.requirement import TENSORFLOW_ALIASES
-from tfue.packages.target import Target, this_machine
+from tfue.packages.target import UV_PLATFORMS, Target, this_machine
 
-_UV_PLATFORMS = {"win-amd64": "x86_64-pc-windows-msvc", "linux-x86_64": "x86_64-manylinux_2_28"}
 _DISK_FULL = re.compile(r"No space left|not enough space|quota exceeded|os error (28|112)\b", re.IGNORECASE)
 _NO_NETWORK = re.compile(
     r"error sending request|Request failed|\bnetwork\b|timed out|Retrying \(|dns error", re.IGNORECASE
@@ -71,7 +70,7 @@ class Installer:
         if "PIP_NO_INDEX" in variables:
             flags.append("--no-index")
         if self._target != this_machine():
-            platform = _UV_PLATFORMS[self._target.platform]
+            platform = UV_PLATFORMS[self._target.platform]
             flags += ["--python-platform", platform, "--python-version", self._target.python, "--only-binary=:all:"]
         # What the user has set for uv itself wins.
         variables = {name: value for name, value in variables.items() if name not in os.environ}

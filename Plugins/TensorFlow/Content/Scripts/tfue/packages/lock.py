@@ -12,6 +12,7 @@ from tfue.packages.record import record_file
 from tfue.packages.requirement import is_pin
 from tfue.packages.sources import project_manifests
 from tfue.packages.target import Target
+from tfue.packages.tested import tested_versions
 
 LOCK = "upymodule.lock"
 _FORMAT = 1
@@ -39,12 +40,16 @@ class Lock:
         return _as_pins(resolution["packages"]) if resolution and resolution["requirements"] == _digest(lines) else None
 
     def preferences(self, target: Target, lines: list[str]) -> list[str]:
-        """Versions to keep where possible: a teammate's for the same requirements, else this target's earlier ones."""
+        """Versions to keep where possible.
+
+        First a teammate's for the same requirements, then this target's earlier ones, and last the tested ones.
+        """
         digest = _digest(lines)
         ranked = sorted(
             self._targets.items(), key=lambda each: (each[1]["requirements"] == digest, each[0] == str(target))
         )
-        return _as_pins({name: version for _, each in ranked for name, version in each["packages"].items()})
+        locked = {name: version for _, each in ranked for name, version in each["packages"].items()}
+        return _as_pins(tested_versions(target) | locked)
 
     def save(self, target: Target, lines: list[str], resolved: list[str]) -> None:
         packages = dict(line.split("==") for line in resolved if " @ " not in line)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tfue.errors import TfueError
 from tfue.packages import programs
-from tfue.packages.target import Target, this_machine
+from tfue.packages.target import PYTHONS, Target, this_machine
 from tfue.shipping.folders import copy_file, files_below
 
 TARGET_PLATFORMS = {"Win64": "win-amd64", "Linux": "linux-x86_64"}
@@ -33,11 +33,11 @@ class PortablePython(NamedTuple):
         for root in (path, path.parent, path.parent.parent) if path.is_file() else (path,):
             if (root / "pyvenv.cfg").exists() or root == Path("/usr"):
                 raise TfueError(f"{root} cannot be moved: it is a virtual environment, or the system's. {advice}")
-            for version in ("3.11", "3.12", "3.13"):
+            for version in PYTHONS:
                 found = PortablePython(root, Target(TARGET_PLATFORMS[platform], version))
                 if found._landmark.is_file() and (found.library / "os.py").is_file():
                     return found
-        raise TfueError(f"{path} is not a full Python 3.11 to 3.13 for {platform}. {advice}")
+        raise TfueError(f"{path} is not a full Python {PYTHONS[0]} to {PYTHONS[-1]} for {platform}. {advice}")
 
     @property
     def program(self) -> Path:

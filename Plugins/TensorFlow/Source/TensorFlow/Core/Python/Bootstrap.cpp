@@ -69,7 +69,7 @@ Result<std::unique_ptr<ChildProcess>> startBasePython(const PythonSettings& sett
                    "Package it with its packages bundled, or use a remote host."};
   }
   return Failure{"No usable Python. " + causes +
-                 "Install Python 3.11 to 3.13, or name one in the settings or with --python."};
+                 "Install Python 3.11 to 3.14, or name one in the settings or with --python."};
 }
 
 Result<PythonEnvironment> runBootstrap(const PythonSettings& settings, HostListener& listener,
@@ -110,7 +110,7 @@ Result<PythonEnvironment> runBootstrap(const PythonSettings& settings, HostListe
   if (!error.empty()) return Failure{error};
   if (ending.succeeded && !environment.python.empty()) return environment;
   const std::string which = settings.python.empty() ? "The one that was found" : settings.python;
-  return Failure{"No usable Python: it must be version 3.11 to 3.13. " + which + " " + ending.description +
+  return Failure{"No usable Python: it must be version 3.11 to 3.14. " + which + " " + ending.description +
                  " without an answer." + otherOutput.quoted()};
 }
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 // The few entry points of CPython that we call. Nothing links against libpython: they are looked up at run time.
-// All are in the stable ABI but Py_IsolatedFlag, which 3.11 to 3.13 export. A test compares these declarations
+// All are in the stable ABI but Py_IsolatedFlag, which 3.11 to 3.14 export. A test compares these declarations
 // with Python's own headers.
 
 namespace tfue::cpython {
