@@ -1,6 +1,8 @@
 """Scripts and callers that overdo it. The game goes on, in bounded memory, and every loss is an error."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import psutil
@@ -22,6 +24,9 @@ MEBIBYTE = 1 << 20
         "[[0] * 1000] * 1_000_000",
         "__import__('functools').reduce(lambda half, _: [half, half], range(60), [0])",
         "{'steps': range(1 << 40)}",
+        "__import__('dataclasses').make_dataclass('Reply', ['image'])(np.zeros(1 << 28, np.float32))",
+        "[0] * 100 + [[[0] * 1000] * 1_000_000]",
+        "['\\0' * (100 << 20)]",  # Only writing it shows that each character takes six.
     ],
 )
 def test_a_huge_result_or_event_is_refused_under_a_cap_on_memory_and_time(game, huge):
@@ -40,6 +45,18 @@ def test_a_huge_result_or_event_is_refused_under_a_cap_on_memory_and_time(game, 
     script.call("event")
     assert "over the limit of 536870912" in game.expect("OnError").data
     game.settle(script)
+
+
+def test_a_large_array_below_the_limit_is_encoded_in_memory_like_its_texts():
+    program = """if True:
+        import numpy as np, psutil
+        from tfue.protocol.values import to_json
+        column = np.zeros((25_000_000, 1), np.uint8)
+        process = psutil.Process()
+        process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + 300_000_000,) * 2)
+        print(len(to_json([column])))
+    """
+    assert int(subprocess.check_output([sys.executable, "-c", program])) == 100_000_003
 
 
 def test_a_huge_tensor_is_refused(game):

@@ -1,90 +1,44 @@
-"""Turns what a script returns into the text that Blueprint gets."""
+"""Turns what a script returns into the text or the tensor that Blueprint gets."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from enum import Enum
 
-import numpy as np
-import orjson
-from numpy.typing import NDArray
-
-from tfue.errors import TfueError
+from tfue.protocol.arrays import is_array, is_ragged, is_sparse, to_array
+from tfue.protocol.forms import BINARY, Attachment, EncodingError, is_container
 from tfue.protocol.frames import refuse_if_too_large
-from tfue.protocol.sizes import refuse_huge_json
+from tfue.protocol.json_writer import Attach, encode_at_once, encode_in_pieces
 
-_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
-
-
-class EncodingError(TfueError):
-    """A value has no JSON form."""
+__all__ = ["Attach", "Attachment", "EncodingError", "is_array", "to_array", "to_json", "to_text"]
 
 
-def to_json(value: object) -> bytes:
-    """Takes numpy values and tensors at any depth. NaN and infinity become null."""
-    try:
-        refuse_huge_json(value)
-        return orjson.dumps(value, _simpler, _OPTIONS)
-    except (orjson.JSONEncodeError, RecursionError):
-        pass
-    # Rare, and slow: numpy keys, or the other byte order. This pass also finds where the fault is.
-    try:
-        return orjson.dumps(_plain(value, "the value"), option=_OPTIONS)
-    except orjson.JSONEncodeError as error:
-        raise EncodingError(f"the value cannot be encoded as JSON: {error}") from None
-    except RecursionError:
-        raise EncodingError("the value cannot be encoded as JSON: it holds itself, or is nested too deeply") from None
+def to_json(value: object, attach: Attach | None = None) -> bytes:
+    """Takes numpy values and tensors at any depth. NaN, infinity and masked entries become null.
+
+    `attach` gets each bytes, bytearray, memoryview and Attachment, and returns the value to write in its place.
+    It is called once for each place where one stands, in the order of the text. No pass is ever repeated.
+    """
+    return encode_at_once(value) or encode_in_pieces(value, attach)
 
 
-def to_text(value: object) -> bytes:
-    """A string as it is; a dict, list or array as JSON; anything else as `str()`."""
-    if isinstance(value, Mapping | list | tuple) or is_array(value):
-        return to_json(value)
+def to_text(value: object, attach: Attach | None = None) -> bytes:
+    """A string as it is; a container, record, array or binary value as `to_json` has it; anything else as `str()`."""
+    if type(value) is not str:
+        if isinstance(value, Enum):
+            return to_text(value.value, attach)
+        if _is_data(value):
+            return to_json(value, attach)
     refuse_if_too_large(len(text := str(value)))
     return text.encode(errors="replace")
 
 
-def to_array(value: Any) -> NDArray[Any]:
-    """Python's own floats become float32, which is what Blueprint works in."""
-    if hasattr(value, "detach"):  # PyTorch gives up no tensor that has a gradient or is on a GPU.
-        value = value.detach().cpu()
-    array = np.asarray(value)
-    return array.astype(np.float32) if array.dtype == np.float64 and not _is_tensor(value) else array
-
-
-def is_array(value: object) -> bool:
-    return _is_tensor(value) and not np.isscalar(value)
-
-
-def _is_tensor(value: object) -> bool:
-    return hasattr(value, "__array__")
-
-
-def _simpler(value: Any) -> object:
-    if _is_tensor(value):
-        array = to_array(value)
-        if array.dtype.isnative and array.ndim and not (array is value and array.flags.c_contiguous):
-            return np.ascontiguousarray(array)  # orjson writes float32 briefly only from an array.
-        return array[()] if array.dtype == np.float32 and not array.ndim else array.tolist()
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, Collection) and not isinstance(value, bytes | bytearray):
-        return list(value)
-    raise TypeError
-
-
-def _plain(value: object, where: str) -> object:
-    if isinstance(value, dict):
-        keys = (key.item() if isinstance(key, np.generic) else key for key in value)
-        return {key: _plain(item, f"{where}[{key!r}]") for key, item in zip(keys, value.values(), strict=True)}
-    if isinstance(value, list):
-        return [_plain(item, f"{where}[{index}]") for index, item in enumerate(value)]
-    try:
-        return orjson.Fragment(orjson.dumps(value, option=_OPTIONS))
-    except orjson.JSONEncodeError as error:
-        cause = error
-    try:
-        simpler = _simpler(value) if not isinstance(value, str) else value
-    except Exception:
-        simpler = value
-    if simpler is value:
-        raise EncodingError(f"{where} cannot be encoded as JSON: {cause}")
-    return _plain(simpler, where)
+def _is_data(value: object) -> bool:
+    """Whether `str()` would give Python's notation for content. What has no JSON form either is then an error."""
+    if isinstance(value, (dict, list, tuple, *BINARY)) or is_array(value):
+        return True
+    if value is None or isinstance(value, str | int | float):
+        return False
+    if isinstance(value, Mapping) or is_ragged(value) or is_sparse(value) or hasattr(type(value), "model_dump"):
+        return True
+    if type(value).__str__ is not object.__str__:  # Its author chose its text.
+        return False
+    return is_container(value) or isinstance(value, Iterator) or hasattr(type(value), "__array_interface__")
