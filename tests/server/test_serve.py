@@ -55,6 +55,14 @@ async def test_attachments_carry_tensors_both_ways(shared_server):
         assert await client.send("onFloatArrayInput", np.float32([10, 100, 1000]).tobytes()) == [9, 8, 7]
 
 
+@pytest.mark.parametrize("count", [10, 11, 1000])
+@asynchronous
+async def test_a_request_may_have_any_number_of_attachments(shared_server, count):
+    numbers = [[index % 256] for index in range(count)]
+    async with visiting(shared_server.url) as client:
+        assert await client.send("same", list(map(bytes, numbers))) == numbers
+
+
 @asynchronous
 async def test_every_fault_is_acknowledged_with_its_cause_and_the_script_goes_on(shared_server):
     async with visiting(shared_server.url, script=None) as client:

@@ -121,6 +121,35 @@ async def test_damaged_packets_end_nothing(shared_server):
 
 
 @asynchronous
+async def test_a_request_whose_attachments_are_amiss_is_answered(shared_server):
+    place = '{"_placeholder":true,"num":0}'
+    async with aiohttp.ClientSession() as session:
+        link = await open_raw(session, shared_server)
+        await link.send_str('450-2["echo",1]')
+        assert await acknowledgement(link, 2) == {"echo": 1}
+        await link.send_str(f'452-3["echo",{place}]')
+        assert "announces 2 attachments" in (await acknowledgement(link, 3))["error"]
+        await link.send_str(f'451-4["echo",{place}]')
+        await link.send_str('42["echo",1]')
+        assert "attachment was due" in (await acknowledgement(link, 4))["error"]
+        await link.send_str(f'451-5["echo",{"[" * 900}{place}{"]" * 900}]')
+        await link.send_bytes(b"1")
+        assert "error" in await acknowledgement(link, 5)
+
+
+@asynchronous
+async def test_a_client_that_polls_may_post_many_packets_at_once(shared_server):
+    async with aiohttp.ClientSession(shared_server.url) as session:
+        address = "/socket.io/?EIO=4&transport=polling"
+        address += "&sid=" + json.loads((await (await session.get(address)).text())[1:])["sid"]
+        await session.post(address, data="\x1e".join(["40", *(f'42{id}["echo",0]' for id in range(40))]))
+        heard = ""
+        while "4339[" not in heard:
+            heard += await (await session.get(address, raise_for_status=True)).text()
+        assert heard.count('{"echo":0}') == 40
+
+
+@asynchronous
 async def test_a_full_queue_refuses_the_call_that_does_not_fit(shared_server):
     async with aiohttp.ClientSession() as session:
         link = await open_raw(session, shared_server)

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
+import { createHmac } from "node:crypto";
 import test, { after } from "node:test";
 import { openConsole } from "./browser.js";
 
 const { SERVER, TOKEN } = process.env;
 const { browser, page, requests, shows, start, draw } = await openConsole(SERVER);
 after(() => browser.close());
+const hmacSource = await (await fetch(`${SERVER}/hmac.js`)).text();
+const { hmac } = await import(`data:text/javascript,${encodeURIComponent(hmacSource)}`);
 
 async function call(name, argument = "") {
   await page.fill("#function", name);
@@ -12,13 +15,34 @@ async function call(name, argument = "") {
   await page.click("#call-form button");
 }
 
-test("it asks for the token until it gets the right one", async () => {
+test("its HMAC agrees with Node's at every length around a block's end", () => {
+  for (let length = 0; length < 200; ++length) {
+    const [key, message] = ["ké".repeat(length).slice(0, length), "m".repeat(199 - length)];
+    assert.equal(hmac(key, message), createHmac("sha256", key).update(message).digest("hex"));
+  }
+});
+
+test("it does not trust a server that cannot prove the token", async () => {
+  const other = await browser.newPage();
+  await other.route("**/login?*", (route) => route.fulfill({ json: { proof: "0".repeat(64) } }));
+  await other.goto(SERVER);
+  await other.fill("#token", TOKEN);
+  await other.press("#token", "Enter");
+  await other.locator("#token-note", { hasText: "That token is wrong" }).waitFor();
+  await other.close();
+});
+
+test("it asks for the token until it gets the right one, and neither sends nor stores it", async () => {
+  const sent = [];
+  page.on("websocket", (socket) => sent.push(socket.url()));
   await page.fill("#token", "a guess");
   await page.press("#token", "Enter");
   await shows("#token-note", "That token is wrong");
   await page.fill("#token", TOKEN);
   await page.press("#token", "Enter");
   await shows("#link", "Connected");
+  const stored = await page.evaluate(() => JSON.stringify([sessionStorage, localStorage, document.cookie]));
+  assert(sent.length > 0 && ![...requests, ...sent, stored].join().includes(TOKEN));
 });
 
 test("a script that cannot load shows its traceback", async () => {

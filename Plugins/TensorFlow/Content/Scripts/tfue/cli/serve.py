@@ -2,9 +2,10 @@
 
 import argparse
 import asyncio
+import secrets
 
 from tfue.cli.serving import add_server_arguments, launcher_for, token_place
-from tfue.errors import UsageError
+from tfue.errors import TfueError, UsageError
 from tfue.protocol.token import find_token
 from tfue.server.listening import address_of, is_loopback, open_port, say, until_told_to_stop
 from tfue.server.web.pool import RuntimePool
@@ -16,7 +17,7 @@ _HIGHEST_LIMIT = 500  # MiB: just below the cut-off
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_server_arguments(parser, port=8080)
-    parser.add_argument("--require-token", action="store_true", help="ask for the token on this machine too")
+    parser.add_argument("--require-token", action="store_true", help="ask your own programs for the token too")
     parser.add_argument("--max-message", type=int, default=256, metavar="MIB", help="the size limit (default 256)")
 
 
@@ -30,9 +31,19 @@ def run(options: argparse.Namespace) -> int:
 async def _serve(options: argparse.Namespace) -> None:
     launcher = launcher_for(options)
     with open_port(options.host, options.port) as listener:
-        token = find_token() if options.require_token or not is_loopback(listener.getsockname()[0]) else None
-        site = Site(Service(RuntimePool(launcher), options.max_message << 20), token)
+        is_local = is_loopback(listener.getsockname()[0]) and not options.require_token
+        token, need = _token_and_advice(is_local)
+        site = Site(Service(RuntimePool(launcher), options.max_message << 20), token, admits_own_user=is_local)
         async with launcher.in_service(), site.listening(listener):
-            need = f"Clients need the token in {token_place()}." if token else "Open that address for the console."
             say(f"Serving {launcher.folder} at http://{address_of(listener)}/\n{need}")
             await until_told_to_stop()
+
+
+def _token_and_advice(is_local: bool) -> tuple[str, str]:
+    if not is_local:
+        return find_token(), f"Clients need the token in {token_place()}."
+    try:
+        token, others = find_token(), f"Other users' programs need the token in {token_place()}."
+    except TfueError as error:  # A home folder that cannot be written to need not stop its own user.
+        token, others = secrets.token_hex(32), f"Other users' programs cannot connect. {error}"
+    return token, f"Open that address for the console. {others}"

@@ -5,6 +5,7 @@ import gc
 import importlib
 import importlib.machinery as machinery
 import importlib.util
+import os
 import re
 import sys
 import threading
@@ -61,6 +62,24 @@ def script_folders(project: Path, first: Path | None = None) -> list[Path]:
     return list(dict.fromkeys([*([first] if first else []), scripts_folder(project), *others]))
 
 
+def served_script_folders(served: Path) -> list[Path]:
+    """A project is searched as a game would search it, and a copy of ml-remote-server in its `scripts`."""
+    if scripts_folder(served).is_dir():
+        return script_folders(served)
+    return [served / PACKAGE if (served / PACKAGE).is_dir() else served]
+
+
+def begin_served_play(play: str, served: Path) -> list[Path]:
+    """`begin_play` for a server. Returns the folders in which a client may start scripts."""
+    folders = served_script_folders(served)
+    with _changing:
+        begin_play(play, folders)
+        if folders == [served / PACKAGE] and served not in _folders:  # ml-remote-server ran from its own folder.
+            begin_play(play, [served])
+            os.chdir(served)
+    return folders
+
+
 def begin_play(play: str | None, folders: Sequence[Path]) -> None:
     """Makes the folders importable. A play other than the last first forgets all that came from them."""
     global _play
@@ -97,13 +116,13 @@ def unload_scripts() -> None:
 def load(name: str, folders: Sequence[Path], tensorflow_mode: str = "") -> LoadedScript:
     """Imports a script, or finds the module that another component of this play has imported."""
     import_name, file = find_script(name, folders)
-    usage = read_usage(file, folders)
+    usage = read_usage(file, list(dict.fromkeys([*folders, *_folders])))
     choice = choose_mode(tensorflow_mode, file, usage)
     if choice.mode != "modern":
         with one_import_at_a_time():
             return _load_old_script(import_name, folders, choice)
     private_modules.withdraw([import_name, *usage.modules])
-    if _RELATIVE_IMPORT.search(file.read_bytes()) or not _is_found_by_import(import_name.partition(".")[0]):
+    if _RELATIVE_IMPORT.search(file.read_bytes()) or not _is_found_in(folders, import_name.partition(".")[0]):
         _provide_package(folders)
         import_name = f"{PACKAGE}.{import_name}"
     elif folders[0].name == PACKAGE:  # There `from scripts import helper` is at home.
@@ -131,7 +150,7 @@ def _load_old_script(name: str, folders: Sequence[Path], choice: Choice) -> Load
 
 
 def _own_folders(name: str) -> list[str]:
-    is_own = name == PACKAGE or _is_found_by_import(name)
+    is_own = name == PACKAGE or _is_script_spec(_spec_found_by_import(name))
     return list(filter(_is_in_script_folder, sys.path)) if is_own else []
 
 
@@ -206,10 +225,15 @@ def _is_script_module(module: object) -> bool:
     return _is_script_spec(private_modules.spec_of(module))
 
 
-def _is_found_by_import(name: str) -> bool:
-    if name in sys.modules:
-        return _is_script_module(sys.modules[name])
-    return _is_script_spec(importlib.util.find_spec(name))
+def _spec_found_by_import(name: str) -> machinery.ModuleSpec | None:
+    return private_modules.spec_of(sys.modules[name]) if name in sys.modules else importlib.util.find_spec(name)
+
+
+def _is_found_in(folders: Sequence[Path], name: str) -> bool:
+    """Whether `import name` gives a script's module from one of these, and not another of that name."""
+    if not (spec := _spec_found_by_import(name)) or not _is_script_spec(spec):
+        return False
+    return any(Path(place).parent in folders for place in spec.submodule_search_locations or [spec.origin or ""])
 
 
 def _provide_package(folders: Sequence[Path]) -> None:

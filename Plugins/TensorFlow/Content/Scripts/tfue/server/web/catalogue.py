@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tfue.api.base import TFPluginAPI
-from tfue.runtime.script import served_script_folders
+from tfue.runtime.loading import PACKAGE, served_script_folders
 
 
 def list_scripts(served: Path) -> list[dict[str, Any]]:
@@ -26,7 +26,8 @@ def list_scripts(served: Path) -> list[dict[str, Any]]:
 def fingerprint(served: Path) -> dict[Path, tuple[int, int]]:
     """Differs once a source file has been edited, added or removed."""
     stamps = {}
-    for _, file in _sources(served):
+    beside = served.glob("*.py") if served_script_folders(served) == [served / PACKAGE] else ()
+    for file in [*beside, *(file for _, file in _sources(served))]:
         try:
             stamps[file] = (status := file.stat()).st_mtime_ns, status.st_size
         except OSError:

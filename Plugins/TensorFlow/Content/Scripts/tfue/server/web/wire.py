@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import engineio.packet
+import engineio.payload
 import orjson
 from socketio import packet
 
@@ -14,6 +15,9 @@ REQUEST = "request"
 
 _MOST_UNSENT = 1 << 20
 _PACKET_OVERHEAD = 256
+
+# A client that polls posts all that it has queued at once, and the library would drop it for more than 16 packets.
+engineio.payload.Payload.max_decode_packets = 1 << 16
 
 
 @dataclass
@@ -42,6 +46,8 @@ class Packet(packet.Packet):
 
     json = _Json
     limit = 0
+    max_binary_attachment_count = 1 << 32  # The size limit bounds them. The library's own, 10, would go unanswered.
+    packet_type: int
     id: int | None
     data: Any
 
@@ -57,13 +63,24 @@ class Packet(packet.Packet):
                 request.event = str(event)[:100]
             except (ValueError, TypeError, RecursionError) as error:
                 request.fault = f"The message is not valid JSON: {error}."
+        if attachments and attachments > encoded_packet.count("_placeholder"):  # They would swallow later requests.
+            request.fault = f"The message announces {attachments} attachments, but has no place for so many."
+            attachments = 0
+        self.packet_type = packet.BINARY_EVENT if attachments else packet.EVENT
         self.id, self.data = None, [REQUEST, request, *arguments]
         return attachments
 
-    def add_attachment(self, attachment: bytes) -> bool:
+    def add_attachment(self, attachment: bytes | str) -> bool:
+        """True after the last."""
         request = self.data[1]
         request.size += len(attachment)
-        return super().add_attachment(attachment if request.size <= self.limit else b"")
+        if isinstance(attachment, str):
+            request.fault = "Text came where the message's attachment was due."
+        try:
+            return super().add_attachment(attachment if request.size <= self.limit else b"")
+        except RecursionError:
+            request.fault, self.data = "The message is nested too deeply.", self.data[:2]
+            return True
 
 
 class Outbox:

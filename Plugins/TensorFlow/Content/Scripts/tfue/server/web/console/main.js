@@ -159,6 +159,7 @@ onSubmit("json-form", () => call("onJsonInput", byId("json").value));
 onSubmit("call-form", () => call(byId("function").value.trim(), byId("argument").value));
 onSubmit("token-form", () => {
   byId("token-dialog").close();
-  socket.connect((sessionStorage.token = byId("token").value.trim()));
+  // It is not stored, as whatever program has this port next could read it with a page of its own.
+  socket.connect(byId("token").value.trim());
 });
-socket.connect(sessionStorage.token ?? "");
+socket.connect();

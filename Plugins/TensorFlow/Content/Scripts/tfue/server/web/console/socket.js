@@ -1,3 +1,5 @@
+import { logIn } from "./login.js";
+
 /** The part of Socket.IO's protocol (revision 5) that the console needs: text events and acknowledgements. */
 export class Socket {
   #handlers;
@@ -10,9 +12,18 @@ export class Socket {
     this.#handlers = handlers;
   }
 
-  connect(token) {
+  /** The user who started the server may need no token. */
+  async connect(token = "") {
+    const retry = () => setTimeout(() => this.connect(token), 1000);
+    let ticket;
+    try {
+      ticket = token && (await logIn(token));
+    } catch {
+      return retry();
+    }
+    if (ticket === null) return this.#handlers.needsToken(true);
     const address = new URL("socket.io/", location.href);
-    address.search = new URLSearchParams({ EIO: 4, transport: "websocket", token });
+    address.search = new URLSearchParams({ EIO: 4, transport: "websocket", ticket });
     this.#link = new WebSocket(address.href.replace(/^http/, "ws"));
     this.#link.onmessage = ({ data }) => this.#receive(data);
     this.#link.onclose = async () => {
@@ -21,8 +32,8 @@ export class Socket {
       this.#handlers.disconnect();
       // A WebSocket does not say why it was refused.
       const answer = await fetch(address).catch(() => null);
-      if (answer?.status === 401) this.#handlers.needsToken(Boolean(token));
-      else setTimeout(() => this.connect(token), 1000);
+      if (answer?.status === 401 && !token) this.#handlers.needsToken(false);
+      else retry();
     };
   }
 
