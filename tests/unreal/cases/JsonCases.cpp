@@ -45,7 +45,7 @@ CASE(EveryKindOfMemberGoesToJsonAndBack) {
 CASE(AStructIsFilledInPartIgnoringCase) {
   FTensorFlowCaseMatch Match;
   EXPECT(JsonToStructNode(
-      uR"({"SPEED":2,"title":null,"other":1,"bytes":"AAH/","players":[{"TEAM":"blue"},{"team":1}]})", Match));
+      uR"({"SPEED":2,"referee":null,"other":1,"bytes":"AAH/","players":[{"TEAM":"blue"},{"team":1}]})", Match));
   EXPECT_EQUAL(Match.Speed, 2.0f);
   EXPECT_EQUAL(Match.Title, u"é \"q\"");
   EXPECT_EQUAL(Match.Bytes, TArray<uint8>{0, 1, 255});
@@ -68,6 +68,20 @@ CASE(AFieldOfTheWrongTypeIsNamedAndNothingChanges) {
       {uR"("visited":{})", "must be an array, not an object"},
       {uR"("pair":[1,2,3])", "at most 2 values"},
       {uR"("referee":"me")", "JSON cannot set its type"},
+      {uR"("speed":null)", R"("speed" must be a number, not null. A script's NaN)"},
+      {uR"("ticks":null)", "must be a whole number, not null"},
+      {uR"("bDone":null)", "must be true or false, not null"},
+      {uR"("title":null)", "must be a string, not null"},
+      {uR"("players":null)", "must be an array, not null"},
+      {uR"("players":[null])", "must be an object, not null"},
+      {uR"("players":[{"team":null}])", "must be one of Red, Blue, not null"},
+      {uR"("players":[{"ballPosition":{"x":0,"y":null}}])", R"("players.0.ballPosition.y" must be a number, not null)"},
+      {uR"("bytes":[1,null])", R"("bytes.1" must be a whole number, not null)"},
+      {uR"("scores":{"North":null})", R"("scores.North" must be a number, not null)"},
+      {uR"("doors":{"null":true})", R"("doors.null" must be a whole number)"},
+      {uR"("visited":[null])", "must be a whole number, not null"},
+      {uR"("pair":null)", "must be an array, not null"},
+      {uR"("pair":[5,null])", R"("pair.1" must be a whole number, not null)"},
       {uR"("speed":,)", "not JSON: expected a value at character 23"},
   };
   for (const auto& [Field, Message] : Faults) {
@@ -137,6 +151,8 @@ CASE(GettersFollowAPath) {
   EXPECT(!UJson::GetJsonInteger(Json, u"scores.0.0", Whole));
   EXPECT(!UJson::GetJsonFloatArray(Json, u"rows", Floats) && Floats.IsEmpty());
   EXPECT(!UJson::GetJsonFloatArray(u"[1, 1e39]", u"", Floats));
+  EXPECT(!UJson::GetJsonFloatArray(u"[1, null]", u"", Floats));
+  EXPECT(!UJson::GetJsonStringArray(u"[1, null]", u"", Texts) && Texts.IsEmpty());
   EXPECT_EQUAL(StandIn::Logged, u"");
   EXPECT(!UJson::GetJsonNumber(u"{'a': 1}", u"a", Number));
   EXPECT_CONTAINS(StandIn::Logged, "expected a name in double quotes at character 2");

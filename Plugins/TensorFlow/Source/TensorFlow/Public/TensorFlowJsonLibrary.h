@@ -19,7 +19,7 @@ class TENSORFLOW_API UTensorFlowJsonLibrary : public UBlueprintFunctionLibrary {
   static FString StructToJson(const int32& AnyStruct);
   DECLARE_FUNCTION(execStructToJson);
 
-  /** Fills the members that the JSON names, ignoring case. On a wrong type it logs the field and changes nothing. */
+  /** Fills the members that the JSON names, ignoring case. A wrong type or a null is logged, and nothing changes. */
   UFUNCTION(BlueprintCallable, CustomThunk, Category = "TensorFlow|JSON", meta = (CustomStructureParam = "AnyStruct"))
   static bool JsonToStruct(const FString& Json, UPARAM(ref) int32& AnyStruct);
   DECLARE_FUNCTION(execJsonToStruct);
@@ -45,7 +45,7 @@ class TENSORFLOW_API UTensorFlowJsonLibrary : public UBlueprintFunctionLibrary {
   UFUNCTION(BlueprintPure, Category = "TensorFlow|JSON")
   static bool GetJsonFloatArray(const FString& Json, const FString& Path, TArray<float>& Values);
 
-  /** Each element of an array, as Get Json String would give it. */
+  /** Each element of an array, as Get Json String would give it. False if one is null. */
   UFUNCTION(BlueprintPure, Category = "TensorFlow|JSON")
   static bool GetJsonStringArray(const FString& Json, const FString& Path, TArray<FString>& Values);
 

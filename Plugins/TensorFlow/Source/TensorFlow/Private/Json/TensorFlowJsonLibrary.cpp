@@ -122,7 +122,10 @@ bool UTensorFlowJsonLibrary::GetJsonFloatArray(const FString& Json, const FStrin
 
 bool UTensorFlowJsonLibrary::GetJsonStringArray(const FString& Json, const FString& Path, TArray<FString>& Values) {
   return TensorFlow::GetJsonField(Json, Path, Values, [&](const tfue::Json& Field) {
-    for (const tfue::Json& Item : Field.items) Values.Add(TensorFlow::FromUtf8(Item.toText()));
+    for (const tfue::Json& Item : Field.items) {
+      if (Item.kind == tfue::Json::Kind::Null) return false;
+      Values.Add(TensorFlow::FromUtf8(Item.toText()));
+    }
     return Field.kind == tfue::Json::Kind::Array;
   });
 }

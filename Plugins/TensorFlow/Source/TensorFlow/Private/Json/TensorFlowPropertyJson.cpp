@@ -111,8 +111,9 @@ struct FJsonTarget {
   tfue::Failure Refuse(const tfue::Json& Json, const std::string& Wanted) const {
     std::string Path = Key;
     for (const FJsonTarget* Up = Parent; Up && !Up->Key.empty(); Up = Up->Parent) Path = Up->Key + "." + Path;
+    const char* Hint = Json.kind == EJsonKind::Null ? " A script's NaN, infinity and None arrive as null." : "";
     return {(Path.empty() ? "The value" : "\"" + Path + "\"") + " must be " + Wanted + ", not " + tfue::describe(Json) +
-            "."};
+            "." + Hint};
   }
 
   void* Address = nullptr;
@@ -217,7 +218,7 @@ tfue::Status FillMember(const tfue::Json& Json, const FProperty* Member, const F
   const auto At = [&](int32 Index) { return Member->ContainerPtrToValuePtr<void>(Owner.Address, Index); };
   const FJsonTarget Target =
       Owner.Step(tfue::keyOfMember(ToUtf8(Member->GetAuthoredName())), Owner.Address ? At(0) : nullptr);
-  if (Member->ArrayDim == 1 || Json.kind == EJsonKind::Null) return FillValue(Json, Member, Target);
+  if (Member->ArrayDim == 1) return FillValue(Json, Member, Target);
   if (Json.items.size() > static_cast<std::size_t>(Member->ArrayDim)) {
     return Target.Refuse(Json, "at most " + std::to_string(Member->ArrayDim) + " values");
   }
@@ -239,9 +240,13 @@ tfue::Status FillText(const tfue::Json& Json, const FProperty* Property, const F
   const auto* String = CastField<FStrProperty>(Property);
   const auto* Name = CastField<FNameProperty>(Property);
   const auto* Text = CastField<FTextProperty>(Property);
-  if (!String && !Name && !Text) return Target.Refuse(Json, "left out, since JSON cannot set its type");
+  if (!String && !Name && !Text) {
+    if (Json.kind == EJsonKind::Null) return tfue::Done{};  // What PropertyToJson writes for such a type.
+    return Target.Refuse(Json, "left out, since JSON cannot set its type");
+  }
   // A number or a boolean loses nothing as text.
-  if (Json.kind == EJsonKind::Array || Json.kind == EJsonKind::Object) return Target.Refuse(Json, "a string");
+  const bool bIsText = Json.kind == EJsonKind::String || Json.kind == EJsonKind::Number || Json.kind == EJsonKind::Bool;
+  if (!bIsText) return Target.Refuse(Json, "a string");
   const FString Given = FromUtf8(Json.text);
   if (Name && Given.Len() >= NAME_SIZE) return Target.Refuse(Json, "short enough for a name");
   if (!Target.Address) return tfue::Done{};
@@ -252,7 +257,6 @@ tfue::Status FillText(const tfue::Json& Json, const FProperty* Property, const F
 }
 
 tfue::Status FillValue(const tfue::Json& Json, const FProperty* Property, const FJsonTarget& Target) {
-  if (Json.kind == EJsonKind::Null) return tfue::Done{};
   if (const FNumberField Field(Property); Field.Number) {
     return Field.Enum ? FillEnum(Json, Field, Target) : FillNumber(Json, Field.Number, Target);
   }

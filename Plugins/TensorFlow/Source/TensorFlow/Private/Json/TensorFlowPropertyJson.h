@@ -13,7 +13,8 @@ namespace TensorFlow {
 tfue::Json PropertyToJson(const FProperty* Property, const void* Value);
 tfue::Json StructToJson(const UStruct* Struct, const void* Value);
 
-/// Null and missing fields leave their member as it is. A failure names the field and changes nothing.
+/// A missing field leaves its member as it is. Null is refused, because it may be a script's NaN. A failure names the
+/// field and changes nothing.
 tfue::Status JsonToProperty(const tfue::Json& Json, const FProperty* Property, void* Value);
 tfue::Status JsonToStruct(const tfue::Json& Json, const UStruct* Struct, void* Value);
 
