@@ -9,6 +9,7 @@
 
 #include "Core/Images/FloatPixels.h"
 #include "Core/Images/PixelWords.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
@@ -98,7 +99,7 @@ void writeFloats(const ImageView& image, const ImageTensorOptions& options, std:
   std::array<std::array<float, 256>, kCount> values;
   for (std::size_t channel = 0; channel < kCount; ++channel) {
     const std::size_t colour = colourOf(first + channel, isReversed(options.channels));
-    std::ranges::copy(valuesOfLevels<float>(options, colour), values[channel].begin());
+    ranges::copy(valuesOfLevels<float>(options, colour), values[channel].begin());
   }
   for (std::size_t y = 0, width = image.width; y < image.height; ++y, out += kCount * width * sizeof(float)) {
     const std::uint8_t* const source = image.row(y);

@@ -3,44 +3,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
-#include <limits>
 
+#include "Core/Values/Decimal.h"
 #include "Core/Values/Floats.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
-
-// The engine's standard library on Linux and Mac cannot convert floats with <charconv>. The C functions that stand
-// in follow the locale, so they are never shown a decimal point, and the one that they print is replaced.
-
-double readDecimal(std::string_view literal) {
-  const std::size_t mark = std::min(literal.find_first_of("eE"), literal.size());
-  std::string digits(literal.substr(0, mark));
-  long long exponent = mark < literal.size() ? std::atoll(std::string(literal.substr(mark + 1, 18)).c_str()) : 0;
-  if (const std::size_t point = digits.find('.'); point != std::string::npos) {
-    digits.erase(point, 1);
-    exponent -= static_cast<long long>(digits.size() - point);
-  }
-  return std::strtod((digits + "e" + std::to_string(exponent)).c_str(), nullptr);
-}
-
-template <typename Float>
-Json writeDecimal(Float value) {
-  if (!isFinite(value)) return {};
-  char text[40];
-#if defined(__cpp_lib_to_chars)
-  return {Json::Kind::Number, {text, std::to_chars(text, text + sizeof text, value).ptr}};
-#else
-  for (int digits = std::numeric_limits<Float>::digits10;; ++digits) {
-    char* end = text + std::snprintf(text, sizeof text, "%.*g", digits, static_cast<double>(value));
-    std::replace(text, end, ',', '.');
-    const bool isLast = digits == std::numeric_limits<Float>::max_digits10;
-    if (isLast || static_cast<Float>(readDecimal(text)) == value) return {Json::Kind::Number, text};
-  }
-#endif
-}
 
 void appendQuoted(std::string& out, std::string_view text) {
   out += '"';
@@ -79,7 +48,7 @@ void appendJson(std::string& out, const Json& value) {
 
 bool appendFloatsOfJson(std::vector<float>& out, const Json& value) {
   if (value.kind == Json::Kind::Array) {
-    return std::ranges::all_of(value.items, [&](const Json& item) { return appendFloatsOfJson(out, item); });
+    return ranges::all_of(value.items, [&](const Json& item) { return appendFloatsOfJson(out, item); });
   }
   const std::optional<float> number = value.toFloat();
   if (number) out.push_back(*number);
@@ -89,11 +58,11 @@ bool appendFloatsOfJson(std::vector<float>& out, const Json& value) {
 }  // namespace
 
 Json Json::number(double value) {
-  return writeDecimal(value);
+  return isFinite(value) ? Json{Kind::Number, writeDecimal(value)} : Json();
 }
 
 Json Json::number(float value) {
-  return writeDecimal(value);
+  return isFinite(value) ? Json{Kind::Number, writeDecimal(value)} : Json();
 }
 
 std::optional<double> Json::toNumber() const {
