@@ -43,6 +43,13 @@ def test_every_redirect_leads_to_something_that_exists():
         assert name in [each.name for each in pins or [each.declared for each in TYPES[owner].properties]]
 
 
+def test_the_redirects_are_the_same_in_an_engine_and_in_a_project_and_both_are_shipped():
+    names = ["BaseTensorFlow.ini", "DefaultTensorFlow.ini"]
+    in_engine, in_project = ((PLUGIN / "Config" / name).read_text("utf-8") for name in names)
+    assert in_engine == in_project
+    assert {f"/Config/{name}" for name in names} <= set((PLUGIN / "Config" / "FilterPlugin.ini").read_text().split())
+
+
 def test_every_header_of_the_stand_in_names_its_evidence():
     headers = [each for each in STAND_IN.rglob("*.h") if each.parent.name != "StandIn"]
     assert [each.name for each in headers if "Evidence:" not in each.read_text("utf-8")] == []
