@@ -1,8 +1,13 @@
+import functools
 import os
 import subprocess
 import sys
 
 import pytest
+
+from tests.unreal.compiler import Compiler
+from tests.unreal.header_tool.generate import generate
+from tests.unreal.modules import module_files
 
 
 @pytest.fixture(scope="session")
@@ -28,3 +33,11 @@ def run_case(cases_program, tmp_path):
         return result.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def compiler_for(tmp_path_factory):
+    """compiler_for(target) is a Compiler, whose precompiled header is made once."""
+    generated = tmp_path_factory.mktemp("generated")
+    generate(generated, module_files(".h"))
+    return functools.cache(lambda target: Compiler(target, tmp_path_factory.mktemp(str(target)), generated))

@@ -5,6 +5,7 @@ from pathlib import Path
 from dev import ROOT
 
 PLUGIN = ROOT / "Plugins" / "TensorFlow"
+RUNTIME = PLUGIN / "Source" / "TensorFlow"
 STAND_IN = Path(__file__).parent / "engine"
 MODULES = [rules.parent for folder in (PLUGIN, ROOT) for rules in sorted(folder.glob("Source/*/*.Build.cs"))]
 

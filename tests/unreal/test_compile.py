@@ -1,4 +1,4 @@
-"""Compiles the modules as the engine does on Linux: clang 16 and libc++, with the engine's macros in every file."""
+"""Compiles every source file for each platform, kind of build and engine version that the plugin is for."""
 
 import json
 import re
@@ -6,78 +6,98 @@ import subprocess
 
 import pytest
 
-from dev import ROOT
-from tests.unreal.header_tool.generate import generate
-from tests.unreal.modules import MODULES, PLUGIN, STAND_IN, module_files
+from tests.unreal.compiler import CLANG, Target
+from tests.unreal.modules import MODULES, RUNTIME
 
 pytestmark = pytest.mark.slow
 
-RUNTIME = PLUGIN / "Source" / "TensorFlow"
-CLANG = [
-    "clang++-16",
-    "-std=c++20",
-    "-stdlib=libc++",
-    "-fno-rtti",
-    "-fno-exceptions",
-    "-Wall",
-    "-Wextra",
-    "-Wshadow-all",
-]
-CLANG += ["-Wundef", "-Werror", "-Wno-unused-parameter", "-Wno-missing-field-initializers"]
-SWITCHES = re.findall(
-    r"UE_VERSION_OLDER_THAN\(5, (\d+)", "".join(each.read_text("utf-8") for each in module_files(".h", ".cpp"))
-)
-MINOR_VERSIONS = sorted({4, *map(int, SWITCHES)})
+MINORS = range(4, 10)
+OLDEST, NEWEST = MINORS[0], MINORS[-1]
+BUILDS = [(kind, configuration) for kind in ("Editor", "Game") for configuration in ("Development", "Shipping")]
+WINDOWS_EDITOR = Target("Win64", "Editor", "Development", NEWEST)
+WINDOWS_GAME = Target("Win64", "Game", "Shipping", NEWEST)
+LINUX_GAME = Target("Linux", "Game", "Shipping", NEWEST)
 
 
-class Build:
-    def __init__(self, folder, *, editor, minor, platform="LINUX"):
-        self.folder = folder
-        generate(folder, module_files(".h"))
-        defines = [f"-DWITH_EDITOR={editor:d}", f"-DSTAND_IN_MINOR_VERSION={minor}", "-DTFUE_IN_UNREAL=1"]
-        defines += [f"-DPLATFORM_{platform}=1"] * (platform != "LINUX")
-        self._command = [*CLANG, *defines, "-isystem", STAND_IN, f"-I{folder}"]
-        forced = folder / "Forced.h"
-        forced.write_text('#include <chrono>\n#include <optional>\n#include <span>\n#include "CoreMinimal.h"\n')
-        subprocess.check_call([*self._command, "-xc++-header", forced, "-o", folder / "Forced.pch"])
-
-    def errors(self, module, source, *options):
-        """A module sees its own folders, and only the public ones of the runtime module."""
-        folders = [module / "Public", module / "Private", RUNTIME / "Public", RUNTIME, ROOT / "samples"]
-        command = [*self._command, "-include-pch", self.folder / "Forced.pch", *(f"-I{each}" for each in folders)]
-        return subprocess.run(
-            [*command, *(options or ["-fsyntax-only"]), source], capture_output=True, text=True
-        ).stderr
-
-    def source(self, text):
-        (self.folder / "Source.cpp").write_text(text, "utf-8")
-        return self.folder / "Source.cpp"
-
-    def joined(self, module):
-        return self.source("".join(f'#include "{each}"\n' for each in sorted(module.glob("Private/**/*.cpp"))))
+def engine_facing_sources(module):
+    """All but the core, which includes nothing of the engine's and so is the same for every version."""
+    return [each for each in sorted(module.rglob("*.cpp")) if not each.is_relative_to(RUNTIME / "Core")]
 
 
-def test_each_file_compiles_alone_for_a_game(tmp_path):
-    build = Build(tmp_path, editor=False, minor=MINOR_VERSIONS[-1])
-    modules = [module for module in MODULES if not module.name.endswith("Editor")]
-    assert "".join(build.errors(module, source) for module in modules for source in module.rglob("*.cpp")) == ""
-
-    editor_only = build.source('#include "Engine/Texture.h"\nbool Has(UTexture* T) { return T->Source.IsValid(); }')
-    assert "no member named 'Source'" in build.errors(RUNTIME, editor_only)
+@pytest.mark.parametrize("target", [*(Target("Win64", *build, NEWEST) for build in BUILDS), LINUX_GAME], ids=str)
+def test_each_file_compiles_alone(compiler_for, target):
+    compiler = compiler_for(target)
+    sources = [(module, source) for module in target.modules for source in module.rglob("*.cpp")]
+    assert "".join(compiler.errors(module, source) for module, source in sources) == ""
 
 
 @pytest.mark.parametrize(
-    ("minor", "platform"), list(zip(MINOR_VERSIONS, ["WINDOWS", "MAC", *["LINUX"] * 9], strict=False))
+    "target",
+    [
+        *(Target("Win64", *build, minor) for build in BUILDS for minor in MINORS),
+        *(Target("Linux", "Editor", "Development", minor) for minor in MINORS),
+        *(Target("Mac", "Editor", "Development", minor) for minor in (OLDEST, NEWEST)),
+    ],
+    ids=str,
 )
-def test_the_editor_compiles_on_each_side_of_each_version_switch(tmp_path, minor, platform):
-    build = Build(tmp_path, editor=True, minor=minor, platform=platform)
-    assert "".join(build.errors(module, build.joined(module)) for module in MODULES) == ""
+def test_each_module_compiles_joined_for_each_engine(compiler_for, target):
+    compiler = compiler_for(target)
+    for module in target.modules:
+        assert compiler.errors(module, compiler.joined(engine_facing_sources(module))) == ""
 
 
-def test_other_modules_use_nothing_that_the_runtime_module_does_not_export(tmp_path):
-    build = Build(tmp_path, editor=True, minor=MINOR_VERSIONS[-1])
+WIN32 = '#include "Core/Platform/Win32.h"\n'
+KEY_PARAMS = '#include "GameFramework/PlayerInput.h"\nFInputKeyParams* Input;'
+KEY_EVENT = '#include "InputKeyEventArgs.h"\nFInputKeyEventArgs* Input;'
+SOURCE_ART = '#include "Engine/Texture.h"\nbool Has(UTexture* Texture) { return Texture->Source.IsValid(); }'
+
+
+@pytest.mark.parametrize(
+    ("fault", "rejected_by", "accepted_by", "message"),
+    [
+        ("#if defined(_WIN32)\n#error planted\n#endif", WINDOWS_GAME, LINUX_GAME, "planted"),
+        ("#if UE_BUILD_SHIPPING\n#error planted\n#endif", WINDOWS_GAME, WINDOWS_EDITOR, "planted"),
+        (SOURCE_ART, WINDOWS_GAME, WINDOWS_EDITOR, "no member named 'Source'"),
+        (KEY_PARAMS, WINDOWS_GAME, Target("Win64", "Game", "Shipping", 5), "FInputKeyParams"),
+        (KEY_EVENT, Target("Win64", "Game", "Shipping", 5), WINDOWS_GAME, "FInputKeyEventArgs"),
+        ('FString Text = u"wide";', WINDOWS_GAME, LINUX_GAME, "no viable conversion"),
+        ("static_assert(sizeof(long) == 8);", WINDOWS_GAME, LINUX_GAME, "static assertion failed"),
+        (WIN32 + "int near = 0;", WINDOWS_GAME, LINUX_GAME, "expected unqualified-id"),
+        ("void Clear(std::span<int> Items) { std::ranges::fill(Items, 0); }", LINUX_GAME, WINDOWS_GAME, "'fill'"),
+    ],
+    ids=["Win64", "Shipping", "game", "new engine", "old engine", "TCHAR", "long", "Windows' macros", "ranges"],
+)
+def test_a_planted_fault_fails_only_the_target_that_it_is_for(compiler_for, fault, rejected_by, accepted_by, message):
+    rejecting, accepting = compiler_for(rejected_by), compiler_for(accepted_by)
+    assert message in rejecting.errors(RUNTIME, rejecting.source(fault))
+    assert accepting.errors(RUNTIME, accepting.source(fault)) == ""
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (WIN32 + "auto Attribute = PROC_THREAD_ATTRIBUTE_HANDLE_LIST;", "undeclared identifier 'FALSE'"),
+        (WIN32 + 'auto Done = DeleteFile(L"");', "undeclared identifier 'DeleteFile'"),
+        ("struct Gate { bool check(int); };", "error"),
+        ("#if NOT_DEFINED\n#endif", "-Wundef"),
+        ("struct Box { int size; explicit Box(int size) : size(size) {} };", "-Wshadow"),
+        ("int Twice(int A) { return 2 * A; return 0; }", "-Wunreachable-code"),
+        ("struct Base { virtual void Run(); };", "-Wnon-virtual-dtor"),
+        ("int Sum(int Count) { int Items[Count]; return Items[0] = 0; }", "-Wvla-extension"),
+        ("void Run(int); auto Cast = reinterpret_cast<void (*)(unsigned)>(&Run);", "-Wcast-function-type"),
+    ],
+    ids=["FALSE", "DeleteFile", "check", "C4668", "C4458", "C4702", "C4265", "C2131", "C4191"],
+)
+def test_a_planted_fault_fails_on_windows(compiler_for, fault, message):
+    compiler = compiler_for(WINDOWS_EDITOR)
+    assert message in compiler.errors(RUNTIME, compiler.source(fault))
+
+
+def test_other_modules_use_nothing_that_the_runtime_module_does_not_export(compiler_for, tmp_path):
+    compiler = compiler_for(Target("Linux", "Editor", "Development", NEWEST))
     for module in set(MODULES) - {RUNTIME}:
-        assert build.errors(module, build.joined(module), "-c", "-o", tmp_path / "module.o") == ""
+        source = compiler.joined(engine_facing_sources(module))
+        assert compiler.errors(module, source, "-c", "-o", tmp_path / "module.o") == ""
         needed = subprocess.check_output(["nm", "--undefined-only", "--demangle", tmp_path / "module.o"], text=True)
         assert "TensorFlow" in needed
         assert re.findall(r"U (?:tfue|TensorFlow)::.*", needed) == []
@@ -93,6 +113,7 @@ def test_numbers_read_back_where_the_library_has_no_to_chars_for_floats(tmp_path
           for (float each : {0.1f, 1.0f / 3}) std::puts(tfue::Json::number(each).text.c_str());
         }
     """)
-    subprocess.check_call([*CLANG, f"-I{RUNTIME}", main, RUNTIME / "Core/Json/Json.cpp", "-o", tmp_path / "main"])
+    sources = [main, RUNTIME / "Core/Json/Json.cpp", RUNTIME / "Core/Values/Decimal.cpp"]
+    subprocess.check_call([*CLANG, "-stdlib=libc++", f"-I{RUNTIME}", *sources, "-o", tmp_path / "main"])
     lines = subprocess.check_output([tmp_path / "main"], text=True).split()
     assert [json.loads(each) for each in lines] == [0.1, 1 / 3, -1e300, 5e-324, 12, 0.1, 0.33333334]

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "Engine/Texture2D.h"
 #include "Engine/TextureRenderTarget2D.h"
 
@@ -15,6 +17,15 @@ inline TArray<uint8>& BytesOf(UTextureRenderTarget2D* Target) {
 inline UTexture2D* NewTexture(int32 Width, int32 Height, EPixelFormat Format, const TArray<uint8>& Bytes) {
   UTexture2D* Texture = UTexture2D::CreateTransient(Width, Height, Format);
   BytesOf(Texture) = Bytes;
+  return Texture;
+}
+
+/// One pixel. The update is still in the render thread's queue.
+inline UTexture2D* TextureChangedOnGpu(EPixelFormat Format, const TArray<uint8>& Old, const TArray<uint8>& New) {
+  static std::list<TArray<uint8>> Lent;
+  UTexture2D* Texture = NewTexture(1, 1, Format, Old);
+  Texture->UpdateResource();
+  Texture->UpdateTextureRegions(0, 1, nullptr, New.Num(), New.Num(), Lent.emplace_back(New).GetData(), nullptr);
   return Texture;
 }
 

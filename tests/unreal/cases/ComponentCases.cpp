@@ -1,5 +1,6 @@
 #include "CaseScripts.h"
 #include "CaseTextures.h"
+#include "Misc/CoreDelegates.h"
 #include "TensorFlowAsyncCall.h"
 #include "TensorFlowCaseTypes.h"
 
@@ -44,6 +45,16 @@ FString CallAndWait(Case::FPlay& Play, const TCHAR* Function, const TCHAR* Argum
 
 }  // namespace
 
+CASE(AScriptGetsATexturesCurrentPixels) {
+  Case::FPlay Play(EchoScript);
+  Play.Begin();
+  Play->SendJsonInputTexture(Case::TextureChangedOnGpu(PF_G8, {0}, {255}));
+  EXPECT_EQUAL(Play.Next(), R"(Results {"pixels":[1.0],"size":{"x":1,"y":1}})");
+  Play->SendTextureInput(Case::TextureChangedOnGpu(PF_G8, {0}, {255}), {.Channels = ETensorFlowChannels::Grey}, true);
+  EXPECT_CONTAINS(Play.Next(), "Event Got");
+  EXPECT_EQUAL(Play.Next(), "Tensor 1, 1,  1.000000, ");
+}
+
 CASE(EachKindOfInputIsAnsweredInOrder) {
   Case::FPlay Play(EchoScript);
   Play->SendJsonInput(uR"({"é":"😀"})");  // As another actor's Begin Play may.
@@ -82,6 +93,19 @@ CASE(EachBadInputGivesOneErrorAndTheScriptGoesOn) {
   EXPECT_CONTAINS(Play.Next(), "missing");
   EXPECT_EQUAL(CallAndWait(Play, u"shout", u"a, b"), u"A, B");
   EXPECT_CONTAINS(StandIn::Logged, "Error: The texture is None.");
+}
+
+CASE(ASaveInTheLastEndPlayIsKeptIfTheEngineAnnouncesItsExitFirst) {
+  Case::FPlay Play(R"(
+    def onSaveModel(self, name):
+        import unreal_engine as ue
+        ue.log("saved " + name))");
+  Play.Begin();
+  FCoreDelegates::OnPreExit.Broadcast();
+  Play->SaveModel(u"last");
+  Play->GetOwner()->Destroy();
+  FCoreDelegates::OnPreExit.Broadcast();  // No script is live now, so this one waits for them.
+  EXPECT_CONTAINS(StandIn::Logged, "saved last");
 }
 
 CASE(TrainingReportsProgressStopsAndSaves) {
@@ -209,6 +233,8 @@ CASE(AScriptReadsAndWritesTheVariablesThatABlueprintCan) {
   EXPECT_EQUAL(CallAndWait(Play, u"run", u"setattr(own, 'striker', {'team': 'Blue'})"), u"None");
   EXPECT(Component->Striker.Team == ETensorFlowCaseTeam::Blue);
   for (const auto& [Code, Message] : {std::pair(u"setattr(own, 'Striker', 3)", "must be an object, not 3"),
+                                      std::pair(u"setattr(own, 'TimeoutSeconds', float('nan'))", "a number, not null"),
+                                      std::pair(u"setattr(own, 'Striker', {'ballPosition': {'x': 1e999}})", "not null"),
                                       std::pair(u"setattr(own, 'Goals', 3)", "Goals is read-only"),
                                       std::pair(u"own.CameraTarget", "no property named CameraTarget")}) {
     EXPECT_EQUAL(CallAndWait(Play, u"run", Code), u"failed");

@@ -33,17 +33,50 @@ CASE(ColourIsRgbaWhateverThePixelFormat) {
 CASE(ACompressedTextureIsReadFromItsSourceOrThroughTheGpu) {
   UTexture2D* Texture = Case::NewTexture(1, 1, PF_DXT1, {1, 2, 3, 4, 5, 6, 7, 8});
   Texture->StandInImported = {30, 20, 10, 40};
+  Texture->StandInDrawn = {32, 20, 8, 40};
   Texture->UpdateResource();
   Case::NewWorld();
-  EXPECT_EQUAL(RgbaBytesOf(Texture), TArray<float>{10, 20, 30, 40});
+  EXPECT_EQUAL(RgbaBytesOf(Texture), TArray<float>{8, 20, 32, 40});
 
   FApp::bStandInCanRender = false;
   EXPECT(RgbaBytesOf(Texture).IsEmpty());
   EXPECT_CONTAINS(StandIn::Logged, "cannot be read: its pixels are not in memory");
 #if WITH_EDITORONLY_DATA
   Texture->Source.bStandInValid = true;
-  EXPECT_EQUAL(RgbaBytesOf(Texture), TArray<float>{10, 20, 30, 40});
+  for (const bool bCanRender : {false, true}) {
+    FApp::bStandInCanRender = bCanRender;
+    EXPECT_EQUAL(RgbaBytesOf(Texture), TArray<float>{10, 20, 30, 40});
+  }
 #endif
+}
+
+CASE(AChangeMadeOnlyOnTheGpuIsRead) {
+  UTexture2D* Texture = Case::TextureChangedOnGpu(PF_B8G8R8A8, {1, 1, 1, 1}, {30, 20, 10, 40});
+  EXPECT_EQUAL(RgbaBytesOf(Texture), TArray<float>{10, 20, 30, 40});
+  Texture = Case::TextureChangedOnGpu(PF_R8G8B8A8, {1, 1, 1, 1}, {10, 20, 30, 40});
+  EXPECT_EQUAL(UConvert::TextureToTensor(Texture, {.Range = ETensorFlowRange::Bytes}).Values,
+               TArray<float>{10, 20, 30});
+  Texture = Case::TextureChangedOnGpu(PF_G8, {1}, {255});
+  EXPECT_EQUAL(UConvert::Conv_GreyScaleTexture2DToFloatArray(Texture), TArray<float>{1});
+}
+
+CASE(AnOlderCopyNeverStandsInForTheGpus) {
+  UTexture2D* Halves = Case::NewTexture(1, 1, PF_FloatRGBA, Case::BrightHalfFloats);
+  UTexture2D* Shrunk = Case::NewTexture(1, 1, PF_B8G8R8A8, {1, 1, 1, 1});
+  for (UTexture2D* Texture : {Halves, Shrunk}) {
+    Texture->UpdateResource();
+    Texture->StandInImported = {1, 1, 1, 1};
+    Texture->StandInDrawn = {30, 20, 10, 40};
+#if WITH_EDITORONLY_DATA
+    Texture->Source.bStandInValid = true;
+#endif
+  }
+  Shrunk->GetResource()->StandInTexture.StandInSize = {0, 0};
+  EXPECT(RgbaBytesOf(Halves).IsEmpty() && RgbaBytesOf(Shrunk).IsEmpty());  // There is no world to draw in.
+  EXPECT_CONTAINS(StandIn::Logged, "cannot be read: the GPU gave no picture");
+  Case::NewWorld();
+  EXPECT_EQUAL(RgbaBytesOf(Halves), TArray<float>{10, 20, 30, 40});
+  EXPECT_EQUAL(RgbaBytesOf(Shrunk), TArray<float>{10, 20, 30, 40});
 }
 
 CASE(UnreadableTexturesGiveNothingAndSayWhy) {

@@ -12,7 +12,7 @@ void PlaySampleUntil(const TCHAR* Caption) {
   const Sample* Actor = World->SpawnActor<Sample>();
   World->StandInBeginPlay();
   StandIn::TickUntil([&] {
-    return Actor->Caption->Text.ToString().StartsWith(FString(9, Caption)) ||
+    return Actor->Caption->Text.ToString().StartsWith(StandIn::Widen(Case::Show(Caption).substr(0, 9)).c_str()) ||
            StandIn::Logged.find("Error: ") != std::string::npos;
   });
   EXPECT_EQUAL(Actor->Caption->Text.ToString(), Caption);

@@ -3,6 +3,7 @@
 // Evidence: Tempo, CARLA.
 
 #include "RHIResources.h"
+#include "RHITypes.h"
 
 enum class ERHIAccess { Unknown, CopySrc, SRVMask };
 
@@ -14,4 +15,11 @@ class FRHICommandList {
  public:
   void Transition(const FRHITransitionInfo&) {}
 };
-class FRHICommandListImmediate : public FRHICommandList {};
+
+class FRHICommandListImmediate : public FRHICommandList {
+ public:
+  // Evidence: cesium-unreal, whose tests get a 2D texture's bytes back this way, alpha included.
+  void ReadSurfaceData(FRHITexture* Texture, FIntRect, TArray<FColor>& Out, FReadSurfaceDataFlags) {
+    Out = Texture->StandInColors();
+  }
+};

@@ -4,6 +4,7 @@
 
 #include "Math/Float16Color.h"
 #include "RHIResources.h"
+#include "RHITypes.h"
 #include "RenderingThread.h"
 
 enum EBulkDataLockFlags { LOCK_READ_ONLY = 1, LOCK_READ_WRITE = 2 };
@@ -27,10 +28,12 @@ struct FTexture2DMipMap {
   FByteBulkData BulkData;
 };
 
-enum ERangeCompressionMode { RCM_UNorm, RCM_MinMax };
-struct FReadSurfaceDataFlags {
-  explicit FReadSurfaceDataFlags(ERangeCompressionMode Mode) : StandInMode(Mode) {}
-  ERangeCompressionMode StandInMode;
+// Evidence: cesium-unreal, SocketIOClient-Unreal.
+class FTextureResource {
+ public:
+  FRHITexture* GetTextureRHI() { return check(StandIn::bIsRenderThread), &StandInTexture; }
+
+  FRHITexture StandInTexture;
 };
 
 class FTextureRenderTargetResource {
@@ -42,9 +45,8 @@ class FTextureRenderTargetResource {
     return true;
   }
   bool ReadPixels(TArray<FColor>& Out) { return Read(Out, PF_B8G8R8A8); }
-  bool ReadFloat16Pixels(TArray<FFloat16Color>& Out, FReadSurfaceDataFlags Flags) {
-    return Flags.StandInMode == RCM_MinMax && Read(Out, PF_FloatRGBA);
-  }
+  // Evidence: UnrealCV, which reads depths far above 1 with it.
+  bool ReadFloat16Pixels(TArray<FFloat16Color>& Out) { return Read(Out, PF_FloatRGBA); }
   FRHITexture* GetRenderTargetTexture() { return check(StandIn::bIsRenderThread), &StandInTexture; }
 
   FRHITexture StandInTexture;

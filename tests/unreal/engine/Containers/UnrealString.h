@@ -7,9 +7,9 @@
 #include "Containers/Array.h"
 
 namespace StandIn {
-std::string Narrow(std::u16string_view Text);
-std::u16string Widen(std::string_view Text);
-std::u16string Format(const TCHAR* Pattern, ...);
+std::string Narrow(std::basic_string_view<TCHAR> Text);
+std::basic_string<TCHAR> Widen(std::string_view Text);
+std::basic_string<TCHAR> Format(const TCHAR* Pattern, ...);
 }  // namespace StandIn
 
 class FString {
@@ -30,7 +30,7 @@ class FString {
   void Empty() { Text.clear(); }
   FString ToLower() const;
   int32 ParseIntoArray(TArray<FString>& Out, const TCHAR* Separator) const {
-    const std::u16string_view Cut(Separator);
+    const std::basic_string_view<TCHAR> Cut(Separator);
     Out.Reset();
     for (std::size_t Start = 0, End = 0; Start < Text.size(); Start = End + Cut.size()) {
       End = std::min(Text.find(Cut, Start), Text.size());
@@ -43,7 +43,7 @@ class FString {
   FString& operator+=(const FString& Other) { return Text += Other.Text, *this; }
   friend FString operator+(FString Left, const FString& Right) { return Left += Right; }
   friend FString operator/(const FString& Left, const FString& Right) {
-    return Left.IsEmpty() || Left.Text.ends_with(u'/') ? Left + Right : Left + TEXT("/") + Right;
+    return Left.IsEmpty() || Left.Text.ends_with(TEXT('/')) ? Left + Right : Left + TEXT("/") + Right;
   }
 
   // These ignore case, as the engine's do.
@@ -53,7 +53,7 @@ class FString {
   bool Contains(const FString& Part) const { return ToLower().Text.find(Part.ToLower().Text) != Text.npos; }
 
  private:
-  std::u16string Text;
+  std::basic_string<TCHAR> Text;
 };
 
 enum EName { NAME_None };
@@ -103,5 +103,5 @@ class FUTF8ToTCHAR {
   int32 Length() const { return static_cast<int32>(Text.size()); }
 
  private:
-  std::u16string Text;
+  std::basic_string<TCHAR> Text;
 };

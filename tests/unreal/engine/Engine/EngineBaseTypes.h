@@ -4,4 +4,4 @@
 
 #include "Engine/EngineTypes.h"
 
-enum EInputEvent { IE_Pressed, IE_Released };
+enum EInputEvent { IE_Pressed, IE_Released, IE_Axis };

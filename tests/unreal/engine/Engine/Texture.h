@@ -1,13 +1,13 @@
 #pragma once
 
 #include "PixelFormat.h"
+#include "TextureResource.h"
 #include "UObject/Object.h"
 
 // Evidence: Llama-Unreal, Unreal_mcp.
 class UTexture : public UObject {
   STAND_IN_CLASS(UTexture, UObject)
-  void UpdateResource() { bStandInUploaded = true; }
-  const void* GetResource() const { return bStandInUploaded ? this : nullptr; }
+  FTextureResource* GetResource() { return bStandInUploaded ? &StandInGpuCopy : nullptr; }
   bool SRGB = true;
 #if WITH_EDITORONLY_DATA
   struct {
@@ -17,4 +17,5 @@ class UTexture : public UObject {
 #endif
 
   bool bStandInUploaded = false;
+  FTextureResource StandInGpuCopy;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// Evidence: Llama-Unreal, Unreal_mcp, and Epic's pages on CreateTransient and WaitForStreaming.
+// Evidence: Llama-Unreal, Unreal_mcp, Cog, and Epic's pages on CreateTransient and WaitForStreaming.
 
 #include "Engine/Texture.h"
 #include "TextureResource.h"
@@ -22,10 +22,22 @@ class UTexture2D : public UTexture {
   EPixelFormat GetPixelFormat() const { return Format; }
   int32 GetSizeX() const { return Data.Mips.IsEmpty() ? 0 : Data.Mips[0].SizeX; }
   int32 GetSizeY() const { return Data.Mips.IsEmpty() ? 0 : Data.Mips[0].SizeY; }
+  void UpdateResource() {
+    bStandInUploaded = true;
+    StandInGpuCopy.StandInTexture = {Format, {GetSizeX(), GetSizeY()}, Data.Mips[0].BulkData.StandInBytes};
+  }
+  /// Always the whole texture. Only the GPU's copy changes, and only when the render thread gets to it.
+  template <typename Cleanup>
+  void UpdateTextureRegions(int32, uint32, const FUpdateTextureRegion2D*, uint32 Pitch, uint32, uint8* Bytes, Cleanup) {
+    StandIn::EnqueueRenderCommand([this, Pitch, Bytes](FRHICommandListImmediate&) {
+      StandInGpuCopy.StandInTexture.StandInBytes = TArray<uint8>(Bytes, static_cast<int32>(Pitch) * GetSizeY());
+    });
+  }
   void SetForceMipLevelsToBeResident(float) {}
   void WaitForStreaming() {}
 
-  TArray<uint8> StandInImported;  ///< B, G, R, A: what the source holds, and what the GPU draws.
+  TArray<uint8> StandInImported;  ///< B, G, R, A: what the source holds.
+  TArray<uint8> StandInDrawn;     ///< B, G, R, A: what the GPU draws.
 
  private:
   FTexturePlatformData Data;

@@ -10,7 +10,13 @@ class ULocalPlayer;
 class APlayerController : public AController {
   STAND_IN_CLASS(APlayerController, AController)
   ULocalPlayer* GetLocalPlayer() const { return StandInPlayer; }
-  [[deprecated]] bool InputKey(const FInputKeyParams& Input) { return StandInKeys.Add(Input.StandInText), true; }
+  FPlatformUserId GetPlatformUserId() const { return {1}; }  // The second player of a split screen.
+
+  /// As with Filter Input by Platform User on.
+  bool InputKey(const StandIn::FKeyInput& Input) {
+    if (Input.StandInDevice.StandInOwner != GetPlatformUserId().StandInIndex) return false;
+    return StandInKeys.Add(Input.StandInText), true;
+  }
 
   ULocalPlayer* StandInPlayer = nullptr;
   TArray<FString> StandInKeys;

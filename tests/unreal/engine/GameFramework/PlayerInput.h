@@ -2,8 +2,8 @@
 
 // Evidence: UnrealCV, Tempo, and Epic's pages on FInputKeyParams and InputAxisKeyMapping.
 
-#include "Engine/EngineBaseTypes.h"
-#include "InputCoreTypes.h"
+#include "Misc/EngineVersionComparison.h"
+#include "StandIn/KeyInput.h"
 
 struct FInputActionKeyMapping {
   FName ActionName;
@@ -16,12 +16,13 @@ struct FInputAxisKeyMapping {
   float Scale = 1;
 };
 
-struct FInputKeyParams {
-  FInputKeyParams(FKey Key, EInputEvent Event, double Delta, bool /*bGamepad*/)
-      : StandInText(FString::Printf(TEXT("%s %s %g"), Event == IE_Pressed ? TEXT("press") : TEXT("release"),
-                                    *Key.StandInName, Delta)) {}
-  FInputKeyParams(FKey Key, double Delta, float /*DeltaTime*/, int32 /*Samples*/, bool /*bGamepad*/)
-      : StandInText(FString::Printf(TEXT("sample %s %g"), *Key.StandInName, Delta)) {}
-
-  FString StandInText;
+// Later engines deprecate it, and may drop it.
+#if UE_VERSION_OLDER_THAN(5, 6, 0)
+struct FInputKeyParams : StandIn::FKeyInput {
+  FInputKeyParams(FKey Key, EInputEvent Event, double Delta, bool /*bGamepad*/, FInputDeviceId Device = {})
+      : FKeyInput(Key, Event, Delta, Device) {}
+  FInputKeyParams(FKey Key, double Delta, float /*DeltaTime*/, int32 /*Samples*/, bool /*bGamepad*/,
+                  FInputDeviceId Device = {})
+      : FKeyInput(Key, IE_Axis, Delta, Device) {}
 };
+#endif

@@ -7,6 +7,20 @@
 #include <cstdint>
 #include <cstdlib>
 
+// The build tool defines these. Without it they describe an editor's Development build.
+#if !defined(WITH_EDITOR)
+#define WITH_EDITOR 1
+#define UE_BUILD_SHIPPING 0
+#define PLATFORM_WINDOWS 0
+#define PLATFORM_MAC 0
+#define TENSORFLOW_API
+#endif
+#define TENSORFLOWEDITOR_API
+#define TENSORFLOWEXAMPLES_API
+#define PLATFORM_LINUX (!PLATFORM_WINDOWS && !PLATFORM_MAC)
+#define WITH_EDITORONLY_DATA WITH_EDITOR
+#define WITH_DEV_AUTOMATION_TESTS (!UE_BUILD_SHIPPING)
+
 using int8 = signed char;
 using int16 = short;
 using int32 = int;
@@ -16,16 +30,26 @@ using uint16 = unsigned short;
 using uint32 = unsigned int;
 using uint64 = unsigned long long;
 using ANSICHAR = char;
+
+#if PLATFORM_WINDOWS
+using TCHAR = wchar_t;
+#define TEXT(Literal) L##Literal
+#else
 using TCHAR = char16_t;
+#define TEXT(Literal) u##Literal
+#endif
 
 enum { INDEX_NONE = -1 };
 
-#define TEXT(Literal) u##Literal
 #define MAX_int32 0x7fffffff
-#define check(Condition) ((Condition) ? void() : std::abort())
+#define verify(Condition) ((Condition) ? void() : std::abort())
+#if UE_BUILD_SHIPPING
+#define check(Condition) static_cast<void>(sizeof(!(Condition)))
+#else
+#define check(Condition) verify(Condition)
+#endif
 #define checkf(Condition, ...) check(Condition)
-#define verify(Condition) check(Condition)
-#define ensure(Condition) (check(Condition), true)
+#define ensure(Condition) (verify(Condition), true)
 #define PI (3.14159265f)
 #define HALF_PI (1.57079633f)
 #define SMALL_NUMBER (1.e-8f)
@@ -34,29 +58,3 @@ enum { INDEX_NONE = -1 };
 #define CONSTEXPR constexpr
 #define IN
 #define OUT
-
-#if defined(_MSC_VER)
-#define PRAGMA_DISABLE_DEPRECATION_WARNINGS __pragma(warning(push)) __pragma(warning(disable : 4996))
-#define PRAGMA_ENABLE_DEPRECATION_WARNINGS __pragma(warning(pop))
-#else
-#define PRAGMA_DISABLE_DEPRECATION_WARNINGS \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\"")
-#define PRAGMA_ENABLE_DEPRECATION_WARNINGS _Pragma("GCC diagnostic pop")
-#endif
-
-// The build tool defines these.
-#define TENSORFLOW_API
-#define TENSORFLOWEDITOR_API
-#define TENSORFLOWEXAMPLES_API
-#define WITH_DEV_AUTOMATION_TESTS 1
-#define WITH_EDITORONLY_DATA WITH_EDITOR
-#if !defined(WITH_EDITOR)
-#define WITH_EDITOR 1
-#endif
-#if !defined(PLATFORM_WINDOWS)
-#define PLATFORM_WINDOWS 0
-#endif
-#if !defined(PLATFORM_MAC)
-#define PLATFORM_MAC 0
-#endif
-#define PLATFORM_LINUX (!PLATFORM_WINDOWS && !PLATFORM_MAC)

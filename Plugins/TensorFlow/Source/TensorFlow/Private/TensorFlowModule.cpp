@@ -2,6 +2,7 @@
 
 #include "Misc/CoreDelegates.h"
 #include "Scripts/TensorFlowHost.h"
+#include "Scripts/TensorFlowSession.h"
 #include "TensorFlowCoreTypes.h"
 
 DEFINE_LOG_CATEGORY(LogTensorFlow);
@@ -19,8 +20,11 @@ void FTensorFlowModule::StartupModule() {
     Host->Tick();
     return true;
   }));
-  // Scripts get their grace period after the last End Play, and while the log still works.
-  ExitHandle = FCoreDelegates::OnPreExit.AddLambda([this] { Host->Shutdown(); });
+  // Scripts get their grace period after the last End Play, which may ask for a save. If that has yet to come, they get
+  // it when the module shuts down.
+  ExitHandle = FCoreDelegates::OnPreExit.AddLambda([this] {
+    if (!FTensorFlowSession::IsAnyLive()) Host->Shutdown();
+  });
 }
 
 void FTensorFlowModule::ShutdownModule() {

@@ -14,10 +14,10 @@ class TENSORFLOW_API UTensorFlowAsyncCall : public UBlueprintAsyncActionBase {
   GENERATED_BODY()
 
  public:
-  UPROPERTY(BlueprintAssignable)
+  UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
   FTensorFlowAnswerEvent OnSuccess;
 
-  UPROPERTY(BlueprintAssignable)
+  UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
   FTensorFlowAnswerEvent OnFailure;
 
   UFUNCTION(BlueprintCallable, Category = "TensorFlow|Async", meta = (BlueprintInternalUseOnly = "true"))

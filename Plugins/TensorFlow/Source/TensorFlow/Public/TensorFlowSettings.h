@@ -14,7 +14,7 @@ class TENSORFLOW_API UTensorFlowSettings : public UDeveloperSettings {
  public:
   FName GetCategoryName() const override { return TEXT("Plugins"); }
 
-  /** A Python 3.11 to 3.13 to build the environment from. Leave it empty to use the engine's own. */
+  /** A Python 3.11 to 3.14 to build the environment from. Leave it empty to use the engine's own. */
   UPROPERTY(Config, EditAnywhere, Category = "Python", meta = (RelativeToGameDir))
   FFilePath BasePython;
 

@@ -6,9 +6,15 @@
 #include "GameFramework/Pawn.h"
 #include "GameFramework/PlayerController.h"
 #include "GameFramework/PlayerInput.h"
+#include "GenericPlatform/GenericPlatformInputDeviceMapper.h"
 #include "InputAction.h"
 #include "Misc/App.h"
+#include "Misc/EngineVersionComparison.h"
 #include "TensorFlowCoreTypes.h"
+
+#if !UE_VERSION_OLDER_THAN(5, 6, 0)
+#include "InputKeyEventArgs.h"
+#endif
 
 namespace {
 
@@ -28,14 +34,18 @@ tfue::Failure NeedsPlayer() {
 
 /// An amount of 0 lets go.
 void SendKey(APlayerController& Player, const FKey& Key, double Amount) {
-  // The overload that replaces this one does not exist before 5.6.
-  PRAGMA_DISABLE_DEPRECATION_WARNINGS
-  if (Key.IsAnalog()) {
-    Player.InputKey(FInputKeyParams(Key, Amount, static_cast<float>(FApp::GetDeltaTime()), 1, Key.IsGamepadKey()));
-  } else {
-    Player.InputKey(FInputKeyParams(Key, Amount != 0 ? IE_Pressed : IE_Released, Amount, Key.IsGamepadKey()));
-  }
-  PRAGMA_ENABLE_DEPRECATION_WARNINGS
+  // With Filter Input by Platform User on, the controller drops input that is not from one of its player's devices.
+  const FInputDeviceId Device =
+      IPlatformInputDeviceMapper::Get().GetPrimaryInputDeviceForUser(Player.GetPlatformUserId());
+  const EInputEvent Event = Key.IsAnalog() ? IE_Axis : Amount != 0 ? IE_Pressed : IE_Released;
+#if UE_VERSION_OLDER_THAN(5, 6, 0)
+  const float DeltaTime = static_cast<float>(FApp::GetDeltaTime());
+  Player.InputKey(Event == IE_Axis ? FInputKeyParams(Key, Amount, DeltaTime, 1, Key.IsGamepadKey(), Device)
+                                   : FInputKeyParams(Key, Event, Amount, Key.IsGamepadKey(), Device));
+#else
+  const int32 Samples = Event == IE_Axis ? 1 : -1;  // -1 leaves it to the engine.
+  Player.InputKey(FInputKeyEventArgs::CreateSimulated(Key, Event, static_cast<float>(Amount), Samples, Device));
+#endif
 }
 
 }  // namespace

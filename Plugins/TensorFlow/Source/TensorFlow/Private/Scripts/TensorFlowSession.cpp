@@ -66,6 +66,12 @@ FTensorFlowSession::FTensorFlowSession(UTensorFlowComponent& InComponent) : Comp
   InstallHandle = Module.OnInstallProgress.AddLambda([Weak = Component](const FTensorFlowProgress& News) {
     if (Weak.IsValid()) Weak->OnInstallProgress.Broadcast(News.Fraction, News.Text);
   });
+  ++LiveCount;
+}
+
+FTensorFlowSession::~FTensorFlowSession() {
+  if (!bHasEnded) --LiveCount;
+  Script->endPlay();
 }
 
 void FTensorFlowSession::Call(FTensorFlowCallback Done, TFunctionRef<tfue::CallId(tfue::Script&)> Send,
@@ -85,6 +91,7 @@ void FTensorFlowSession::Call(FTensorFlowCallback Done, TFunctionRef<tfue::CallI
 
 void FTensorFlowSession::End() {
   if (std::exchange(bHasEnded, true)) return;
+  --LiveCount;
   Script->endPlay();
   FTensorFlowModule::Get().OnInstallProgress.Remove(InstallHandle);
   while (!Callbacks.empty()) TakeCallback(Callbacks.begin()->first)(TensorFlow::EndedResult());

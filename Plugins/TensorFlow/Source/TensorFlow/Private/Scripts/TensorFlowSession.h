@@ -12,7 +12,10 @@
 class FTensorFlowSession final : public tfue::ScriptListener {
  public:
   explicit FTensorFlowSession(UTensorFlowComponent& InComponent);
-  ~FTensorFlowSession() override { Script->endPlay(); }
+  ~FTensorFlowSession() override;
+
+  /// Whether any component has yet to end its script.
+  static bool IsAnyLive() { return LiveCount > 0; }
 
   /// Makes one call. `Done` may be empty. `InLoan`, such as a texture's lock, is let go before any handler runs.
   void Call(FTensorFlowCallback Done, TFunctionRef<tfue::CallId(tfue::Script&)> Send,
@@ -31,6 +34,8 @@ class FTensorFlowSession final : public tfue::ScriptListener {
 
   tfue::Result<const FProperty*> FindVariable(const std::string& Name) const;
   FTensorFlowCallback TakeCallback(tfue::CallId Id);
+
+  static inline int32 LiveCount = 0;
 
   TWeakObjectPtr<UTensorFlowComponent> Component;
   std::shared_ptr<tfue::Script> Script;

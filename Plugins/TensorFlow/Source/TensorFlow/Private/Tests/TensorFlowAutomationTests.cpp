@@ -12,6 +12,7 @@
 #include "HAL/FileManager.h"
 #include "Kismet/KismetRenderingLibrary.h"
 #include "Misc/App.h"
+#include "RHITypes.h"
 #include "RenderingThread.h"
 #include "Scripts/TensorFlowHost.h"
 #include "TFAudioCaptureComponent.h"
@@ -61,6 +62,20 @@ TENSORFLOW_TEST(TransientTexture) {
   FlushRenderingCommands();
   const FTensorFlowTensor Back = UTensorFlowBlueprintLibrary::TextureToTensor(Texture, RgbaBytes());
   return TestTrue(TEXT("The pixel survives the upload"), StartsWithPixel(Back, {255, 0, 51, 255}));
+}
+
+TENSORFLOW_TEST(TextureChangedOnTheGpu) {
+  if (!FApp::CanEverRender()) {
+    AddWarning(TEXT("Not tested: the engine does not render. Use tfue verify --gpu."));
+    return true;
+  }
+  UTexture2D* Texture = UTensorFlowBlueprintLibrary::Conv_FloatArrayToTexture2D({0, 0, 0, 1});
+  const FUpdateTextureRegion2D Region(0, 0, 0, 0, 1, 1);
+  uint8 Bgra[] = {30, 20, 10, 40};
+  Texture->UpdateTextureRegions(0, 1, &Region, 4, 4, Bgra, [](uint8*, const FUpdateTextureRegion2D*) {});
+  const FTensorFlowTensor Read = UTensorFlowBlueprintLibrary::TextureToTensor(Texture, RgbaBytes());
+  FlushRenderingCommands();  // The update borrows Region and Bgra.
+  return TestTrue(TEXT("The new pixel is read"), StartsWithPixel(Read, {10, 20, 30, 40}));
 }
 
 TENSORFLOW_TEST(TextureAsset) {

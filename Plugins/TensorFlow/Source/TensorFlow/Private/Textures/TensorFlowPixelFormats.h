@@ -16,4 +16,8 @@ inline std::optional<tfue::PixelFormat> ByteFormatOf(EPixelFormat Format) {
   return std::nullopt;
 }
 
+inline bool IsBlockCompressed(EPixelFormat Format) {
+  return GPixelFormats[Format].BlockSizeX > 1;
+}
+
 }  // namespace TensorFlow

@@ -11,10 +11,17 @@
 #include "Kismet/KismetRenderingLibrary.h"
 #include "Math/Float16Color.h"
 #include "Misc/App.h"
+#include "RHICommandList.h"
+#include "RHIResources.h"
+#include "RenderingThread.h"
 #include "TensorFlowCoreTypes.h"
 #include "TextureResource.h"
 #include "Textures/TensorFlowPixelFormats.h"
 #include "UnrealClient.h"
+
+#if WITH_EDITOR
+#include "TextureCompiler.h"
+#endif
 
 namespace TensorFlow {
 namespace {
@@ -38,10 +45,9 @@ FMaybePixels PixelsAt(tfue::PixelFormat Format, int32 Width, int32 Height, const
 FMaybePixels ReadRenderTarget(UTextureRenderTarget2D* Target, FTextureRenderTargetResource* Resource) {
   const int32 Width = Target->SizeX, Height = Target->SizeY;
   if (Target->GetFormat() == PF_FloatRGBA) {
-    // By default the engine would rescale the picture to fit its brightest pixel.
+    // ReadPixels would rescale the picture to fit its brightest pixel.
     TArray<FFloat16Color> Halves;
-    if (!Resource->ReadFloat16Pixels(Halves, FReadSurfaceDataFlags(RCM_MinMax)) || Halves.Num() != Width * Height)
-      return std::nullopt;
+    if (!Resource->ReadFloat16Pixels(Halves) || Halves.Num() != Width * Height) return std::nullopt;
     const auto Columns = static_cast<std::size_t>(Width);
     const auto Image = std::make_shared<tfue::Image>(
         tfue::fromHalfFloats(Halves.GetData(), Columns, static_cast<std::size_t>(Height), Columns));
@@ -49,6 +55,32 @@ FMaybePixels ReadRenderTarget(UTextureRenderTarget2D* Target, FTextureRenderTarg
   }
   const auto Colors = std::make_shared<TArray<FColor>>();
   if (!Resource->ReadPixels(*Colors)) return std::nullopt;
+  return PixelsAt(tfue::PixelFormat::Bgra8, Width, Height, Colors->GetData(), int64{4} * Colors->Num(), Colors);
+}
+
+/// Gives the GPU the whole texture, in place of a placeholder or of its smaller mips.
+void FinishLoading(UTexture2D* Texture) {
+#if WITH_EDITOR
+  FTextureCompilingManager::Get().FinishCompilation({Texture});
+#endif
+  Texture->SetForceMipLevelsToBeResident(1.0f);
+  Texture->WaitForStreaming();
+}
+
+/// The GPU's own bytes, if they are plain channels at the texture's full size.
+FMaybePixels ReadSurface(UTexture2D* Texture) {
+  FTextureResource* Resource = Texture->GetResource();
+  const int32 Width = Texture->GetSizeX(), Height = Texture->GetSizeY();
+  const auto Colors = std::make_shared<TArray<FColor>>();
+  ENQUEUE_RENDER_COMMAND(TensorFlowReadTexture)([Resource, Width, Height, Colors](FRHICommandListImmediate& Commands) {
+    FRHITexture* Surface = Resource->GetTextureRHI();
+    if (!Surface || !ByteFormatOf(Surface->GetFormat())) return;
+    if (Surface->GetSizeXY().X != Width || Surface->GetSizeXY().Y != Height) return;
+    FReadSurfaceDataFlags Flags;
+    Flags.SetLinearToGamma(false);
+    Commands.ReadSurfaceData(Surface, FIntRect(0, 0, Width, Height), *Colors, Flags);
+  });
+  FlushRenderingCommands();
   return PixelsAt(tfue::PixelFormat::Bgra8, Width, Height, Colors->GetData(), int64{4} * Colors->Num(), Colors);
 }
 
@@ -83,9 +115,7 @@ FMaybePixels ReadByDrawing(UTexture2D* Texture) {
   for (const FWorldContext& Context : GEngine->GetWorldContexts()) {
     if (Context.World()) World = Context.World();
   }
-  if (!World || !FApp::CanEverRender() || !Texture->GetResource()) return std::nullopt;
-  Texture->SetForceMipLevelsToBeResident(1.0f);
-  Texture->WaitForStreaming();
+  if (!World) return std::nullopt;
   UTextureRenderTarget2D* Target = UKismetRenderingLibrary::CreateRenderTarget2D(
       World, Texture->GetSizeX(), Texture->GetSizeY(), Texture->SRGB ? RTF_RGBA8_SRGB : RTF_RGBA8);
   if (!Target) return std::nullopt;
@@ -103,6 +133,28 @@ FMaybePixels ReadByDrawing(UTexture2D* Texture) {
   }
   UKismetRenderingLibrary::ReleaseRenderTarget2D(Target);
   return Pixels;
+}
+
+/// The copy in memory is not used: `UpdateTextureRegions`, a video or a shader changes the GPU's alone, and leaves no
+/// sign of it.
+tfue::Result<FTexturePixels> ReadFromGpu(UTexture2D* Texture) {
+  FinishLoading(Texture);
+  FMaybePixels Pixels;
+  if (Texture->GetResource()) {
+    if (ByteFormatOf(Texture->GetPixelFormat())) Pixels = ReadSurface(Texture);
+    // Compression is lossy, so the picture as it was imported is the better one.
+    if (IsBlockCompressed(Texture->GetPixelFormat())) Pixels = ReadSource(Texture);
+    if (!Pixels) Pixels = ReadByDrawing(Texture);
+  }
+  if (Pixels) return std::move(*Pixels);
+  return Unreadable(*Texture, "the GPU gave no picture.");
+}
+
+tfue::Result<FTexturePixels> ReadFromMemory(UTexture2D* Texture) {
+  FMaybePixels Pixels = ReadMip(Texture);
+  if (!Pixels) Pixels = ReadSource(Texture);
+  if (Pixels) return std::move(*Pixels);
+  return Unreadable(*Texture, "its pixels are not in memory, and it cannot be drawn.");
 }
 
 }  // namespace
@@ -126,10 +178,7 @@ tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture) {
   }
   UTexture2D* Flat = Cast<UTexture2D>(Texture);
   if (!Flat) return Unreadable(*Texture, "it is neither a 2D texture nor a 2D render target. Draw it into one first.");
-  for (const auto Read : {&ReadMip, &ReadSource, &ReadByDrawing}) {
-    if (FMaybePixels Pixels = Read(Flat)) return std::move(*Pixels);
-  }
-  return Unreadable(*Texture, "its pixels are not in memory, and it cannot be drawn.");
+  return FApp::CanEverRender() && Flat->GetResource() ? ReadFromGpu(Flat) : ReadFromMemory(Flat);
 }
 
 tfue::Result<tfue::TensorRecipe> AsTensor(const tfue::Result<FTexturePixels>& Pixels,

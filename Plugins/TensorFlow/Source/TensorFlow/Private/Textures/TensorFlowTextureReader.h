@@ -20,7 +20,7 @@ struct FTexturePixels {
 /// Fails unless the target is on the GPU, in one of `ByteFormatOf`'s formats or in 16-bit floats.
 tfue::Result<FTextureRenderTargetResource*> ReadableResourceOf(UTextureRenderTarget2D& Target);
 
-/// Mip 0 of a 2D texture, or a render target. Waits for the GPU unless the pixels are in memory.
+/// Mip 0 of a 2D texture, or a render target. Waits for the GPU if that has the texture.
 tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture);
 
 /// Borrows the pixels, or passes on their failure.

@@ -16,10 +16,10 @@ class TENSORFLOW_API UTensorFlowModelRun : public UBlueprintAsyncActionBase {
   GENERATED_BODY()
 
  public:
-  UPROPERTY(BlueprintAssignable)
+  UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
   FTensorFlowOutputsEvent OnSuccess;
 
-  UPROPERTY(BlueprintAssignable)
+  UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
   FTensorFlowOutputsEvent OnFailure;
 
   /** File is relative to the project, and is loaded once in a level. Inputs and outputs are in the model's order. */
