@@ -17,7 +17,7 @@ from tfue.atomic_files import save_bytes
 from tfue.packages.plan import Plan
 from tfue.packages.profiles import PROFILES
 from tfue.packages.target import PYTHONS, UV_PLATFORMS, Target
-from tfue.packages.tested import TESTED_VERSIONS, tested_versions
+from tfue.packages.tested import TESTED_VERSIONS, known_good_versions
 
 TARGETS = [Target(platform, python) for platform in UV_PLATFORMS for python in PYTHONS]
 HEADER = "# The versions that this release was tested with. `python dev.py versions` writes this file."
@@ -28,7 +28,7 @@ def resolve(target: Target, options: Sequence[str] = ()) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as scratch:
         wanted, pins = Path(scratch, "wanted.txt"), Path(scratch, "pins.txt")
         wanted.write_text("\n".join([*Plan(dev.ROOT).lines(), *(line for p in PROFILES.values() for line in p.adds)]))
-        pins.write_text("\n".join(map("==".join, tested_versions(target).items())))
+        pins.write_text("\n".join(map("==".join, known_good_versions(target).items())))
         command: list[str | Path] = [dev.TOOLS / "uv", "pip", "compile", "pyproject.toml", wanted, "--all-extras"]
         command += ["--group=build", "--group=test", "--output-file", pins, "--quiet", "--no-header", "--no-annotate"]
         command += ["--python", sys.executable, "--python-version", target.python, "--no-python-downloads"]

@@ -30,7 +30,7 @@ def test_what_is_installed_goes_into_the_manifest_and_survives_a_sync(workshop, 
         workshop.project / "upymodule.json", '{\r\n\t"name": "größe",\r\n\t"pythonModules": {"Six": 1.0}\r\n}'
     )
     assert pip("install", "six==1.0", "--user", "Pillow")[0] == 0
-    assert json.loads(manifest.read_bytes()) == {"name": "größe", "pythonModules": {"six": "==1.0", "pillow": "latest"}}
+    assert json.loads(manifest.read_bytes()) == {"name": "größe", "pythonModules": {"Six": "==1.0", "pillow": "latest"}}
     assert b'\r\n\t"name"' in manifest.read_bytes()
     assert pip("install", "six")[0] == pip("sync")[0] == 0
     assert ["six", "1.0"] in [line.split() for line in pip("list")[1].splitlines()]

@@ -1,9 +1,13 @@
 """Installs over HTTP, from an index on loopback."""
 
+import base64
 import functools
 import random
+import shutil
 import socket
+import subprocess
 import sys
+import sysconfig
 import threading
 import venv
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -12,12 +16,26 @@ from pathlib import Path
 import pytest
 
 from tests.packages.workshop import build_wheel, version_in, write
+from tfue.packages.index import Indexes
+from tfue.packages.programs import fetch_uv
+from tfue.packages.report import Report
+from tfue.packages.target import this_machine
+from tfue.packages.tested import known_good_versions
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        login = f"Basic {base64.b64encode(b'team:s3cret!').decode()}"
+        if self.path.startswith("/locked") and self.headers["Authorization"] != login:
+            self.send_error(401)
+        else:
+            super().do_GET()
 
 
 @pytest.fixture
 def index(workshop, monkeypatch):
     """The address of a server for the folder `served`, whose listings are a valid simple index."""
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=workshop.folder / "served")
+    handler = functools.partial(Handler, directory=workshop.folder / "served")
     monkeypatch.delenv("PIP_NO_INDEX")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.02]).start()
@@ -48,6 +66,93 @@ def test_no_network_is_named_without_the_password(workshop, monkeypatch):
         answer = workshop.bootstrap()
     assert "index cannot be reached" in answer["error"]
     assert "secret" not in str(answer.lines)
+
+
+def offer(workshop, index, name, version):
+    folder = workshop.folder / "served" / index / name
+    return build_wheel(folder, name, version, code=f"__version__ += ' from {index}'")
+
+
+def require(workshop, text):
+    return write(workshop.project / "Content/Scripts/requirements.txt", text)
+
+
+@pytest.mark.parametrize("has_store", [False, True])
+@pytest.mark.parametrize("source", ["--extra-index-url {}/own", "-i {}/own", "-f ../../../../served/own/six"])
+def test_the_projects_own_package_is_never_replaced_by_a_public_one(
+    workshop, index, tfue, monkeypatch, source, has_store
+):
+    tested = known_good_versions(this_machine())["six"]
+    for place, version in [("own", "1.0"), ("public", "1.0"), ("public", tested), ("public", "99"), ("store", "2")]:
+        offer(workshop, place, "six", version)
+    offer(workshop, "public", "other", "2.0")
+    offer(workshop, "store", "other", "1.0")
+    monkeypatch.setenv("PIP_INDEX_URL", f"{index}/public")
+    extras = [f"{index}/public"] * source.startswith("-i") + [(workshop.folder / "served/store").as_uri()] * has_store
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", " ".join(extras))
+    require(workshop, f"{source.format(index)}\nsix\nother")
+    python = workshop.bootstrap()["python"]
+    assert (version_in(python, "six"), version_in(python, "other")) == ("1.0 from own", "2.0 from public")
+    assert tfue("pip", "install", "--project", workshop.project, "six>=2")[0] == 1
+
+
+def test_an_extra_index_in_pips_settings_comes_before_the_public_one(workshop, index, monkeypatch):
+    for place, name, version in [("own", "a", "1"), ("public", "a", "9"), ("own", "b", "1"), ("public", "b", "2")]:
+        offer(workshop, place, name, version)
+    monkeypatch.delenv("UV_NO_CONFIG")
+    monkeypatch.setenv("PIP_INDEX_URL", f"{index}/public")
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"{index}/own")
+    require(workshop, "a\nb>=2")
+    python = workshop.bootstrap()["python"]
+    assert (version_in(python, "a"), version_in(python, "b")) == ("1 from own", "2 from public")
+
+
+def test_a_password_in_a_variable_is_used_and_never_saved(workshop, index, tfue, monkeypatch):
+    offer(workshop, "locked", "mine", "1.0")
+    offer(workshop, "public", "mine", "1.0")
+    wheel = offer(workshop, "locked", "direct", "1.0")
+    monkeypatch.setenv("PIP_INDEX_URL", f"{index}/public")
+    monkeypatch.setenv("PASSWORD", "s3cret!")
+    locked = index.replace("//", "//team:${PASSWORD}@") + "/locked"
+    arguments = ["mine", f"{locked}/direct/{wheel.name}", "--extra-index-url", locked]
+    status, output = tfue("pip", "install", "--project", workshop.project, *arguments)
+    assert status == 0, output
+    python = workshop.bootstrap()["python"]
+    assert version_in(python, "mine") == version_in(python, "direct") == "1.0 from locked"
+    assert "s3cret" not in output + tfue("pip", "plan", workshop.project)[1]
+    files = [file for folder in (workshop.project, workshop.home) for file in folder.rglob("*.*") if file.is_file()]
+    assert not [file for file in files if b"s3cret" in file.read_bytes()]
+
+    # A teammate who lacks the password gets an error, and not the public package of the locked version.
+    assert tfue("pip", "uninstall", "--project", workshop.project, "direct")[0] == 0
+    monkeypatch.delenv("PASSWORD")
+    shutil.rmtree(workshop.home)
+    shutil.rmtree(workshop.folder / "cache")
+    assert "PASSWORD is not set" in workshop.bootstrap()["error"]
+
+
+def test_a_variable_in_a_requirement_counts_at_each_play(workshop, monkeypatch):
+    require(workshop, "six==${SIX}  # ${IGNORED}")
+    assert workshop.bootstrap()["error"].endswith("The environment variable SIX is not set.")
+    for version in ("1.0", "2.0"):
+        workshop.wheel("six", version)
+        monkeypatch.setenv("SIX", version)
+        assert version_in(workshop.bootstrap()["python"], "six") == version
+
+
+def test_pip_fetches_the_tested_uv_with_no_password_on_its_command_line(workshop, index, monkeypatch):
+    tested = known_good_versions(this_machine())["uv"]
+    for version in (tested, "99"):
+        files = {f"uv-{version}.data/scripts/uv{sysconfig.get_config_var('EXE')}": version}
+        build_wheel(workshop.folder / "served/locked/uv", "uv", version, files=files)
+    commands, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **more: commands.append(command) or start(command, **more))
+    workshop.home.mkdir()
+    indexes = Indexes([("index-url", index.replace("//", "//team:s3cret!@") + "/locked")])
+    assert fetch_uv(Report(), indexes.pip_variables()).status == 0
+    assert [file.read_text() for file in workshop.home.iterdir()] == [tested]
+    assert "pip" in str(commands)
+    assert "s3cret" not in str(commands)
 
 
 @pytest.mark.slow

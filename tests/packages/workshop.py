@@ -1,5 +1,7 @@
 """A project, a user's folder and a folder of tiny wheels, all temporary, with no index behind them."""
 
+import base64
+import hashlib
 import json
 import os
 import re
@@ -25,6 +27,12 @@ def write(file, content=""):
     return file
 
 
+def record_line(path, content):
+    content = content if isinstance(content, bytes) else content.encode()
+    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+    return f"{path},sha256={digest},{len(content)}\n"
+
+
 def build_wheel(folder, name, version, requires=(), code="", files=None, tag="py3-none-any"):
     """Its one module knows its version, and then runs `code`."""
     module = name.replace("-", "_")
@@ -36,7 +44,7 @@ def build_wheel(folder, name, version, requires=(), code="", files=None, tag="py
         f"{info}/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n",
         **(files or {}),
     }
-    entries[f"{info}/RECORD"] = "".join(f"{each},,\n" for each in [*entries, f"{info}/RECORD"])
+    entries[f"{info}/RECORD"] = "".join(map(record_line, entries, entries.values())) + f"{info}/RECORD,,\n"
     folder.mkdir(parents=True, exist_ok=True)
     wheel = folder / f"{module}-{version}-{tag}.whl"
     with zipfile.ZipFile(wheel, "w") as archive:

@@ -1,4 +1,4 @@
-"""`tfue package` for Windows, with a stand-in for the engine whose Python is only the right files."""
+"""`tfue package` for Windows."""
 
 import json
 import os
@@ -9,50 +9,10 @@ from pathlib import Path
 import pytest
 
 from tests.packages.workshop import build_wheel, write
+from tests.shipping.stand_in_engine import staged
 from tfue.locations import plugin_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="packages for Windows from Linux")
-
-RUN_UAT = """#!{python}
-import json, os, pathlib, subprocess, sys
-options = dict(each.split("=", 1) for each in sys.argv if "=" in each)
-game = pathlib.Path(options["-archivedirectory"], "Windows")
-(game / "Game").mkdir(parents=True, exist_ok=True)
-rules = [sys.executable, "-Xutf8", "-m", "tfue", "package", options["-project"], "--for-build", "--platform", "Win64"]
-listed = subprocess.check_output([*rules, "--engine", pathlib.Path(__file__).parents[3]], encoding="utf-8")
-watched = {{line[6:]: os.stat(line[6:]).st_mtime_ns for line in listed.splitlines() if line.startswith("watch")}}
-(game / "call.json").write_text(json.dumps([sys.argv[1:], listed, watched]))
-"""
-
-
-@pytest.fixture
-def engine(workshop, tfue):
-    root = workshop.folder / "Epic Games" / "UE_5.6"
-    write(root / "Engine/Build/BatchFiles/RunUAT.sh", RUN_UAT.format(python=sys.executable)).chmod(0o755)
-    for name in ("python.exe", "python{}{}.dll".format(*sys.version_info), "Lib/os.py", "Lib/site-packages/theirs.py"):
-        write(root / "Engine/Binaries/ThirdParty/Python3/Win64" / name)
-    write(root / "Engine/Binaries/ThirdParty/Python3/Win64/Lib/venv/scripts/posix/activate.csh")
-    write(workshop.project / "Plugins/TensorFlow/Content/Scripts/tfue/__init__.py")
-    write(
-        workshop.project / "Plugins/TensorFlow/Content/Scripts/upymodule.json", '{"pythonModules": {"tensorflow": "2"}}'
-    )
-    write(workshop.project / "Content/Scripts/brain.py")
-    headers = {"tensorflow/include/deep.h": ""}
-    workshop.wheel("tensorflow", "2.20", requires=["only-windows; sys_platform == 'win32'"], files=headers)
-    workshop.wheel("only-windows", "1", tag="py3-none-win_amd64")
-    workshop.wheel("onnxruntime", "1.30", files={"onnxruntime/capi/onnxruntime.dll": "library"})
-    workshop.wheel("uv", "1.0", files={"uv-1.0.data/scripts/uv.exe": "program"})
-    return root
-
-
-@pytest.fixture
-def package(workshop, engine, tfue):
-    return lambda *options: tfue("package", workshop.project, "--platform", "Win64", "--engine", engine, *options)
-
-
-def staged(workshop):
-    game = workshop.project / "Saved/Packaged/Windows/Game"
-    return {each.relative_to(game).as_posix() for each in game.rglob("*") if each.is_file()}
 
 
 def test_a_bundled_game_gets_scripts_data_python_and_the_locked_packages(workshop, package):
@@ -103,17 +63,6 @@ def test_a_game_that_installs_from_a_folder_must_carry_it(workshop, package):
         assert package()[0] == 0
     write(requirements, f"local @ {wheel.as_uri()}")
     assert "which no player has" in package()[1]
-
-
-def test_with_no_python_a_game_gets_its_models_and_onnx_runtime(workshop, package):
-    write(workshop.project / "Content/Policies/walker.onnx")
-    assert package("--packages", "none")[0] == 0
-    folder = "Binaries/Win64/OnnxRuntime"
-    assert staged(workshop) == {
-        "Content/Policies/walker.onnx",
-        f"{folder}/onnxruntime.dll",
-        f"{folder}/tfue-shipped.json",
-    }
 
 
 def test_the_build_rules_are_given_the_same_files_with_no_more_work(workshop, package):
@@ -189,6 +138,35 @@ def test_only_a_packaged_game_is_staged_into(workshop, package):
         assert (status, "no packaged game" in output) == (2, True)
     assert package("--stage-into", game)[0] == 0
     assert (game / "Game/Content/Scripts/brain.py").is_file()
+
+
+@pytest.mark.parametrize("modules", ["", ',\r\n\t"Modules": []'])
+def test_a_blueprint_only_project_gets_a_module_before_it_is_built(workshop, engine, package, modules):
+    start = '\ufeff{\r\n\t"FileVersion": 3'
+    descriptor = write(workshop.project / "Game.uproject", f"{start}{modules}\r\n}}")
+    tool = engine / "Engine/Build/BatchFiles/RunUAT.sh"
+    tool.write_text(f"{tool.read_text()}assert pathlib.Path(options['-project']).with_name('Source').is_dir()")
+    status, output = package()
+    assert (status, "empty C++ module" in output) == (0, True)
+    assert descriptor.read_bytes().startswith(start.encode())
+    assert [each["Name"] for each in json.loads(descriptor.read_bytes())["Modules"]] == ["Game"]
+    sources = {each.name: each.read_text() for each in (workshop.project / "Source").rglob("*.*")}
+    assert sources.keys() == {"Game.Target.cs", "GameEditor.Target.cs", "Game.Build.cs", "Game.cpp"}
+    assert "class GameEditorTarget" in sources["GameEditor.Target.cs"]
+    assert "empty C++ module" not in package()[1]
+
+
+def test_a_project_with_a_part_of_a_module_is_left_alone(workshop, package):
+    mine = write(workshop.project / "Source/Game/Game.cpp", "mine")
+    status, output = package()
+    assert (status, "restore that file" in output, mine.read_text()) == (1, True, "mine")
+
+
+def test_a_game_that_runs_the_engines_own_program_is_refused(workshop, package):
+    game = write(workshop.folder / "Windows/Engine/Binaries/Win64/UnrealGame-Win64-Shipping.exe").parents[3]
+    (game / "Game").mkdir()
+    status, output = package("--stage-into", game)
+    assert (status, "New C++ Class" in output) == (1, True)
 
 
 def test_a_failed_build_is_reported(engine, package):

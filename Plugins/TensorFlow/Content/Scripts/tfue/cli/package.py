@@ -11,6 +11,7 @@ from tfue.packages.report import Report
 from tfue.shipping import build_rules
 from tfue.shipping.choices import MODES, read_choices
 from tfue.shipping.engine import HOST_PLATFORM, Engine, project_file
+from tfue.shipping.game_module import BY_HAND, add_game_module, is_blueprint_only
 from tfue.shipping.portable_python import TARGET_PLATFORMS
 from tfue.shipping.staging import Staging
 
@@ -50,12 +51,20 @@ def run(options: argparse.Namespace) -> int:
     engine = _engine(options, project)
     # Before the build, which is long: most mistakes show here.
     staging = Staging(project, platform, read_choices(project, platform, given), engine, Report())
+    if not options.stage_into:
+        staging.load_models()
     if options.for_build:
         build_rules.print_listing(project, staging)
         return 0
     game = options.stage_into or _build(engine, project, options)
+    if any(game.glob(f"Engine/Binaries/{platform}/UnrealGame*")) and is_blueprint_only(project):
+        raise TfueError(
+            f"{game} runs the engine's own program, which lacks the plugin's code, as the project is Blueprint-only. "
+            f"{BY_HAND} Then package it again. Without --stage-into, this command does both."
+        )
     with explaining("The game cannot be staged"):
         staging.copy_into(game)
+    staging.load_models(game)
     print(f"The game is in {game}")
     return 0
 
@@ -78,6 +87,8 @@ def _build(engine: Engine | None, project: Path, options: argparse.Namespace) ->
     assert engine
     output = (options.output or project / "Saved" / "Packaged").absolute()
     descriptor = project_file(project)
+    if is_blueprint_only(project):
+        add_game_module(project, Report())
     arguments = ["BuildCookRun", f"-project={descriptor}", f"-platform={options.platform}"]
     arguments += [f"-clientconfig={options.config}", f"-archivedirectory={output}", "-nop4", "-utf8output"]
     arguments += ["-build", "-cook", "-stage", "-pak", "-package", "-archive", "-prereqs"]

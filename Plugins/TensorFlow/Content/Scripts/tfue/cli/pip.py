@@ -1,6 +1,8 @@
 """`tfue pip`: a project's packages from the terminal."""
 
 import argparse
+import signal
+import sys
 from pathlib import Path
 
 from tfue.locations import project_at
@@ -24,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     plan = commands.add_parser("plan", help="print what the manifests ask for, one requirement a line")
     sync = commands.add_parser("sync", help="install what the manifests ask for")
-    sync.add_argument("--upgrade", action="store_true", help="take the newest versions, not the lock's")
+    sync.add_argument("--upgrade", action="store_true", help="take the newest versions, not the locked or tested ones")
     sync.add_argument("--rebuild", action="store_true", help="download and install everything anew")
     profile = commands.add_parser("profile", help="choose the machine-learning framework")
     profile.add_argument("name", choices=PROFILES)
@@ -53,12 +55,17 @@ def run(options: argparse.Namespace) -> int:
     from tfue.packages.plan import Plan
 
     packages = Packages(project, Report())
-    if options.command == "plan":
-        print("\n".join(Plan(project).lines()))
-    elif options.command == "sync":
-        packages.sync(upgrade=options.upgrade, rebuild=options.rebuild)
-    elif options.command == "profile":
-        packages.set_profile(options.name)
-    else:
-        packages.run([options.command, *words])
+    # As after Ctrl-C, the installer is then stopped and its half-made environment removed.
+    earlier_handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        if options.command == "plan":
+            print("\n".join(Plan(project).lines()))
+        elif options.command == "sync":
+            packages.sync(upgrade=options.upgrade, rebuild=options.rebuild)
+        elif options.command == "profile":
+            packages.set_profile(options.name)
+        else:
+            packages.run([options.command, *words])
+    finally:
+        signal.signal(signal.SIGTERM, earlier_handler)
     return 0

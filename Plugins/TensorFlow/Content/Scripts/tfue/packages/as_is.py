@@ -6,9 +6,10 @@ from pathlib import Path
 
 from tfue.errors import TfueError
 from tfue.packages.interpreter import installed_versions
-from tfue.packages.plan import RUNTIME_NEEDS, Plan
+from tfue.packages.plan import ONNX_RUNTIME_BUILDS, RUNTIME_NEEDS, Plan
 from tfue.packages.profiles import DEFAULT_PROFILE
 from tfue.packages.report import Report
+from tfue.packages.tested import TESTED_VERSIONS
 
 
 def check_as_is(project: Path, report: Report) -> str:
@@ -21,10 +22,14 @@ def check_as_is(project: Path, report: Report) -> str:
         report.warning(str(error))
         return DEFAULT_PROFILE
     wanted = {each.name for each in plan.requirements if not each.marker}
-    if missing := sorted(wanted - installed_versions(sys.path).keys() - set(RUNTIME_NEEDS)):
+    installed = set(installed_versions(sys.path))
+    if installed.intersection(ONNX_RUNTIME_BUILDS):  # Adding the plain one would overwrite it.
+        installed.add("onnxruntime")
+    if missing := sorted(wanted - installed - set(RUNTIME_NEEDS)):
         report.warning(f"The manifests ask for more: {_lacks(missing)}")
     return plan.profile
 
 
 def _lacks(names: list[str]) -> str:
-    return f'this Python lacks {", ".join(names)}. To add: "{sys.executable}" -m pip install {" ".join(names)}'
+    command = f'"{sys.executable}" -m pip install -c "{TESTED_VERSIONS}" {" ".join(names)}'
+    return f"this Python lacks {', '.join(names)}. To add: {command}"

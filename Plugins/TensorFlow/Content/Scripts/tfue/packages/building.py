@@ -11,11 +11,13 @@ from subprocess import DEVNULL
 
 from tfue.atomic_files import save_bytes
 from tfue.file_locks import try_lock
-from tfue.packages.environments import Environment, all_environments, base_interpreter, new_environment
+from tfue.packages.environments import IN_USE_HOOK, Environment, all_environments, base_interpreter, new_environment
 from tfue.packages.health import check_imports, path_problem
 from tfue.packages.installer import Installer
+from tfue.packages.plan import Plan
 from tfue.packages.record import all_records
 from tfue.packages.report import Report
+from tfue.packages.requirement import name_in
 
 # In the order in which `import tensorflow` needs them.
 _SLOWEST_TO_COMPILE = (
@@ -25,13 +27,14 @@ _SLOWEST_TO_COMPILE = (
 )
 
 
-def environment_with(resolved: list[str]) -> Environment | None:
-    """Projects that resolve to the same versions share one."""
+def environment_with(resolved: list[str], plan: Plan) -> Environment | None:
+    """Projects that resolve to the same versions share one, unless they chose differently between clashing packages."""
+    fitting = (_contents(resolved), _contents(resolved, plan))
     ready = filter(Environment.is_ready, all_environments())
-    return next((each for each in ready if each.contents.read_bytes() == _contents(resolved)), None)
+    return next((each for each in ready if each.contents.read_bytes() in fitting), None)
 
 
-def build(resolved: list[str], installer: Installer, profile: str, report: Report, *, fresh: bool) -> Environment:
+def build(resolved: list[str], installer: Installer, plan: Plan, report: Report, *, fresh: bool) -> Environment:
     """Always in a new folder, which an installer left over from a killed editor cannot be writing to."""
     environment = new_environment()
     if problem := path_problem(environment.site_packages):
@@ -40,13 +43,15 @@ def build(resolved: list[str], installer: Installer, profile: str, report: Repor
     try:
         venv.create(environment.folder, symlinks=sys.platform != "win32")
         _mark_while_in_use(environment)
-        installer.install(resolved, environment.python, ["--no-cache"] if fresh else [])
+        options = ["--no-cache"] if fresh else []
+        installer.install(resolved, environment.python, options)
+        had_clashes = installer.settle_clashes(resolved, environment.python, environment.site_packages, options)
         report.progress(0.8, "Loading the packages for the first time")
         with _compiling_ahead(environment):
-            check_imports(environment.python, profile, lambda: report.progress(0.9, "Still loading the packages"))
-        if replaced := environment_with(resolved):
+            check_imports(environment.python, plan.profile, lambda: report.progress(0.9, "Still loading the packages"))
+        if replaced := environment_with(resolved, plan):
             replaced.contents.unlink()
-        save_bytes(environment.contents, _contents(resolved))
+        save_bytes(environment.contents, _contents(resolved, plan if had_clashes else None))
     except BaseException:
         shutil.rmtree(environment.folder, ignore_errors=True)
         raise
@@ -82,8 +87,9 @@ def _compiling_ahead(environment: Environment) -> Iterator[None]:
             compiler.kill()
 
 
-def _contents(resolved: list[str]) -> bytes:
-    return "\n".join([f"# {base_interpreter()!a}", *resolved, ""]).encode()
+def _contents(resolved: list[str], chooser: Plan | None = None) -> bytes:
+    ranks = [f"# {[chooser.rank(name_in(line)) for line in resolved]}"] if chooser else []
+    return "\n".join([f"# {base_interpreter()!a}", *ranks, *resolved, ""]).encode()
 
 
 def _mark_while_in_use(environment: Environment) -> None:
@@ -91,7 +97,7 @@ def _mark_while_in_use(environment: Environment) -> None:
     environment.in_use.touch()
     hold = f"os.open({str(environment.in_use)!a}, os.O_RDONLY)"
     line = f"import os; {hold}" if sys.platform == "win32" else f"import fcntl, os; fcntl.flock({hold}, fcntl.LOCK_SH)"
-    (environment.site_packages / "tfue-in-use.pth").write_text(f"{line}\n", "ascii")
+    (environment.site_packages / IN_USE_HOOK).write_text(f"{line}\n", "ascii")
 
 
 def _release(environment: Environment) -> bool:

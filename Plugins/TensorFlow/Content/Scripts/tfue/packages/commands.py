@@ -11,12 +11,14 @@ from typing import NoReturn
 from tfue.errors import TfueError, UsageError
 from tfue.packages import programs
 from tfue.packages.editing import Editor
+from tfue.packages.interpreter import installed_versions
 from tfue.packages.launch import prepare
 from tfue.packages.manifests import Manifest
 from tfue.packages.plan import Plan
 from tfue.packages.report import Report
 from tfue.packages.requirement import Requirement, from_line
 from tfue.packages.sync import installing, sync
+from tfue.packages.variables import expanded
 
 # They change nothing here: an environment is always the user's own, and always installed whole.
 _IDLE_FLAGS = (
@@ -39,7 +41,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 class Packages:
-    """A project's packages. A change that cannot be installed is taken back."""
+    """A project's packages. A change that cannot be installed is never saved."""
 
     def __init__(self, project: Path, report: Report) -> None:
         self._project, self._report = project, report
@@ -85,11 +87,15 @@ class Packages:
         index += [("index-url", each) for each in options.index_url]
         index += [("extra-index-url", each) for each in options.extra_index_url]
         index += [
-            ("find-links", each if "://" in each else Path(each).resolve().as_uri()) for each in options.find_links
+            ("find-links", each if "://" in expanded(each) else Path(expanded(each)).resolve().as_uri())
+            for each in options.find_links
         ]
         lines = [f"--{name} {value}".strip() for name, value in index] + ["--no-index"] * options.no_index
         if any(map(programs.holds_password, [*lines, *map(str, wanted)])):
-            raise UsageError("That address would be saved in the project with its password. Put it in pip's settings.")
+            raise UsageError(
+                "That address would be saved in the project with its password. "
+                "Write ${NAME} in its place, for an environment variable, or put the address in pip's settings."
+            )
         if spaced := [value for _, value in index if re.search(r"\s", value)]:
             raise UsageError(f"{spaced[0]!r} is no address.")
         flags = [f"--upgrade-package={each.name}" for each in wanted if options.upgrade]
@@ -106,12 +112,12 @@ class Packages:
         with self._editing() as editor:
             listed = [each for each in editor.requirements() if each.name in names]
             editor.remove(listed)
-            kept = {each.name: each.source for each in Plan(self._project).requirements}
-        installed = prepare(self._project, self._report).environment.contents.read_text("utf-8")
+            kept = {each.name: each.source for each in Plan(self._project, editor.drafts).requirements}
+        installed = installed_versions([prepare(self._project, self._report).environment.site_packages])
         for name in sorted(names):
             if name in kept:
                 self._report.warning(f"{name} stays, because {kept[name]} asks for it. See also `tfue pip profile`.")
-            elif re.search(rf"^{name}\b[= ]", installed, re.MULTILINE):
+            elif name in installed:
                 self._report.warning(f"{name} stays, because another package needs it.")
             elif all(each.name != name for each in listed):
                 self._report.warning(f"{name} is not installed.")
@@ -120,13 +126,9 @@ class Packages:
     def _editing(self, options: Sequence[str] = (), *, rebuild: bool = False) -> Iterator[Editor]:
         editor = Editor(self._project)
         with installing(self._report):
-            try:
-                yield editor
-                record = sync(self._project, self._report, options, rebuild=rebuild)
-            except BaseException:
-                editor.undo()
-                raise
-        for file in editor.changed():
+            yield editor
+            record = sync(self._project, self._report, options, rebuild=rebuild, editor=editor)
+        for file in editor.drafts:
             self._report.log(f"Updated {file}")
         self._report.log(f"The packages are ready: {record.environment.python}")
 

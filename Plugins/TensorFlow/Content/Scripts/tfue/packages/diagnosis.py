@@ -10,9 +10,10 @@ from tfue.errors import TfueError
 from tfue.locations import plugin_folder
 from tfue.packages import health, programs
 from tfue.packages.environments import Environment, base_interpreter, new_environment
+from tfue.packages.families import clashes_in
 from tfue.packages.interpreter import installed_versions, shared_library
 from tfue.packages.lock import Lock, lock_file
-from tfue.packages.plan import Plan
+from tfue.packages.plan import ONNX_RUNTIME_BUILDS, Plan
 from tfue.packages.profiles import PROFILES, variables_of
 from tfue.packages.record import all_records, last_working
 
@@ -42,9 +43,10 @@ class Diagnosis:
             self.problems.append(str(error))
             return
         _say("Profile", plan.profile)
-        _list_packages(
-            plan, installed_versions(sys.path if as_is else [environment.site_packages] if environment else [])
-        )
+        folders = [*map(Path, sys.path)] if as_is else [environment.site_packages] if environment else []
+        _list_packages(plan, installed_versions(folders))
+        for folder in folders:
+            self._check_families(folder, plan, as_is=as_is)
         self._check_machine(plan)
         self._try(sys.executable if as_is else environment.python if environment else None, plan.profile)
 
@@ -62,6 +64,14 @@ class Diagnosis:
         if problem := health.path_problem(new_environment().site_packages):
             self.problems.append(problem)
         return record.environment if record else None
+
+    def _check_families(self, folder: Path, plan: Plan, *, as_is: bool) -> None:
+        for winner, loser, is_family in clashes_in(folder, plan.rank):
+            if is_family:
+                remedy = "`tfue pip sync --rebuild` keeps only"
+                if as_is:
+                    remedy = "With that Python's pip, uninstall both, and then install only"
+                self.problems.append(f"{winner.name} and {loser.name} overwrite each other. {remedy} {winner.name}.")
 
     def _check_machine(self, plan: Plan) -> None:
         if any(each.name == "tensorflow" for each in plan.requirements) and not _has_avx():
@@ -98,7 +108,9 @@ def _say(label: str, text: object) -> None:
 def _list_packages(plan: Plan, installed: dict[str, str]) -> None:
     label = "Packages"
     for each in plan.requirements:
-        found = f"{each.name} {installed.get(each.name, 'is not installed')}"
+        builds = [each.name, *(ONNX_RUNTIME_BUILDS if each.name == "onnxruntime" else ())]
+        found = next((f"{name} {installed[name]}" for name in builds if name in installed), None)
+        found = found or f"{each.name} is not installed"
         _say(label, f"{found:32} for {programs.without_passwords(str(each))} in {each.source}")
         label = ""
 

@@ -9,6 +9,7 @@ from tfue.locations import user_folder
 
 # In a Python that `tfue package` made for a game. The format is in docs/packaging.md.
 SHIPPED = "tfue-shipped.json"
+IN_USE_HOOK = "tfue-in-use.pth"  # in the site-packages of each of our environments
 
 
 class Environment(NamedTuple):

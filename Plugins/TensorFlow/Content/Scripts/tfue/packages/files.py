@@ -17,6 +17,15 @@ def decode_saved(content: bytes) -> str:
     return content.decode(json.detect_encoding(content))
 
 
+def encoded_like(original: bytes | None, text: str) -> bytes:
+    """With the encoding and the byte-order mark that the user's file has."""
+    if not original:
+        return text.encode()
+    before, encodings = decode_saved(original), ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+    forms = ((mark, name) for name in encodings for mark in ("", "\ufeff"))
+    return next((mark + text).encode(name) for mark, name in forms if (mark + before).encode(name) == original)
+
+
 replace_file = save_bytes
 
 

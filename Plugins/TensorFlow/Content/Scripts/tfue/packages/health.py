@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tfue.errors import TfueError
 from tfue.packages import programs
+from tfue.packages.blame import blame
 from tfue.packages.profiles import variables_of
 
 _ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)
@@ -23,11 +24,11 @@ NO_CPP_RUNTIME = (
     "A C++ runtime is missing or too old. On Windows install the latest Microsoft Visual C++ Redistributable (x64), "
     "https://aka.ms/vs/17/release/vc_redist.x64.exe; on Linux install libstdc++6."
 )
-_BROKEN = "The environment is broken, or its packages do not fit together. `tfue pip sync --rebuild` makes it anew."
 
 _TRY_IMPORTS = """
 import gc, importlib, importlib.util, os, sys
 gc.disable()
+print(*(f"searching {folder}" for folder in sys.path), sep="\\n")
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its threads would spin on the core that compiles ahead.
 for name in sys.argv[1:]:
     if name in ("numpy", "orjson") or importlib.util.find_spec(name):
@@ -48,14 +49,14 @@ def check_imports(python: str | Path, profile: str, on_quiet: Callable[[], None]
 
 def explain(outcome: programs.Outcome) -> str:
     *_, culprit = "Python", *re.findall(r"^importing (\w+)$", outcome.output, re.MULTILINE)
-    errors = re.findall(r"^\w+Error: .*", outcome.output, re.MULTILINE)
+    errors = re.findall(r"^[\w.]+Error: .*", outcome.output, re.MULTILINE)
     symptom = errors[0] if errors else f"exit status {outcome.status}"
     if outcome.status in _ILLEGAL_INSTRUCTION or re.search(r"compiled to use \w+ instructions", outcome.output):
         symptom, cause = "illegal instruction", NO_AVX
     elif re.search(r"msvcp\d+|vcruntime\d+|libstdc\+\+|GLIBCXX|DLL load failed", outcome.output, re.IGNORECASE):
         cause = NO_CPP_RUNTIME + (f" If it is there already: {NO_AVX}" if "initialization routine" in symptom else "")
     else:
-        cause = _BROKEN
+        cause = blame(culprit, outcome.output, re.findall(r"^searching (.*)", outcome.output, re.MULTILINE))
     return f"{culprit} does not load ({symptom}). {cause}"
 
 

@@ -12,7 +12,7 @@ from tfue.packages.record import record_file
 from tfue.packages.requirement import is_pin
 from tfue.packages.sources import project_manifests
 from tfue.packages.target import Target
-from tfue.packages.tested import tested_versions
+from tfue.packages.tested import known_good_versions
 
 LOCK = "upymodule.lock"
 _FORMAT = 1
@@ -49,7 +49,7 @@ class Lock:
             self._targets.items(), key=lambda each: (each[1]["requirements"] == digest, each[0] == str(target))
         )
         locked = {name: version for _, each in ranked for name, version in each["packages"].items()}
-        return _as_pins(tested_versions(target) | locked)
+        return _as_pins(known_good_versions(target) | locked)
 
     def save(self, target: Target, lines: list[str], resolved: list[str]) -> None:
         packages = dict(line.split("==") for line in resolved if " @ " not in line)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,22 +10,34 @@ from typing import Any
 from tfue.errors import TfueError
 from tfue.packages.files import decode_saved
 from tfue.packages.requirement import Requirement, from_entry, from_line
+from tfue.packages.sources import project_manifests
+from tfue.packages.variables import VARIABLE, expanded, unset_note
 
-_MODULES = "pythonModules"
+MODULES = "pythonModules"
+COMMENT = re.compile(r"(?:^|(?<!\s)\s+)#[^\r\n]*")
 _LARGEST_FILE = 1 << 20
 _INDEX_OPTIONS = {"-i": "index-url", "-f": "find-links"} | {
     f"--{name}": name for name in ("index-url", "extra-index-url", "find-links", "no-index")
 }
 _OPTION = re.compile(r"(--[\w-]+|-\w)[\s=]*(.*)")
+_HAS_ADDRESS = re.compile(r"(?:[^@;]*@\s*)?[a-z][a-z0-9+]*://", re.IGNORECASE)
+
+Drafts = Mapping[Path, str]  # text that is not saved yet, and counts in place of its file's
 
 
 class Manifest:
-    """What one file asks for, with the files that it includes."""
+    """What one file asks for, with the files that it includes.
 
-    def __init__(self, file: Path) -> None:
+    An address keeps its `${NAME}` until it is used, so that the password that it stands for is never saved or shown.
+    """
+
+    def __init__(self, file: Path, drafts: Drafts | None = None) -> None:
+        self._drafts = drafts or {}
         self.files = [file]
         self.requirements: list[Requirement] = []
+        self.places: dict[Requirement, str | range] = {}  # the key, or the lines, that each is written in
         self.index: list[tuple[str, str]] = []  # pip's settings by name, which only requirements.txt can give
+        self.variables: list[str] = []  # the environment variables that decide what is asked for
         self.profile = ""
         self.packaging: object = None  # read by tfue.shipping
         if is_json(file):
@@ -33,36 +45,52 @@ class Manifest:
         else:
             self._read_lines(file)
 
+    def _text(self, file: Path) -> str:
+        return self._drafts[file] if file in self._drafts else read_text(file)
+
+    def _add(self, requirement: Requirement, place: str | range) -> None:
+        self.requirements.append(requirement)
+        self.places[requirement] = place
+
     def _read_json(self, file: Path) -> None:
-        content = read_json(file)
+        content = _parse_json(self._text(file), file)
         self.profile = str(content.get(key_of(content, "profile"), "")).strip().lower()
         self.packaging = content.get(key_of(content, "packaging"))
         with _blaming(str(file)):
             for name, version in modules_of(content).items():
                 if not isinstance(version, str | float | int) or isinstance(version, bool):
                     raise TfueError(f'the version of {name} must be text, such as "latest" or "1.2".')
-                self.requirements.append(from_entry(name, str(version), file))
+                self._add(from_entry(name, str(version), file), name)
 
     def _read_lines(self, file: Path) -> None:
-        for lines, text in logical_lines(read_text(file)):
-            with _blaming(f"{file}, line {lines.start + 1}"):
+        for lines, text in logical_lines(self._text(file)):
+            with _blaming(f"{file}, line {lines.start + 1}", unset_note(text)):
+                if not text.startswith("-"):
+                    self.variables += VARIABLE.findall(text)
+                    text = text if _HAS_ADDRESS.match(text) else expanded(text).strip()
                 if option := _OPTION.fullmatch(text):
                     self._read_option(option[1], option[2].strip("\"'"), file)
-                else:
-                    self.requirements.append(from_line(text, file))
+                elif text:
+                    self._add(from_line(text, file), lines)
 
     def _read_option(self, option: str, value: str, file: Path) -> None:
         if option in ("-r", "--requirement"):
-            if (included := (file.parent / value).resolve()) not in self.files:
+            self.variables += VARIABLE.findall(value)
+            if (included := (file.parent / expanded(value)).resolve()) not in self.files:
                 self.files.append(included)
                 self._read_lines(included)
         elif option in _INDEX_OPTIONS:
-            is_folder = _INDEX_OPTIONS[option] == "find-links" and "://" not in value
-            self.index.append(
-                (_INDEX_OPTIONS[option], (file.parent / value).resolve().as_uri() if is_folder else value)
-            )
+            if _INDEX_OPTIONS[option] == "find-links" and "://" not in expanded(value):
+                value = (file.parent / expanded(value)).resolve().as_uri()
+            self.index.append((_INDEX_OPTIONS[option], value))
         else:
             raise TfueError(f"{option} is not supported. These are: -r, {', '.join(_INDEX_OPTIONS)}.")
+
+
+def own_manifests(project: Path, drafts: Drafts) -> list[Manifest]:
+    """The project's, and those that saving the drafts would add."""
+    new = [file for file in drafts if not file.exists()]
+    return [Manifest(file, drafts) for file in (*project_manifests(project), *new)]
 
 
 def key_of(content: dict[str, Any], name: str) -> str:
@@ -73,10 +101,10 @@ def key_of(content: dict[str, Any], name: str) -> str:
 def modules_of(content: dict[str, Any]) -> dict[str, Any]:
     """Only a manifest that makes some other choice may leave them out: otherwise the key is probably misspelt."""
     if {key.lower() for key in content} & {"profile", "packaging"}:
-        content.setdefault(key_of(content, _MODULES), {})
-    modules = content.get(key_of(content, _MODULES))
+        content.setdefault(key_of(content, MODULES), {})
+    modules = content.get(key_of(content, MODULES))
     if not isinstance(modules, dict):
-        raise TfueError(f'it must hold an object such as "{_MODULES}": {{"pillow": "latest"}}.')
+        raise TfueError(f'it must hold an object such as "{MODULES}": {{"pillow": "latest"}}.')
     return modules
 
 
@@ -88,7 +116,7 @@ def logical_lines(text: str) -> Iterator[tuple[range, str]]:
     """The statements of a requirements file without comments, each with the lines that it spans."""
     start, parts = 0, []
     for number, line in enumerate([*text.splitlines(), ""]):
-        line = re.split(r"(?:^|\s)#", line)[0]
+        line = COMMENT.sub("", line)
         parts.append(line.removesuffix("\\"))
         if not line.endswith("\\"):
             if statement := "".join(parts).strip():
@@ -118,7 +146,10 @@ class _Decimal(float):
 
 
 def read_json(file: Path) -> dict[str, Any]:
-    text = read_text(file)
+    return _parse_json(read_text(file), file)
+
+
+def _parse_json(text: str, file: Path) -> dict[str, Any]:
     try:
         with _blaming(str(file)):
             content = json.loads(text, parse_float=_Decimal, object_pairs_hook=_without_repeats)
@@ -141,8 +172,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 @contextmanager
-def _blaming(place: str) -> Iterator[None]:
+def _blaming(place: str, note: str = "") -> Iterator[None]:
     try:
         yield
     except TfueError as error:
-        raise TfueError(f"{place}: {error}") from None
+        raise TfueError(f"{place}: {error}{note}") from None

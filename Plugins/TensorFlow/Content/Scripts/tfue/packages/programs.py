@@ -19,6 +19,9 @@ from tfue.atomic_files import saving
 from tfue.errors import TfueError
 from tfue.locations import user_folder
 from tfue.packages.report import Report
+from tfue.packages.target import this_machine
+from tfue.packages.tested import known_good_versions
+from tfue.packages.variables import VARIABLE
 
 _UV = "uv.exe" if sys.platform == "win32" else "uv"
 _OLDEST_UV = (0, 14)
@@ -84,7 +87,8 @@ def without_passwords(text: str) -> str:
 
 
 def holds_password(text: str) -> bool:
-    return bool(_PASSWORD.search(text))
+    """`${NAME}` in a password's place is none."""
+    return any(not VARIABLE.fullmatch(login.rstrip(":@").split(":", 1)[-1]) for login in _PASSWORD.findall(text))
 
 
 def pip_command(python: str | Path) -> list[str | Path]:
@@ -114,17 +118,19 @@ def kept_uv() -> Path | None:
     return _keep(beside) if _is_recent(beside := Path(sysconfig.get_path("scripts"), _UV)) else None
 
 
-def fetch_uv(report: Report, index: list[tuple[str, str]]) -> Outcome:
-    """If this succeeds, `kept_uv` finds it."""
+def fetch_uv(report: Report, variables: dict[str, str]) -> Outcome:
+    """The tested release, or any other where the index lacks it. If this succeeds, `kept_uv` finds it."""
     report.progress(None, "Fetching the installer, uv")
-    options = [f"--{name}={value}" if value else f"--{name}" for name, value in index]
     with tempfile.TemporaryDirectory(dir=user_folder()) as scratch:
         command = [*pip_command(sys.executable), "install", "--only-binary=:all:", "--no-deps", "--no-compile"]
-        outcome = run(
-            [*command, "--target", scratch, *options, WANTED_UV],
-            PIP_VARIABLES,
-            on_quiet=lambda: report.progress(None, "Still fetching uv"),
-        )
+        for wanted in (f"uv=={known_good_versions(this_machine())['uv']}", WANTED_UV):
+            outcome = run(
+                [*command, "--target", scratch, wanted],
+                PIP_VARIABLES | variables,
+                on_quiet=lambda: report.progress(None, "Still fetching uv"),
+            )
+            if not outcome.status or "Retrying (" in outcome.output:  # Without a network, once is enough.
+                break
         for program in filter(Path.is_file, Path(scratch).glob(f"*/{_UV}")):
             _keep(program)
     return outcome

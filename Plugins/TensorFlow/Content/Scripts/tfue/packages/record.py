@@ -4,8 +4,9 @@ Runs before every play, so it imports little. A record is only a cache: one that
 """
 
 import json
+import os
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ class Record(NamedTuple):
     libpython: str
     stamps: dict[str, str]  # of each file that the sync read
     release: str = tfue.__version__
+    variables: Sequence[str] = ()  # the environment variables that the manifests' requirements name
+    variables_checksum: int = 0
 
     @property
     def environment(self) -> Environment:
@@ -31,7 +34,12 @@ class Record(NamedTuple):
     def is_current(self) -> bool:
         project = Path(self.project)
         files = [*plugin_manifests(project), *project_manifests(project), *map(Path, self.stamps)]
-        return self.release == tfue.__version__ and stamps_of(files) == self.stamps
+        now = (tfue.__version__, stamps_of(files), checksum_of(self.variables))
+        return now == (self.release, self.stamps, self.variables_checksum)
+
+
+def checksum_of(variables: Iterable[str]) -> int:
+    return zlib.crc32("".join(ascii(os.environ.get(name)) for name in variables).encode())
 
 
 def stamps_of(files: Iterable[Path]) -> dict[str, str]:

@@ -44,6 +44,11 @@ def canonical_name(name: str) -> str:
     return "tensorflow" if name in TENSORFLOW_ALIASES else name
 
 
+def name_in(line: str) -> str:
+    """Of a resolved line: `name==version` or `name @ address`."""
+    return re.split("[= ]", line)[0]
+
+
 def is_pin(name: str, version: str) -> bool:
     return bool(re.fullmatch(_WORD, name) and _VERSION.fullmatch(version))
 
@@ -74,7 +79,7 @@ def from_line(line: str, source: Path) -> Requirement:
 
 
 def _without_hashes(line: str, source: Path) -> Requirement:
-    if line.lower().endswith(".whl") and "@" not in line:
+    if line.lower().endswith(".whl") and ("@" not in line or _ADDRESS.fullmatch(line)):
         address = line if _ADDRESS.fullmatch(line) else (source.parent / line).resolve().as_uri()
         line = f"{address.rpartition('/')[2].partition('-')[0]} @ {address}"
     if len(line) <= _LONGEST and (named := _NAME.match(line)):

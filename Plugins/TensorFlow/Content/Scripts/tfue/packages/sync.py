@@ -8,14 +8,16 @@ from pathlib import Path
 from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
 from tfue.packages.building import build, environment_with, remove_unused
+from tfue.packages.editing import Editor
 from tfue.packages.environments import base_interpreter
 from tfue.packages.files import explaining, sole_installer
 from tfue.packages.installer import Installer
 from tfue.packages.interpreter import shared_library
-from tfue.packages.lock import Lock, lock_file
+from tfue.packages.lock import LOCK, Lock, lock_file
+from tfue.packages.manifests import Drafts
 from tfue.packages.plan import Plan
 from tfue.packages.programs import without_passwords
-from tfue.packages.record import Record, record_file, stamps_of
+from tfue.packages.record import Record, checksum_of, record_file, stamps_of
 from tfue.packages.report import Report
 from tfue.packages.target import Target, this_machine
 
@@ -34,9 +36,9 @@ def installing(report: Report) -> Iterator[None]:
 class Resolution:
     """The versions for one target: the lock's if the requirements are unchanged, else as near to them as can be."""
 
-    def __init__(self, project: Path, report: Report, target: Target) -> None:
-        self.plan = Plan(project)
-        self.lock = Lock(lock_file(project))
+    def __init__(self, project: Path, report: Report, target: Target, drafts: Drafts | None = None) -> None:
+        self.plan = Plan(project, drafts)
+        self.lock = Lock(project / LOCK if drafts else lock_file(project))
         self.installer = Installer(self.plan, report, target)
         self._report, self._target = report, target
 
@@ -44,9 +46,11 @@ class Resolution:
         """`options` are uv's, such as --upgrade."""
         lines = self.plan.lines()
         if not options and (pins := self.lock.pins(self._target, lines)):
-            return pins
+            return self.plan.without_replaced(pins)
         self._report.progress(0.0, without_passwords(f"Resolving {', '.join(lines)}"))
-        return self.installer.resolve(self.lock.preferences(self._target, lines), options)
+        return self.plan.without_replaced(
+            self.installer.resolve(lines, self.lock.preferences(self._target, lines), options)
+        )
 
     def save(self, resolved: list[str]) -> None:
         try:
@@ -55,25 +59,30 @@ class Resolution:
             self._report.warning(f"{self.lock.file} is out of date, and cannot be written: {error.strerror}.")
 
 
-def sync(project: Path, report: Report, options: Sequence[str] = (), *, rebuild: bool = False) -> Record:
-    """Call it inside `installing`. Changes neither the lock nor the project's environment unless all went well."""
-    resolution = Resolution(project, report, this_machine())
+def sync(
+    project: Path, report: Report, options: Sequence[str] = (), *, rebuild: bool = False, editor: Editor | None = None
+) -> Record:
+    """Call it inside `installing`. It changes no manifest, lock or environment unless all went well."""
+    editor = editor or Editor(project)
+    resolution = Resolution(project, report, this_machine(), editor.drafts)
     plan = resolution.plan
     stamps = stamps_of(plan.files)  # taken now, so that an edit during the install counts as a change
     try:
         resolved = resolution.resolve(options)
         checked = plan.with_hashes(resolved)
-        environment = None if rebuild else environment_with(checked)
+        environment = None if rebuild else environment_with(checked, plan)
         if not environment:
-            environment = build(checked, resolution.installer, plan.profile, report, fresh=rebuild)
+            environment = build(checked, resolution.installer, plan, report, fresh=rebuild)
             named = {each.name for each in plan.requirements}
             report.progress(1.0, f"Installed {', '.join(pin for pin in resolved if pin.partition('==')[0] in named)}")
     except TfueError as error:
         raise InstallError(str(error)) from None
+    editor.save()
     resolution.save(resolved)
-    stamps |= stamps_of([resolution.lock.file])
+    stamps |= stamps_of([*editor.drafts, resolution.lock.file])
     library = str(shared_library() or "")
     record = Record(str(project), base_interpreter(), environment.folder.name, plan.profile, library, stamps)
+    record = record._replace(variables=plan.variables, variables_checksum=checksum_of(plan.variables))
     save_bytes(record_file(project), json.dumps(record._asdict()).encode())
     remove_unused()
     return record

@@ -11,7 +11,7 @@ from tfue.packages.target import Target
 TESTED_VERSIONS = Path(__file__).with_name("tested-versions.txt")
 
 
-def tested_versions(target: Target) -> dict[str, str]:
+def known_good_versions(target: Target) -> dict[str, str]:
     """By package name. The file's markers are only ever equalities that must all hold."""
     facts = {("python_version", target.python), ("sys_platform", target.system)}
     lines = re.findall(r"^([\w-]+)==(\S+)(.*)", TESTED_VERSIONS.read_text("utf-8"), re.MULTILINE)

@@ -6,14 +6,17 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import tfue
 from tfue.errors import TfueError
 from tfue.packages import health, programs
 from tfue.packages.environments import SHIPPED
+from tfue.packages.interpreter import installed_versions
 from tfue.packages.programs import WANTED_UV
 from tfue.packages.report import Report
+from tfue.packages.requirement import name_in
 from tfue.packages.sync import Resolution
 from tfue.packages.target import Target, this_machine
 from tfue.shipping.folders import copy_file
@@ -32,7 +35,7 @@ def make_python(folder: Path, project: Path, source: PortablePython, mode: str, 
     resolution = Resolution(project, report, source.target)
     resolved, profile = resolution.resolve(), resolution.plan.profile
 
-    def fill(draft: Path) -> None:
+    def fill(draft: Path) -> dict[str, str]:
         report.log(f"Copying Python {source.target.python} from {source.root}")
         python = source.copy_to(draft)
         if mode == "bundled":
@@ -40,26 +43,30 @@ def make_python(folder: Path, project: Path, source: PortablePython, mode: str, 
             _trim(python.library / "site-packages")
         else:
             with tempfile.TemporaryDirectory() as scratch:
-                _install(resolution, [WANTED_UV], Path(scratch))
+                tested = resolution.lock.preferences(python.target, [])
+                _install(resolution, resolution.installer.resolve([WANTED_UV], tested), Path(scratch))
                 name = "uv.exe" if python.target.is_windows else "uv"
                 copy_file(next(filter(Path.is_file, Path(scratch).glob(f"*/{name}"))), python.scripts / name)
         _compile(python, report)
         if mode == "bundled" and python.runs_here:
             health.check_imports(python.program, profile)
+        return {"packages": mode, "profile": profile}
 
-    _refresh(
-        folder, [source.stamp(), *resolution.plan.with_hashes(resolved)], {"packages": mode, "profile": profile}, fill
-    )
+    ranks = ascii([resolution.plan.rank(name_in(line)) for line in resolved])  # They decide between clashing packages.
+    inputs = [source.stamp(), mode, profile, ranks, *resolution.plan.with_hashes(resolved)]
+    _refresh(folder, inputs, fill)
     resolution.save(resolved)
 
 
-def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Report) -> None:
-    """Only the library and its notices, from the wheel of the locked version."""
+def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Report) -> str:
+    """Only the library and its notices, from the wheel of the locked or tested version. Returns that version."""
     resolution = Resolution(project, report, target)
-    locked = resolution.lock.preferences(target, resolution.plan.lines())
-    wanted = next((pin for pin in locked if pin.startswith("onnxruntime==")), "onnxruntime>=1.20")
+    asked = [str(each) for each in resolution.plan.requirements if each.name == "onnxruntime"]
+    preferred = resolution.lock.preferences(target, resolution.plan.lines())
+    preferred = [pin for pin in preferred if name_in(pin) == "onnxruntime"]
 
-    def fill(draft: Path) -> None:
+    def fill(draft: Path) -> dict[str, str]:
+        (wanted,) = resolution.installer.resolve(["onnxruntime>=1.20", *asked], preferred, ["--no-deps"])
         with tempfile.TemporaryDirectory() as scratch:
             _install(resolution, [wanted], Path(scratch))
             name = "onnxruntime.dll" if target.is_windows else "libonnxruntime.so"
@@ -69,33 +76,51 @@ def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Repor
             for notice in ("LICENSE", "ThirdPartyNotices.txt"):
                 for file in Path(scratch).glob(f"onnxruntime/{notice}"):
                     copy_file(file, draft / notice)
+            return {"version": installed_versions([scratch])["onnxruntime"]}
 
-    _refresh(folder, resolution.plan.with_hashes([wanted]), {}, fill)
+    return _refresh(folder, [str(target), *asked, *resolution.plan.with_hashes(preferred)], fill)["version"]
 
 
-def _refresh(folder: Path, inputs: list[str], facts: dict[str, str], fill: Callable[[Path], None]) -> None:
-    """Makes the folder anew unless it was made from the same inputs. The game reads `facts`."""
+def make_model_checker(folder: Path, project: Path, version: str, report: Report) -> None:
+    """That version of the onnxruntime package, for the Python that is running. It is not part of the game."""
+    resolution = Resolution(project, report, this_machine())
+
+    def fill(draft: Path) -> dict[str, str]:
+        preferred = resolution.lock.preferences(this_machine(), [])
+        resolved = resolution.installer.resolve([f"onnxruntime=={version}"], preferred)
+        resolution.installer.install(resolved, sys.executable, ["--target", str(draft)])
+        return {}
+
+    _refresh(folder, [version, str(this_machine())], fill)
+
+
+def _refresh(folder: Path, inputs: list[str], fill: Callable[[Path], dict[str, str]]) -> dict[str, str]:
+    """Makes the folder anew unless it was made from the same inputs. Returns the facts that `fill` gave for it."""
     digest = hashlib.sha256(ascii([tfue.__version__, *inputs]).encode()).hexdigest()[:16]
-    marker = json.dumps({"format": 1, "inputs": digest, **facts}).encode()
-    if (folder / SHIPPED).exists() and (folder / SHIPPED).read_bytes() == marker:
-        return
+    with suppress(FileNotFoundError, ValueError):
+        if (marker := json.loads((folder / SHIPPED).read_bytes())).get("inputs") == digest:
+            return marker
     if folder.exists() and not (folder / SHIPPED).exists():
         raise TfueError(f"{folder} is in the way, and was not made by this plugin. Move it elsewhere.")
+    # Not `saving`, whose scratch folder would take TensorFlow's files past Windows' path limit.
     draft = folder.with_name(f".{folder.name}")
     shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
     try:
         draft.mkdir(parents=True)
-        fill(draft)
-        (draft / SHIPPED).write_bytes(marker)
+        marker = {"format": 1, "inputs": digest, **fill(draft)}
+        (draft / SHIPPED).write_text(json.dumps(marker))
         remove_generated(folder)
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+    return marker
 
 
 def _install(resolution: Resolution, lines: list[str], folder: Path) -> None:
     options = ["--target", str(folder), "--link-mode=copy"]
-    resolution.installer.install(resolution.plan.with_hashes(lines), sys.executable, options)
+    lines = resolution.plan.with_hashes(lines)
+    resolution.installer.install(lines, sys.executable, options)
+    resolution.installer.settle_clashes(lines, sys.executable, folder, options)
 
 
 def _trim(site_packages: Path) -> None:

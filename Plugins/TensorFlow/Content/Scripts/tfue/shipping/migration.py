@@ -40,7 +40,8 @@ def carry_over_packages(old_plugin: Path, owner: Path, report: Report) -> None:
             # A mere minimum for one of the plugin's own packages says nothing new.
             if wanted.name not in listed and (wanted.name not in ours or re.search("[<~!]|==", wanted.versions)):
                 editor.add(wanted)
-                report.log(f"Carried over {wanted} to {editor.changed()[-1]}")
+                report.log(f"Carried over {wanted} to {', '.join(map(str, editor.drafts))}")
+    editor.save()
 
 
 def advise_on_companions(project: Path, report: Report) -> None:

@@ -14,6 +14,7 @@ from tfue.packages.report import Report
 from tfue.packages.sources import plugins_of
 from tfue.shipping.engine import Engine
 from tfue.shipping.folders import copy_file, files_below
+from tfue.shipping.game_module import BY_HAND, is_blueprint_only
 from tfue.shipping.migration import advise_on_companions, carry_over_packages
 
 _NAME = "TensorFlow"
@@ -61,6 +62,8 @@ def install_plugin(destination: Path, report: Report) -> None:
             carry_over_packages(backup, root if is_project else target, report)
     if is_project:
         advise_on_companions(root, report)
+        if is_blueprint_only(root):
+            report.warning(f"A Blueprint-only project can neither build the plugin nor package it. {BY_HAND}")
         report.log("Open the project, and let Unreal build the plugin.")
     else:
         report.log("An engine from Epic's launcher builds no plugin of its own: there, use `tfue verify`'s archive.")

@@ -17,16 +17,19 @@ from tfue.shipping.choices import Choices
 from tfue.shipping.engine import Engine, project_file
 from tfue.shipping.folders import copy_file, files_below
 from tfue.shipping.generated import ONNX_RUNTIME, PYTHON, make_onnx_runtime, make_python, remove_generated
+from tfue.shipping.model_check import check_models
+from tfue.shipping.onnx_files import external_files
 from tfue.shipping.portable_python import TARGET_PLATFORMS, PortablePython
 
-_MODEL_FILES = (".onnx", ".onnx.data")  # PyTorch keeps the weights in a second file
+_MODEL_FILES = (".onnx", ".onnx.data")
 
 
 class Staging:
     """Prepares the generated folders in the project, and lists them with the project's own files."""
 
     def __init__(self, project: Path, platform: str, choices: Choices, engine: Engine | None, report: Report) -> None:
-        self._project, self._engine = project, engine
+        self._project, self._engine, self._report = project, engine, report
+        self._has_python = choices.mode != "none"
         self._binaries = Path("Binaries", platform)
         self._name = project_file(project).stem
         self.folders: list[Path] = []  # staged whole
@@ -34,15 +37,17 @@ class Staging:
         self.files += [file for file in files_below(project / "Content") if file.name.lower().endswith(_MODEL_FILES)]
         plan = Plan(project)
         self.inputs = [*plan.files, lock_file(project)]
+        self.files += self._scripts(plan, choices.mode) if self._has_python else []
+        self._models = sorted({file for file in self.files if file.suffix.lower() == ".onnx"})
+        self.files += [file for model in self._models for file in external_files(model)]
         with installing(report):
-            if choices.mode != "none":
-                self.files += self._scripts(plan, choices.mode)
+            if self._has_python:
                 self.folders.append(project / self._binaries / PYTHON)
                 make_python(self.folders[-1], project, self._python(choices, platform), choices.mode, report)
-            if any(file.suffix.lower() == ".onnx" for file in self.files):
+            if self._models:
                 self.folders.append(project / self._binaries / ONNX_RUNTIME)
                 target = Target(TARGET_PLATFORMS[platform], this_machine().python)
-                make_onnx_runtime(self.folders[-1], project, target, report)
+                self._onnx_runtime_version = make_onnx_runtime(self.folders[-1], project, target, report)
         self.files = sorted(set(self.files))
         self.inputs += [folder / SHIPPED for folder in self.folders]
 
@@ -53,6 +58,11 @@ class Staging:
         generated = (file for folder in self.folders for file in folder.rglob("*") if file.is_file())
         for file in (*self.files, *generated):
             copy_file(file, game / self._place_of(file))
+
+    def load_models(self, game: Path | None = None) -> None:
+        """As a check: the copies in a game, or else the project's own."""
+        if models := [game / self._place_of(file) if game else file for file in self._models]:
+            check_models(models, self._onnx_runtime_version, self._project, self._report, has_python=self._has_python)
 
     def _place_of(self, file: Path) -> Path:
         if self._engine and not file.is_relative_to(self._project):

@@ -1,0 +1,88 @@
+"""Which version, and which build, of a package a project gets."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.packages.workshop import version_in
+from tfue.packages.environments import Environment
+from tfue.packages.interpreter import installed_versions
+from tfue.packages.target import this_machine
+from tfue.packages.tested import known_good_versions
+
+NUMPY = known_good_versions(this_machine())["numpy"]
+
+
+def site_packages_of(python):
+    return Environment(Path(python).parents[1]).site_packages
+
+
+def test_a_fresh_project_gets_the_tested_version_unless_it_asks_for_another(workshop):
+    for version in (NUMPY, "99"):
+        workshop.wheel("numpy", version)
+    assert version_in(workshop.bootstrap()["python"], "numpy") == NUMPY
+    workshop.manifest({"numpy": "98"})
+    assert version_in(workshop.bootstrap()["python"], "numpy") == "99"
+
+
+def test_a_failed_import_names_the_untested_package_and_a_remedy_that_works(workshop, tfue):
+    for version in (NUMPY, "99"):
+        workshop.wheel("numpy", version)
+    tensorflow = known_good_versions(this_machine())["tensorflow"]
+    workshop.wheel("tensorflow", tensorflow, requires=["numpy"], code="import numpy; assert numpy.__version__ != '99'")
+    workshop.manifest({"numpy": "99"})
+    error = workshop.bootstrap()["error"]
+    assert f"tensorflow {tensorflow}" in error
+    assert "tested with: numpy 99." in error
+    assert "rebuild" not in error
+    assert tfue(*error.split("`")[1].split()[1:], "--project", workshop.project)[0] == 0
+
+
+def build_of(workshop, name, module, padding=0, **options):
+    """A package whose `module` gives the package's name as its version."""
+    files = {f"{module}/__init__.py": f"__version__ = {name!r}", f"{module}/core.py": "#" * padding}
+    workshop.wheel(name, "1.40", files=files, **options)
+
+
+def test_the_users_build_of_onnx_runtime_replaces_the_plugins(workshop, tfue):
+    build_of(workshop, "onnxruntime-gpu", "onnxruntime")
+    workshop.manifest({"onnxruntime-gpu": "latest; os_name == 'other'"})
+    assert version_in(workshop.bootstrap()["python"], "onnxruntime") == "1.20"
+    workshop.manifest({"onnxruntime-gpu": "latest"})
+    assert version_in(workshop.bootstrap()["python"], "onnxruntime") == "onnxruntime-gpu"
+    assert "onnxruntime" not in workshop.locked()
+    status, output = tfue("doctor", workshop.project)
+    assert (status, "is not installed" in output) == (0, False)
+
+
+def test_the_users_choice_wins_in_a_family_that_no_list_names(workshop):
+    build_of(workshop, "vision", "cv")
+    build_of(workshop, "vision-headless", "cv", padding=1000)
+    workshop.wheel("tool", "1", requires=["vision", "vision-headless"])
+    for chosen, expected in [("vision", "vision"), ("vision-headless", "vision-headless"), ("tool", "vision-headless")]:
+        workshop.manifest({"tool": "latest", chosen: "latest"})
+        python = workshop.bootstrap()["python"]
+        assert version_in(python, "cv") == expected
+        assert installed_versions([site_packages_of(python)]).keys() & {"vision", "vision-headless"} == {expected}
+
+
+def test_packages_that_only_share_a_namespace_both_stay(workshop):
+    for name in ("one", "two"):
+        workshop.wheel(name, "1", files={"space/__init__.py": f"__version__ = {name!r}", f"space/{name}.py": ""})
+    workshop.wheel("tool", "1", requires=["two"])
+    workshop.manifest({"one": "latest", "tool": "latest"})
+    python = workshop.bootstrap()["python"]
+    assert version_in(python, "space") == "one"
+    subprocess.run([python, "-I", "-c", "import space.one, space.two"], check=True)
+
+
+@pytest.mark.parametrize("as_is", [False, True])
+def test_doctor_finds_builds_that_overwrite_each_other(workshop, tfue, as_is):
+    build_of(workshop, "onnxruntime-gpu", "onnxruntime")
+    workshop.manifest({"onnxruntime-gpu": "latest"})
+    python = workshop.bootstrap()["python"]
+    shutil.unpack_archive(next(workshop.wheels.glob("onnxruntime-1.20*")), site_packages_of(python), "zip")
+    status, output = tfue("doctor", workshop.project, *["--python", python] * as_is)
+    assert (status, "onnxruntime-gpu and onnxruntime overwrite each other" in output) == (1, True)
