@@ -89,10 +89,9 @@ def _folder_for(target: Path) -> Iterator[None]:
 @contextmanager
 def _scratch_for(target: Path) -> Iterator[Path]:
     """Its name follows from the target's, so the next save finds and clears what a killed one left."""
-    for number in itertools.count():
-        scratch = target.with_name(f".saving-{zlib.crc32(os.fsencode(target.name)):08x}-{number}")
-        if lock := _claim(scratch):
-            break
+    checksum = zlib.crc32(os.fsencode(target.name))
+    candidates = (target.with_name(f".saving-{checksum:08x}-{number}") for number in itertools.count())
+    scratch, lock = next((each, claimed) for each in candidates if (claimed := _claim(each)))
     try:
         _clear(scratch, target)
         yield scratch
