@@ -5,6 +5,7 @@ import sys
 import textwrap
 import time
 
+from tests.contract.stalls import describe_stall, watchdog_source
 from tfue.player import Component, Player
 
 PATIENCE = 120
@@ -43,6 +44,7 @@ def wait_until(condition):
 
 class Game:
     def __init__(self, project, placement, **settings):
+        self.project = project
         self.scripts = project / "Content" / "Scripts"
         self.scripts.mkdir(parents=True, exist_ok=True)
         self.placement = placement
@@ -56,7 +58,7 @@ class Game:
         file.write_text(textwrap.dedent(source), "utf-8")
 
     def write_class(self, body, module="script"):
-        self.write(f"{module}.py", class_source(body))
+        self.write(f"{module}.py", class_source(body) + watchdog_source(self.project, PATIENCE))
 
     def begin(self, module="script", **options):
         return Component(self.player, module, **{"placement": self.placement, "train": False, **options})
@@ -110,6 +112,10 @@ class Game:
         assert self.player.process.returncode == 0
 
     def _read(self):
-        event = self.player.next_event(PATIENCE)
+        try:
+            event = self.player.next_event(PATIENCE)
+        except TimeoutError as error:
+            error.add_note(f"{self.log_text()}\n{describe_stall(self.project, self.player.process.pid)}")
+            raise
         assert event, f"the player has ended\n{self.log_text()}"
         (self.logs if event.kind in ("Log", "InstallProgress") else self._held).append(event)
