@@ -12,8 +12,8 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
+from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
-from tfue.packages.files import replace_file
 
 DEFAULT_SOURCE_URL = "https://storage.googleapis.com/cvdf-datasets/mnist/"
 
@@ -95,6 +95,6 @@ def _download(url: str, file: Path) -> None:
     print(f"Downloading {url}")
     try:
         with urllib.request.urlopen(url, timeout=60) as response:
-            replace_file(file, response.read())
+            save_bytes(file, response.read())
     except OSError as error:
         raise TfueError(f"Cannot download {url}: {error}. Put that file in {file.parent}.") from None

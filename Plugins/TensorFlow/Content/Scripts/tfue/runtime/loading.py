@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 
 from tfue.api.engine import log
 from tfue.errors import TfueError
@@ -23,6 +23,7 @@ from tfue.packages.sources import is_our_plugin, plugins_of
 from tfue.runtime import output, private_modules
 from tfue.runtime.private_modules import PACKAGE as PACKAGE
 from tfue.runtime.private_modules import PrivateModules
+from tfue.runtime.script_source import ScriptLoader
 from tfue.runtime.tensorflow_mode import MODES, Choice, choose_mode
 from tfue.runtime.usage import read_usage
 
@@ -36,6 +37,9 @@ _play: str | None = None
 _eager_copies: dict[bool, PrivateModules] = {}  # which this play's Keras 2 scripts share, by `has_tf1_names`
 _announced: set[tuple[str, str]] = set()
 
+on_begin_play: list[Callable[[bool], None]] = []
+"""Called as each component begins, with whether it is the first of its play. The last play is still loaded."""
+
 
 @dataclass(frozen=True)
 class LoadedScript:
@@ -44,15 +48,13 @@ class LoadedScript:
     """Entered on every thread that works for the script."""
 
 
-class ScriptLoader(machinery.SourceFileLoader):
-    """Skips cached bytecode, which misses an edit that keeps the file's size within the same second."""
+@dataclass(frozen=True)
+class Imports:
+    """What a spawned child needs, besides `sys.path`, to import scripts as this process does."""
 
-    def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
-
-    def exec_module(self, module: ModuleType) -> None:
-        private_modules.prepare(module)
-        exec(self.get_code(self.name), vars(module))
+    folders: list[Path]
+    package_folders: list[Path]
+    copies: private_modules.Inventory
 
 
 def script_folders(project: Path, first: Path | None = None) -> list[Path]:
@@ -84,22 +86,42 @@ def begin_play(play: str | None, folders: Sequence[Path]) -> None:
     """Makes the folders importable. A play other than the last first forgets all that came from them."""
     global _play
     with _changing:
-        if play not in (None, _play):
+        is_new = play not in (None, _play)
+        for observe in on_begin_play if play else ():
+            observe(is_new)
+        if is_new:
             last, _play = _play, play
             unload_scripts()
             output.send_print_to_log()
             if last:
                 gc.collect()  # Frees its models, and closes its files before this play opens them again.
-        if _find_in_script_folder not in sys.path_hooks:
-            sys.path_hooks.insert(0, _find_in_script_folder)
         new = [folder for folder in folders if folder not in _folders]
-        _folders.extend(new)
+        _add_folders(new)
         # After the plugin's folder, so that an old copy of TFPluginAPI.py in the project is not used.
         first = sys.path.index(str(_PLUGIN_SCRIPTS)) + 1 if str(_PLUGIN_SCRIPTS) in sys.path else 0
         sys.path[first:first] = map(str, new)
-        for folder in new:
-            sys.path_importer_cache.pop(str(folder), None)
-        importlib.invalidate_caches()
+
+
+def _add_folders(folders: Sequence[Path]) -> None:
+    if _find_in_script_folder not in sys.path_hooks:
+        sys.path_hooks.insert(0, _find_in_script_folder)
+    _folders.extend(folders)
+    for entry in filter(_is_in_script_folder, [*sys.path, *map(str, folders)] if folders else []):
+        sys.path_importer_cache.pop(entry, None)
+    importlib.invalidate_caches()
+
+
+def current_imports() -> Imports:
+    package = sys.modules.get(PACKAGE)
+    package_folders = getattr(package, "__path__", []) if _is_script_module(package) else []
+    return Imports(_folders.copy(), list(map(Path, package_folders)), private_modules.inventory())
+
+
+def adopt_imports(imports: Imports) -> None:
+    _add_folders(imports.folders)
+    if imports.package_folders:
+        _provide_package(imports.package_folders)
+    private_modules.recreate_on_demand(imports.copies, _own_folders)
 
 
 def unload_scripts() -> None:
@@ -133,13 +155,11 @@ def load(name: str, folders: Sequence[Path], tensorflow_mode: str = "") -> Loade
 
 def _load_old_script(name: str, folders: Sequence[Path], choice: Choice) -> LoadedScript:
     """A graph belongs to one component, so in graph mode the modules that hold its tensors do too."""
-    from tfue.legacy import Dialect
-
     if (name, choice.mode) not in _announced:
         _announced.add((name, choice.mode))
         log(f"{name} runs {MODES[choice.mode]}, because {choice.reason}.")
     in_graph = choice.mode == "v1"
-    copy = PrivateModules(Dialect(in_graph=in_graph, has_tf1_names=choice.has_tf1_names), _own_folders)
+    copy = PrivateModules(choice, _own_folders)
     if not in_graph:
         copy = _eager_copies.setdefault(choice.has_tf1_names, copy)
     scope = copy.dialect.new_thread_scope()

@@ -4,7 +4,7 @@ import contextlib
 import io
 import sys
 import threading
-from typing import Any
+from typing import Any, cast
 
 from tfue.api.component import LogLevel, current_component
 
@@ -71,6 +71,12 @@ def flush_output() -> None:
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(AttributeError, OSError, ValueError):  # A script's own may be anything, or closed.
             stream.flush()
+
+
+def drop_unfinished_lines() -> None:
+    """In a forked child, as the parent will finish them."""
+    for stream in _STREAMS:
+        cast(_LogSink, stream.buffer)._unfinished = _Unfinished()
 
 
 def encode_log(text: str) -> bytes:

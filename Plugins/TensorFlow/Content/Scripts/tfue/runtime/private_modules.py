@@ -1,17 +1,21 @@
 """A copy of a script and its helper modules, with imports of its own. Old scripts are loaded this way."""
 
 import builtins
+import contextlib
 import importlib
+import importlib.abc
 import importlib.machinery as machinery
 import importlib.util
 import itertools
+import operator
+import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from types import FunctionType, ModuleType
+from typing import Any
 
-if TYPE_CHECKING:
-    from tfue.legacy import Dialect
+from tfue.runtime.tensorflow_mode import Choice
 
 # The package in which ml-remote-server keeps scripts. It also holds one whose name another module has taken.
 PACKAGE = "scripts"
@@ -24,10 +28,13 @@ shared_names: set[str] = set()  # which this play's modern scripts import, now o
 class PrivateModules:
     """They live in a package of their own, which their `import` statements are turned towards."""
 
-    def __init__(self, dialect: "Dialect", own_folders: Callable[[str], list[str]]) -> None:
+    def __init__(self, choice: Choice, own_folders: Callable[[str], list[str]], name: str = "") -> None:
         """`own_folders(name)` gives the folders to search if a top-level name is a script's, else none."""
-        self.dialect = dialect
-        self._name = f"{_PREFIX}{next(_numbers)}"
+        from tfue.legacy import Dialect
+
+        self.choice = choice
+        self.dialect = Dialect(in_graph=choice.mode == "v1", has_tf1_names=choice.has_tf1_names)
+        self._name = name or f"{_PREFIX}{next(_numbers)}"
         self._own_folders = own_folders
         self._builtins = vars(builtins) | {"__import__": self._import}
         self._package = importlib.util.module_from_spec(machinery.ModuleSpec(self._name, None, is_package=True))
@@ -80,6 +87,79 @@ def prepare(module: ModuleType) -> None:
         if not hasattr(module, "__path__"):
             module.__name__ = module.__name__.partition(".")[2]  # which saved pickles and models refer to
             _publish(module)
+
+
+def reduce_definition(value: object) -> Any:
+    """For a pickler's `reducer_override`. Copies share their modules' usual names, so this names the copy too."""
+    if isinstance(value, type | FunctionType) and _copy_name(sys.modules.get(value.__module__)):
+        for copy in _copies():
+            with contextlib.suppress(AttributeError, KeyError):
+                if operator.attrgetter(value.__qualname__)(sys.modules[name := f"{copy}.{value.__module__}"]) is value:
+                    return pkgutil.resolve_name, (f"{name}:{value.__qualname__}",)
+    return NotImplemented
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """The copies of one process, from which another can make its own."""
+
+    copies: dict[str, tuple[Choice, list[str]]]  # with their folders, oldest first
+    published: dict[str, str]  # which copy stands under a usual name
+    shared_names: set[str]
+
+
+def inventory() -> Inventory:
+    copies = {name: (package._copy.choice, list(package.__path__)) for name, package in _copies().items()}
+    published = {name: copy for name, module in sys.modules.copy().items() if (copy := _copy_name(module)) in copies}
+    return Inventory(copies, published, shared_names.copy())
+
+
+def recreate_on_demand(inventory: Inventory, own_folders: Callable[[str], list[str]]) -> None:
+    """In a spawned child. One that never meets an old script's module does not load TensorFlow."""
+    if inventory.copies:
+        shared_names.update(inventory.shared_names)
+        sys.meta_path.insert(0, _CopyFinder(inventory, own_folders))
+
+
+class _CopyFinder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Answers the import of a copy's package, or of a usual name, with the module from that copy."""
+
+    def __init__(self, inventory: Inventory, own_folders: Callable[[str], list[str]]) -> None:
+        self._inventory = inventory
+        self._own_folders = own_folders
+        self._made: dict[str, PrivateModules] = {}
+        self._scopes = contextlib.ExitStack()  # The thread that does the child's work stays in them.
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> machinery.ModuleSpec | None:
+        copies, top = self._inventory.copies, name.partition(".")[0]
+        if name in copies:
+            return machinery.ModuleSpec(name, self, loader_state=(name, ""))
+        copy = self._inventory.published.get(top) or [*copies][-1]
+        if top in shared_names or top in copies or not self._is_own(top, copies[copy][1]):
+            return None
+        return machinery.ModuleSpec(name, self, loader_state=(copy, name))
+
+    def _is_own(self, name: str, folders: list[str]) -> bool:
+        if name in sys.modules:
+            return bool(_copy_name(sys.modules[name]))
+        usual, own = (machinery.PathFinder.find_spec(name, path) for path in (None, folders))
+        return bool(usual and own and usual.origin == own.origin)
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__
+        copy, name = module.__spec__.loader_state
+        choice, folders = self._inventory.copies[copy]
+        del sys.modules[module.__name__]  # It only holds the place.
+        if copy not in self._made:
+            self._made[copy] = PrivateModules(choice, self._own_folders, copy)
+            scope = self._made[copy].dialect.new_thread_scope()
+            self._scopes.enter_context(scope())
+            self._scopes.callback(lambda: scope)  # The graph lasts as long as this is held.
+        sys.modules[module.__name__] = self._made[copy].import_module(name, folders)
+
+
+def _copies() -> dict[str, ModuleType]:
+    return {name: module for name, module in sys.modules.copy().items() if name.startswith(_PREFIX) and "." not in name}
 
 
 def withdraw(names: Iterable[str]) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ def list_scripts(served: Path) -> list[dict[str, Any]]:
     for name, file in _sources(served):
         try:
             source = file.read_bytes()
-            if b"getApi" in source or b"get_api" in source:
+            if re.search(rb"getApi|get_api", source.replace(b"\0", b"")):  # One in UTF-16 is listed too.
                 scripts.append({"name": name, **_describe(ast.parse(source))})
         except (OSError, SyntaxError, ValueError, RecursionError):  # Starting it will say what is wrong.
             scripts.append({"name": name, "summary": "", "functions": []})
