@@ -7,12 +7,13 @@
 #include <type_traits>
 
 #include "Core/Values/Floats.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
 
 bool shapeMatches(const Shape& shape, const Shape& declared) {
-  return std::ranges::equal(shape, declared, [](std::int64_t own, std::int64_t due) { return due < 0 || own == due; });
+  return ranges::equal(shape, declared, [](std::int64_t own, std::int64_t due) { return due < 0 || own == due; });
 }
 
 Shape withoutOnes(Shape shape) {
@@ -29,9 +30,9 @@ Result<Shape> fitShape(const Shape& given, std::size_t count, const Shape& decla
   if (shapeMatches(batched, declared)) return batched;
 
   Shape filled = declared;
-  std::ranges::replace(filled, -1, 1);
+  ranges::replace(filled, -1, 1);
   const Result<std::size_t> unit = byteSize(ElementType::UInt8, filled);
-  const bool hasOpenRows = declared[0] < 0 && std::ranges::count(declared, -1) == 1;
+  const bool hasOpenRows = declared[0] < 0 && ranges::count(declared, -1) == 1;
   if (unit && *unit > 0 && (count == *unit || (hasOpenRows && count % *unit == 0))) {
     filled[0] *= static_cast<std::int64_t>(count / *unit);
     const Shape from = withoutOnes(given);
@@ -127,7 +128,7 @@ FloatResults runOnFloats(const OnnxModel& model, const std::vector<FloatTensor>&
     FloatTensor output{wanted[outputs.size()], tensor.shape};
     output.values.resize(tensor.bytes.size() / elementSize(tensor.type));
     toFloats(tensor.view(), output.values);
-    if (std::ranges::any_of(output.values, [](float value) { return isNan(value); })) {
+    if (ranges::any_of(output.values, [](float value) { return isNan(value); })) {
       return Failure{model.path() + " gave NaN in its output '" + output.name + "'."};
     }
     outputs.push_back(std::move(output));

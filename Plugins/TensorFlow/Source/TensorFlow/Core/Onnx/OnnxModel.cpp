@@ -5,6 +5,7 @@
 
 #include "Core/Onnx/ModelChecksum.h"
 #include "Core/Platform/Win32.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
@@ -30,7 +31,7 @@ OnnxPort readTypeAndShape(OnnxCalls& call, const ort::Api& api, const ort::Tenso
   call(api.GetDimensionsCount, info, &rank);
   port.shape.resize(rank);
   call(api.GetDimensions, info, port.shape.data(), rank);
-  const auto known = std::ranges::find(kOnnxTypes, type);
+  const auto known = ranges::find(kOnnxTypes, type);
   if (known != std::end(kOnnxTypes)) port.type = static_cast<ElementType>(known - std::begin(kOnnxTypes));
   return port;
 }
@@ -124,7 +125,7 @@ Result<std::vector<Tensor>> OnnxModel::run(std::span<const OnnxFeed> feeds, std:
        results.data());
   std::vector<Tensor> tensors;
   for (ort::Value* result : results) tensors.push_back(copyOnnxValue(call, api, result));
-  std::ranges::for_each(values, api.ReleaseValue);
+  ranges::for_each(values, api.ReleaseValue);
   if (call.error) return Failure{path_ + " failed to run: " + *call.error};
   return tensors;
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue {
 
 PolicyArena::PolicyArena(Roster roster, const std::vector<PolicySeat>& seats, StepTiming timing, std::uint64_t seed,
@@ -43,7 +45,7 @@ void PolicyArena::receive() {
     const PolicyBatch& batch = *member.seat.batch;
     if (!batch.status()) return fail(batch.status().failure());
     const RosterEntry& agent = loop_.roster().agents[index];
-    std::ranges::copy(batch.action(member.batchRow), loop_.groups()[agent.group].action(agent.row).begin());
+    ranges::copy(batch.action(member.batchRow), loop_.groups()[agent.group].action(agent.row).begin());
   }
   if (const Status begun = loop_.beginStep(timing_, AutoReset::SameStep); !begun) return fail(explain(begun.failure()));
   hasStepped_ = true;

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <utility>
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue {
 namespace {
 
@@ -102,7 +104,7 @@ Status PolicyBatch::runRows(std::size_t first, std::size_t count) {
   }
   // The file's other networks get no rows.
   for (const OnnxPort& input : model_->inputs()) {
-    if (std::ranges::count(columns_, input.name, &Column::name) > 0 || input.shape.empty() || !input.type) continue;
+    if (ranges::count(columns_, input.name, &Column::name) > 0 || input.shape.empty() || !input.type) continue;
     feeds.push_back({input.name.c_str(), {*input.type, input.shape}});
     feeds.back().tensor.shape[0] = 0;
   }

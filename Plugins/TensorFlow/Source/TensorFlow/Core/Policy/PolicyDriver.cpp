@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue {
 namespace {
 
@@ -32,7 +34,7 @@ void PolicyDriver::remove(const Agent& agent) {
 
 bool PolicyDriver::isBusy() const {
   return (flight_ && flight_->get() == nullptr) ||
-         std::ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; });
+         ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; });
 }
 
 // Each arena is visited once here and once after the tick: a crowd does not fit in the processor's cache.
@@ -67,7 +69,7 @@ bool PolicyDriver::advance(Lane& lane, double delta, bool canSubmit) {
 
 // All at once, so that an arena whose agents use several files is not split.
 void PolicyDriver::admitNewcomers() {
-  if (std::ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; })) return;
+  if (ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; })) return;
   std::vector<std::vector<Newcomer>> arenas;
   std::map<std::string, std::size_t> places;
   for (Newcomer& newcomer : std::exchange(newcomers_, {})) {
@@ -80,7 +82,7 @@ void PolicyDriver::admitNewcomers() {
   for (std::vector<Newcomer>& members : arenas) {
     // An earlier arena's hooks may have removed them, or added them anew.
     std::erase_if(members, [&](const Newcomer& each) {
-      return !homes_.contains(each.agent.get()) || std::ranges::count(newcomers_, each.agent, &Newcomer::agent) > 0;
+      return !homes_.contains(each.agent.get()) || ranges::count(newcomers_, each.agent, &Newcomer::agent) > 0;
     });
     if (members.empty()) continue;
     const Status admitted = admit(members);
@@ -96,7 +98,7 @@ Status PolicyDriver::admit(const std::vector<Newcomer>& members) {
   Result<Roster> roster = Roster::of(agents);
   if (!roster) return roster.failure();
 
-  const bool isOffThread = std::ranges::any_of(members, &PolicyOptions::isOffThread, &Newcomer::options);
+  const bool isOffThread = ranges::any_of(members, &PolicyOptions::isOffThread, &Newcomer::options);
   Lane& lane = isOffThread ? offThread_ : onThread_;
   std::vector<PolicySeat> seats;
   for (const Newcomer& member : members) {
@@ -123,7 +125,7 @@ Result<PolicySeat> PolicyDriver::seat(const Newcomer& newcomer, const AgentDescr
   }
   const Result<PolicyLayout> layout = files_.at(model->get()).layoutFor(description, timing_);
   if (!layout) return layout.failure();
-  auto batch = std::ranges::find_if(lane.batches, [&](const std::shared_ptr<PolicyBatch>& each) {
+  auto batch = ranges::find_if(lane.batches, [&](const std::shared_ptr<PolicyBatch>& each) {
     return &each->model() == model->get() && each->layout() == *layout;
   });
   if (batch == lane.batches.end()) batch = lane.batches.insert(batch, std::make_shared<PolicyBatch>(*model, *layout));

@@ -6,6 +6,7 @@
 
 #include "Core/Policy/PolicyMetadata.h"
 #include "Core/Values/Floats.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
@@ -53,10 +54,10 @@ Status compareActions(const Field& trained, const Field& present) {
 
 Status compareLayouts(const PolicyLayout& trained, const AgentDescription& agent) {
   const auto names = [](const std::vector<Field>& fields) { return listInWords(fields, describeField); };
-  if (!std::ranges::equal(trained.observations, agent.observations, areAlike)) {
+  if (!ranges::equal(trained.observations, agent.observations, areAlike)) {
     return mismatch("the observations are", names(trained.observations), names(agent.observations));
   }
-  if (!std::ranges::equal(trained.actions, agent.actions, areAlike)) {
+  if (!ranges::equal(trained.actions, agent.actions, areAlike)) {
     return mismatch("the actions are", names(trained.actions), names(agent.actions));
   }
   for (std::size_t index = 0; index < agent.actions.size(); ++index) {
@@ -93,7 +94,7 @@ Result<PolicyFile> PolicyFile::read(std::shared_ptr<const OnnxModel> model) {
   if (!format) {
     const std::vector<OnnxPort>& inputs = model->inputs();
     if (inputs.size() == 1 && inputs[0].name == "obs" && inputs[0].type == ElementType::Float32 &&
-        std::ranges::count(model->outputs(), "actions", &OnnxPort::name) > 0) {
+        ranges::count(model->outputs(), "actions", &OnnxPort::name) > 0) {
       return file;
     }
     return Failure{model->path() + " is no policy. It is not from `tfue export`, so it needs one input of floats, " +
@@ -118,9 +119,9 @@ Result<PolicyLayout> PolicyFile::layoutFor(const AgentDescription& agent, StepTi
 }
 
 Result<PolicyLayout> PolicyFile::describedLayout(const AgentDescription& agent, StepTiming timing) const {
-  const auto layout = std::ranges::find_if(layouts_, [&](const PolicyLayout& each) {
+  const auto layout = ranges::find_if(layouts_, [&](const PolicyLayout& each) {
     return layouts_.size() == 1 ||
-           (std::ranges::count(each.groups, agent.policy) > 0 && (each.agent.empty() || each.agent == agent.name));
+           (ranges::count(each.groups, agent.policy) > 0 && (each.agent.empty() || each.agent == agent.name));
   });
   if (layout == layouts_.end()) {
     const auto name = [](const PolicyLayout& each) { return each.name; };

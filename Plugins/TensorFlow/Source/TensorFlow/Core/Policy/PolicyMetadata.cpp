@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "Core/Json/JsonFields.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
@@ -26,7 +27,7 @@ Number countOf(const Json& value) {
 template <typename Read>
 auto listOf(const Json& object, const char* name, Read read) {
   std::vector<decltype(read(object))> items;
-  std::ranges::transform(entryOf(object, name).items, std::back_inserter(items), read);
+  ranges::transform(entryOf(object, name).items, std::back_inserter(items), read);
   return items;
 }
 
@@ -40,7 +41,7 @@ std::vector<float> boundsOf(const Json& field, const char* name, float unbounded
 }
 
 Field fieldOf(const Json& entry) {
-  const auto kind = std::ranges::find(kFieldKindNames, entryOf(entry, "kind").text);
+  const auto kind = ranges::find(kFieldKindNames, entryOf(entry, "kind").text);
   return {.name = entryOf(entry, "name").text,
           .kind = kind == std::end(kFieldKindNames) ? FieldKind::Box
                                                     : static_cast<FieldKind>(kind - std::begin(kFieldKindNames)),

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "Core/Values/Floats.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
@@ -27,7 +28,7 @@ Status validateChoices(const char* role, const Field& field, std::span<const flo
 }
 
 Failure blameNonFinite(const char* role, const Field& field, std::span<const float> values) {
-  const auto fault = std::ranges::find_if(values, [](float value) { return !isFinite(value); });
+  const auto fault = ranges::find_if(values, [](float value) { return !isFinite(value); });
   return {describeValue(role, field, static_cast<std::size_t>(fault - values.begin()), *fault) + "."};
 }
 
@@ -118,14 +119,14 @@ Status AgentGroup::observe(std::size_t row, Agent& agent) {
 
 Status AgentGroup::readMask(std::size_t row, Agent& agent) {
   std::span<std::uint8_t> allowed = std::span(masks).subspan(row * maskSize, maskSize);
-  std::ranges::fill(allowed, std::uint8_t{1});
+  ranges::fill(allowed, std::uint8_t{1});
   if (active[row] == 0) return Done{};
   if (const Status masked = agent.mask(allowed); !masked) return masked;
   for (std::uint8_t& entry : allowed) entry = entry == 0 ? 0 : 1;
   for (const Field& field : actionFields) {
     for (std::size_t index = 0; index < field.choices.size(); ++index) {
       const auto count = static_cast<std::size_t>(field.choices[index]);
-      if (std::ranges::count(allowed.first(count), 1) == 0) {
+      if (ranges::count(allowed.first(count), 1) == 0) {
         return Failure{"its mask forbids every choice of action '" + field.name + "'[" + std::to_string(index) + "]."};
       }
       allowed = allowed.subspan(count);

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "Core/Values/Letters.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
 
 // Blueprint names ignore case.
 bool areSameName(std::string_view first, std::string_view second) {
-  return first == second || std::ranges::equal(first, second, {}, smallLetter, smallLetter);
+  return first == second || ranges::equal(first, second, {}, smallLetter, smallLetter);
 }
 
 }  // namespace
@@ -31,7 +32,7 @@ void AgentLedger::startEpisode() {
 
 std::optional<std::size_t> AgentLedger::find(const std::vector<Field>& fields, const char* role,
                                              std::string_view name) {
-  const auto found = std::ranges::find_if(fields, [&](const Field& field) { return areSameName(field.name, name); });
+  const auto found = ranges::find_if(fields, [&](const Field& field) { return areSameName(field.name, name); });
   if (found != fields.end()) return static_cast<std::size_t>(found - fields.begin());
   if (isDeclared_) fail({std::string("it declares no ") + role + " named '" + std::string(name) + "'."});
   return std::nullopt;

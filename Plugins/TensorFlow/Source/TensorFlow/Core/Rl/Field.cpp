@@ -4,6 +4,7 @@
 #include <set>
 
 #include "Core/Values/Floats.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
@@ -28,7 +29,7 @@ Status validateField(const Field& field) {
   if (!bytes) return Failure{"has a wrong shape. " + bytes.failure().message};
   if (*bytes == 0) return Failure{"has no values."};
   if (field.kind == FieldKind::Box) return validateBounds(field);
-  if (std::ranges::any_of(field.choices, [](std::int32_t count) { return count < 1 || count > kMaxChoices; })) {
+  if (ranges::any_of(field.choices, [](std::int32_t count) { return count < 1 || count > kMaxChoices; })) {
     return Failure{"needs from 1 to " + std::to_string(kMaxChoices) + " choices."};
   }
   return Done{};

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue {
 namespace {
 
@@ -15,7 +17,7 @@ Status validateDescription(const AgentDescription& description) {
   if (const Status valid = validateFields(description.actions); !valid) {
     return Failure{"of its actions, " + valid.failure().message};
   }
-  if (std::ranges::any_of(description.actions, [](const Field& field) { return field.type != ElementType::Float32; })) {
+  if (ranges::any_of(description.actions, [](const Field& field) { return field.type != ElementType::Float32; })) {
     return Failure{"an action cannot be a box of bytes."};
   }
   return Done{};
@@ -24,8 +26,8 @@ Status validateDescription(const AgentDescription& description) {
 Status joinGroup(Roster& roster, RosterEntry& agent) {
   const AgentDescription& own = agent.description;
   if (const Status valid = validateDescription(own); !valid) return valid;
-  agent.group = static_cast<std::size_t>(std::ranges::find(roster.groups, own.policy, &AgentGroup::policy) -
-                                         roster.groups.begin());
+  agent.group =
+      static_cast<std::size_t>(ranges::find(roster.groups, own.policy, &AgentGroup::policy) - roster.groups.begin());
   if (agent.group == roster.groups.size()) {
     roster.groups.emplace_back(own);
   } else if (const AgentDescription& first = roster.agents[roster.groups[agent.group].agents[0]].description;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue {
 
 std::vector<double> rayAngles(std::size_t count, double spreadDegrees) {
@@ -19,9 +21,9 @@ float shareOfRange(float distance, float range) {
 }
 
 std::optional<KeyPress> keyPressFor(float value, std::span<const MappedKey> keys) {
-  auto found = std::ranges::find_if(keys, [&](MappedKey key) { return !key.isAnalog && key.scale * value > 0; });
+  auto found = ranges::find_if(keys, [&](MappedKey key) { return !key.isAnalog && key.scale * value > 0; });
   if (found == keys.end()) {
-    found = std::ranges::find_if(keys, [&](MappedKey key) { return key.isAnalog && key.scale * value != 0; });
+    found = ranges::find_if(keys, [&](MappedKey key) { return key.isAnalog && key.scale * value != 0; });
   }
   if (found == keys.end()) return std::nullopt;
   return KeyPress{static_cast<std::size_t>(found - keys.begin()), value / found->scale};

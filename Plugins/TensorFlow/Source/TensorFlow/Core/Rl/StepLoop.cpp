@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "Core/Values/Floats.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
@@ -23,7 +24,7 @@ Status StepLoop::reset() {
 
 Status StepLoop::reset(std::span<const std::int64_t> seeds) {
   if (seeds.size() != arenas_.size()) return Failure{"A reset needs an entry for each arena."};
-  if (!hasStarted_ && std::ranges::count(seeds, kKeepEpisode) > 0) return Failure{"Reset every arena first."};
+  if (!hasStarted_ && ranges::count(seeds, kKeepEpisode) > 0) return Failure{"Reset every arena first."};
   for (std::size_t arena = 0; arena < arenas_.size(); ++arena) {
     if (seeds[arena] >= 0) arenas_[arena].random = SeededRandom(static_cast<std::uint64_t>(seeds[arena]));
     arenas_[arena].isResetDue = seeds[arena] != kKeepEpisode;
@@ -89,16 +90,16 @@ void StepLoop::remove(std::size_t index) {
 
 void StepLoop::clearResults() {
   for (AgentGroup& group : roster_.groups) {
-    std::ranges::fill(group.rewards, 0.0F);
-    std::ranges::fill(group.terminated, std::uint8_t{0});
-    std::ranges::fill(group.truncated, std::uint8_t{0});
+    ranges::fill(group.rewards, 0.0F);
+    ranges::fill(group.terminated, std::uint8_t{0});
+    ranges::fill(group.truncated, std::uint8_t{0});
     for (std::vector<std::byte>& rows : group.finalObservations) rows.clear();
     group.finalMetrics.clear();
   }
 }
 
 Status StepLoop::judge() {
-  std::ranges::fill(teamRewards_, 0.0F);
+  ranges::fill(teamRewards_, 0.0F);
   bool isEventful = false;
   for (std::size_t index = 0; index < progress_.size(); ++index) {
     const RosterEntry& agent = roster_.agents[index];

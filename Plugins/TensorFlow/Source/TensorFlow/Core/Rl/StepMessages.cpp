@@ -5,6 +5,7 @@
 
 #include "Core/Json/Json.h"
 #include "Core/Link/Frame.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
@@ -100,7 +101,7 @@ std::string layoutJson(const Roster& roster, StepTiming timing) {
 
 void appendState(std::vector<std::byte>& out, const Roster& roster, std::uint64_t engineNanoseconds) {
   const bool hasEndings =
-      std::ranges::any_of(roster.groups, [](const AgentGroup& group) { return !group.finalMetrics.empty(); });
+      ranges::any_of(roster.groups, [](const AgentGroup& group) { return !group.finalMetrics.empty(); });
   const Frame state{
       .kind = FrameKind::State, .flags = hasEndings ? kEndingsFollow : std::uint8_t{0}, .id = engineNanoseconds};
   appendArrays(out, state, [&](auto take) {

@@ -6,6 +6,7 @@
 
 #include "Core/Rl/StepMessages.h"
 #include "Core/Values/Floats.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
@@ -87,7 +88,7 @@ Status TrainerSession::accessProperty(const Frame& request, std::vector<std::byt
   std::size_t size = 0;
   for (std::size_t agent = 0; agent < agents.size(); ++agent) {
     const std::vector<ExposedProperty>& exposed = agents[agent].description.properties;
-    const auto found = std::ranges::find(exposed, request.name, &ExposedProperty::name);
+    const auto found = ranges::find(exposed, request.name, &ExposedProperty::name);
     if (found == exposed.end()) continue;
     places.emplace_back(agent, static_cast<std::size_t>(found - exposed.begin()));
     size = found->size;
