@@ -1,4 +1,4 @@
-"""What a test leaves behind when the player goes silent: the stack of every Python thread, and each process's state."""
+"""What a test leaves behind when the player goes silent: the stack of every Python thread, and the processes that live."""
 
 import contextlib
 from pathlib import Path
@@ -25,10 +25,10 @@ def watchdog_source(project: Path, patience: float) -> str:
 
 def describe_stall(project: Path, player: int) -> str:
     lines = []
-    with contextlib.suppress(psutil.Error):
+    with contextlib.suppress(psutil.Error, OSError):
         for process in (root := psutil.Process(player), *root.children(recursive=True)):
             seconds = sum(process.cpu_times()[:2])
-            lines.append(f"Process {process.pid}, {process.name()}: {process.status()}, {seconds:.1f} s of CPU")
+            lines.append(f"Process {process.pid}, {process.name()}: {seconds:.1f} s of CPU")
     for file in sorted(project.glob("stacks-of-*")):
         # The last dump may be half written.
         latest = "".join(file.read_text("utf-8", errors="replace").split("Timeout ")[-2:])

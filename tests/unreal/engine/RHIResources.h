@@ -30,8 +30,7 @@ class FRHITexture {
     if (!bIsGrey && !Colors.IsEmpty()) FMemory::Memcpy(Colors.GetData(), StandInBytes.GetData(), 4 * Colors.Num());
     for (int32 Index = 0; StandInFormat != PF_B8G8R8A8 && Index < Colors.Num(); ++Index) {
       FColor& Color = Colors[Index];
-      if (bIsGrey) Color.R = Color.G = Color.B = StandInBytes[Index], Color.A = 255;
-      std::swap(Color.R, Color.B);
+      Color = bIsGrey ? FColor(StandInBytes[Index], 0, 0, 0) : FColor(Color.B, Color.G, Color.R, Color.A);
     }
     return Colors;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Evidence: SocketIOClient-Unreal, ue-mcp (the conversions), UEGitPlugin (FText).
+// Evidence: SocketIOClient-Unreal, ue-mcp (the conversions), UnrealRoboticsLab (AppendChars),
+// UEGitPlugin (FText).
 
 #include <string>
 

@@ -5,7 +5,7 @@
 
 class UCanvas : public UObject {
   STAND_IN_CLASS(UCanvas, UObject)
-  // Evidence: Llama-Unreal, which leaves out the colour and the blend mode.
+  // Evidence: Llama-Unreal, and the engine's Python API for the colour and the blend mode.
   void K2_DrawTexture(UTexture* Texture, FVector2D, FVector2D, FVector2D, FVector2D, FLinearColor, EBlendMode) {
     StandInTarget->StandInBytes = Cast<UTexture2D>(Texture)->StandInDrawn;
   }

@@ -6,7 +6,7 @@ struct FApp {
   static bool CanEverRender() { return bStandInCanRender; }  // Evidence: cesium-unreal.
   static bool IsUnattended() { return bStandInUnattended; }  // Evidence: UEGitPlugin.
 
-  // Evidence: CARLA, Tempo, and Epic's page on UseFixedTimeStep, but none for its setter.
+  // Evidence: CARLA, Tempo, Epic's page on UseFixedTimeStep, and open projects that record at a fixed step.
   static double GetDeltaTime() { return StandInFixedDelta; }
   static double GetFixedDeltaTime() { return StandInFixedDelta; }
   static void SetFixedDeltaTime(double Seconds) { StandInFixedDelta = Seconds; }

@@ -42,6 +42,15 @@ FMaybePixels PixelsAt(tfue::PixelFormat Format, int32 Width, int32 Height, const
   return FTexturePixels{View, std::move(Owner)};
 }
 
+/// What the GPU gave for a texture of this format. Of a one-channel texture, only red is sure to hold the value.
+FMaybePixels PixelsOfColors(const std::shared_ptr<TArray<FColor>>& Colors, EPixelFormat Format, int32 Width,
+                            int32 Height) {
+  if (Format == PF_G8) {
+    for (FColor& Color : *Colors) Color = FColor(Color.R, Color.R, Color.R);
+  }
+  return PixelsAt(tfue::PixelFormat::Bgra8, Width, Height, Colors->GetData(), int64{4} * Colors->Num(), Colors);
+}
+
 FMaybePixels ReadRenderTarget(UTextureRenderTarget2D* Target, FTextureRenderTargetResource* Resource) {
   const int32 Width = Target->SizeX, Height = Target->SizeY;
   if (Target->GetFormat() == PF_FloatRGBA) {
@@ -55,7 +64,7 @@ FMaybePixels ReadRenderTarget(UTextureRenderTarget2D* Target, FTextureRenderTarg
   }
   const auto Colors = std::make_shared<TArray<FColor>>();
   if (!Resource->ReadPixels(*Colors)) return std::nullopt;
-  return PixelsAt(tfue::PixelFormat::Bgra8, Width, Height, Colors->GetData(), int64{4} * Colors->Num(), Colors);
+  return PixelsOfColors(Colors, Target->GetFormat(), Width, Height);
 }
 
 /// Gives the GPU the whole texture, in place of a placeholder or of its smaller mips.
@@ -81,7 +90,7 @@ FMaybePixels ReadSurface(UTexture2D* Texture) {
     Commands.ReadSurfaceData(Surface, FIntRect(0, 0, Width, Height), *Colors, Flags);
   });
   FlushRenderingCommands();
-  return PixelsAt(tfue::PixelFormat::Bgra8, Width, Height, Colors->GetData(), int64{4} * Colors->Num(), Colors);
+  return PixelsOfColors(Colors, Texture->GetPixelFormat(), Width, Height);
 }
 
 /// Textures made at run time keep their pixels in memory; assets seldom do.
