@@ -5,7 +5,7 @@ import sys
 import textwrap
 import time
 
-from tests.contract.stalls import describe_stall, watchdog_source
+from tests.contract.stalls import latest_stacks, watchdog_source
 from tfue.player import Component, Player
 
 PATIENCE = 120
@@ -115,7 +115,7 @@ class Game:
         try:
             event = self.player.next_event(PATIENCE)
         except TimeoutError as error:
-            error.add_note(f"{self.log_text()}\n{describe_stall(self.project, self.player.process.pid)}")
+            error.add_note(f"{self.log_text()}\n{latest_stacks(self.project)}")
             raise
         assert event, f"the player has ended\n{self.log_text()}"
         (self.logs if event.kind in ("Log", "InstallProgress") else self._held).append(event)

@@ -1,9 +1,6 @@
-"""What a test leaves behind when the player goes silent: the stack of every Python thread, and the processes that live."""
+"""What a test leaves behind when the player goes silent: the stack of every Python thread."""
 
-import contextlib
 from pathlib import Path
-
-import psutil
 
 # The watchdog is a native thread, so it needs neither the GIL nor the link. A forked child would wait for it at exit.
 _WATCHDOG = """
@@ -23,16 +20,10 @@ def watchdog_source(project: Path, patience: float) -> str:
     return _WATCHDOG.format(seconds=patience / 2, prefix=str(project / "stacks-of-"))
 
 
-def describe_stall(project: Path, player: int) -> str:
-    lines = []
-    with contextlib.suppress(psutil.Error, OSError):
-        for process in (root := psutil.Process(player), *root.children(recursive=True)):
-            seconds = sum(process.cpu_times()[:2])
-            lines.append(f"Process {process.pid}, {process.name()}: {seconds:.1f} s of CPU")
-    for file in sorted(project.glob("stacks-of-*")):
-        # The last dump may be half written.
-        latest = "".join(file.read_text("utf-8", errors="replace").split("Timeout ")[-2:])
-        lines.append(f"Stacks of process {file.name.rpartition('-')[2]}:\n{latest}")
-    if not any(line.startswith("Stacks") for line in lines):
-        lines.append("There are no stacks: no script was imported to its end.")
-    return "\n".join(lines)
+def latest_stacks(project: Path) -> str:
+    # Two dumps of each process, since the last may be half written.
+    stacks = [
+        f"{file.name}:\n" + "".join(file.read_text("utf-8", errors="replace").split("Timeout ")[-2:])
+        for file in sorted(project.glob("stacks-of-*"))
+    ]
+    return "\n".join(stacks) or "There are no stacks: no script was imported to its end."

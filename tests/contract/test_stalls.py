@@ -19,7 +19,7 @@ def test_a_silent_player_fails_the_test_with_pythons_stacks(game, monkeypatch):
     game_module.wait_until(lambda: any("onJsonInput" in each.read_text() for each in game.project.glob("stacks-of-*")))
     monkeypatch.setattr(game_module, "PATIENCE", 0.1)
     try:
-        with pytest.raises(TimeoutError, match=r"(?s)s of CPU.*in onJsonInput"):
+        with pytest.raises(TimeoutError, match="in onJsonInput"):
             game.next()
     finally:
         game.write("go", "")
