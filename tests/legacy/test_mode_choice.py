@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from tfue.errors import TfueError
-from tfue.runtime.tensorflow_mode import choose_mode
-from tfue.runtime.usage import read_usage
+from tfue.legacy.tensorflow_mode import choose_mode
+from tfue.legacy.usage import read_usage
 
 TF = "import tensorflow as tf\n"
 KERAS = "from tensorflow import keras\n"
@@ -29,7 +29,10 @@ def mode_of(folder, source, setting=""):
         "import tensorflow.compat.v1 as tf\ntf.disable_v2_behavior()",
         "import tensorflow.contrib.slim",
         "from tensorflow.examples.tutorials.mnist import input_data",
-        "from tensorflow.python.keras.models import Sequential",
+        "from tensorflow.python.keras.models import Sequential\nSequential()",
+        "from tensorflow.python.keras.layers import *",
+        "import tensorflow.python.keras\ntensorflow.python.keras.Sequential()",
+        TF + "import torch\ntf.layers.dense(x.numpy())",
         "from keras import backend as K\nK.set_session(s)",
         KERAS + "model.compile(metrics=['accuracy'])\nhistory.history['acc']",
         KERAS + "model.compile(metrics=['accuracy'])\nlogs.get('val_acc')",
@@ -55,6 +58,20 @@ def test_tensorflow_1(tmp_path, source):
         KERAS + "model.predict_classes(x)",
         TF + "tf.enable_eager_execution()\ntf.train.AdamOptimizer()",
         TF + "from tensorflow.python.keras import layers\ntf.GradientTape()",
+        TF + "from tensorflow.python.keras import backend\nfloat(tf.constant(1))",
+        TF + "from tensorflow.python.keras import layers\nlayers.Dense(1)(x).numpy()",
+        TF + "from tensorflow.python.keras import layers\nlayers.Dense(1)\ntf.random.set_seed(1)",
+        TF + "tf.keras.models.save_model(net, 'tiny_net')",
+        KERAS + "keras.models.save_model(net, filepath=here + '/net.v1')",
+        KERAS + r"keras.models.load_model('C:\\Models\\my.game\\saved')",
+        KERAS + r"self.model.save(r'.\models\saved')",
+        KERAS + "self.net = keras.Sequential()\nself.net.save('saved')",
+        KERAS + "actor.compile()\nactor.save('{}/actor'.format(folder))",
+        KERAS + "from pathlib import Path\nmodel.save(Path('models', 'größe'))",
+        KERAS + "model.save_weights('weights.h5')",
+        KERAS + "net.load_weights('run/cp-%d.ckpt' % epoch)",
+        KERAS + "keras.callbacks.ModelCheckpoint('best.hdf5')",
+        KERAS + "keras.layers.LSTM(1, batch_input_shape=(1, 1, 1))",
     ],
 )
 def test_keras_2(tmp_path, source):
@@ -76,6 +93,13 @@ def test_keras_2(tmp_path, source):
         "import keras\nkeras.backend.clear_session()\nkeras.layers.Embedding\nkeras.layers.MaxPooling2D",
         "import keras\nkeras.ops.sum(x)\nmodel.predict_classes(x)",
         KERAS + "path = 'models'\npath += '/a.keras'\nmodel.save(path)",
+        KERAS + "keras.models.save_model(net, 'a.keras')\nkeras.models.load_model('old.h5', compile=False)",
+        KERAS + r"model.save(r'C:\models\a.keras')",
+        KERAS + "model.save('a.%s' % kind)\nmodel.save('a.{}'.format(kind))\nmodel.save(name + '.' + 'keras')",
+        KERAS + "model.save('folder', zipped=False)\nkeras.saving.load_model('folder')",
+        KERAS + "keras.saving.load_model('hf://someone/model')\nnet.load_weights('a.h5')",
+        KERAS + "keras.callbacks.ModelCheckpoint(filepath='{epoch}.keras', monitor='loss')",
+        KERAS + "model = gensim.Word2Vec()\nmodel.save('words.model')",
         TF + "tf.Session(",
     ],
 )
@@ -108,8 +132,8 @@ def test_the_setting_beats_the_line_which_beats_detection(tmp_path):
         mode_of(tmp_path, "# tensorflow-mode: v3")
 
 
-def test_a_modern_script_loads_neither_tensorflow_nor_the_legacy_package(tmp_path):
+def test_a_modern_script_loads_neither_tensorflow_nor_keras(tmp_path):
     (tmp_path / "script.py").write_text("def getApi(): return object()\ndef later(): import tensorflow")
     code = "import sys, tfue; tfue.load_script(sys.argv[1]); "
-    code += "sys.exit(bool({'tensorflow', 'tfue.legacy'} & {*sys.modules}))"
+    code += "sys.exit(bool({'tensorflow', 'keras', 'tf_keras'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code, tmp_path / "script.py"]).returncode == 0

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from tfue.runtime.tensorflow_mode import TF1_NAMES
+from tfue.legacy.advice import edit_for
+from tfue.legacy.tensorflow_mode import TF1_NAMES
 
 TF = "import tensorflow as tf"
 
@@ -69,6 +70,23 @@ def test_a_removed_name_that_is_used_names_its_replacement(game):
     ]:
         component.send_json(f'"{code}"')
         assert advice in game.expect("OnError").data
+
+
+def test_contribs_distributions_are_those_of_compat_v1(game):
+    assert evaluate(game, TF, "tf.Session().run(tf.contrib.distributions.Normal(2.0, 1.0).mean())") == 2
+
+
+def test_an_optimizer_gives_its_updates_for_arguments_in_the_first_order(game):
+    component = game.start(
+        "from keras import backend as K\nfrom keras.optimizers import SGD",
+        """
+        def onJsonInput(self, _):
+            weight = K.variable(1.0)
+            K.function([], [], updates=SGD(lr=0.25).get_updates([weight], [], K.square(weight)))([])
+            return K.get_value(weight)
+        """,
+    )
+    assert game.ask(component) == 0.5
 
 
 def test_flags_can_be_defined_again_in_the_next_play(game):
@@ -172,3 +190,38 @@ def test_read_data_sets_downloads_splits_and_batches(game, mnist_url):
     (game.scripts / "mnist" / "t10k-images-idx3-ubyte.gz").write_bytes(b"<html>")
     component.send_json(f'"{mnist_url}"')
     assert "is not one of MNIST's files" in game.expect("OnError").data
+
+
+def test_a_tf1_script_has_the_numpy_of_its_time_with_no_other_sign_of_it(game):
+    expression = "[tf.Session().run(tf.constant(2)), int(np.argmax([[1, 7]], axis=1)), np.array([[1], 2]).shape]"
+    assert evaluate(game, TF, expression) == [2, 1, [2]]
+
+
+def test_an_unused_import_from_tensorflows_inner_keras_leaves_a_script_eager(game):
+    imports = f"{TF}\nfrom tensorflow.python.keras import backend"
+    assert evaluate(game, imports, "float(tf.keras.layers.Dense(1, kernel_initializer='ones')(tf.ones((1, 3))))") == 3
+
+
+def test_a_script_that_is_in_the_wrong_mode_is_told_its_edit(tmp_path):
+    import keras
+    import tensorflow as tf
+
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
+    with tf.Graph().as_default():
+        symbolic = tf.constant(1.0)
+    for old_code, edit in [
+        (lambda: tf.log, "tf.compat.v1.log"),
+        (lambda: symbolic.numpy(), "keras2"),
+        (lambda: np.array(symbolic), "keras2"),
+        (lambda: float(symbolic), "keras2"),
+        (lambda: model.save(tmp_path / "folder"), "keras2"),
+        (lambda: model.save_weights(tmp_path / "weights"), "keras2"),
+        (lambda: keras.models.load_model(tmp_path), "keras2"),
+        (lambda: keras.optimizers.Adam(lr=1), "keras2"),
+        (lambda: keras.layers.LSTM(1, batch_input_shape=(1, 1, 1)), "keras2"),
+        (lambda: tf.sin(keras.Input((1,))), "keras2"),
+        (lambda: keras.backend.mean, "keras2"),
+    ]:
+        with pytest.raises(Exception) as caught:
+            old_code()
+        assert edit in edit_for(caught.value), caught.value

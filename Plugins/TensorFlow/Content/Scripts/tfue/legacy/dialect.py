@@ -1,4 +1,4 @@
-"""The `tensorflow`, `keras` and `numpy` that an old script sees in place of the real ones."""
+"""The `tensorflow` and `keras` that an old script sees in place of the real ones."""
 
 import contextlib
 import functools

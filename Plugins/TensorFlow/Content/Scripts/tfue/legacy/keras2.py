@@ -4,7 +4,7 @@ import contextlib
 import functools
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -72,6 +72,25 @@ def _predict_proba(model: Any, x: Any, batch_size: int = 32, verbose: int = 0) -
     return model.predict(x, batch_size=batch_size, verbose=verbose)
 
 
+def function(inputs: Any, outputs: Any, *arguments: Any, **options: Any) -> Any:
+    """One that only updates weights once needed no outputs."""
+    if tf.nest.flatten(outputs):
+        return backend.function(inputs, outputs, *arguments, **options)
+    run = backend.function(inputs, [tf.constant(0)], *arguments, **options)
+    return lambda values: run(values)[:0]
+
+
+def _with_first_order_of_arguments(get_updates: Callable[..., Any]) -> Callable[..., Any]:
+    """Early Keras 2 took `(params, constraints, loss)`, which actor-critic scripts pass with no constraints."""
+
+    def get_updates_in_either_order(optimizer: Any, *arguments: Any, **options: Any) -> Any:
+        if len(arguments) == 3 and not arguments[1]:
+            arguments = arguments[2], arguments[0]
+        return get_updates(optimizer, *arguments, **options)
+
+    return get_updates_in_either_order
+
+
 class _RnnBackend:
     """TensorFlow 1 called a weight `lstm/kernel`, not `lstm/lstm_cell/kernel`, and a Saver restores by name."""
 
@@ -88,6 +107,8 @@ def adapt_keras() -> None:
     backend._get_session = _get_session
     tf_keras.Sequential.predict_classes = _predict_classes
     tf_keras.Sequential.predict_proba = _predict_proba
+    base = tf_keras.optimizers.legacy.Optimizer
+    base.get_updates = _with_first_order_of_arguments(base.get_updates)
     # Keras 2 asks these of each callback, and those of `kerasCallbacks()` derive from Keras 3's.
     for phase in ("train", "test", "predict"):
         setattr(keras.callbacks.Callback, f"_implements_{phase}_batch_hooks", lambda _: True)

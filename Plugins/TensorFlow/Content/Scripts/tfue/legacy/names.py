@@ -5,18 +5,17 @@ import importlib
 import re
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 import tf_keras.api._v1.keras as keras_v1
 import tf_keras.api._v2.keras as keras_v2
 from tf_keras.api._v1.keras.__internal__.legacy import layers, rnn_cell
 
 from tfue.legacy import contrib, graphs, keras2, mnist
-from tfue.runtime.tensorflow_mode import KERAS_SUBMODULES
+from tfue.legacy.tensorflow_mode import KERAS_SUBMODULES
 
-ROOTS = ("tensorflow", "keras", "numpy")
+ROOTS = ("tensorflow", "keras")
 
-# A name is first brought to one spelling, under `v1`, `v2`, `keras` or `numpy`.
+# A name is first brought to one spelling, under `v1`, `v2` or `keras`.
 _SPELLINGS = (
     (r"v[12]\.compat\.(v[12])", r"\1"),
     (r"v2\.(contrib|examples|estimator|python)", r"v1.\1"),
@@ -44,6 +43,8 @@ _REPLACEMENTS = {
 }
 _CELLS = """BasicLSTMCell BasicRNNCell DropoutWrapper GRUCell LSTMCell LSTMStateTuple MultiRNNCell ResidualWrapper
     RNNCell"""
+_DISTRIBUTIONS = """Bernoulli Beta Categorical Dirichlet Exponential Gamma Laplace Multinomial Normal StudentT Uniform
+    kl_divergence"""
 _CONTRIB_LAYERS = "flatten fully_connected l1_regularizer l2_regularizer xavier_initializer"
 _PROCESS_WIDE = "control_flow_v2 eager_execution resource_variables tensor_equality v2_behavior v2_tensorshape"
 
@@ -62,6 +63,7 @@ def replacement(name: str) -> str | None:
 
 def meanings(*, in_graph: bool) -> dict[str, Any]:
     """Any name that is not here is looked up in its parent."""
+    distributions = tf.compat.v1.distributions
     return {
         "v1": tf.compat.v1,
         "v1.layers": layers,
@@ -71,6 +73,7 @@ def meanings(*, in_graph: bool) -> dict[str, Any]:
         **{f"v1.{verb}_{what}": _already_set for verb in ("enable", "disable") for what in _PROCESS_WIDE.split()},
         **{f"v1.contrib.layers.{name}": getattr(contrib, name) for name in _CONTRIB_LAYERS.split()},
         **{f"v1.contrib.rnn.{name}": getattr(rnn_cell, name) for name in _CELLS.split()},
+        **{f"v1.contrib.distributions.{name}": getattr(distributions, name) for name in _DISTRIBUTIONS.split()},
         "v1.contrib.layers.xavier_initializer_conv2d": contrib.xavier_initializer,
         "v1.contrib.rnn.static_bidirectional_rnn": tf.compat.v1.nn.static_bidirectional_rnn,
         "v1.contrib.rnn.static_rnn": tf.compat.v1.nn.static_rnn,
@@ -79,12 +82,10 @@ def meanings(*, in_graph: bool) -> dict[str, Any]:
         "v2": tf,
         "keras": keras_v1 if in_graph else keras_v2,
         "keras.backend.clear_session": keras2.clear_session,
+        "keras.backend.function": keras2.function,
         "keras.backend.get_session": keras_v1.backend.get_session,
         "keras.backend.set_session": keras2.set_session,
         **{f"keras.optimizers.{name}": keras2.optimizer(name, in_graph=in_graph) for name in keras2.OPTIMIZERS},
-        "numpy": np,
-        **{f"numpy.{kind.__name__}": kind for kind in (complex, float, int, object, str)},
-        "numpy.asscalar": lambda array: array.item(),
     }
 
 

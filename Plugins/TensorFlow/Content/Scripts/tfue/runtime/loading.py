@@ -18,14 +18,14 @@ from types import ModuleType
 
 from tfue.api.engine import log
 from tfue.errors import TfueError
+from tfue.legacy.tensorflow_mode import MODES, Choice, choose_mode
+from tfue.legacy.usage import read_usage
 from tfue.locations import plugin_folder, scripts_folder
 from tfue.packages.sources import is_our_plugin, plugins_of
 from tfue.runtime import output, private_modules
 from tfue.runtime.private_modules import PACKAGE as PACKAGE
 from tfue.runtime.private_modules import PrivateModules
 from tfue.runtime.script_source import ScriptLoader
-from tfue.runtime.tensorflow_mode import MODES, Choice, choose_mode
-from tfue.runtime.usage import read_usage
 
 _PLUGIN_SCRIPTS = scripts_folder(plugin_folder())
 _RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
@@ -66,9 +66,11 @@ def script_folders(project: Path, first: Path | None = None) -> list[Path]:
 
 def served_script_folders(served: Path) -> list[Path]:
     """A project is searched as a game would search it, and a copy of ml-remote-server in its `scripts`."""
-    if scripts_folder(served).is_dir():
-        return script_folders(served)
-    return [served / PACKAGE if (served / PACKAGE).is_dir() else served]
+    # That server's scripts save below `get_content_dir() + "Scripts"`, so that folder alone does not make a project.
+    has_project_code = any(served.glob("*.uproject")) or any(scripts_folder(served).rglob("*.py"))
+    if (served / PACKAGE).is_dir() and not (scripts_folder(served).is_dir() and has_project_code):
+        return [served / PACKAGE]
+    return script_folders(served) if scripts_folder(served).is_dir() else [served]
 
 
 def begin_served_play(play: str, served: Path) -> list[Path]:

@@ -15,7 +15,8 @@ from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
-from tfue.runtime.tensorflow_mode import Choice
+from tfue.legacy import new_dialect
+from tfue.legacy.tensorflow_mode import Choice
 
 # The package in which ml-remote-server keeps scripts. It also holds one whose name another module has taken.
 PACKAGE = "scripts"
@@ -30,10 +31,8 @@ class PrivateModules:
 
     def __init__(self, choice: Choice, own_folders: Callable[[str], list[str]], name: str = "") -> None:
         """`own_folders(name)` gives the folders to search if a top-level name is a script's, else none."""
-        from tfue.legacy import Dialect
-
         self.choice = choice
-        self.dialect = Dialect(in_graph=choice.mode == "v1", has_tf1_names=choice.has_tf1_names)
+        self.dialect = new_dialect(choice)
         self._name = name or f"{_PREFIX}{next(_numbers)}"
         self._own_folders = own_folders
         self._builtins = vars(builtins) | {"__import__": self._import}
@@ -80,13 +79,14 @@ class PrivateModules:
         return builtins.__import__(module.__name__, fromlist=fromlist) if hasattr(module, "__path__") else module
 
 
-def prepare(module: ModuleType) -> None:
-    """Called before any script module runs. One that is part of a copy gets that copy's imports."""
+def prepare(module: ModuleType) -> bool:
+    """Called before any script module runs. One that is part of a copy gets that copy's imports, and True."""
     if package := sys.modules.get(_copy_name(module)):
         vars(module)["__builtins__"] = package._copy._builtins
         if not hasattr(module, "__path__"):
             module.__name__ = module.__name__.partition(".")[2]  # which saved pickles and models refer to
             _publish(module)
+    return bool(package)
 
 
 def reduce_definition(value: object) -> Any:

@@ -5,6 +5,7 @@ import importlib.util
 from types import CodeType, ModuleType
 
 from tfue.errors import TfueError
+from tfue.legacy import idioms
 from tfue.runtime import private_modules
 
 
@@ -12,16 +13,19 @@ class ScriptLoader(machinery.SourceFileLoader):
     """Skips cached bytecode, which misses an edit that keeps the file's size within the same second."""
 
     def get_code(self, fullname: str) -> CodeType:
-        source = self.get_data(self.path)
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+    def exec_module(self, module: ModuleType) -> None:
+        source, is_old = self.get_data(self.path), private_modules.prepare(module)
         try:
-            return self.source_to_code(source, self.path)
+            if is_old or idioms.shows_old_idiom(source, self.path):
+                code = idioms.compile_with_idioms(source, self.path, module)
+            else:
+                code = self.source_to_code(source, self.path)
         except (SyntaxError, ValueError):
             self._refuse_other_encodings(source)
             raise
-
-    def exec_module(self, module: ModuleType) -> None:
-        private_modules.prepare(module)
-        exec(self.get_code(self.name), vars(module))
+        exec(code, vars(module))
 
     def _refuse_other_encodings(self, source: bytes) -> None:
         advice = "Save it as UTF-8: in Notepad, choose Save As and then Encoding."

@@ -6,7 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+MODEL = "<model>"  # stands in `Usage.calls` for a variable that holds a Keras model
+
 _LOGS = re.compile(r"\b(logs|history)$")
+_MAKES_MODEL = re.compile(r"\b(Sequential|Model|load_model|model_from_json|clone_model)$")
+_KEEPS_ENDING = ("os.path.abspath", "os.path.join", "os.path.normpath", "pathlib.Path", "str")
 
 
 @dataclass
@@ -15,9 +19,23 @@ class Usage:
     names: set[str] = field(default_factory=set)
     """Dotted, with aliases expanded: `tensorflow.train.Saver`. A member of anything else is `.member`."""
     calls: set[str] = field(default_factory=set)
-    """As `name(keyword=)`, and as `name(text)` for a first argument that ends in a known text."""
+    """As `name(keyword=)`, and as `name(text)` for a path or first argument that ends in a known text."""
+    bindings: set[tuple[str, str]] = field(default_factory=set)  # what an import calls a dotted name, and that name
+    variables: set[str] = field(default_factory=set)  # every plain name in an expression
     log_keys: set[str] = field(default_factory=set)  # read from Keras's logs
     listed: set[str] = field(default_factory=set)  # texts in lists, as metrics are given
+
+    @property
+    def used_names(self) -> set[str]:
+        """`names`, without what is only imported."""
+        used = {name for local, name in self.bindings if local in self.variables}
+        return self.names - ({name for _, name in self.bindings} - used)
+
+
+def names_in(module: ast.Module) -> set[str]:
+    """As `Usage.names`, for one file."""
+    _Reader(list(ast.walk(module))).add_to(usage := Usage())
+    return usage.names
 
 
 def read_usage(script: Path, folders: Sequence[Path]) -> Usage:
@@ -61,6 +79,8 @@ class _Reader:
         self.imports: set[str] = set()
         self._nodes = nodes
         self._aliases: dict[str, str] = {}
+        self._bindings: set[tuple[str, str]] = set()
+        self._models: set[str] = set()  # the variables that hold a Keras model
         self._values: dict[str, ast.expr] = {}
         for node in nodes:
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -71,11 +91,18 @@ class _Reader:
                 self._values[target] = node.value
                 if _dotted(node.value).partition(".")[0] in self._aliases:
                     self._aliases[target] = self._name(node.value)
+                elif isinstance(node.value, ast.Call) and _MAKES_MODEL.search(_dotted(node.value.func)):
+                    self._models.add(target)
+            elif isinstance(node, ast.Attribute) and node.attr == "compile":
+                self._models.add(_dotted(node.value))
 
     def add_to(self, usage: Usage) -> None:
         usage.names |= self.imports
+        usage.bindings |= self._bindings
         for node in self._nodes:
-            if isinstance(node, ast.Attribute):
+            if isinstance(node, ast.Name):
+                usage.variables.add(node.id)
+            elif isinstance(node, ast.Attribute):
                 usage.names.add(self._name(node))
             elif isinstance(node, ast.Call):
                 self._add_call(node, usage)
@@ -92,12 +119,19 @@ class _Reader:
             self.imports.add((prefix + alias.name).removesuffix(".*"))
             local = alias.asname or alias.name.partition(".")[0]
             self._aliases[local] = prefix + (alias.name if alias.asname else local)
+            if alias.name != "*":
+                self._bindings.add((alias.asname or alias.name, prefix + alias.name))
 
     def _add_call(self, node: ast.Call, usage: Usage) -> None:
         name = self._name(node.func)
         usage.calls.update(f"{name}({keyword.arg}=)" for keyword in node.keywords)
-        if node.args and (text := self._ending(node.args[0])):
-            usage.calls.add(f"{name if name[:1] != '.' else _dotted(node.func)}({text})")
+        paths = [keyword.value for keyword in node.keywords if keyword.arg == "filepath"]
+        paths += node.args[1:] if name.endswith("save_model") else node.args
+        if paths and (text := self._ending(paths[0]).replace("\\", "/")):
+            if name[:1] == ".":
+                owner = _dotted(node.func).rpartition(".")[0]
+                name = (MODEL if owner and owner in self._models else owner) + name
+            usage.calls.add(f"{name}({text})")
             if _LOGS.search(_dotted(node.func).removesuffix(".get")):
                 usage.log_keys.add(text)
         for keyword in node.keywords:
@@ -117,9 +151,13 @@ class _Reader:
         last = self._values.get(_dotted(node))
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Div):
             last = node.right
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod):
+            return "" if (text := self._ending(node.left, hops)).endswith("%s") else text
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "format":
+            return "" if (text := self._ending(node.func.value, hops)).endswith("}") else text
         elif isinstance(node, ast.JoinedStr) and node.values:
             last = node.values[-1]
-        elif isinstance(node, ast.Call) and node.args and self._name(node.func) in ("os.path.join", "str"):
+        elif isinstance(node, ast.Call) and node.args and self._name(node.func) in _KEEPS_ENDING:
             last = node.args[-1]
         return self._ending(last, hops - 1) if last and hops else ""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfue.errors import TfueError
-from tfue.runtime.usage import Usage
+from tfue.legacy.usage import MODEL, Usage
 
 MODES = {
     "v1": "in TensorFlow 1 graph mode, with Keras 2",
@@ -42,22 +42,31 @@ def _under(prefix: str, names: str) -> str:
     return rf"{prefix}\.(?:{'|'.join(map(re.escape, names.split()))})(?!\w)"
 
 
+def _path_call(function: str, unless_suffixes: str) -> str:
+    """A path may be known only by its end, which can be a bare suffix."""
+    suffixes = "|".join(map(re.escape, unless_suffixes.split()))
+    return rf"(?:{function})\((?!.*(?:\.(?:{suffixes})|=)\)$|(?:h5|keras)\)|\w+://)"
+
+
 _KERAS = r"(?:tensorflow\.(?:compat\.v[12]\.|python\.)?)?keras"
 _COMPAT = r"tensorflow\.compat\.v1"
 _GRAPHS = _under("tensorflow", GRAPH_NAMES)
 _TF1 = _under("tensorflow", f"{TF1_NAMES} contrib examples")
 _ASKS_FOR_GRAPHS = _under(_COMPAT, "disable_eager_execution disable_v2_behavior placeholder")
 _TF1_KERAS = (
-    rf"tensorflow\.python\.keras\b|\._make_predict_function$"
+    rf"\.(?:_make_predict_function|get_updates)$"
     rf"|{_KERAS}\.backend(?:\.tensorflow_backend)?\.(?:[gs]et_session|gradients|placeholder)$"
 )
 _ASKS_FOR_EAGER = r"tensorflow\.(?:compat\.v1\.)?enable_eager_execution$"
 _EAGER = _under("tensorflow", "GradientTape function")
+_TF2 = _under("tensorflow", "Module config optimizers random.set_seed summary.create_file_writer") + r"|\.numpy$"
+_INNER_KERAS = r"tensorflow\.python\.keras\b"  # TensorFlow 1's documented address, which editors still suggest
 _KERAS_3 = _under(_KERAS, "ops random src Operation StatelessScope")
 _KERAS_2 = "|".join(
     (
         rf"{_KERAS}\.(?:{'|'.join(KERAS_SUBMODULES)})\b",
         _under(_KERAS, "layers.experimental optimizers.legacy optimizers.experimental"),
+        _under(_KERAS, "experimental layers.LocallyConnected1D layers.LocallyConnected2D wrappers.scikit_learn"),
         _under(f"{_KERAS}.backend", "function learning_phase set_learning_phase in_train_phase"),
         _under(_COMPAT, "keras layers nn.rnn_cell"),
         _under("", "fit_generator evaluate_generator predict_generator predict_classes"),
@@ -69,10 +78,16 @@ _KERAS_2 = "|".join(
 _KERAS_2_CALLS = "|".join(
     (
         rf"(?:(?:{_KERAS}|tensorflow)\.optimizers\.)?(?:Ada\w+|Nadam|RMSprop|SGD)\((?:lr|decay)=\)",
-        r"\.save(?:_weights)?\(save_format=\)",
-        r".*\.save_weights\((?!.*(?:\.weights\.(?:h5|json)|=)\)$)",
-        r".*model\.save\((?:.*/)?[\w -]+/?\)$",  # a SavedModel folder
-        rf"{_KERAS}\.models\.load_model\((?:.*/)?[\w -]+/?\)$",
+        rf"(?:\.save(?:_weights)?|{_KERAS}\.\w+\.save_model)\((?:save_format|save_traces|signatures)=\)",
+        rf"(?:{_KERAS}\.layers\.)?[A-Z]\w+\(batch_input_shape=\)",
+        r"\.(?:fit|evaluate|predict)\((?:max_queue_size|use_multiprocessing)=\)",
+        r".*ModelCheckpoint\(period=\)",
+        # Paths that Keras 3 refuses, which is to say SavedModel folders and TensorFlow's checkpoints.
+        _path_call(r".*\.save_weights", "weights.h5 weights.json"),
+        _path_call(r".*\.load_weights", "h5 hdf5 keras weights.json"),
+        _path_call(rf"{MODEL}\.save|{_KERAS}\.(?:models|saving)\.(?:load|save)_model", "h5 hdf5 keras"),
+        r".*model\.save\((?!(?:h5|keras)\))(?:.*/)?[\w -]+/?\)$",  # Perhaps not Keras's, so only a folder counts.
+        _path_call(rf"(?:{_KERAS}\.callbacks\.)?ModelCheckpoint", "h5 keras"),
     )
 )
 _LINE = re.compile(r"^[ \t]*#[ \t]*tensorflow[-_ ]mode[ \t]*[:=][ \t]*(\S*)", re.IGNORECASE | re.MULTILINE)
@@ -103,11 +118,13 @@ def choose_mode(setting: str, script: Path, usage: Usage) -> Choice:
 
 def _detect(usage: Usage) -> tuple[str, str]:
     names = usage.names
-    if not _first(r"(?:tensorflow|keras)\b", names) or _first(_KERAS_3, names):
+    if not _first(r"(?:tensorflow|keras)\b", names) or _first(_KERAS_3, names) or _first(r".*\(zipped=", usage.calls):
         return "modern", ""
     if name := _first(_ASKS_FOR_EAGER, names):
         return "keras2", f"it uses {name}"
     old = _first(_TF1, names) or _first(_TF1_KERAS, names)
+    if not old and not _first(_TF2, names):
+        old = _first(_INNER_KERAS, usage.used_names)
     if not old and usage.log_keys & {"acc", "val_acc"} and "accuracy" in usage.listed and "acc" not in usage.listed:
         old = 'the log key "acc"'
     if name := _first(_GRAPHS, names) or _first(_ASKS_FOR_GRAPHS, names) or ("" if _first(_EAGER, names) else old):
