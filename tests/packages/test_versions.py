@@ -40,6 +40,26 @@ def test_a_failed_import_names_the_untested_package_and_a_remedy_that_works(work
     assert tfue(*error.split("`")[1].split()[1:], "--project", workshop.project)[0] == 0
 
 
+@pytest.mark.skipif(this_machine().platform != "linux-x86_64", reason="elsewhere the check is always the full one")
+def test_only_a_first_install_of_the_tested_versions_gets_the_short_check(workshop, tfue):
+    tested, gate = known_good_versions(this_machine()), workshop.folder / "this machine runs it"
+    shutil.rmtree(workshop.wheels)
+    for name in ("numpy", "orjson", "onnxruntime", "tf-keras", "tf2onnx", "six"):
+        workshop.wheel(name, tested[name])
+    native = f"import os, signal\nos.path.exists({str(gate)!r}) or os.kill(os.getpid(), signal.SIGILL)"
+    files = {"tensorflow/python/pywrap_tensorflow.py": native}
+    workshop.wheel("tensorflow", tested["tensorflow"], code="raise ValueError('in full')", files=files)
+    assert "AVX" in workshop.bootstrap()["error"]
+    gate.touch()
+    workshop.wheel("untested", "1")
+    workshop.manifest({"untested": "latest"})
+    assert "in full" in workshop.bootstrap()["error"]
+    workshop.manifest({})
+    assert workshop.bootstrap().status == 0
+    workshop.manifest({"six": "latest"})
+    assert "in full" in workshop.bootstrap()["setback"]
+
+
 def build_of(workshop, name, module, padding=0, **options):
     """A package whose `module` gives the package's name as its version."""
     files = {f"{module}/__init__.py": f"__version__ = {name!r}", f"{module}/core.py": "#" * padding}

@@ -3,9 +3,11 @@
 import shutil
 import subprocess
 import sys
+import threading
 import venv
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL
 
@@ -34,8 +36,13 @@ def environment_with(resolved: list[str], plan: Plan) -> Environment | None:
     return next((each for each in ready if each.contents.read_bytes() in fitting), None)
 
 
-def build(resolved: list[str], installer: Installer, plan: Plan, report: Report, *, fresh: bool) -> Environment:
-    """Always in a new folder, which an installer left over from a killed editor cannot be writing to."""
+def build(
+    resolved: list[str], installer: Installer, plan: Plan, report: Report, *, fresh: bool, trusted: bool
+) -> Environment:
+    """Always in a new folder, which an installer left over from a killed editor cannot be writing to.
+
+    `fresh` downloads everything anew. `trusted` packages get only a short check, so that TensorFlow is imported once.
+    """
     environment = new_environment()
     if problem := path_problem(environment.site_packages):
         report.warning(problem)
@@ -47,8 +54,9 @@ def build(resolved: list[str], installer: Installer, plan: Plan, report: Report,
         installer.install(resolved, environment.python, options)
         had_clashes = installer.settle_clashes(resolved, environment.python, environment.site_packages, options)
         report.progress(0.8, "Loading the packages for the first time")
-        with _compiling_ahead(environment):
-            check_imports(environment.python, plan.profile, lambda: report.progress(0.9, "Still loading the packages"))
+        with _compiling_ahead(environment, goes_on=trusted):
+            on_quiet = partial(report.progress, 0.9, "Still loading the packages")
+            check_imports(environment.python, plan.profile, on_quiet, native_only=trusted)
         if replaced := environment_with(resolved, plan):
             replaced.contents.unlink()
         save_bytes(environment.contents, _contents(resolved, plan if had_clashes else None))
@@ -75,16 +83,22 @@ def remove_unused() -> None:
 
 
 @contextmanager
-def _compiling_ahead(environment: Environment) -> Iterator[None]:
-    """Half of TensorFlow's first import is compiling, which another core does before the import gets there."""
+def _compiling_ahead(environment: Environment, *, goes_on: bool) -> Iterator[None]:
+    """Over half of TensorFlow's first import is compiling, which another core does before the import gets there.
+
+    If that import is to be the script's, the compiler `goes_on` after this block, and ends by itself within seconds.
+    """
     folders = [environment.site_packages / each for each in _SLOWEST_TO_COMPILE]
     command: list[str | Path] = [sys.executable, "-I", "-S", "-m", "compileall", *folders]
     flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    with subprocess.Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, creationflags=flags) as compiler:
-        try:
-            yield
-        finally:
-            compiler.kill()
+    compiler = subprocess.Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, creationflags=flags)
+    with ExitStack() as stop:
+        stop.enter_context(compiler)
+        stop.callback(compiler.kill)
+        yield
+        if goes_on:
+            stop.pop_all()
+            threading.Thread(target=compiler.wait, name="tfue-compile", daemon=True).start()
 
 
 def _contents(resolved: list[str], chooser: Plan | None = None) -> bytes:

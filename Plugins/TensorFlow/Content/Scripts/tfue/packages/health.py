@@ -25,22 +25,28 @@ NO_CPP_RUNTIME = (
     "https://aka.ms/vs/17/release/vc_redist.x64.exe; on Linux install libstdc++6."
 )
 
+_NATIVE_TENSORFLOW = "tensorflow.python.pywrap_tensorflow"
 _TRY_IMPORTS = """
 import gc, importlib, importlib.util, os, sys
 gc.disable()
 print(*(f"searching {folder}" for folder in sys.path), sep="\\n")
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its threads would spin on the core that compiles ahead.
-for name in sys.argv[1:]:
+for module in sys.argv[1:]:
+    name = module.partition(".")[0]
     if name in ("numpy", "orjson") or importlib.util.find_spec(name):
         print("importing", name, flush=True)
-        importlib.import_module(name)
+        if module != name:  # Only that part: the package's __init__ does not run.
+            sys.modules[name] = importlib.util.module_from_spec(importlib.util.find_spec(name))
+        importlib.import_module(module)
 os._exit(0)
 """
 
 
-def check_imports(python: str | Path, profile: str, on_quiet: Callable[[], None] = lambda: None) -> None:
-    """Also leaves the bytecode behind that makes the first play start quickly."""
-    frameworks = ["torch", "keras"] if profile == "torch" else ["tensorflow"]
+def check_imports(
+    python: str | Path, profile: str, on_quiet: Callable[[], None] = lambda: None, *, native_only: bool = False
+) -> None:
+    """`native_only` stops once TensorFlow's libraries have loaded, which shows whether this machine can run them."""
+    frameworks = ["torch", "keras"] if profile == "torch" else [_NATIVE_TENSORFLOW if native_only else "tensorflow"]
     command = [python, "-I", "-X", "utf8", "-c", _TRY_IMPORTS, "numpy", "orjson", *frameworks]
     outcome = programs.run(command, variables_of(profile), on_quiet=on_quiet)
     if outcome.status:

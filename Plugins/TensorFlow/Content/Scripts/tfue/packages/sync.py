@@ -17,9 +17,10 @@ from tfue.packages.lock import LOCK, Lock, lock_file
 from tfue.packages.manifests import Drafts
 from tfue.packages.plan import Plan
 from tfue.packages.programs import without_passwords
-from tfue.packages.record import Record, checksum_of, record_file, stamps_of
+from tfue.packages.record import Record, checksum_of, last_working, record_file, stamps_of
 from tfue.packages.report import Report
 from tfue.packages.target import Target, this_machine
+from tfue.packages.tested import are_known_to_import
 
 
 class InstallError(TfueError):
@@ -72,7 +73,9 @@ def sync(
         checked = plan.with_hashes(resolved)
         environment = None if rebuild else environment_with(checked, plan)
         if not environment:
-            environment = build(checked, resolution.installer, plan, report, fresh=rebuild)
+            # An environment that works is replaced only by one that has passed the full check.
+            trusted = are_known_to_import(resolved, this_machine()) and not last_working(project)
+            environment = build(checked, resolution.installer, plan, report, fresh=rebuild, trusted=trusted)
             named = {each.name for each in plan.requirements}
             report.progress(1.0, f"Installed {', '.join(pin for pin in resolved if pin.partition('==')[0] in named)}")
     except TfueError as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 from tfue.packages.target import Target
 
 TESTED_VERSIONS = Path(__file__).with_name("tested-versions.txt")
+_IMPORTED_ON = "linux-x86_64"  # For other platforms, CI mostly only checks that the wheels exist and fit together.
 
 
 def known_good_versions(target: Target) -> dict[str, str]:
@@ -16,3 +17,8 @@ def known_good_versions(target: Target) -> dict[str, str]:
     facts = {("python_version", target.python), ("sys_platform", target.system)}
     lines = re.findall(r"^([\w-]+)==(\S+)(.*)", TESTED_VERSIONS.read_text("utf-8"), re.MULTILINE)
     return {name: version for name, version, marker in lines if facts >= set(re.findall(r"(\w+) == '(.*?)'", marker))}
+
+
+def are_known_to_import(resolved: list[str], target: Target) -> bool:
+    pins = set(map("==".join, known_good_versions(target).items()))
+    return target.platform == _IMPORTED_ON and pins.issuperset(resolved)
