@@ -1,0 +1,29 @@
+"""The README's first commands, on every Python."""
+
+import re
+
+import pytest
+
+import dev
+from tfue.packages.target import PYTHONS
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+
+TEST_TOOLS = ("hypothesis", "packaging", "psutil", "pytest", "pytest-timeout")
+
+
+def test_the_demo_reads_ten_digits_and_a_policy_learns_and_plays(user, version):
+    output = user.run(user.python, "dev.py", "demo")
+    assert re.findall(r'"prediction":(\d)', output) == list("0123456789")
+    assert "embedded in this process" in output
+
+    output = user.run(user.python, "dev.py", "policy")
+    assert float(re.search(r"agent: return (-?[\d.]+)", output)[1]) > 10
+    assert (user.clone / "runs/collector.gif").is_file()
+
+    tools = user.clone / ".venv" / dev.TOOLS.name
+    user.run(tools / "uv", "pip", "install", "--quiet", "-c", dev.TESTED_VERSIONS, *TEST_TOOLS)
+    # The rest of CI runs on the oldest Python, so what differs between Pythons is run again on the newest.
+    chosen = ["tests/placements", "tests/contract", "tests/packages"] if version == PYTHONS[-1] else []
+    headers = "tests/placements/test_choice.py::test_our_cpython_declarations_match_its_headers"
+    user.run(tools / "python", "-m", "pytest", "-q", "-m", "not slow", "-k", "not remote", *(chosen or [headers]))
