@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,21 @@ def test_a_fresh_project_gets_the_tested_version_unless_it_asks_for_another(work
     assert version_in(workshop.bootstrap()["python"], "numpy") == NUMPY
     workshop.manifest({"numpy": "98"})
     assert version_in(workshop.bootstrap()["python"], "numpy") == "99"
+
+
+def test_the_manuals_recipe_for_a_machine_with_no_network_gives_it_the_tested_version(workshop, monkeypatch):
+    for version in (NUMPY, "99"):
+        workshop.wheel("numpy", version)
+    workshop.wheel("uv", "1.0")
+
+    def run(*words):
+        return subprocess.check_output([sys.executable, "-m", *words], cwd=workshop.project)
+
+    write(workshop.project / "wanted.txt", run("tfue", "pip", "plan", "--resolved"))
+    run("pip", "download", "--no-deps", "-d", "Wheels", "-r", "wanted.txt", "uv")
+    monkeypatch.delenv("PIP_FIND_LINKS")
+    write(workshop.project / "Content/Scripts/requirements.txt", "--no-index\n--find-links ../../Wheels")
+    assert version_in(workshop.bootstrap()["python"], "numpy") == NUMPY
 
 
 def test_a_failed_import_names_the_untested_package_and_a_remedy_that_works(workshop, tfue):

@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--project", type=Path, help=where)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     plan = commands.add_parser("plan", help="print what the manifests ask for, one requirement a line")
+    plan.add_argument("--resolved", action="store_true", help="print every package that this needs, with its version")
     sync = commands.add_parser("sync", help="install what the manifests ask for")
     sync.add_argument("--upgrade", action="store_true", help="take the newest versions, not the locked or tested ones")
     sync.add_argument("--rebuild", action="store_true", help="download and install everything anew")
@@ -51,7 +52,7 @@ def run(options: argparse.Namespace) -> int:
         print(f"The packages are up to date: {record.environment.python}")
         return 0
     # These take longer to import than the above takes to run.
-    from tfue.packages.commands import Packages
+    from tfue.packages.commands import Packages, resolved_lines
     from tfue.packages.plan import Plan
 
     packages = Packages(project, Report())
@@ -59,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
     earlier_handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         if options.command == "plan":
-            print("\n".join(Plan(project).lines()))
+            print("\n".join(resolved_lines(project) if options.resolved else Plan(project).lines()))
         elif options.command == "sync":
             packages.sync(upgrade=options.upgrade, rebuild=options.rebuild)
         elif options.command == "profile":

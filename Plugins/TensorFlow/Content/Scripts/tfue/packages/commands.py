@@ -15,9 +15,10 @@ from tfue.packages.interpreter import installed_versions
 from tfue.packages.launch import prepare
 from tfue.packages.manifests import Manifest
 from tfue.packages.plan import Plan
-from tfue.packages.report import Report
+from tfue.packages.report import AsideReport, Report
 from tfue.packages.requirement import Requirement, from_line
-from tfue.packages.sync import installing, sync
+from tfue.packages.sync import Resolution, installing, sync
+from tfue.packages.target import this_machine
 from tfue.packages.variables import expanded
 
 # They change nothing here: an environment is always the user's own, and always installed whole.
@@ -142,6 +143,12 @@ def _named(options: argparse.Namespace, parser: _Parser) -> tuple[list[Requireme
     return wanted + [each for file in files for each in file.requirements], [
         each for file in files for each in file.index
     ]
+
+
+def resolved_lines(project: Path) -> list[str]:
+    """What a sync would install. It changes nothing in the project."""
+    with installing(AsideReport()):
+        return Resolution(project, AsideReport(), this_machine()).resolve()
 
 
 def versions_in(folders: list[str]) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Where the installer's news goes."""
 
+import sys
+
 
 class Report:
     """Prints for a terminal. The bootstrap and upypip send the same news elsewhere."""
@@ -16,6 +18,13 @@ class Report:
     def setback(self, text: str) -> None:
         """An install has failed, and the work goes on without it."""
         self.warning(text)
+
+
+class AsideReport(Report):
+    """Leaves standard output to a command's result."""
+
+    def log(self, text: str) -> None:
+        print(text, file=sys.stderr, flush=True)
 
 
 class CoreReport(Report):
