@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.packages.workshop import version_in
+from tests.packages.workshop import version_in, write
 from tfue.packages.environments import Environment
 from tfue.packages.interpreter import installed_versions
 from tfue.packages.target import this_machine

@@ -1,6 +1,7 @@
 """The tested versions cover all that the project asks for, on every Python and platform that it promises."""
 
 import re
+import sys
 import tomllib
 
 import pytest
@@ -48,6 +49,18 @@ def test_a_version_gets_only_the_markers_that_it_needs():
     assert (len(by_system), by_system[-1]) == (3, "a==1 ; sys_platform == 'win32'")
     lone = constraint_lines("a", dict.fromkeys(TARGETS, "1") | {TARGETS[0]: "2"})
     assert "a==2 ; python_version == '3.11' and sys_platform == 'linux'" in lone
+
+
+def test_versions_that_fail_their_tests_are_taken_back(tmp_path, monkeypatch):
+    file = tmp_path / "versions.txt"
+    file.write_text("a==1")
+    monkeypatch.setattr(dev, "TESTED_VERSIONS", file)
+    monkeypatch.setattr(dev, "BUILD", tmp_path)
+    monkeypatch.setattr(dev, "run", lambda *_: file.write_text("a==2"))
+    monkeypatch.setattr(dev, "test", sys.exit)
+    with pytest.raises(SystemExit):
+        dev.versions([])
+    assert (file.read_text(), (tmp_path / "failed-versions.txt").read_text()) == ("a==1", "a==2")
 
 
 @pytest.mark.slow
