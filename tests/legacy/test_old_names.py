@@ -81,8 +81,9 @@ def test_an_optimizer_gives_its_updates_for_arguments_in_the_first_order(game):
         "from keras import backend as K\nfrom keras.optimizers import SGD",
         """
         def onJsonInput(self, _):
-            weight = K.variable(1.0)
-            K.function([], [], updates=SGD(lr=0.25).get_updates([weight], [], K.square(weight)))([])
+            weight, batch = K.variable(1.0), K.placeholder((None, 1))
+            updates = SGD(lr=0.25).get_updates([weight], [], K.sum(weight * batch))
+            assert K.function([batch], [], updates=updates)([[np.ones(1), np.ones(1)]]) == []
             return K.get_value(weight)
         """,
     )

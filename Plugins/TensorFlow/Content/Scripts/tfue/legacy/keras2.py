@@ -72,12 +72,24 @@ def _predict_proba(model: Any, x: Any, batch_size: int = 32, verbose: int = 0) -
     return model.predict(x, batch_size=batch_size, verbose=verbose)
 
 
-def function(inputs: Any, outputs: Any, *arguments: Any, **options: Any) -> Any:
-    """One that only updates weights once needed no outputs."""
-    if tf.nest.flatten(outputs):
-        return backend.function(inputs, outputs, *arguments, **options)
-    run = backend.function(inputs, [tf.constant(0)], *arguments, **options)
-    return lambda values: run(values)[:0]
+class Function:
+    """`K.function`. One that only updates weights once needed no outputs, and a batch could be a list of its rows."""
+
+    def __init__(self, inputs: Any, outputs: Any, *arguments: Any, **options: Any) -> None:
+        self._has_outputs = bool(tf.nest.flatten(outputs))
+        self._takes_flat_list = isinstance(inputs, list | tuple) and not any(map(tf.nest.is_nested, inputs))
+        self._real = backend.function(inputs, outputs if self._has_outputs else [tf.constant(0)], *arguments, **options)
+
+    def __call__(self, inputs: Any) -> Any:
+        if self._takes_flat_list and isinstance(inputs, list | tuple):
+            inputs = [np.asarray(each) if isinstance(each, list | tuple) else each for each in inputs]
+        outputs = self._real(inputs)
+        return outputs if self._has_outputs else []
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._real, name)
 
 
 def _with_first_order_of_arguments(get_updates: Callable[..., Any]) -> Callable[..., Any]:

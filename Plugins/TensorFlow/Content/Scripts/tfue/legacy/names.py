@@ -82,7 +82,7 @@ def meanings(*, in_graph: bool) -> dict[str, Any]:
         "v2": tf,
         "keras": keras_v1 if in_graph else keras_v2,
         "keras.backend.clear_session": keras2.clear_session,
-        "keras.backend.function": keras2.function,
+        "keras.backend.function": keras2.Function,
         "keras.backend.get_session": keras_v1.backend.get_session,
         "keras.backend.set_session": keras2.set_session,
         **{f"keras.optimizers.{name}": keras2.optimizer(name, in_graph=in_graph) for name in keras2.OPTIMIZERS},

@@ -134,8 +134,8 @@ def with_old_names(usual_import: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _as_it_was(value: Any) -> Any:
-    is_changed = type(value) is ModuleType and (value.__name__ in REMOVED or value.__name__ in ADAPTERS)
-    return _old_module(value.__name__) if is_changed and sys.modules.get(value.__name__) is value else value
+    name = value.__name__ if type(value) is ModuleType else ""
+    return _old_module(name) if (name in REMOVED or name in ADAPTERS) and sys.modules.get(name) is value else value
 
 
 @functools.cache
