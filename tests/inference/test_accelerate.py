@@ -1,11 +1,13 @@
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import tfue
+from tests.inference.settling import settle
 from tfue.errors import TfueError
 
 
@@ -101,14 +103,145 @@ def test_it_follows_every_way_that_keras_changes_weights(keras, tmp_path):
     assert_same(fast, keras.models.load_model(tmp_path / "whole.keras"), x)
 
 
-def test_a_custom_loop_calls_refresh(keras):
-    model, x = mlp(keras), rows(2, 3)
-    fast = tfue.accelerate(model)
-    before = fast(x)
-    model.weights[-1].assign_add([1.0, 1.0])
-    np.testing.assert_array_equal(fast(x), before)
+def subclassed(keras, call, **attributes):
+    model = type("Custom", (keras.Model,), {"call": call})()
+    for name, value in attributes.items():
+        setattr(model, name, value)
+    return model
+
+
+def test_it_follows_a_loop_of_the_users_own(keras):
+    import tensorflow as tf
+
+    embedding = keras.layers.Embedding(2000, 3)  # Large enough to be compared by its address.
+    model, x = keras.Sequential([keras.Input((2,), dtype="int32"), embedding, keras.layers.Dense(1)]), np.eye(2)
+    fast, optimizer = tfue.accelerate(model), keras.optimizers.SGD(0.1)
+    optimizer.build(model.weights)
+    table, bias = embedding.embeddings.value, model.weights[-1]
+
+    def step():
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum(model(x))
+        optimizer.apply(tape.gradient(loss, model.weights), model.weights)
+
+    for change in (
+        lambda: table.assign_add(tf.ones_like(table)),
+        tf.function(lambda: table.assign_add(tf.ones_like(table)), jit_compile=True),
+        lambda: table[0].assign([1.0, 2.0, 3.0]),
+        lambda: table.scatter_add(tf.IndexedSlices(tf.ones((1, 3)), [1])),
+        tf.function(lambda: bias.assign_add([100.0])),
+        step,
+        tf.function(step),
+        lambda: ThreadPoolExecutor(1).submit(bias.assign, [5.0]).result(),
+    ):
+        before = settle(fast, x)
+        change()
+        after = fast(x)
+        assert not np.allclose(after, before)
+        np.testing.assert_allclose(after, model(x), rtol=1e-4)
+
+
+def test_it_follows_attributes_bare_variables_and_new_layers(keras):
+    import tensorflow as tf
+
+    shift, unseen = tf.Variable(0.0), [1.0]
+    model = subclassed(keras, lambda self, x: x * self.scale * unseen[0] + shift)
+    type(model).scale = 1.0
+    fast, x = tfue.accelerate(model), rows(2, 3)
+    for change in (lambda: shift.assign(1), lambda: setattr(model, "scale", 2.0)):
+        settle(fast, x)
+        change()
+        assert_same(fast, model, x)
+    settle(fast, x)
+    unseen[0] = 3.0
     fast.refresh()
-    np.testing.assert_allclose(fast(x), before + 1, atol=1e-5)
+    np.testing.assert_allclose(settle(fast, x), x * 6 + 1, atol=1e-5)
+
+    model = mlp(keras)
+    fast = tfue.accelerate(model)
+    settle(fast, x)
+    model.layers[-1].enable_lora(1)
+    model.layers[-1].lora_kernel_b.assign(np.ones((1, 2)))
+    assert_same(fast, model, x)
+    settle(fast, x)
+    model.add(keras.layers.Softmax())
+    assert_same(fast, model, x)
+
+
+def test_it_answers_and_exports_while_another_thread_trains(keras, tmp_path):
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
+    bias, x, done = model.weights[-1], np.zeros((1, 1), np.float32), threading.Event()
+
+    def train():
+        while not done.wait(0.001):
+            bias.assign_add([1.0])
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(train)
+        try:
+            fast = tfue.accelerate(model)
+            tfue.export_onnx(model, tmp_path / "model.onnx")
+            for _ in range(300):
+                assert bias.numpy() <= fast(x) <= bias.numpy()
+        finally:
+            done.set()
+    assert settle(fast, x) == bias.numpy()
+
+
+def test_a_trace_that_is_wrong_for_open_lengths_is_not_used(keras, tmp_path):
+    import onnxruntime
+
+    each = keras.layers.TimeDistributed(keras.layers.Dense(1, kernel_initializer="ones"))
+    model = keras.Sequential([keras.Input((None, 1)), each])
+    fast, x = tfue.accelerate(model), rows(2, 5, 1)
+    for steps in (x, x[:1, :2]):
+        np.testing.assert_allclose(settle(fast, steps), steps)
+    session = onnxruntime.InferenceSession(tfue.export_onnx(model, tmp_path / "five.onnx", x))
+    np.testing.assert_allclose(session.run(None, {"input": x})[0], x)
+
+
+def test_no_input_is_narrowed(keras):
+    dense = keras.layers.Dense(1, kernel_initializer="ones")
+    total = tfue.accelerate(subclassed(keras, lambda self, x: self.dense(x), dense=dense))
+    assert settle(total, np.array([[0, 0, 1]])) == 1
+    assert settle(total, np.array([[0.5, 0.25, 0.75]])) == 1.5
+
+    successor = tfue.accelerate(subclassed(keras, lambda _, x: x + 1))
+    assert settle(successor, np.array([[255]], np.int16)) == 256
+    assert settle(successor, [[0.5]]) == 1.5
+    assert settle(successor, [[2**40]]).item() == 2**40 + 1
+
+    declared = tfue.accelerate(keras.Sequential([keras.Input((1,), dtype="uint8"), keras.layers.Identity()]))
+    assert declared([[255.0]]) == 255
+    for value in (0.5, 256, -1, np.nan):
+        with pytest.raises(TfueError, match="uint8 cannot hold"):
+            declared(np.array([[value]]))
+
+
+def test_the_operations_that_we_translate_agree_with_keras(keras):
+    ops = keras.ops
+
+    def call(self, x):
+        whole = ops.cast(x, "int32")
+        signs = [ops.argmax(x, 1), ops.argmin(x * 0, 1), ops.signbit(x), ops.one_hot(whole, 3), self.bins(x)]
+        divisions = [whole // 3, whole // -3, whole % 3, x % -3, x // 2]
+        return [*signs, *divisions, ops.log1p(ops.abs(x)), ops.expm1(-ops.abs(x))]
+
+    model = subclassed(keras, call, bins=keras.layers.Discretization([-1.0, 0.0, 1.0]))
+    fast = tfue.accelerate(model)
+    for x in (rows(9, 4) * 20, rows(9, 4) * 1e-6, np.round(rows(9, 4))):
+        for ours, theirs in zip(settle(fast, x), model(x), strict=True):
+            assert ours.dtype == theirs.numpy().dtype
+            np.testing.assert_allclose(ours, theirs, rtol=1e-4)
+
+
+def test_an_input_for_which_the_graph_is_wrong_is_answered_by_the_model(keras):
+    import tensorflow as tf
+
+    model = subclassed(keras, lambda _, x: x if tf.executing_eagerly() else tf.minimum(x, 1e6))
+    fast = tfue.accelerate(model, rows(1, 1))
+    with pytest.warns(RuntimeWarning, match="by itself"):
+        assert [fast(np.float32([[1e7]])).item() for _ in range(5)] == [1e7] * 5
 
 
 def test_a_subclassed_model_is_converted_at_its_first_call(keras, tmp_path):
@@ -150,7 +283,8 @@ def test_what_cannot_be_converted_is_refused_with_its_cause(keras):
 
     for layer, cause in [
         (keras.layers.Lambda(tf.math.lgamma), "no equivalent of the TensorFlow operations Lgamma"),
-        (keras.layers.Lambda(lambda x: x + tf.random.uniform(tf.shape(x))), "comes out differently"),
+        (keras.layers.Lambda(lambda x: x + tf.random.uniform(tf.shape(x)) * 1e-9), "random at inference"),
+        (keras.layers.Lambda(lambda x: x if tf.executing_eagerly() else tf.abs(x)), "comes out differently"),
         (keras.layers.GRU(2, stateful=True), "stateful RNN"),
         (Counter(), "changes its own weights"),
     ]:

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -10,10 +12,11 @@ def examples(page):
     return re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_example_of_accelerate_predicts_and_exports(tmp_path, monkeypatch):
+@pytest.mark.parametrize("index", [0, pytest.param(1, marks=pytest.mark.unsanitized)])
+def test_the_examples_of_accelerate_predict_and_export(tmp_path, monkeypatch, index):
     monkeypatch.chdir(tmp_path)
     names = {}
-    exec(examples("accelerate.md")[0], names)
+    exec(examples("accelerate.md")[index], names)
     assert names["scores"].shape == (1, 2)
     assert (tmp_path / "models" / "scores.onnx").is_file()
 

@@ -1,24 +1,28 @@
-"""A Keras model's predictions at ONNX Runtime's speed."""
+"""A model's predictions at ONNX Runtime's speed."""
 
-import functools
 import threading
-import weakref
-from collections.abc import Callable
+import time
+import warnings
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
-from tfue.errors import TfueError
-from tfue.inference.conversion import Conversion, convert, open_session, require_keras_model
-from tfue.inference.signature import declared_inputs
+import numpy as np
 
-_METHODS_THAT_CHANGE_WEIGHTS = ("fit", "train_on_batch", "set_weights", "load_weights", "adapt")
+from tfue.inference import probes
+from tfue.inference.conversion import EXAMPLE_ROWS, Converter, UndecidedError, naming_failures
+from tfue.inference.models import adapt
+from tfue.inference.sessions import Sessions
+from tfue.inference.signature import Arrays, Spec, packer
 
-_followers: "weakref.WeakSet[AcceleratedModel]" = weakref.WeakSet()
-_watched_classes: set[type] = set()
-_watch_lock = threading.Lock()
+FIRST_CALLS_CHECKED = 3
+MOST_CONVERSIONS = 8
+_MOST_ROUTES = 4096
 
 
 def accelerate(model: Any, example: Any | None = None, *, threads: int = 1) -> "AcceleratedModel":
-    """A callable that gives the outputs of the Keras `model` for a batch of inputs, as numpy arrays.
+    """A callable that gives the outputs of a Keras model or torch.nn.Module for a batch of inputs, as numpy arrays.
 
     The model is converted and checked now, on `example` if that batch is given. A model that does not declare
     its inputs waits for an example or its first call. `threads` is how many cores one call may use; 0 is all.
@@ -26,78 +30,230 @@ def accelerate(model: Any, example: Any | None = None, *, threads: int = 1) -> "
     return AcceleratedModel(model, example, threads)
 
 
+@dataclass(frozen=True)
+class _Route:
+    """How inputs of one shape and type are answered, once one such input has been checked."""
+
+    sessions: Sessions | None  # None if only the model itself answers them rightly
+    dtypes: list[Any]
+    pack: Callable[[Sequence[Any]], Any]
+
+
 class AcceleratedModel:
-    """Holds a copy of a model's weights, which it renews once Keras has changed them. Any thread may call it."""
+    """Answers as the model does now, however its weights have changed. Any thread may call it."""
 
     def __init__(self, model: Any, example: Any | None, threads: int) -> None:
-        require_keras_model(model)
         self.model = model
+        self._model = adapt(model)
         self._threads = threads
-        self._lock = threading.RLock()  # building a model may set its weights
-        self._conversion: Conversion | None = None
-        self._predict: Callable[[Any], Any] | None = None  # None while the copy is out of date
-        _follow(self)
-        if example is not None or declared_inputs(model) is not None:
-            self._renew(example)
+        self._lock = threading.RLock()
+        self._converter: Converter | None = None
+        self._sessions: list[Sessions] = []
+        self._tried: list[list[Spec]] = []
+        self._routes: dict[Hashable, _Route] = {}
+        self._shortcuts: dict[Hashable, Callable[[Arrays], Any]] = {}  # routes that need no lock, check or new weights
+        self._checks_left = FIRST_CALLS_CHECKED
+        self._weight_changes = 0
+        self._has_converted = False
+        self._seconds_to_convert = 0.0
+        self._seconds_until_converting = 0.0
+        if example is not None or self._model.declared_inputs() is not None:
+            with naming_failures(self._model):
+                converter = self._start(example)
+                with suppress(UndecidedError):
+                    self._convert(converter, converter.example_arrays(example))
+                self._keep_what_calls_set()
 
     def __call__(self, inputs: Any) -> Any:
-        return (self._predict or self._renew(inputs))(inputs)
+        # In this order: whoever takes in a change has emptied the shortcuts first.
+        converter = self._converter
+        if converter and not (converter.weights.may_have_changed() or self._attributes.have_changed()):
+            if type(inputs) is np.ndarray and (shortcut := self._shortcuts.get((inputs.shape, inputs.dtype))):
+                arrays = [inputs]
+            else:
+                arrays, key = self._read(converter, inputs)
+                shortcut = self._shortcuts.get(key)
+            if shortcut:
+                try:
+                    return shortcut(arrays)
+                except Exception:  # ONNX Runtime's errors share no narrower class. The model itself decides below.
+                    pass
+        with self._lock, naming_failures(self._model):
+            return self._answer(inputs)
 
     def refresh(self) -> None:
-        """Makes the next call use the model's weights as they are then. A custom training loop calls this."""
+        """Checks the next calls against the model again, and converts it anew if they differ."""
         with self._lock:
-            self._predict = None
+            self._shortcuts = {}
+            self._routes.clear()
 
-    def _renew(self, example: Any | None) -> Callable[[Any], Any]:
-        with self._lock:
-            if not self._conversion or self._conversion.trace.is_outdated():
-                self._conversion = convert(self.model, example)
-            self._predict = self._predict or _predictor(self._conversion, self._threads)
-            return self._predict
+    def _start(self, example: Any | None) -> Converter:
+        converter = Converter(self._model, example)
+        self._attributes = self._model.watch_attributes()
+        self._converter = converter
+        return converter
 
+    def _read(self, converter: Converter, inputs: Any) -> tuple[Arrays, Hashable]:
+        """The arrays, and what makes two inputs alike. A lone array has the key that __call__ looks for first."""
+        arrays = converter.inputs.read(inputs)
+        if len(arrays) == 1 and (converter.inputs.specs or type(inputs) is np.ndarray):
+            return arrays, (arrays[0].shape, arrays[0].dtype)
+        are_lists = () if converter.inputs.specs else converter.inputs.are_lists(inputs)
+        return arrays, (are_lists, *[(array.shape, array.dtype) for array in arrays])
 
-def _predictor(conversion: Conversion, threads: int) -> Callable[[Any], Any]:
-    run = open_session(conversion.contents(conversion.trace.current_weights()), threads).run
-    inputs, outputs = conversion.trace.inputs, conversion.trace.outputs
+    def _answer(self, inputs: Any) -> Any:
+        known = self._converter if self._has_converted else None  # A call that failed says nothing of the inputs.
+        converter = self._take_in_changes(known, inputs) if known else self._start(inputs)
+        arrays, key = self._read(converter, inputs)
+        route = self._routes.get(key)
+        if route and route.sessions and not self._checks_left:
+            try:
+                results = route.sessions.run(_feed(converter, arrays, route.dtypes))
+            except Exception:
+                return self._ask_model(converter, inputs)[1]
+            if route.sessions.settled:
+                self._shortcuts[key] = _shortcut(converter, route, route.sessions, arrays)
+            return route.pack(results)
 
-    def predict(given: Any) -> Any:
-        feed = inputs.feed(given)
+        start = time.perf_counter()
+        arrays, expected = self._ask_model(converter, inputs)
+        self._seconds_until_converting -= time.perf_counter() - start
+        if self._seconds_until_converting > 0 or (route and not route.sessions):
+            return expected
+        return self._check(converter, key, arrays, expected)
+
+    def _check(self, converter: Converter, key: Hashable, arrays: Arrays, expected: Any) -> Any:
+        """Finds the route for inputs like these, and answers by it."""
+        if len(self._routes) >= _MOST_ROUTES:
+            self.refresh()
+        start = time.perf_counter()
         try:
-            return outputs.pack(run(outputs.names, feed))
-        except Exception as error:  # ONNX Runtime's errors share no narrower class
-            shapes = ", ".join(str(array.shape) for array in feed.values())
-            raise TfueError(f"The model takes {inputs}, and failed on {shapes}: {error}") from None
-
-    return predict
-
-
-def _follow(follower: AcceleratedModel) -> None:
-    """Watches Keras's classes, not the one model: its layers may be set alone, or trained in another model."""
-    with _watch_lock:
-        _followers.add(follower)
-        classes = {each for layer in follower.model._flatten_layers() for each in type(layer).__mro__}
-        for owner in classes - _watched_classes:
-            if owner.__module__.startswith(("keras.", "tf_keras.")):
-                _watched_classes.add(owner)
-                for name in vars(owner).keys() & _METHODS_THAT_CHANGE_WEIGHTS:
-                    setattr(owner, name, _then_refresh(vars(owner)[name]))
-
-
-def _then_refresh(method: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(method)
-    def watched(layer: Any, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return method(layer, *args, **kwargs)
+            sessions = self._sessions_that_agree(converter, arrays, expected)
+        except UndecidedError:
+            self._seconds_until_converting = time.perf_counter() - start
+            return expected
         finally:
-            with _watch_lock:
-                followers = list(_followers)
-            changed = _weight_ids(layer)
-            for follower in followers:
-                if changed & _weight_ids(follower.model):
-                    follower.refresh()
+            self._keep_what_calls_set()
+        route = self._routes[key] = _Route(sessions, [array.dtype for array in arrays], packer(expected))
+        self._checks_left = max(self._checks_left - 1, 0)
+        return route.pack(sessions.run(_feed(converter, arrays, route.dtypes))) if sessions else expected
 
-    return watched
+    def _ask_model(self, converter: Converter, inputs: Any) -> tuple[Arrays, Any]:
+        try:
+            return converter.answer(inputs)
+        finally:
+            self._keep_what_calls_set()
+
+    def _keep_what_calls_set(self) -> None:
+        """A model may set attributes when it is called, such as its last attention. That outdates nothing."""
+        if self._attributes.have_changed():
+            self._attributes = self._model.watch_attributes()
+
+    def _take_in_changes(self, converter: Converter, inputs: Any) -> Converter:
+        shortcuts, self._shortcuts = self._shortcuts, {}
+        if self._attributes.have_changed():
+            self._drop_conversions()
+            return self._start(inputs)
+        changed = converter.weights.update()
+        if not changed:
+            self._shortcuts = shortcuts
+        elif not self._sessions or any(changed & each.conversion.graph.constants for each in self._sessions):
+            self._drop_conversions()
+        else:
+            for sessions in self._sessions:
+                sessions.note_new_weights()
+            self._weight_changes += 1
+            if self._weight_changes.bit_count() == 1:  # The first weights may have hidden a fault, as zeros do.
+                self._checks_left = max(self._checks_left, 1)
+        return converter
+
+    def _drop_conversions(self) -> None:
+        """The model answers by itself for as long as a conversion takes, in case it is about to change again."""
+        self.refresh()
+        self._sessions, self._tried = [], []
+        self._seconds_until_converting = self._seconds_to_convert
+
+    def _sessions_that_agree(self, converter: Converter, arrays: Arrays, expected: Any) -> Sessions | None:
+        def agrees(sessions: Sessions) -> bool:
+            try:
+                results = sessions.run(dict(zip(converter.inputs.names, arrays, strict=True)))
+                return converter.first_difference(arrays, results, expected) is None
+            except Exception:
+                return False
+
+        for sessions in [each for each in self._sessions if each.conversion.accepts(arrays)]:
+            if agrees(sessions):
+                return sessions
+            if converter.weights.have_changed():
+                raise UndecidedError
+            # It is wrong here, so it is trusted nowhere. Its shapes may do again, if the model has changed unseen.
+            self.refresh()
+            self._sessions.remove(sessions)
+            self._tried.remove(sessions.conversion.specs)
+        try:
+            sessions = self._convert(converter, arrays)
+        except Exception as error:
+            if not self._has_converted or isinstance(error, UndecidedError):
+                raise
+            cause = str(error)
+        else:
+            if agrees(sessions):
+                return sessions
+            cause = "It comes out differently on ONNX Runtime."
+        message = f"The model {self._model.name} answers some inputs by itself, which is slower. {cause}"
+        warnings.warn(message, RuntimeWarning, stacklevel=5)
+        return None
+
+    def _convert(self, converter: Converter, arrays: Arrays) -> Sessions:
+        """For the widest range of shapes that converts rightly."""
+        declared, any_batch, exact = converter.specs_to_try(arrays)
+        widened = [_widened(sessions.conversion.specs, any_batch) for sessions in self._sessions[-1:]]
+        errors: list[Exception] = []
+        for specs in (*widened, declared, any_batch, exact):
+            if specs in self._tried and self._has_converted:
+                continue
+            if len(self._sessions) >= MOST_CONVERSIONS or len(self._tried) >= 4 * MOST_CONVERSIONS:
+                raise RuntimeError("It needs a conversion for each shape of input, and has met too many. Pad them.")
+            if errors and specs == self._tried[-1]:
+                continue
+            self._tried.append(specs)
+            start = time.perf_counter()
+            few = arrays if specs is exact else probes.few_rows(arrays, EXAMPLE_ROWS)
+            try:
+                sessions = Sessions(converter.convert(specs, few), converter.weights, self._threads)
+            except UndecidedError:
+                self._tried.pop()
+                raise
+            except Exception as error:
+                errors.append(error)
+                continue
+            self._seconds_to_convert = time.perf_counter() - start
+            self._sessions.append(sessions)
+            self._has_converted = True
+            return sessions
+        if not self._has_converted:
+            self._tried.clear()
+        raise errors[-1] if errors else RuntimeError("No conversion is right for their shape.")
 
 
-def _weight_ids(layer: Any) -> set[int]:
-    return set(map(id, layer.weights)) if layer.built else set()
+def _widened(old: list[Spec], new: list[Spec]) -> list[Spec]:
+    """With each dimension open in which the two differ."""
+    return [
+        Spec(tuple(size if size == other else None for size, other in zip(a.shape, b.shape, strict=True)), b.dtype)
+        if len(a.shape) == len(b.shape)
+        else b
+        for a, b in zip(old, new, strict=True)
+    ]
+
+
+def _feed(converter: Converter, arrays: Arrays, dtypes: list[Any]) -> dict[str, Any]:
+    return dict(zip(converter.inputs.names, map(np.asarray, arrays, dtypes), strict=True))
+
+
+def _shortcut(converter: Converter, route: _Route, sessions: Sessions, arrays: Arrays) -> Callable[[Arrays], Any]:
+    run, names, pack, dtypes = sessions.settled, sessions.conversion.output_names, route.pack, route.dtypes
+    assert run
+    if [array.dtype for array in arrays] == dtypes[:1]:
+        (name,) = converter.inputs.names
+        return lambda given: pack(run(names, {name: given[0]}))
+    return lambda given: pack(run(names, _feed(converter, given, dtypes)))

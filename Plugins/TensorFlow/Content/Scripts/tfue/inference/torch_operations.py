@@ -1,0 +1,61 @@
+"""Spells the PyTorch operations that its exporter lacks or gets wrong with others, while a model is traced."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+
+class ExportableOperations(torch.overrides.TorchFunctionMode):
+    """Under any such mode, the transformer layers also leave their fused path, which ONNX lacks."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function == torch.Tensor.data.__get__:  # The tracer would take it for a constant.
+            return args[0].detach()
+        return _REWRITES.get(getattr(function, "__name__", ""), function)(*args, **(kwargs or {}))
+
+
+def _floor_divide(x: Any, y: Any) -> Any:
+    return torch.div(x, y, rounding_mode="floor")  # The exporter's // rounds toward zero.
+
+
+def _sort(input: Any, dim: int = -1, descending: bool = False, stable: bool = False) -> Any:
+    return torch.sort(input, dim=dim, descending=descending)  # ONNX's is always stable.
+
+
+def _take_along_dim(input: Any, indices: Any, dim: int | None = None) -> Any:
+    if dim is None:
+        return input.reshape(-1)[indices.reshape(-1)]
+    values, wanted = input.transpose(dim, -1), indices.transpose(dim, -1)
+    rows = torch.zeros_like(values[..., :1], dtype=indices.dtype) + torch.zeros_like(wanted[..., :1])
+    return torch.gather(values + rows.to(values.dtype), -1, wanted + rows).transpose(dim, -1)  # It does not broadcast.
+
+
+def _layer_norm(input: Any, normalized_shape: Any, *args: Any, **kwargs: Any) -> Any:
+    """Keras takes the shape from its input, and the exporter needs a constant."""
+    return torch.nn.functional.layer_norm(input, [int(size) for size in normalized_shape], *args, **kwargs)
+
+
+def _rms_norm(input: Any, normalized_shape: Any, weight: Any = None, eps: float | None = None) -> Any:
+    mean_square = input.square().mean(list(range(-len(normalized_shape), 0)), keepdim=True)
+    result = input * torch.rsqrt(mean_square + (torch.finfo(input.dtype).eps if eps is None else eps))
+    return result if weight is None else result * weight
+
+
+def _expm1(input: Any) -> Any:
+    series = input * (1 + input * (0.5 + input / 6))  # exp(x) - 1 alone loses a small x.
+    return torch.where(input.abs() < torch.finfo(input.dtype).eps ** 0.25, series, input.exp() - 1)
+
+
+_REWRITES: dict[str, Callable[..., Any]] = {
+    "__floordiv__": _floor_divide,
+    "argsort": lambda *args, **kwargs: _sort(*args, **kwargs).indices,
+    "contiguous": lambda tensor, **_: tensor.contiguous(),  # The exporter knows no layout but the default.
+    "expm1": _expm1,
+    "floor_divide": _floor_divide,
+    "layer_norm": _layer_norm,
+    "rms_norm": _rms_norm,
+    "sort": _sort,
+    "take_along_dim": _take_along_dim,
+    "vdot": lambda x, y: (x * y).sum(),  # in spectral normalisation
+}
