@@ -27,7 +27,8 @@ READS_SETTINGS = """
         logging.config.dictConfig({"version": 1})
         logging.basicConfig(filename="first.log", level=logging.DEBUG)
         logging.disable(logging.INFO)
-        own.addHandler(logging.StreamHandler())
+        own.removeHandler(handler := logging.StreamHandler())
+        own.addHandler(handler)
         own.addFilter(lambda record: False)
         own.setLevel("ERROR")
         own.propagate = False

@@ -35,8 +35,8 @@ _exit_handlers: list[tuple[object, Undo]] = []  # each as it was registered, and
 
 
 def follow_settings() -> None:
-    _follow(logging.Logger, "addHandler", _handler_added)
-    _follow(logging.Logger, "removeHandler", lambda logger, hdlr: ((logger, hdlr), partial(logger.addHandler, hdlr)))
+    for name in ("addHandler", "removeHandler"):
+        _follow(logging.Logger, name, _handler_changed)
     _follow(logging.Logger, "setLevel", lambda logger, level: (logger, partial(logger.setLevel, logger.level)))
     _follow(
         logging.Logger, "addFilter", lambda logger, filter: ((logger, id(filter)), partial(logger.removeFilter, filter))
@@ -105,14 +105,14 @@ def _follow(owner: type, name: str, describe: Callable[..., Change]) -> None:
     setattr(owner, name, followed)
 
 
-def _handler_added(logger: logging.Logger, hdlr: logging.Handler) -> Change:
+def _handler_changed(logger: logging.Logger, hdlr: logging.Handler) -> Change:
     def remove() -> None:
         if hdlr in logger.handlers:
             logger.removeHandler(hdlr)
             logger.propagate = logger.propagate or not logger.handlers
             hdlr.close()
 
-    return (logger, hdlr), remove
+    return (logger, hdlr), partial(logger.addHandler, hdlr) if hdlr in logger.handlers else remove
 
 
 def _restore_root_logger(handlers: list[logging.Handler], level: int) -> None:
