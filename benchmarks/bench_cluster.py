@@ -13,9 +13,9 @@ import dev
 from benchmarks.figures import Figure, interleaved
 from benchmarks.local_ray import local_ray
 from tfue.rl import connect
+from tfue.training.collector import Collector, rollout_models
 from tfue.training.config import Cluster, load_config
-from tfue.training.graph import acting_model
-from tfue.training.rollouts import Collector, Rollout
+from tfue.training.rollouts import Rollout
 from tfue.training.tfppo.learner import TfPpo
 
 
@@ -35,18 +35,18 @@ def measure_world(world: str, address: str) -> Iterator[Figure]:
     with ExitStack() as cleanup:
         here = Collector(cleanup.enter_context(connect(world, config.num_envs)), config.policies)
         there = cleanup.enter_context(RaySource(config, Cluster(address)))
-        [(role, student)] = TfPpo(config, here, np.random.default_rng(0)).students.items()
-        models, length = {role: acting_model(student.policy())}, config.parameters["n_steps"]
-        harvest = here.collect(models, length, {}, 0)
-        rollout = Rollout.joined(harvest.rollouts[role])
+        [(name, model)] = TfPpo(config, here, np.random.default_rng(0), {}).models.items()
+        models, length = rollout_models(here.mapping, {name: model.policy()}), config.parameters["n_steps"]
+        experience = here.collect(models, length, {}, 0)
+        rollout = Rollout.joined(experience.rollouts[name])
         local, remote, update = interleaved(
             timed(lambda: here.collect(models, length, {}, 0)),
             timed(lambda: there.collect(models, length, {}, 0)),
-            timed(lambda: student.learn(rollout)),
+            timed(lambda: model.learn(rollout, 1e-3)),
         )
     steps = rollout.rewards.size
-    yield Figure(11, f"{world}: policy sent to a node", len(models[role]) / 1000, "KB")
-    yield Figure(11, f"{world}: rollout sent back", len(pickle.dumps(harvest)) / steps, "bytes/step")
+    yield Figure(11, f"{world}: policy sent to a node", len(models[name]) / 1000, "KB")
+    yield Figure(11, f"{world}: rollout sent back", len(pickle.dumps(experience)) / steps, "bytes/step")
     yield Figure(11, f"{world}: rollout of {steps} steps on Ray", remote, "ms", local, "without Ray")
     yield Figure(11, f"{world}: the learner alone", steps / update * 1000, "steps/s")
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import dev
 from benchmarks.figures import Figure
-from tfue.evaluation.contenders import RANDOM, load_contender
 from tfue.evaluation.intervals import Interval
+from tfue.evaluation.policies import RANDOM, load_policy
 from tfue.evaluation.report import evaluate
 from tfue.evaluation.suite import Suite
 from tfue.training.config import load_config
@@ -26,8 +26,8 @@ def trained_and_random(world: str, group: str | None = None, **changes: Any) -> 
     with tempfile.TemporaryDirectory() as folder:
         config = load_config(dev.ROOT / "samples" / "configs" / f"{world}.yaml", save_dir=Path(folder, world))
         checkpoint = train(dataclasses.replace(config, verbose=0, **changes)).checkpoint
-        policies = {source: [load_contender(source)] for source in (str(checkpoint), RANDOM)}
-    return [result.interval for result in evaluate(policies, Suite(group=group), load_contender(RANDOM)).results]
+        policies = {source: [load_policy(source)] for source in (str(checkpoint), RANDOM)}
+    return [result.interval for result in evaluate(policies, Suite(group=group), load_policy(RANDOM)).results]
 
 
 def measure(scale: float) -> Iterator[Figure]:

@@ -1,66 +1,86 @@
-"""Row 11: tf-ppo beside Stable-Baselines3's PPO, on one game with the same settings."""
+"""Rows 11, 21 and 22: tf-ppo beside its peers, on one game with the same settings."""
 
 import functools
-import statistics
-import subprocess
-import sys
-import time
-from collections import deque
+import math
 from collections.abc import Iterator
-from contextlib import ExitStack
-from pathlib import Path
-
-import numpy as np
+from dataclasses import replace
 
 from benchmarks.figures import Figure, interleaved
-from tfue.training.config import Config
-from tfue.training.learner import Learner
-from tfue.training.startup import open_game
+from benchmarks.ppo_trials import OURS, Trial, run
 
-MODELS = ("tf-ppo", "ppo")
-GOAL = 475
-EPISODES_IN_MEAN = 20
-
-
-def cartpole_learner(model: str, cleanup: ExitStack, arenas: int = 16) -> Learner:
-    settings = {"n_steps": 256, "batch_size": 64, "n_epochs": 10, "device": "cpu"}
-    config = Config(model, 1, Path(), env="cartpole", num_envs=arenas, parameters=settings)
-    return open_game(config, cleanup)[1](np.random.default_rng(0))
-
-
-def steps_per_second(learner: Learner) -> float:
-    started = time.perf_counter()
-    return learner.advance({}).steps / (time.perf_counter() - started)
-
-
-def seconds_to_goal(model: str) -> float:
-    """In a new process, so that imports, the game's launch and compilation count."""
-    started = time.perf_counter()
-    subprocess.run([sys.executable, "-m", __name__, model], check=True)
-    return time.perf_counter() - started
+ROUNDS = 3
+PLAIN = Trial("cartpole", 16, {"n_steps": 256, "batch_size": 64, "n_epochs": 10}, steps=0)
+RECURRENT = Trial("cartpole", 16, {"n_steps": 128, "batch_size": 256, "n_epochs": 4}, steps=0, memory=64)
+# The settings of samples/configs/collector.yaml. Both learners may use every core.
+PIXELS = Trial(
+    "collector",
+    32,
+    {
+        "n_steps": 64,
+        "batch_size": 256,
+        "n_epochs": 3,
+        "learning_rate": 1e-3,
+        "gamma": 0.9,
+        "gae_lambda": 0.9,
+        "ent_coef": 0.01,
+    },
+    steps=100_000,
+    normalize=True,
+    threads=None,
+)
 
 
-def train_to_goal(model: str) -> None:
-    recent: deque[float] = deque([0], EPISODES_IN_MEAN)
-    with ExitStack() as cleanup:
-        learner = cartpole_learner(model, cleanup)
-        for _ in range(100):
-            recent.extend(episode.total_reward for episode in learner.advance({}).episodes)
-            if statistics.fmean(recent) >= GOAL:
-                return
-    sys.exit(f"{model} did not reach {GOAL}")
+def speeds(row: int, work: str, trial: Trial, scale: float, targets: dict[str, float | None]) -> Iterator[Figure]:
+    """`targets` gives, for each peer, how many times its speed ours should be."""
+    arenas = max(round(trial.arenas * scale), 1)
+    trial = replace(trial, arenas=arenas, steps=8 * arenas * trial.settings["n_steps"])
+
+    def speed(learner: str) -> float:
+        return run(learner, trial).steps_per_second
+
+    ours, *peers = interleaved(*(functools.partial(speed, each) for each in (OURS, *targets)), rounds=ROUNDS)
+    for (name, times), theirs in zip(targets.items(), peers, strict=True):
+        target, met = (f">= {times}x", ours >= times * theirs) if times else ("", None)
+        yield Figure(row, work, ours, "steps/s", theirs, name, target, met)
+
+
+def times_to_goal(row: int, work: str, trial: Trial, peers: list[str], times: float) -> Iterator[Figure]:
+    """Each round has another seed. A run that misses the goal takes for ever."""
+
+    def seconds(learner: str, seeds: Iterator[int]) -> float:
+        result = run(learner, replace(trial, seed=next(seeds)))
+        return result.seconds if result.has_reached_goal else math.inf
+
+    timers = (functools.partial(seconds, each, iter(range(ROUNDS))) for each in (OURS, *peers))
+    ours, *others = interleaved(*timers, rounds=ROUNDS)
+    for name, theirs in zip(peers, others, strict=True):
+        yield Figure(
+            row,
+            f"{work}, with start-up",
+            ours,
+            "s",
+            theirs,
+            name,
+            f"{times}x sooner",
+            times * ours <= theirs and ours < math.inf,
+        )
 
 
 def measure(scale: float) -> Iterator[Figure]:
-    with ExitStack() as cleanup:
-        learners = [cartpole_learner(model, cleanup, max(round(16 * scale), 1)) for model in MODELS]
-        ours, theirs = interleaved(*(functools.partial(steps_per_second, each) for each in learners), rounds=5)
-    yield Figure(11, "PPO on cartpole", ours, "steps/s", theirs, "Stable-Baselines3", ">= 10x", ours >= 10 * theirs)
+    yield from speeds(11, "PPO on cartpole", PLAIN, scale, {"SBX": 10, "Stable-Baselines3": None})
+    yield from times_to_goal(
+        11, "To a return of 475", replace(PLAIN, steps=400_000, goal=475), ["SBX", "Stable-Baselines3"], 2
+    )
 
-    ours, theirs = interleaved(*(functools.partial(seconds_to_goal, each) for each in MODELS), rounds=3)
-    work = f"To a return of {GOAL}, with start-up"
-    yield Figure(11, work, ours, "s", theirs, "Stable-Baselines3", "<= 0.5x", 2 * ours <= theirs)
+    yield from speeds(21, "PPO with memory on cartpole", RECURRENT, scale, {"RecurrentPPO": 10})
+    blind = replace(
+        RECURRENT, env="gym:popgym:popgym-PositionOnlyCartPoleEasy-v0", steps=200_000, goal=0.98, normalize=True
+    )
+    yield from times_to_goal(21, "To 0.98 on PositionOnlyCartPoleEasy", blind, ["RecurrentPPO"], 3)
 
-
-if __name__ == "__main__":
-    train_to_goal(sys.argv[1])
+    ours, theirs = (run(learner, PIXELS) for learner in (OURS, "Stable-Baselines3"))
+    for work, unit, one, other, times in (
+        ("PPO from pixels on collector", "steps/s", ours.steps_per_second, theirs.steps_per_second, 10),
+        (f"Its return after {PIXELS.steps:,} steps", "return", ours.final_return, theirs.final_return, 1),
+    ):
+        yield Figure(22, work, one, unit, other, "Stable-Baselines3", f">= {times}x", one >= times * other)

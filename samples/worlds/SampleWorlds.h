@@ -6,6 +6,7 @@
 
 #include "CartPole.h"
 #include "Collector.h"
+#include "Hallway.h"
 #include "Pendulum.h"
 #include "Tag.h"
 
@@ -24,10 +25,9 @@ std::shared_ptr<SampleArena> makeArena() {
 }
 
 inline constexpr SampleWorld kSampleWorlds[] = {
-    {"cartpole", 1, 0.02, makeArena<CartPole>},
-    {"pendulum", 1, 0.05, makeArena<Pendulum>},
-    {"collector", 4, 1.0 / 60, makeArena<Collector>},
-    {"tag", 4, 1.0 / 60, makeArena<Tag>},
+    {"cartpole", 1, 0.02, makeArena<CartPole>},       {"pendulum", 1, 0.05, makeArena<Pendulum>},
+    {"collector", 4, 1.0 / 60, makeArena<Collector>}, {"tag", 4, 1.0 / 60, makeArena<Tag>},
+    {"hallway", 1, 0.2, makeArena<Hallway>},
 };
 
 }  // namespace tfue::samples

@@ -50,6 +50,15 @@ void report(const char* event, const std::string& who, Json value = {}) {
   std::puts(writeJson(line).c_str());
 }
 
+std::vector<float> presentEntities(const Field& field, std::span<const float> rows) {
+  std::vector<float> values;
+  for (const auto width = static_cast<std::size_t>(field.shape[1]); !rows.empty(); rows = rows.subspan(width)) {
+    // A mark of 2 gives the entity twice, to overfill the list.
+    for (float count = rows[0]; count > 0; --count) values.insert(values.end(), rows.data() + 1, rows.data() + width);
+  }
+  return values;
+}
+
 class Reader final : public Agent {
  public:
   Reader(const Json& step, const PolicyLayout& layout, std::shared_ptr<const std::string> rows, std::size_t index)
@@ -79,7 +88,7 @@ class Reader final : public Agent {
         out.write(std::span(next_, field.size()));
       } else {
         std::copy_n(next_, values.size() * sizeof(float), reinterpret_cast<std::uint8_t*>(values.data()));
-        out.write(values);
+        out.write(field.isEntityList ? presentEntities(field, values) : values);
       }
       next_ += field.size() * elementSize(field.type);
     }

@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 
-from tfue.export.format import Description, Network, Training
-from tfue.export.writing import build
 from tfue.locations import onnx_runtime_library
-from tfue.training.policy import Layer, Policy
-from tfue.training.probe import probe
-from tfue.training.roles import Role
+from tfue.policy.actor import Actor
+from tfue.policy.file import PolicyFile, build_file
+from tfue.policy.fit import Period
+from tfue.policy.mapping import PolicyMapping, PolicySpec
+from tfue.policy.metadata import Description, Signature, TrainingInfo
+from tfue.policy.network import Layer, Policy
+from tfue.policy.probe import probe
 
 TICKS, DELTA = 1, 0.1
 
@@ -25,13 +27,15 @@ class Event(NamedTuple):
     value: object
 
 
-def description_of(layouts, ticks=TICKS, delta=DELTA):
-    """`layouts` by the agents' policy name."""
-    networks = [
-        Network(Role(name, layout, [name]), f"{name}/" if len(layouts) > 1 else "", True)
-        for name, layout in layouts.items()
-    ]
-    return Description(networks, ticks, delta, Training("tf-ppo", 0, "per-group", None, {}))
+def content_of(policies, ticks=TICKS, delta=DELTA):
+    """`policies` by the agents' policy name."""
+    specs = [PolicySpec(name, policy.layout, [name]) for name, policy in policies.items()]
+    return build_file(PolicyMapping(specs, Period(ticks, delta)), policies, TrainingInfo("tf-ppo"))
+
+
+def actor_of(policy, agents, random=None):
+    file = PolicyFile("policy", content_of({"pupil": policy}))
+    return Actor(file, file.description.signatures[0], agents, random)
 
 
 def untrained(layout, seed=0):
@@ -53,8 +57,7 @@ def write_policy(file, policies, **period):
     """`policies` is a layout, a Policy, or a dict of Policies by name."""
     if not isinstance(policies, dict):
         policies = {"pupil": policies if isinstance(policies, Policy) else untrained(policies)}
-    layouts = {name: policy.layout for name, policy in policies.items()}
-    file.write_bytes(build(description_of(layouts, **period), policies))
+    file.write_bytes(content_of(policies, **period))
     return file
 
 
@@ -78,7 +81,9 @@ class Game:
         arrays = [seen[field.name] for field in layout.observations] + ([] if masks is None else [masks])
         rows = np.hstack([np.ascontiguousarray(each).reshape(len(each), -1).view(np.uint8) for each in arrays])
         rows.tofile(rows_file := self._folder / f"rows{len(self._steps)}")
-        described = description_of({policy: layout}).as_metadata()["tfue.layout"]
+        described = Description(
+            [Signature(PolicySpec(policy, layout, [policy]))], Period(TICKS, DELTA), TrainingInfo("")
+        ).as_metadata()["tfue.layout"]
         step = {"add": names, "file": str(file), "layout": described, "rows": str(rows_file), "row_size": rows.shape[1]}
         return self._then(step | options)
 

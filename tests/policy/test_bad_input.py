@@ -8,13 +8,13 @@ import onnx
 import pytest
 
 from tests.policy.game import untrained, write_model, write_policy
-from tests.training.quiz import CHOICE, NUMBER, THROTTLE, UNIT, field
+from tests.training.quiz import CHOICE, NUMBER, THROTTLE, UNIT
 from tfue.errors import TfueError
-from tfue.export.reading import PolicyFile
-from tfue.training.layout import Layout
-from tfue.training.policy import Layer, Policy
+from tfue.policy.file import PolicyFile
+from tfue.policy.layout import PolicyLayout
+from tfue.policy.network import Layer, Policy
 
-LAYOUT = Layout((UNIT, NUMBER), (THROTTLE, dataclasses.replace(CHOICE, inputs=("Jump",))), 0)
+LAYOUT = PolicyLayout((UNIT, NUMBER), (THROTTLE, dataclasses.replace(CHOICE, inputs=("Jump",))), 0)
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_a_git_lfs_pointer_is_recognised(game, policy):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"tfue.format": "2"}, "has format 2"),
+        ({"tfue.format": "3"}, "has format 3"),
         ({"tfue.layout": "{"}, "has a damaged layout"),
         ({"tfue.layout": '{"policies": [{"observations": [7]}]}'}, "has a damaged layout"),
     ],
@@ -85,39 +85,6 @@ def test_metadata_from_a_later_release_or_a_bad_edit_is_refused(game, policy, ch
 def test_a_model_that_is_no_policy_is_told_what_one_needs(game, tmp_path):
     file = write_model(tmp_path / "other.onnx", "(float[N, 2] image) => (float[N, 2] scores) { scores = Neg(image) }")
     assert_refused(game, file, "is no policy")
-
-
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        (
-            {"observations": (NUMBER, UNIT)},
-            "observations are unit (box [1]), number (discrete [3]) for the policy",
-        ),
-        ({"observations": (field("unit", "box", (2,)), NUMBER)}, "unit (box [2]), number (discrete [3]) for the agent"),
-        ({"actions": (CHOICE, THROTTLE)}, "the actions are throttle (box [1]), choice (discrete [3]) for the policy"),
-        ({"actions": (THROTTLE, field("choice", "discrete", choices=(4,)))}, "choice (discrete [4]) for the agent"),
-        (
-            {"actions": (field("throttle", "box", (1,), low=10, high=20), CHOICE)},
-            "30 for the policy, and 10 to 20",
-        ),
-        (
-            {"actions": (THROTTLE, dataclasses.replace(CHOICE, inputs=("Fire",)))},
-            "Jump for the policy, and Fire",
-        ),
-        ({"mask_size": 3}, "action masks are off for the policy, and on for the agent"),
-    ],
-)
-def test_a_layout_that_does_not_fit_is_refused_with_the_difference(game, policy, change, cause):
-    message = game.add(1, policy, dataclasses.replace(LAYOUT, **change)).frames(1).error()
-    assert "policy.onnx does not fit agent agent0" in message and cause in message
-
-
-@pytest.mark.parametrize(("period", "text"), [({"ticks": 2}, "2 x 0.1 s"), ({"delta": 0.05}, "1 x 0.05 s")])
-def test_another_decision_period_is_refused(game, policy, period, text):
-    game.settings |= period
-    message = game.add(1, policy, LAYOUT).frames(1).error()
-    assert f"the decision period is 1 x 0.1 s for the policy, and {text} for the agent" in message
 
 
 @pytest.mark.parametrize(
@@ -139,7 +106,7 @@ def test_a_plain_model_that_does_not_fit_is_refused(game, tmp_path, graph, mask_
 
 @pytest.mark.parametrize("off_thread", [False, True])
 def test_a_nan_output_stops_its_own_arena_only(game, tmp_path, off_thread):
-    layout = Layout((UNIT,), (CHOICE,), 0)
+    layout = PolicyLayout((UNIT,), (CHOICE,), 0)
     file = write_policy(tmp_path / "policy.onnx", Policy(layout, [], [], Layer(np.full((1, 3), 3e38), np.zeros(3))))
     game.add(["overflows", "mate"], file, layout, {"unit": np.float32([1, 1, 9, 1])}, arena="a", off_thread=off_thread)
     events = game.add(["other"], file, layout, {"unit": np.float32([1])}, off_thread=off_thread).frames(5).play()

@@ -3,19 +3,17 @@
 import numpy as np
 import pytest
 
-from tests.policy.game import untrained, write_model, write_policy
+from tests.policy.game import actor_of, untrained, write_model, write_policy
 from tests.training.quiz import CAMERA, CHOICE, DIALS, NUMBER, SWITCHES, UNIT, field
-from tfue.training.actor import Actor
-from tfue.training.graph import acting_model
-from tfue.training.layout import Layout
-from tfue.training.policy import Layer, Policy
-from tfue.training.probe import probe
+from tfue.policy.layout import PolicyLayout
+from tfue.policy.network import Layer, Policy
+from tfue.policy.probe import probe
 
 MOVE = field("move", "box", (2,), low=-1, high=1)
 JUMP = field("jump", "discrete", choices=(5,))
 FREE = field("free", "box", (1,))
 SENSES = field("senses", "box", (8,), low=-3, high=3)
-WALKER = Layout((SENSES, NUMBER), (MOVE, JUMP), 0)
+WALKER = PolicyLayout((SENSES, NUMBER), (MOVE, JUMP), 0)
 
 
 @pytest.fixture
@@ -24,7 +22,7 @@ def walker(tmp_path):
 
 
 def in_python(policy, seen, masks=None):
-    return Actor(policy.layout, acting_model(policy)).act(seen, masks)[0]
+    return actor_of(policy, len(next(iter(seen.values())))).act(seen, masks)
 
 
 def of(events, who):
@@ -42,7 +40,7 @@ def test_actions_arrive_in_declared_order_with_every_choice_and_float(game, walk
 
 @pytest.mark.parametrize("sampled", [False, True])
 def test_no_masked_choice_is_made(game, tmp_path, sampled):
-    layout = Layout((SENSES,), (SWITCHES, DIALS), mask_size=8)
+    layout = PolicyLayout((SENSES,), (SWITCHES, DIALS), mask_size=8)
     random, rows, seen = np.random.default_rng(0), np.arange(1000), probe(layout, 1000)
     masks = random.random((1000, 8)) < 0.3
     masks[rows, random.integers(5, size=1000)] = masks[rows, 5 + random.integers(3, size=1000)] = True
@@ -73,7 +71,7 @@ def test_an_agent_s_samples_do_not_depend_on_who_shares_its_batch(game, walker):
 
 
 def test_samples_follow_the_policy_s_distribution(game, tmp_path):
-    layout = Layout((UNIT,), (CHOICE, FREE), 0)
+    layout = PolicyLayout((UNIT,), (CHOICE, FREE), 0)
     head, spread = (
         Layer(np.zeros((1, 4)), np.array([7, *np.log([0.1, 0.3, 0.6])])),
         Layer(np.zeros((1, 1)), np.log([2])),
@@ -90,13 +88,13 @@ def test_samples_follow_the_policy_s_distribution(game, tmp_path):
 def test_all_agents_of_a_policy_are_decided_in_one_run(game, tmp_path, off_thread):
     graph = """(float[N, 1] obs) => (float[N, 1] actions) {
         count = Size(obs)  rows = Cast<to = 1>(count)  zeros = Sub(obs, obs)  actions = Add(zeros, rows) }"""
-    file, layout = write_model(tmp_path / "count.onnx", graph), Layout((UNIT,), (FREE,), 0)
+    file, layout = write_model(tmp_path / "count.onnx", graph), PolicyLayout((UNIT,), (FREE,), 0)
     game.add(30, file, layout, off_thread=off_thread).add(["a", "b"], file, layout, arena="pair", off_thread=off_thread)
     assert set(game.frames(3).actions().ravel()) == {32}
 
 
 def test_each_agent_gets_its_own_network_from_a_file_with_several(game, tmp_path):
-    runner = Layout((SENSES, CAMERA), (DIALS,), mask_size=8)
+    runner = PolicyLayout((SENSES, CAMERA), (DIALS,), mask_size=8)
     policies = {"chaser": untrained(WALKER), "runner": untrained(runner, seed=1)}
     file = write_policy(tmp_path / "tag.onnx", policies)
     for name, policy in policies.items():
@@ -158,13 +156,13 @@ def test_a_plain_model_gets_all_observations_as_floats_and_its_actions_are_clipp
     graph = f"(float[{rows}, 3] obs) => (float[{rows}, 3] actions, float[{rows}, 3] values)"
     file = write_model(tmp_path / "uerl.onnx", graph + "{ actions = Identity(obs)  values = Neg(obs) }")
     pixels = field("pixels", "box", (2,), low=0, high=255, dtype=np.uint8)
-    layout = Layout((UNIT, pixels), (field("push", "box", (3,), low=-0.5, high=200),), 0)
+    layout = PolicyLayout((UNIT, pixels), (field("push", "box", (3,), low=-0.5, high=200),), 0)
     expected = np.clip(np.hstack(list(probe(layout).values())), -0.5, 200)
     assert np.array_equal(game.add(8, file, layout).frames(8).actions(), expected)
 
 
 def test_a_plain_model_may_give_whole_numbers(game, tmp_path):
     graph = "(float[1, 8] obs) => (int64[1] actions) { actions = ArgMax<axis = 1, keepdims = 0>(obs) }"
-    layout = Layout((SENSES,), (field("pick", "discrete", choices=(8,)),), 0)
+    layout = PolicyLayout((SENSES,), (field("pick", "discrete", choices=(8,)),), 0)
     found = game.add(64, write_model(tmp_path / "uerl.onnx", graph), layout).frames(1).actions()
     assert np.array_equal(found[:, 0], probe(layout)["senses"].argmax(axis=1))

@@ -9,11 +9,11 @@ import onnx
 import onnxruntime
 import pytest
 
-from tests.training.quiz import CAMERA, CENTIMETRES, CHOICE, DIALS, NUMBER, SWITCHES, THROTTLE, UNIT
+from tests.training.quiz import CAMERA, CENTIMETRES, CHOICE, CROWD, DIALS, NUMBER, SWITCHES, THROTTLE, UNIT
+from tfue.checkpoints.checkpoint import read_checkpoint
+from tfue.policy.probe import probe
 from tfue.training import trainer
-from tfue.training.checkpoint import read_checkpoint
 from tfue.training.config import load_config
-from tfue.training.probe import probe
 
 SPACES = {"box": [THROTTLE], "discrete": [CHOICE], "multi-discrete": [DIALS], "multi-binary": [SWITCHES]}
 BRIEF = {"n_steps": 4, "learning_rate": 0.01}
@@ -23,18 +23,15 @@ BRIEF = {"n_steps": 4, "learning_rate": 0.01}
 def trained(write_config, use_quiz, monkeypatch):
     """trained(model, observations, actions) trains for a moment, and gives the live learner and its checkpoint."""
 
-    def train(model, observations, actions, has_masks=False):
+    def train(model, observations, actions, has_masks=False, **keys):
         use_quiz(observations, actions, has_masks)
-        learners, open_game = [], trainer.open_game
-
-        def spied(*arguments):
-            cast, make = open_game(*arguments)
-            return cast, lambda random: learners.append(make(random)) or learners[0]
-
-        monkeypatch.setattr(trainer, "open_game", spied)
+        learners, make_learner = [], trainer.make_learner
+        monkeypatch.setattr(
+            trainer, "make_learner", lambda *given: learners.append(make_learner(*given)) or learners[0]
+        )
         own = {"learning_starts": 0, "buffer_size": 100} if model in ("sac", "td3", "ddpg") else BRIEF
         own = own | ({"n_epochs": 1, "batch_size": 32} if model.endswith("ppo") else {})
-        config = load_config(write_config(model, 32, own, normalize={"observations": True}))
+        config = load_config(write_config(model, 32, own, normalize={"observations": True}, **keys))
         checkpoint = read_checkpoint(trainer.train(config).checkpoint)
         return learners[0], checkpoint
 
@@ -65,13 +62,54 @@ def test_the_core_gives_the_learner_s_actions_on_a_thousand_observations(
 ):
     learner, checkpoint = trained(model, observations, actions)
     tfue("export", "runs", "--output", "policy.onnx")
-    [role] = checkpoint.cast.roles
-    seen = probe(role.layout, 1000)
-    expected = learner.likeliest_actions(role.name, seen)
-    found = game.add(100, "policy.onnx", role.layout, seen).frames(10).actions()
+    [spec] = checkpoint.mapping.specs
+    seen = probe(spec.layout, 1000)
+    expected = learner.likeliest_actions(spec.name, [seen])
+    found = game.add(100, "policy.onnx", spec.layout, seen).frames(10).actions()
     assert found.shape == expected.shape
     # Rounding may tip a choice between two that are as good as equal.
     assert np.isclose(found, expected, atol=1e-3).all(axis=1).sum() >= (1000 if actions == [THROTTLE] else 998)
+
+
+@pytest.mark.parametrize("off_thread", [False, True])
+@pytest.mark.parametrize(
+    ("model", "observations", "keys"),
+    [
+        ("tf-ppo", [UNIT, CROWD, CAMERA, NUMBER], {"memory": {"size": 8}, "frame_stack": 3}),
+        ("tf-ppo", [CROWD], {"memory": {"size": 8}}),
+        ("sac", [CAMERA, UNIT], {"frame_stack": 2}),
+    ],
+)
+def test_each_agent_in_the_core_has_its_own_state_which_ends_with_its_episode(
+    trained, tfue, game, model, observations, keys, off_thread
+):
+    learner, checkpoint = trained(model, observations, [THROTTLE], **keys)
+    tfue("export", "runs", "--output", "policy.onnx")
+    onnx.checker.check_model("policy.onnx", full_check=True)
+    [spec], agents, length = checkpoint.mapping.specs, 6, 5
+    seen = probe(spec.layout, 2 * length * agents)
+    steps = [{name: rows[start : start + agents] for name, rows in seen.items()} for start in range(0, 60, agents)]
+    expected = np.vstack([learner.likeliest_actions("pupil", steps[start : start + length]) for start in (0, length)])
+    game.add(agents, "policy.onnx", spec.layout, seen, max_steps=length, off_thread=off_thread)
+    np.testing.assert_allclose(game.frames(2 * length + off_thread).actions(), expected, atol=1e-3)
+    assert abs(learner.likeliest_actions("pupil", [seen]) - expected).max() > 0.01  # so the state matters
+
+
+def test_a_list_of_entities_is_read_in_any_order_and_may_be_empty_but_not_overfull(trained, tfue, game):
+    _, checkpoint = trained("tf-ppo", [CROWD, UNIT], [THROTTLE])
+    tfue("export", "runs", "--output", "policy.onnx")
+    layout = checkpoint.mapping.specs[0].layout
+    crowds = np.zeros((4, 5, 3), np.float32)
+    crowds[:2, :2] = [[[1, 7, -2], [1, 14, -4]], [[1, 14, -4], [1, 7, -2]]]
+    crowds[2, 0] = [1, 7, -2]
+    seen = {"crowd": crowds, "unit": np.zeros((4, 1), np.float32)}
+    both, swapped, one, none = game.add(4, "policy.onnx", layout, seen).frames(1).actions().ravel()
+    assert both == pytest.approx(swapped, abs=1e-5) and len({both, one, none}) == 3
+    crowds[..., 0] = 2
+    assert (
+        "has 20 values, but takes 2 for each of up to 5 entities"
+        in game.add(1, "policy.onnx", layout, seen).frames(1).error()
+    )
 
 
 def test_a_flat_export_runs_anywhere_from_obs_to_bounded_actions_and_describes_itself(trained, tfue):

@@ -16,7 +16,7 @@ from PIL import Image
 import dev
 from tests.policy.game import write_policy
 from tests.training.quiz import field
-from tfue.training.layout import Layout
+from tfue.policy.layout import PolicyLayout
 
 
 def example(page, language):
@@ -24,7 +24,7 @@ def example(page, language):
 
 
 def test_the_file_runs_outside_the_plugin_as_its_page_shows(capsys):
-    layout = Layout((field("state", "box", (4,)),), (field("push", "discrete", choices=(2,)),), 0)
+    layout = PolicyLayout((field("state", "box", (4,)),), (field("push", "discrete", choices=(2,)),), 0)
     write_policy(Path("cartpole.onnx"), layout)
     exec(example("policy-format.md", "python"), {})
     assert capsys.readouterr().out == "(3, 1) ['push']\n"

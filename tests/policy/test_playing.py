@@ -19,7 +19,7 @@ NAME = "größe 猫.onnx"
 
 
 def returns_in_eval(tfue, policy, *options):
-    report = json.loads(tfue("eval", policy, "--seeds", "0", "--json", "-", *options).out)
+    report = json.loads(tfue("eval", policy, "--seeds", "0", "--opponent", "self", "--json", "-", *options).out)
     return {result["group"]: result["returns"][0] for result in report["results"]}
 
 
@@ -31,6 +31,7 @@ def returns_in_eval(tfue, policy, *options):
         ("pendulum", "td3", {"curriculum": {"mass": {"linear": {0: 1, 9: 0.2}}}, "game": {"ticks_per_step": 2}}),
         ("tag", "tf-ppo", {"policies": "shared", "curriculum": {"chaser_speed": 30}}),
         ("tag", "tf-ppo", {"policies": "per-agent"}),
+        ("tag", "tf-ppo", {"memory": {"size": 8}, "frame_stack": 2}),
     ],
 )
 def test_a_checkpoint_its_export_and_the_player_score_alike(tfue, write_config, world, model, keys):
@@ -66,8 +67,7 @@ def test_a_plain_model_balances_the_pole_in_the_player_and_in_eval(tfue):
     printed = tfue("world", "cartpole", "--policy", file, "--arenas", "3").out
     assert printed == "agent: return 500, length 500, success 1 (mean of 3 episodes)\n"
     assert returns_in_eval(tfue, file, "--env", "cartpole", "--episodes", "2") == {"agent": [500, 500]}
-    assert "would not obey" in tfue("eval", file, "--env", "collector", status=1).err
-    assert "failed to run" in tfue("eval", file, "--env", "pendulum", status=1).err
+    assert "the agent observes 3 values" in tfue("eval", file, "--env", "pendulum", status=1).err
 
 
 @pytest.mark.parametrize("name", ["fall.gif", "fall.PNG", "fall.webp"])

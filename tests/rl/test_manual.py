@@ -53,19 +53,3 @@ def test_the_first_example_runs_in_a_new_environment_with_old_and_new_libraries(
     monkeypatch.setenv("PYTHONPATH", str(scripts_folder(plugin_folder())))
     output = subprocess.run([python, "-c", EXAMPLES[0]], check=True, capture_output=True, text=True).stdout
     assert output == "500.0 {'success': 1.0} (240, 480, 3)\n"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("python", "numpy"), [("3.11", "<2"), ("3.12", "<2"), ("3.12", ">=2"), ("3.13", ">=2")])
-def test_the_rl_extra_installs_without_a_compiler(tmp_path, python, numpy):
-    (tmp_path / "numpy.txt").write_text(f"numpy{numpy}")
-    options = [
-        "--extra=rl",
-        f"--python-version={python}",
-        "--only-binary=:all:",
-        "--constraints",
-        tmp_path / "numpy.txt",
-    ]
-    command = [dev.TOOLS / "uv", "pip", "compile", "--python", sys.executable, dev.ROOT / "pyproject.toml", *options]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert "pettingzoo==" in result.stdout, result.stderr

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 import time
@@ -6,7 +7,8 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
-from pettingzoo.test import parallel_api_test
+from pettingzoo.test import api_test, parallel_api_test
+from pettingzoo.utils import parallel_to_aec
 
 import tfue.rl
 
@@ -23,14 +25,58 @@ def trajectory(game, seed, steps=150, pause=0):
     return [[(b.observations, b.rewards, b.ended, b.final_observations) for b in step.values()] for step in history]
 
 
+SOLO_WORLDS = [world for world in tfue.rl.SAMPLE_WORLDS if world != "tag"]
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("world", ["cartpole", "pendulum", "collector"])
-def test_gymnasium_accepts_the_world(world, closing):
-    check_env(closing(tfue.rl.make(world, render_mode="rgb_array")))
+@pytest.mark.parametrize("world", SOLO_WORLDS)
+def test_gymnasium_accepts_the_world_and_makes_it_by_its_id(world, closing):
+    check_env(env := closing(tfue.rl.make(world, render_mode="rgb_array")))
+    assert env.spec.id == f"tfue/{world}-v0"
+    seen, info = env.reset(seed=3)
+    for other in (
+        gymnasium.make(env.spec.id),
+        gymnasium.make("tfue.rl:tfue/Game-v0", target=world),
+        pickle.loads(pickle.dumps(env)),
+    ):
+        assert data_equivalence(closing(other).reset(seed=3)[0], seen)
+    env.step(env.action_space.sample(mask=info.get("action_mask")))
+
+    many = closing(gymnasium.make_vec(env.spec.id, 2))
+    assert len(many.game.links) == 1
+    assert data_equivalence(closing(pickle.loads(pickle.dumps(many))).reset(seed=3)[0], many.reset(seed=3)[0])
 
 
-def test_pettingzoo_accepts_tag(closing):
-    parallel_api_test(closing(tfue.rl.make_parallel("tag")), num_cycles=300)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("world", tfue.rl.SAMPLE_WORLDS)
+def test_pettingzoo_accepts_the_world(world, closing):
+    parallel_api_test(env := closing(tfue.rl.make_parallel(world)), num_cycles=300)
+    api_test(parallel_to_aec(closing(pickle.loads(pickle.dumps(env)))), num_cycles=50)
+
+
+def test_a_spec_holds_no_token_and_a_running_game_passes_the_checker(running, closing):
+    assert "secret" not in closing(tfue.rl.make("cartpole", token="secret")).spec.to_json()
+    with pytest.warns(UserWarning):
+        check_env(closing(tfue.rl.make(running(*TFUE, "world", "cartpole", "--port", "0").address)))
+
+
+def test_a_vector_env_s_masks_are_those_of_gymnasium_s_own(closing):
+    ours = closing(tfue.rl.make_vec("collector", 2))
+    theirs = closing(gymnasium.vector.SyncVectorEnv([lambda: tfue.rl.make("collector")] * 2))
+    for env in (ours, theirs):
+        env.reset(seed=0)
+    np.testing.assert_equal(
+        *(list(env.step(np.array([[1, 0, 1], [0, 0, 0]]))[4]["action_mask"]) for env in (ours, theirs))
+    )
+    assert ours.action_masks()[:, -1].tolist() == [False, True]
+
+
+def test_the_hallway_shows_its_sign_only_at_the_start_and_pays_for_following_it(closing):
+    env = closing(tfue.rl.make("hallway"))
+    for seed in range(6):
+        sign = env.reset(seed=seed)[0][0]
+        assert [env.step(0)[0].tolist() for _ in range(10)] == [[0, 0]] * 9 + [[0, 1]]
+        assert env.step(1)[1:3] == (sign, True) and abs(sign) == 1
 
 
 @pytest.mark.parametrize(("world", "original"), [("cartpole", "CartPole-v1"), ("pendulum", "Pendulum-v1")])
@@ -83,8 +129,8 @@ def test_collector_can_be_won_from_its_camera_and_its_rays_agree(closing):
 
 def test_collector_masks_walls_and_a_spent_dash(closing):
     env = closing(tfue.rl.make("collector"))
-    assert env.reset(seed=0)[1]["action_mask"].all()
-    assert env.step([1, 0, 1])[4]["action_mask"].tolist() == [1, 1, 1, 1, 1, 1, 1, 0]
+    assert np.concatenate(env.reset(seed=0)[1]["action_mask"]).all()
+    assert [each.tolist() for each in env.step([1, 0, 1])[4]["action_mask"]] == [[1, 1, 1], [1, 1, 1], [1, 0]]
     for _ in range(40):
         env.step([1, 2, 0])
     assert env.action_masks().tolist() == [1, 0, 1, 1, 1, 0, 1, 1]
@@ -122,7 +168,7 @@ def test_the_world_command_waits_for_a_trainer(running, closing):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["cartpol"], "There are: cartpole pendulum collector tag"),
+        (["cartpol"], "There are: cartpole pendulum collector tag hallway"),
         (["tag", "--port", "70000"], "from 0 to 65535"),
         (["tag", "--arenas", "-1"], "whole number"),
     ],

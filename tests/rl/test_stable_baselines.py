@@ -6,7 +6,7 @@ from tfue.errors import TfueError
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("world", ["cartpole", "pendulum", "collector"])
+@pytest.mark.parametrize("world", ["cartpole", "pendulum", "collector", "hallway"])
 def test_stable_baselines_accepts_the_world(world, closing):
     from stable_baselines3.common.env_checker import check_env
 
@@ -27,16 +27,20 @@ def test_an_ending_brings_its_final_observation_and_whether_time_ran_out(scripte
 
 
 def test_the_vec_env_gives_what_stable_baselines_own_gives(closing):
-    from stable_baselines3.common.vec_env import DummyVecEnv
+    from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
 
-    envs = closing(tfue.rl.make_sb3("cartpole", 2)), closing(DummyVecEnv([lambda: tfue.rl.make("cartpole")] * 2))
+    envs = (
+        closing(tfue.rl.make_sb3("cartpole", 2)),
+        closing(VecMonitor(DummyVecEnv([lambda: tfue.rl.make("cartpole")] * 2))),
+    )
     for env in envs:
         env.seed(4)
     np.testing.assert_array_equal(*(env.reset() for env in envs))
     for actions in np.random.default_rng(0).integers(2, size=(100, 2)):
         ours, theirs = (env.step(actions) for env in envs)
-        for info in ours[3]:
+        for info in (*ours[3], *theirs[3]):
             info.pop("is_success", None)
+            info.get("episode", {}).pop("t", None)
         np.testing.assert_equal(ours, theirs)
 
 

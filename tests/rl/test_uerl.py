@@ -1,3 +1,6 @@
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from gymnasium.spaces import Box
@@ -5,6 +8,7 @@ from gymnasium.spaces import Box
 import tfue.rl
 from tests.rl.uerl_game import UerlGame, counting_reply
 from tfue.errors import TfueError
+from tfue.protocol.token import find_token
 
 
 def after_reset(line):
@@ -85,3 +89,22 @@ def test_a_bad_reply_or_a_dead_game_raises(closing, line, cause):
 def test_a_greeting_that_cannot_work_is_refused(closing, greeting, cause):
     with pytest.raises(TfueError, match=cause):
         tfue.rl.make(closing(UerlGame(greeting=greeting)).address)
+
+
+@pytest.mark.parametrize("greeting", [b"", b"CONFIG:OBS=0;ACT=0;ENV_TYPE=SINGLE\n"], ids=["silent", "UERL"])
+@pytest.mark.parametrize("client", ["make", "UE4Env"])
+def test_whatever_listens_at_an_address_never_gets_the_token(greeting, client):
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
+
+        def listen():
+            with listener.accept()[0] as caller:
+                caller.sendall(greeting)
+                return b"".join(iter(lambda: caller.recv(4096), b""))
+
+        heard, port = pool.submit(listen), listener.getsockname()[1]
+        with pytest.raises(TfueError):
+            if client == "make":
+                tfue.rl.make(f"127.0.0.1:{port}", timeout=0.3)
+            else:
+                tfue.rl.UE4Env("127.0.0.1", port, timeout=0.3).connect()
+        assert heard.result() and find_token().encode() not in heard.result()

@@ -1,8 +1,15 @@
+import numpy as np
 import pytest
 import yaml
 
 from tests.training.quiz import quiz
 from tfue.cli.main import main
+from tfue.training.startup import make_learner, open_source
+
+
+def learner_of(config, cleanup, seed=0):
+    source, config = open_source(config, cleanup)
+    return make_learner(config, source, np.random.default_rng(seed))
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from tfue.training.runs import checkpoints_in
+from tfue.checkpoints.runs import checkpoints_in
 
 
 def wait_until(condition, seconds=300):

@@ -1,10 +1,12 @@
 """A game with any spaces, in which every step asks a question: repeat the cue, a number from 0 to 2."""
 
+import dataclasses
+
 import numpy as np
 
 from tfue.rl import Batch, Field, Game, Group
-from tfue.rl.layout import Layout
-from tfue.rl.link import Link
+from tfue.rl.layout import GameLayout
+from tfue.rl.link import GameLink
 
 EPISODE = 4
 ARENAS = 8
@@ -18,6 +20,7 @@ CENTIMETRES = field("place", "box", (2,))  # far from zero, as in a game
 UNIT = field("unit", "box", (1,))
 NUMBER = field("number", "discrete", choices=(3,))
 CAMERA = field("camera", "box", (36, 40, 3), low=0, high=255, dtype=np.uint8)
+CROWD = dataclasses.replace(field("crowd", "box", (5, 3)), is_entity_list=True)
 DEPTH = field("depth", "box", (36, 36, 1), low=0, high=500)
 
 THROTTLE = field("throttle", "box", (1,), low=10, high=30)
@@ -33,6 +36,12 @@ def observation(of, cues):
         return (cues[:, None] - 1).astype(np.float32)
     if of is NUMBER:
         return cues.astype(np.float32)
+    if of is CROWD:
+        return (
+            (np.arange(5)[:, None] <= cues[:, None, None])
+            * np.float32([1, 7, -2])
+            * np.float32([[1, n, n] for n in range(5)])
+        )
     pictures = np.zeros((len(cues), *of.shape), of.dtype)
     for picture, cue in zip(pictures, cues, strict=True):
         picture[4:20, 12 * cue : 12 * cue + 12, 0] = of.high.max()
@@ -48,14 +57,14 @@ def marks(of, answers, cues):
     return (answers == (cues % 2 if of.kind == "multi_binary" else cues)[:, None]).mean(axis=1)
 
 
-class Quiz(Link):
+class Quiz(GameLink):
     """A return of 1 is perfect. With masks, the choice after the right one is forbidden."""
 
     def __init__(self, observations, actions, has_masks=False):
         super().__init__("quiz", None)
         self.choices = [count for each in actions for count in each.choices] if has_masks else []
         self.group = Group("pupil", ("pupil",) * ARENAS, np.arange(ARENAS), observations, actions, sum(self.choices))
-        self.layout = Layout((self.group,), ARENAS, {}, 1, 0.1)
+        self.layout = GameLayout((self.group,), ARENAS, {}, 1, 0.1)
         self.actions = [np.zeros((ARENAS, self.group.action_size), np.float32)]
         self.batches = [Batch({}, None, *[np.zeros(0)] * 5, {}, [])]
 

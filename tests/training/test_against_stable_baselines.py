@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from tests.training.quiz import ARENAS, CENTIMETRES, DIALS, THROTTLE, UNIT, quiz
+from tfue.rl.episodes import EpisodeTracker
+from tfue.training.collector import Collector, rollout_models
 from tfue.training.config import load_config
-from tfue.training.episodes import ScoredGame
-from tfue.training.graph import acting_model
-from tfue.training.rollouts import Collector
-from tfue.training.tfppo.statistics import Moments
+from tfue.training.normalization import Moments
 
 STEPS = 10
 
@@ -40,37 +39,38 @@ def test_advantages_losses_and_new_weights_agree(write_config, action, settings)
     import torch
 
     from tfue.training.sb3.learner import Sb3Learner
-    from tfue.training.tfppo.student import Student
-    from tfue.training.tfppo.update import MEASURES, Parameters
+    from tfue.training.tfppo.ppo import Ppo
+    from tfue.training.tfppo.update import MEASURES
 
     own = {"n_steps": STEPS, "batch_size": STEPS * ARENAS, "n_epochs": 6, "ent_coef": 0.02, "learning_rate": 0.01}
     config = load_config(write_config("ppo", 1, own | {"clip_range": 0.05, "gamma": 0.9} | settings))
     game, random = quiz([UNIT], [action]), np.random.default_rng(0)
     collector = Collector(game, "per-group")
-    layout = collector.cast.roles[0].layout
-    theirs = Sb3Learner(config, ScoredGame(game), collector.cast, random)
+    layout = collector.mapping.specs[0].layout
+    theirs = Sb3Learner(config, EpisodeTracker(game), collector.mapping, random, {})
     model, buffer = theirs.model, theirs.model.rollout_buffer
-    off = {"normalize_observations": False, "normalize_rewards": False}
-    ours = Student(layout, Parameters(**config.parameters), random, **off, is_compiled=True)
+    ours = Ppo(layout, config, random)
     ours.optimiser = ours.optimiser._replace(weights=flattened(model.policy, layout))
 
     # Both play the same questions with the same actions.
-    [rollout] = collector.collect({"pupil": acting_model(ours.policy())}, STEPS, {}, seed=1).rollouts["pupil"]
-    assert len(rollout.cuts) and rollout.has_ended.sum() > len(rollout.cuts)
-    draws = iter(torch.tensor(rollout.draws))
+    [rollout] = collector.collect(
+        rollout_models(collector.mapping, {"pupil": ours.policy()}), STEPS, {}, seed=1
+    ).rollouts["pupil"]
+    assert len(rollout.truncations) and rollout.has_ended.sum() > len(rollout.truncations)
+    sampled = iter(torch.tensor(rollout.actions))
 
-    def replay_draws(observations):
-        actions = next(draws)
+    def replay_sampled(observations):
+        actions = next(sampled)
         return actions, *model.policy.evaluate_actions(observations, actions)[:2]
 
-    model.policy.forward = replay_draws
+    model.policy.forward = replay_sampled
     model.env._random = np.random.default_rng(1)
-    theirs.advance({})
+    theirs.train_iteration({})
     np.testing.assert_array_equal(buffer.observations.reshape(ARENAS, STEPS).T, rollout.observations["unit"][:-1, :, 0])
 
     update, targets = ours._update, []
     ours._update = lambda *arguments: (targets.append(arguments[2]), update(*arguments))[1]
-    found = ours.learn(rollout)
+    found = ours.learn(rollout, 0.01)
 
     for name in ("advantages", "returns", "values", "log_probs"):
         expected = getattr(buffer, name).reshape(ARENAS, STEPS).T.ravel()
@@ -85,19 +85,19 @@ def test_advantages_losses_and_new_weights_agree(write_config, action, settings)
 
 
 def test_padding_a_short_minibatch_changes_no_loss():
-    from tfue.training.layout import Layout
-    from tfue.training.tfppo.network import Network
-    from tfue.training.tfppo.update import Decisions, Parameters, Targets, measures
+    from tfue.policy.layout import Inputs, PolicyLayout
+    from tfue.training.tfppo.network import ActorCritic, Seen
+    from tfue.training.tfppo.update import Decisions, Hyperparameters, Targets, measures
 
     random = np.random.default_rng(0)
-    network = Network(Layout((CENTIMETRES,), (THROTTLE,), 0), {}, random)
-    vector, draws, targets = (random.normal(size=shape).astype(np.float32) for shape in ((8, 2), (8, 1), (4, 8)))
+    network = ActorCritic(PolicyLayout((CENTIMETRES,), (THROTTLE,), 0), {}, random)
+    vector, sampled, targets = (random.normal(size=shape).astype(np.float32) for shape in ((8, 2), (8, 1), (4, 8)))
 
     def losses(rows):
-        decisions = Decisions(vector[:rows], (), None, draws[:rows])
+        decisions = Decisions(Seen(Inputs(vector[:rows], (), ()), None, None), None, sampled[:rows])
         counts = (np.arange(rows) < 5).astype(np.float32)
-        parts = network.split(network.first_weights)
-        return measures(network, Parameters(), parts, decisions, Targets(*targets[:, :rows]), counts)
+        parts = network.weights.split(network.weights.first)
+        return measures(network, Hyperparameters(), parts, decisions, Targets(*targets[:, :rows]), counts)
 
     np.testing.assert_allclose(losses(8), losses(5), rtol=1e-5)
 

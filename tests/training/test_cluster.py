@@ -9,8 +9,8 @@ import pytest
 
 from benchmarks.local_ray import kill_with_children, local_ray
 from tests.training.processes import Trainer, wait_until
-from tfue.training.checkpoint import read_checkpoint
-from tfue.training.runs import find_checkpoint
+from tfue.checkpoints.checkpoint import read_checkpoint
+from tfue.checkpoints.runs import find_checkpoint
 
 
 @pytest.fixture

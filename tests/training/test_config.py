@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dev
+from tfue import settings
 from tfue.errors import TfueError
 from tfue.evaluation import suite
-from tfue.training import parameters, settings
+from tfue.training import parameters
 from tfue.training.config import MODELS, SCHEMA, load_config
+from tfue.training.curriculum import Curriculum
 
 # Every key that UE Reinforcement Learning reads.
 UERL = """\
@@ -44,9 +46,9 @@ def loaded(text, encoding="utf-8"):
     return load_config(Path("config.yaml"))
 
 
-def test_a_uerl_config_targets_uerl_s_port_and_its_own_section_wins():
+def test_a_uerl_config_s_own_section_wins():
     config = loaded(UERL)
-    assert (config.env, config.save_dir, config.previous_model) == ("127.0.0.1:7777", Path("models/walker"), None)
+    assert (config.env, config.save_dir, config.previous_model) == (None, Path("models/walker"), None)
     assert (config.checkpoint_freq, config.normalize_observations) == (100_000, False)
     assert config.parameters == {
         "device": "cpu",
@@ -114,6 +116,17 @@ def test_an_exponent_without_a_point_is_a_number():
         (SMALLEST + 'paths: {save_dir: "runs\\new"}', "Put a Windows path in single quotes"),
         (SMALLEST + "curriculum: {gravity: {0: 1}}", "Choose from: linear, stages"),
         (SMALLEST + "curriculum: {gravity: {linear: {soon: 1}}}", "`curriculum.gravity.linear.soon` must be a whole"),
+        (SMALLEST + "checkpoint_freq: 100.000", "Write 100_000, or 100."),
+        (SMALLEST + "curriculum: {a: {linear: {1.000.000: 1}}}", "may mark thousands"),
+        (SMALLEST + "curriculum: {a: {linear: {1000: 1, 1e3: 2}}}", "two points for one step"),
+        (SMALLEST + "curriculum: {a: {uniform: [2, 1]}}", "must be [lowest, highest]"),
+        (SMALLEST + "curriculum: {a: {lessons: [{value: 1}, {value: 2}]}}", "but the last has `until_return`"),
+        (SMALLEST + "on_policy: {ppo: {use_sde: true}, tf-ppo: {}}", "must be left out for tf-ppo"),
+        (SMALLEST + "on_policy: {ppo: {policy_kwargs: {ortho_init: false}}}", "must be left out for tf-ppo"),
+        (SMALLEST + "seed: 1\non_policy: {ppo: {seed: 2}}", "Keep one"),
+        (SMALLEST + "memory: {sequence_length: 128}", "`batch_size` must be at least that, not 64"),
+        ("model: ppo\ntotal_timesteps: 1\nmemory: {}", "`ppo` has no `memory`"),
+        ("model: sac\ntotal_timesteps: 1\noff_policy: {sac: {sde_sample_freq: 4}}", "no effect without `use_sde"),
         ("model:\xa0ppo\nseed: 1", "a no-break space"),
         (SMALLEST + "\tseed: 1", "line 3: this is not YAML"),
         (SMALLEST + "seed: !!python/object/apply:os.getpid []", "this is not YAML"),
@@ -141,7 +154,7 @@ def test_another_system_s_drive_does_not_become_a_folder_s_name():
 
 def test_schedules_hold_their_ends_and_move_between():
     schedules = "curriculum: {a: 3, b: {linear: {200: 1, 1e2: 0}}, c: {stages: {10: false, 150: true}}}"
-    assert [loaded(SMALLEST + schedules).properties_at(step) for step in (0, 149, 150, 999)] == [
+    assert [Curriculum(loaded(SMALLEST + schedules).curriculum).properties_at(step) for step in (0, 149, 150, 999)] == [
         {"a": 3, "b": b, "c": c} for b, c in ((0, False), (0.49, False), (0.5, True), (1, True))
     ]
 
@@ -166,6 +179,29 @@ def test_the_manual_names_every_key(schema, page):
 def test_the_manual_s_configs_load(page):
     examples = re.findall(r"```yaml\n(.*?)```", (dev.ROOT / "docs" / page).read_text(), re.DOTALL)
     assert examples and all(loaded(each).model in MODELS for each in examples)
+
+
+def test_a_tf_ppo_section_adds_to_the_ppo_section():
+    ppo = "ppo: {n_epochs: 3, gamma: 0.5, use_sde: false, policy_kwargs: {activation_fn: relu}}"
+    config = loaded(SMALLEST + f"on_policy: {{{ppo}, tf-ppo: {{gamma: 0.9, policy_kwargs: {{log_std_init: -1}}}}}}")
+    assert config.parameters == {
+        "n_epochs": 3,
+        "gamma": 0.9,
+        "policy_kwargs": {"activation_fn": "relu", "log_std_init": -1},
+    }
+
+
+def test_a_previous_model_is_used_unless_the_config_says_not_to():
+    assert loaded(SMALLEST + "paths: {previous_model: old.zip}").previous_model == Path("old.zip")
+    assert loaded(SMALLEST + "paths: {previous_model: old.zip}\nload_from_checkpoint: false").previous_model is None
+
+
+@pytest.mark.parametrize("model", ["td3", "ddpg"])
+def test_a_deterministic_learner_explores_unless_its_noise_is_zero(model):
+    def noise(own):
+        return loaded(f"model: {model}\ntotal_timesteps: 1\noff_policy: {{{model}: {own}}}").parameters["action_noise"]
+
+    assert [noise(each) for each in ("{}", "{action_noise: null}", "{action_noise: 0}")] == [0.1, 0.1, 0]
 
 
 def test_a_sample_world_is_found_in_any_letter_case():

@@ -87,7 +87,7 @@ def test_a_baseline_that_cannot_be_compared_is_refused_before_the_game_starts(tf
 
 
 def test_a_scenario_that_the_game_refuses_is_found_before_any_is_played(tfue, monkeypatch):
-    monkeypatch.setattr("tfue.evaluation.report.play_episodes", lambda *_: pytest.fail("it played"))
+    monkeypatch.setattr("tfue.evaluation.report.score_groups", lambda *_: pytest.fail("it played"))
     Path("two.yaml").write_text("env: cartpole\nscenarios: {good: {}, bad: {pole_length: -1}}")
     assert "'pole_length' must be from" in tfue("eval", "random", "--scenarios", "two.yaml", status=1).err
 
@@ -110,6 +110,16 @@ def test_an_episode_that_does_not_end_counts_as_it_stands(tfue):
 
 def test_each_group_is_scored(tfue):
     assert [each["group"] for each in results(tfue, "random", "--env", "tag")] == ["chaser", "runner"]
+
+
+def test_every_policy_meets_the_same_opponents(tfue):
+    trained = Path(__file__).parent / "format_1/tag/policy.onnx"
+
+    def returns(*options):
+        return {each["group"]: each["returns"] for each in results(tfue, trained, "--episodes", 4, *options)}
+
+    assert returns() == returns("--group", "chaser") | returns("--group", "runner") != returns("--opponent", "self")
+    assert returns("--opponent", trained) == returns("--opponent", "self")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from tests.training.quiz import CENTIMETRES, CHOICE, THROTTLE, field
+from tfue.checkpoints import archive
+from tfue.checkpoints.checkpoint import read_checkpoint
 
 STORED = Path(__file__).parent / "format_1"
 
@@ -42,9 +44,6 @@ def test_a_policy_file_plays_to_the_same_returns_in_the_core(tfue, world):
 
 
 def test_a_run_resumes_with_its_weights_and_its_replay_buffer(tfue, stored):
-    from tfue.training import archive
-    from tfue.training.checkpoint import read_checkpoint
-
     [file] = stored.glob("run_1/*.zip")
     before, config = read_checkpoint(file), stored / "config.yaml"
     longer = f"total_timesteps: {before.steps + 1} #"

@@ -70,6 +70,7 @@ def test_chasers_learn_although_runners_end_at_different_steps(tfue):
     tfue("train", dev.ROOT / "samples/configs/tag.yaml", "--seed", 0)
     trained, random = returns(tfue, "runs/tag", "random", "--group", "chaser")
     assert trained["low"] > random["high"] + 1
+    tfue("eval", "runs/tag", "--baseline", "random")  # against its own trained chasers, a runner would seem to regress
 
 
 @pytest.mark.slow

@@ -3,6 +3,12 @@
 import dataclasses
 import errno
 import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
 import zipfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,16 +16,17 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+import yaml
 
 from tests.rl.uerl_game import UerlGame
+from tests.training.conftest import learner_of
 from tests.training.processes import Trainer
-from tests.training.quiz import CENTIMETRES, CHOICE, DIALS, THROTTLE, UNIT, field
-from tfue.training import archive, runs
-from tfue.training.checkpoint import read_checkpoint
-from tfue.training.config import load_config
-from tfue.training.probe import probe
-from tfue.training.startup import open_game
-from tfue.training.trainer import Origin
+from tests.training.quiz import CENTIMETRES, CHOICE, CROWD, DIALS, THROTTLE, UNIT, field
+from tfue.checkpoints import archive, runs
+from tfue.checkpoints.checkpoint import read_checkpoint
+from tfue.policy.probe import probe
+from tfue.training.config import MODELS, load_config
+from tfue.training.saved_model import SavedModel
 
 NORMALIZE = {"observations": True, "rewards": True}
 
@@ -46,8 +53,8 @@ def test_a_restored_learner_holds_all_that_was_saved(tfue, write_config, use_qui
     config = load_config(write_config(model, 256, normalize=NORMALIZE))
     saved = Path(tfue("train", "config.yaml").out.strip())
     with ExitStack() as cleanup:
-        learner = open_game(config, cleanup)[1](np.random.default_rng(5))
-        Origin.at(saved, config).restore(learner)
+        learner = learner_of(config, cleanup, seed=5)
+        SavedModel.read(saved, config).restore(learner)
         with Path("again.zip").open("w+b") as stream:
             archive.write_tree(stream, learner.save(stream))
 
@@ -89,10 +96,10 @@ def test_a_run_goes_on_after_a_kill_in_mid_save_and_ctrl_c_saves(tfue, write_con
 
         def is_stopped_in_mid_save():
             process.resume()
-            trainer.wait_until(lambda: any(Path("runs/run_1").glob("*.zip.partial")))
+            trainer.wait_until(lambda: any(Path("runs/run_1").glob(".saving-*/new/checkpoint*.zip")))
             process.suspend()
             trainer.wait_until(lambda: process.status() == psutil.STATUS_STOPPED)
-            return any(Path("runs/run_1").glob("*.zip.partial"))
+            return any(Path("runs/run_1").glob(".saving-*/new/checkpoint*.zip"))
 
         trainer.wait_until(is_stopped_in_mid_save)
     killed = latest()
@@ -103,7 +110,7 @@ def test_a_run_goes_on_after_a_kill_in_mid_save_and_ctrl_c_saves(tfue, write_con
         assert f"at {killed.steps:,} steps" in trainer.log() and "Traceback" not in trainer.log()
     stopped = latest()
     assert (stopped.run, stopped.first_step) == (killed.run, 0) and stopped.steps > killed.steps
-    assert not list(Path("runs").rglob("*.partial"))
+    assert not list(Path("runs").rglob(".saving-*"))
     if model == "sac":
         replay = tree_of(runs.replay_file(runs.find_checkpoint(Path("runs"))))
         assert replay["arrays"]["rewards"].size == min(stopped.steps, 10_000)
@@ -153,14 +160,14 @@ def test_a_run_does_not_go_on_once_its_input_mappings_are_swapped(tfue, write_co
     tfue("train", write_config("a2c", 32))
     use_quiz([UNIT], [dataclasses.replace(DIALS, inputs=("Turn", "Walk"))])
     for command in (["train", "config.yaml", "--resume"], ["eval", "runs"]):
-        assert "are Walk, Turn for the policy, and Turn, Walk for the game" in tfue(*command, status=1).err
+        assert "drives Walk, Turn for the policy, and Turn, Walk for the game" in tfue(*command, status=1).err
 
 
 def test_a_run_is_saved_when_the_disk_of_its_logs_is_full(tfue, write_config, monkeypatch):
     def fail(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("tfue.training.journal.Journal.log", fail)
+    monkeypatch.setattr("tfue.training.logger.RunLogger.log", fail)
     assert "tfue: [Errno 28] No space left" in tfue("train", write_config("a2c", 1000), status=1).err
     assert latest().steps == 32
 
@@ -174,7 +181,8 @@ def test_a_new_run_changes_no_earlier_file_and_repeats_from_its_seed(tfue, write
     config = write_config("a2c", 200, checkpoint_freq=64)
     tfue("train", config)
     earlier = {file: file.read_bytes() for file in Path().rglob("*") if file.is_file()}
-    assert "stays as it is" in tfue("train", config).err
+    del earlier[Path("runs.zip")]
+    tfue("train", config)
     tfue("train", config, "--seed", 1)
     assert {file: file.read_bytes() for file in earlier} == earlier
     assert [each.name for each in runs.checkpoints_in(Path("runs/run_2"))] == [
@@ -184,6 +192,91 @@ def test_a_new_run_changes_no_earlier_file_and_repeats_from_its_seed(tfue, write
         read_checkpoint(runs.find_checkpoint(run)).policies["agent"].head.weight for run in runs.runs_in(Path("runs"))
     ]
     assert np.array_equal(heads[0], heads[1]) and not np.array_equal(heads[0], heads[2])
+    assert Path("runs.zip").read_bytes() == runs.find_checkpoint(Path("runs/run_3")).read_bytes()
+    assert not list(Path("runs").glob("*.zip"))
+
+
+def test_a_model_beside_the_save_folder_that_has_no_other_copy_is_kept(tfue, write_config):
+    Path("runs.zip").write_text("from elsewhere")
+    assert "only copy" in tfue("train", write_config("a2c", 32)).err
+    assert Path("runs/earlier_1.zip").read_text() == "from elsewhere" and read_checkpoint(Path("runs.zip")).steps == 32
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_run_saves_the_settings_that_it_used_and_they_repeat_it(tfue, model):
+    curriculum = (
+        "{mass: {uniform: [1, 2]}, length: {lessons: [{value: 1, until_return: 0}, {value: {choice: [1, 2]}}]}}"
+    )
+    Path("brief.yaml").write_text(
+        f"model: {model}\nenv: pendulum\ntotal_timesteps: 8\ncurriculum: {curriculum}\non_policy: {{n_steps: 64}}\n"
+        "off_policy: {buffer_size: 100}\ncommon_parameters: {learning_rate: {linear: {0: 1e-3, 9: 0}}}"
+    )
+    first = read_checkpoint(Path(tfue("train", "brief.yaml").out.strip()))
+    used = yaml.safe_load((saved := Path("runs/brief/run_1/config.yaml")).read_text())
+    own = used.get("on_policy", used.get("off_policy"))[model]
+    assert (used["seed"], used["num_envs"], own["gamma"]) == (first.seed, 1, 0.99) and own["policy_kwargs"]["net_arch"]
+    np.testing.assert_equal(read_checkpoint(Path(tfue("train", saved).out.strip())).answers, first.answers)
+
+
+def test_without_an_env_the_usual_addresses_are_tried_in_turn(tfue, monkeypatch):
+    Path("config.yaml").write_text("model: a2c\ntotal_timesteps: 5")
+    game = UerlGame()
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        nothing = f"127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setattr("tfue.training.startup.USUAL_ADDRESSES", [nothing])
+        assert f"has no `env`, and no game answers at {nothing}" in tfue("train", "config.yaml", status=1).err
+        monkeypatch.setattr("tfue.training.startup.USUAL_ADDRESSES", [nothing, game.address])
+        assert f"on {game.address}" in tfue("train", "config.yaml").err
+    game.close()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.parametrize("signals", [["SIGINT"], ["SIGHUP", "SIGHUP"]], ids=["Ctrl-C behind tee", "closed terminal"])
+def test_a_run_is_saved_though_its_output_has_gone(write_config, signals):
+    command = [sys.executable, "-m", "tfue", "train", write_config("a2c", 10**9, {"verbose": 2})]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as trainer:
+        try:
+            next(line for line in trainer.stdout if "steps/s" in line)
+            trainer.stdout.close()
+            for name in signals:
+                trainer.send_signal(getattr(signal, name))
+                time.sleep(0.02)
+            assert trainer.wait(120) == 130
+        finally:
+            trainer.kill()
+    assert latest().steps == read_checkpoint(Path("runs.zip")).steps > 0
+
+
+def test_the_curve_goes_on_from_the_same_episodes_after_a_resume(tfue, write_config):
+    own = {"learning_rate": 0, "n_steps": 12}  # so few that only the shortest episodes end in the first rollout
+    tfue("train", write_config("a2c", 3000, own, num_envs=16))
+    before = latest()
+    tfue("train", write_config("a2c", before.steps + 1, own, num_envs=16), "--resume")
+    (_, last), (step, following) = latest().curves["agent"][-2:]
+    assert step > before.steps and following == pytest.approx(last, rel=0.1) and last > 18
+
+
+def test_a_model_trained_under_vec_normalize_needs_its_statistics_and_then_acts_as_it_did(tfue, write_config, use_quiz):
+    from tests.training.quiz import quiz
+    from tfue.rl.sb3 import GameVecEnv
+    from tfue.training.sb3.learner import stable_baselines3
+
+    env = stable_baselines3.common.vec_env.VecNormalize(GameVecEnv(quiz([CENTIMETRES], [CHOICE])))
+    env.seed(0)
+    network = {"net_arch": [32]}
+    stable_baselines3.A2C("MlpPolicy", env, learning_rate=0.01, gamma=0.1, policy_kwargs=network, seed=0).learn(
+        4000
+    ).save("old")
+    use_quiz([CENTIMETRES], [CHOICE])
+    paths, normalize = {"save_dir": "runs", "previous_model": "old.zip"}, {"observations": True}
+    assert "under VecNormalize" in tfue("train", write_config("a2c", 1, paths=paths), status=1).err
+
+    np.savez("statistics.npz", **vars(env.obs_rms))
+    paths["previous_statistics"] = "statistics.npz"
+    assert "other `normalize`" in tfue("train", write_config("a2c", 1, paths=paths), status=1).err
+    tfue("train", write_config("a2c", 1, {"learning_rate": 0, "n_steps": 1}, paths=paths, normalize=normalize))
+    assert json.loads(tfue("eval", "runs", "--json", "-").out)["results"][0]["interval"]["mean"] == 1
 
 
 def test_a_model_saved_under_uerl_trains_on_and_still_loads_in_stable_baselines(tfue, write_config, use_quiz):
@@ -216,7 +309,7 @@ def test_a_model_from_stable_baselines_keeps_its_actions(tfue, write_config, use
     use_quiz([UNIT], [THROTTLE])
     paths = {"save_dir": "runs", "previous_model": "old.zip"}
     tfue("train", write_config("a2c", 1, {"learning_rate": 0}, load_from_checkpoint=True, paths=paths))
-    actions = original.predict(probe(latest().cast.roles[0].layout)["unit"], deterministic=True)[0]
+    actions = original.predict(probe(latest().mapping.specs[0].layout)["unit"], deterministic=True)[0]
     np.testing.assert_allclose(latest().answers["pupil"], np.interp(actions, own_range, (10, 30)), atol=1e-4)
     np.testing.assert_allclose(np.exp(latest().policies["pupil"].log_std.bias), 2 / (high - low), rtol=1e-5)
 
@@ -242,22 +335,22 @@ def test_the_curriculum_reaches_the_game_and_the_logs(tfue, write_config):
 @pytest.mark.parametrize(("sharing", "roles"), [("shared", 1), ("per-agent", 5)])
 def test_policies_are_shared_or_separate(write_config, sharing, roles):
     from tfue.rl import connect
-    from tfue.training.graph import acting_model
-    from tfue.training.rollouts import Collector, Rollout
+    from tfue.training.collector import Collector, rollout_models
+    from tfue.training.rollouts import Rollout
     from tfue.training.tfppo.learner import TfPpo
 
     with connect("tag", 6) as game:
         game.set("chaser_speed", 30)
         collector = Collector(game, sharing)
-        policies = TfPpo(load_config(write_config("tf-ppo", 1)), collector, np.random.default_rng(0)).policies()
-        harvest = collector.collect({name: acting_model(each) for name, each in policies.items()}, 100, {}, seed=0)
+        policies = TfPpo(load_config(write_config("tf-ppo", 1)), collector, np.random.default_rng(0), {}).policies()
+        experience = collector.collect(rollout_models(collector.mapping, policies), 100, {}, seed=0)
     assert len({each.head.weight.tobytes() for each in policies.values()}) == roles
-    rollouts = [Rollout.joined(parts) for parts in harvest.rollouts.values()]
+    rollouts = [Rollout.joined(parts) for parts in experience.rollouts.values()]
     assert [each.rewards.shape for each in rollouts] == [(100, 30 // roles)] * roles
     assert not all(each.is_valid.all() for each in rollouts)
-    assert sum(each.has_ended.sum() for each in rollouts) == len(harvest.episodes)
+    assert sum(each.has_ended.sum() for each in rollouts) == len(experience.episodes)
     for rollout in rollouts:
-        assert rollout.has_ended[tuple(rollout.cuts.T)].all() and not rollout.rewards[~rollout.is_valid].any()
+        assert rollout.has_ended[tuple(rollout.truncations.T)].all() and not rollout.rewards[~rollout.is_valid].any()
 
 
 @pytest.mark.parametrize(
@@ -267,7 +360,9 @@ def test_policies_are_shared_or_separate(write_config, sharing, roles):
         ("ppo", {"env": "tag"}, "several agents in an arena"),
         ("ppo", {"spaces": ([UNIT], [THROTTLE, CHOICE])}, "cannot mix continuous and discrete"),
         ("td3", {"spaces": ([UNIT], [field("free", "box", (1,))])}, "needs bounded actions"),
-        ("a2c", {"spaces": ([field("eye", "box", (16, 16, 1))], [CHOICE])}, "36 pixels a side, and eye has fewer"),
+        ("a2c", {"spaces": ([CROWD], [CHOICE])}, "cannot read a list of entities"),
+        ("tf-ppo", {"curriculum": {"pole_length": {"normal": [0.5, 0.2]}}}, "'pole_length' must be from"),
+        ("tf-ppo", {"env": "tag", "curriculum": {"chaser_speed": {"lessons": [{"value": 1}]}}}, "whose returns count"),
         ("ppo", {"curriculum": {"gravty": 1}}, "Did you mean 'gravity'?"),
         ("tf-ppo", {"curriculum": {"pole_length": {"linear": {0: 1, 50: -1}}}}, "pole_length"),
         ("ppo", {"common_parameters": {"device": "cuda:99"}}, "`device` is cuda:99, but PyTorch sees"),
@@ -289,7 +384,7 @@ def test_a_checkpoint_that_is_damaged_or_does_not_fit_is_named(tfue, write_confi
         return tfue("train", write_config(model, 100, own, **keys), "--resume", status=1).err
 
     assert "does not fit this game: the observations are" in refusal(env="pendulum")
-    assert "and the game every 3 ticks" in refusal(game={"ticks_per_step": 3})
+    assert "and 3 x 0.02 s for the game" in refusal(game={"ticks_per_step": 3})
     assert "was trained with a2c, but the config has `model: ppo`" in refusal("ppo")
     assert "`policy_kwargs`" in refusal(own={"policy_kwargs": {"net_arch": [8]}})
     assert "`policy_kwargs`" in refusal(own={"policy_kwargs": {"net_arch": [32], "activation_fn": "relu"}})

@@ -11,8 +11,8 @@ from tests.policy.game import write_model, write_policy
 from tests.policy.test_playing import BALANCER
 from tests.training.quiz import field
 from tfue.locations import onnx_runtime_library
+from tfue.policy.layout import PolicyLayout
 from tfue.rl import connect
-from tfue.training.layout import Layout
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +20,7 @@ def project(tmp_path):
     (content := tmp_path / "Project" / "Content").mkdir(parents=True)
     write_model(content / "double.onnx", "(float[N, 1] obs) => (float[N, 1] actions) { actions = Add(obs, obs) }")
     write_model(content / "balancer.onnx", BALANCER)
-    layout = Layout((field("Sight", "box", (1,)),), (field("Move", "box", (1,), low=-100, high=100),), 0)
+    layout = PolicyLayout((field("Sight", "box", (1,)),), (field("Move", "box", (1,), low=-100, high=100),), 0)
     write_policy(content / "slow.onnx", layout)
     return content.parent
 

@@ -10,8 +10,8 @@ from tests.packages.workshop import write
 from tests.policy.game import untrained, write_policy
 from tfue.cli.main import main
 from tfue.evaluation.playback import play_in_player
+from tfue.policy.layout import PolicyLayout
 from tfue.rl import connect
-from tfue.training.layout import Layout
 
 
 @pytest.mark.slow
@@ -22,7 +22,7 @@ def test_a_staged_policy_plays_as_on_linux_in_a_process_that_never_loads_python(
     write(project / "Game.uproject", "{}")
     write(project / "upymodule.json", '{"profile": "none"}')
     with connect("tag") as tag:
-        policies = {name: untrained(Layout.of(group)) for name, group in tag.groups.items()}
+        policies = {name: untrained(PolicyLayout.of(group)) for name, group in tag.groups.items()}
         file = write(project / "Content/Policies/tag.onnx")
         write_policy(file, policies, ticks=tag.ticks_per_step, delta=tag.delta)
     (game / "Game").mkdir(parents=True)

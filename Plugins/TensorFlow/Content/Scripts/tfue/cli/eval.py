@@ -8,12 +8,12 @@ from pathlib import Path
 from rich.console import Console
 
 from tfue.errors import TfueError, UsageError
-from tfue.evaluation.contenders import RANDOM, Contender, load_contender
 from tfue.evaluation.display import as_table, draw
-from tfue.evaluation.report import Baseline, Report, evaluate
+from tfue.evaluation.policies import RANDOM, LoadedPolicy, load_policy
+from tfue.evaluation.report import SELF, Baseline, Report, evaluate
 from tfue.evaluation.suite import SCHEMA, Suite, load_suite
-from tfue.training.archive import replacing, require_replaceable
-from tfue.training.settings import SettingError
+from tfue.outputs import replacing, require_replaceable
+from tfue.settings import SettingError
 
 _BASELINE = "baseline"
 _PLOT_FORMATS = ("png", "svg", "pdf")
@@ -28,15 +28,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="[NAME=]POLICY",
         help="a checkpoint, a run, a save folder, an .onnx, or `random`; those with one NAME are runs of one algorithm",
     )
-    add("--env", metavar="TARGET", help="the game (default: the sample world that the first policy trained on)")
+    add(
+        "--env",
+        metavar="TARGET",
+        help="the game (default: the sample world or built-in environment that the first policy trained on)",
+    )
     add("--scenarios", type=Path, metavar="FILE.yaml", help="the game, the seeds, and each scenario's properties")
     add("--seeds", metavar="0,1,2", help="each gives its own series of episodes")
     add("--episodes", metavar="N", help=f"for each seed (default: {Suite.episodes})")
     add("--max-steps", metavar="N", help=f"where an episode is cut off (default: {Suite.max_steps})")
     add("--num-envs", metavar="N", help="arenas to play in at once")
     add("--sample", action="store_true", help="draw actions as in training, instead of taking the likeliest")
-    add("--group", metavar="NAME", help="score only this group of agents; the opponent plays the others")
-    add("--opponent", metavar="POLICY", help="with --group (default: random)")
+    add("--group", metavar="NAME", help="score only this group of agents (default: each in turn)")
+    add(
+        "--opponent",
+        metavar="POLICY",
+        help="plays the groups that are not being scored; `self` is the policy itself (default: random)",
+    )
     add("--baseline", metavar="POLICY|FILE.json", help="exit with 1 if a policy's return is clearly below this")
     add("--tolerance", type=float, default=0, metavar="RETURN", help="how far below the baseline is still fine")
     add("--json", type=Path, metavar="FILE", help="write the report; - for standard output")
@@ -51,9 +59,9 @@ def _name_and_source(written: str) -> tuple[str, str]:
 def run(options: argparse.Namespace) -> int:
     _check(options)
     suite = _suite(options)
-    policies: dict[str, list[Contender]] = {}
+    policies: dict[str, list[LoadedPolicy]] = {}
     for name, source in options.policies:
-        policies.setdefault(name, []).append(load_contender(source))
+        policies.setdefault(name, []).append(load_policy(source))
 
     baseline = None
     if options.baseline and options.baseline.lower().endswith(".json"):
@@ -61,17 +69,18 @@ def run(options: argparse.Namespace) -> int:
     elif options.baseline:
         if _BASELINE in policies:
             raise UsageError(f"With --baseline, no other policy can be named {_BASELINE}.")
-        policies[_BASELINE] = [load_contender(options.baseline)]
+        policies[_BASELINE] = [load_policy(options.baseline)]
 
-    report = evaluate(policies, suite, load_contender(options.opponent or RANDOM), baseline)
-    judged = report.results
+    opponent = options.opponent or (SELF if baseline and baseline.conditions.get("opponent") == SELF else RANDOM)
+    report = evaluate(policies, suite, None if opponent == SELF else load_policy(opponent), baseline)
+    compared = report.results
     if options.baseline and not baseline:
         own = [vars(each) for each in report.results if each.policy == _BASELINE]
         baseline = Baseline.of(report.env, report.conditions, own)
-        judged = [each for each in report.results if each.policy != _BASELINE]
+        compared = [each for each in report.results if each.policy != _BASELINE]
     if baseline:
-        for result in judged:
-            baseline.judge(result, options.tolerance)
+        for result in compared:
+            baseline.compare(result, options.tolerance)
     _show(report, options)
     if worse := dict.fromkeys(each.policy for each in report.results if each.is_regression):
         raise TfueError(f"Regression: {', '.join(worse)} scored below the baseline.")
@@ -79,8 +88,6 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> None:
-    if options.opponent and not options.group:
-        raise UsageError("--opponent needs --group, to say which side the policies play.")
     if not options.tolerance >= 0:
         raise UsageError("--tolerance is a number from 0 up.")
     if options.plot and options.plot.suffix[1:].lower() not in _PLOT_FORMATS:

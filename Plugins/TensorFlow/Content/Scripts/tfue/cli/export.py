@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
+from tfue.checkpoints.checkpoint import read_checkpoint
+from tfue.checkpoints.runs import find_checkpoint
 from tfue.errors import TfueError, UsageError
 from tfue.export.writing import export
-from tfue.training.checkpoint import read_checkpoint
-from tfue.training.runs import find_checkpoint
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,12 +28,14 @@ def run(options: argparse.Namespace) -> int:
     description = export(checkpoint, output)
 
     print(f"Exported {checkpoint.model} at {checkpoint.steps:,} steps from {file}", file=sys.stderr)
-    for network in description.networks:
-        for what, text in network.role.layout.describe().items():
+    for signature in description.signatures:
+        for what, text in signature.spec.layout.describe().items():
             if text:
-                print(f"  {network.prefix}{what}: {text}", file=sys.stderr)
-    if description.ticks_per_step:
-        print(f"  decision period: {description.ticks_per_step} x {description.delta:.4g} s", file=sys.stderr)
+                print(f"  {signature.prefix}{what}: {text}", file=sys.stderr)
+        if signature.state_size:
+            print(f"  {signature.prefix}state: {signature.state_size} floats for each agent", file=sys.stderr)
+    if description.period.ticks_per_step:
+        print(f"  decision period: {description.period}", file=sys.stderr)
     for name, value in description.training.properties.items():
         print(f"  the curriculum ended on: {name} = {value:g}", file=sys.stderr)
     print(output)

@@ -28,8 +28,8 @@ COMMANDS = {
 }
 
 EXTRA_OF_MODULE = {
-    **dict.fromkeys(["gymnasium", "matplotlib", "onnx", "onnxruntime", "pettingzoo", "tensorflow", "yaml"], "rl"),
-    **dict.fromkeys(["filelock", "tensorboard"], "rl"),
+    **dict.fromkeys(["filelock", "gymnasium", "matplotlib", "onnx", "onnxruntime", "pettingzoo", "yaml"], "envs"),
+    **dict.fromkeys(["tensorboard", "tensorflow"], "rl"),
     **dict.fromkeys(["stable_baselines3", "torch"], "sb3"),
     **dict.fromkeys(["aiohttp", "socketio"], "serve"),
     "ray": "ray",

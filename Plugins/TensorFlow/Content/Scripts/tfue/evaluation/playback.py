@@ -13,8 +13,8 @@ from PIL import Image
 from tfue.errors import TfueError
 from tfue.evaluation.playing import Scores
 from tfue.locations import onnx_runtime_library, player_program
-from tfue.training.archive import replacing, require_replaceable
-from tfue.training.episodes import Episode
+from tfue.outputs import replacing, require_replaceable
+from tfue.rl.episodes import Episode
 
 ANIMATION_FORMATS = ("gif", "png", "webp")
 

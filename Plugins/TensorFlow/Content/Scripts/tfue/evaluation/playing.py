@@ -8,10 +8,12 @@ from statistics import fmean
 
 import numpy as np
 
+from tfue.evaluation.policies import Controllers, LoadedPolicy
+from tfue.evaluation.suite import Suite
+from tfue.policy.controllers import blank_actions
 from tfue.rl import Game
-from tfue.training.curriculum import Value
-from tfue.training.episodes import Episode, ScoredGame, mean_metrics
-from tfue.training.rollouts import Seat, blank_actions
+from tfue.rl.episodes import Episode, EpisodeTracker, mean_metrics
+from tfue.rl.properties import Value
 
 
 @dataclass
@@ -41,25 +43,62 @@ def properties_set(game: Game, properties: Mapping[str, Value]) -> Iterator[None
         game.set(name, rows)
 
 
-def play_episodes(game: Game, seats: list[Seat], seeds: list[int], max_steps: int) -> dict[str, Scores]:
+def match_ups(
+    game: Game, policy: LoadedPolicy, opponent: LoadedPolicy | None, suite: Suite
+) -> list[tuple[list[str], Controllers]]:
+    """The groups that each match scores, and who plays it. Raises if a policy does not fit.
+
+    The policy plays one group at a time, and the opponent the others. Without an opponent, it plays itself.
+    """
+    scored = [suite.group] if suite.group else list(game.groups)
+
+    def controllers(own: list[str]) -> Controllers:
+        ours, theirs = (np.random.default_rng([stream, *suite.seeds]) for stream in range(2))
+        others = [group for group in game.groups if group not in own]
+        found = policy.controllers(game, own, ours, suite.is_sampled)
+        return found + (opponent.controllers(game, others, theirs, suite.is_sampled) if opponent else [])
+
+    if opponent is None:
+        return [(scored, controllers(list(game.groups)))]
+    return [([group], controllers([group])) for group in scored]
+
+
+def score_groups(
+    tracker: EpisodeTracker, policy: LoadedPolicy, opponent: LoadedPolicy | None, suite: Suite
+) -> dict[str, Scores]:
+    """Plays the suite's episodes in each of the policy's `match_ups`."""
+    scores = {}
+    for groups, controllers in match_ups(tracker.game, policy, opponent, suite):
+        played = play_episodes(tracker, controllers, suite.episode_seeds(), suite.max_steps)
+        scores |= {group: played[group] for group in groups}
+    return scores
+
+
+def play_episodes(
+    tracker: EpisodeTracker, controllers: Controllers, seeds: list[int], max_steps: int
+) -> dict[str, Scores]:
     """Every episode is played out, so short ones are not favoured, and the number of arenas makes no difference."""
-    play, actions = ScoredGame(game), blank_actions(game)
+    game, actions = tracker.game, blank_actions(tracker.game)
     scores: dict[str, Scores] = defaultdict(Scores)
     for start in range(0, len(seeds), game.arenas):
         wave = seeds[start : start + game.arenas]
-        play.reset(np.resize(wave, game.arenas).tolist())  # spare arenas repeat episodes, and are not counted
+        tracker.reset(np.resize(wave, game.arenas).tolist())  # spare arenas repeat episodes, and are not counted
+        for controller in controllers:
+            controller.reset(np.ones(len(actions[controller.group]), bool))
         for _ in range(max_steps):
-            for seat in seats:
-                seat.act(play.batches[seat.group], actions[seat.group])
-            play.step(actions, autoreset="disabled")
-            if not any(batch.active.any() for batch in play.batches.values()):
+            for controller in controllers:
+                controller.act(tracker.batches[controller.group], actions[controller.group])
+            tracker.step(actions, autoreset="disabled")
+            if not any(batch.active.any() for batch in tracker.batches.values()):
                 break
 
+        unfinished = tracker.unfinished_episodes()
         by_arena = defaultdict(list)
-        for episode in play.take_episodes() + play.unfinished_episodes():
+        for episode in tracker.take_episodes() + unfinished:
             by_arena[int(game.groups[episode.group].arenas[episode.row]), episode.group].append(episode)
+        cut_short = {(each.group, each.row) for each in unfinished}
         for (arena, group), episodes in sorted(by_arena.items()):
             if arena < len(wave):
                 scores[group].add(episodes)
-                scores[group].unfinished += any(play.batches[group].active[each.row] for each in episodes)
+                scores[group].unfinished += any((group, each.row) in cut_short for each in episodes)
     return scores

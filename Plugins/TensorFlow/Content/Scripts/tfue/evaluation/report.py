@@ -1,4 +1,4 @@
-"""Evaluates policies into a report, and judges it against a baseline. docs/evaluation.md describes its JSON."""
+"""Evaluates policies into a report, and compares it with a baseline. docs/evaluation.md describes its JSON."""
 
 import dataclasses
 import json
@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 
 from tfue.errors import TfueError, UsageError
-from tfue.evaluation.contenders import Contender
 from tfue.evaluation.intervals import Interval, difference_interval, mean_interval
-from tfue.evaluation.playing import Scores, play_episodes, properties_set
+from tfue.evaluation.playing import Scores, match_ups, properties_set, score_groups
+from tfue.evaluation.policies import LoadedPolicy
 from tfue.evaluation.suite import Suite
 from tfue.rl import SAMPLE_WORLDS, Game, connect
+from tfue.rl.episodes import EpisodeTracker
 from tfue.rl.layout import Array
-from tfue.training.rollouts import Seat
-from tfue.training.settings import suggestion
+from tfue.rl.targets import PYTHON_PREFIXES, is_built_in
+from tfue.settings import suggestion
 
-FORMAT = 1
-_SAMPLE_ARENAS = 64
+FORMAT = 2
+SELF = "self"  # in place of an opponent
+_MOST_ARENAS_UNASKED = 64
 
 
 @dataclass
@@ -66,7 +68,10 @@ class Baseline:
             tree = json.loads(file.read_bytes())
             if tree["format"] > FORMAT:
                 raise TfueError(f"{file} has format {tree['format']}, and this tfue reads up to {FORMAT}.")
-            return Baseline.of(tree["env"], dict(tree["conditions"]), tree["results"])
+            conditions = dict(tree["conditions"])
+            if tree["format"] == 1 and len({each["group"] for each in tree["results"]}) > 1:
+                conditions["opponent"] = SELF  # there, a policy that was scored in several groups played them all
+            return Baseline.of(tree["env"], conditions, tree["results"])
         except OSError as error:
             raise TfueError(f"Cannot read {file}: {error.strerror}.") from None
         except (ValueError, LookupError, TypeError, RecursionError) as error:
@@ -84,7 +89,7 @@ class Baseline:
 
     def require_comparable(self, report: Report, policies: Iterable[str]) -> None:
         # Another path or address may well be a later build of the same game.
-        if self.env != report.env and self.env in SAMPLE_WORLDS and report.env in SAMPLE_WORLDS:
+        if self.env != report.env and is_built_in(self.env) and is_built_in(report.env):
             raise TfueError(f"The baseline was played on {self.env}, not {report.env}.")
         for key, value in report.conditions.items():
             if self.conditions.get(key) != value:
@@ -93,7 +98,7 @@ class Baseline:
             if not self._returns_for(policy):
                 raise TfueError(f"The baseline has no result for {policy}. It has: {', '.join(self.returns)}.")
 
-    def judge(self, result: Result, tolerance: float) -> None:
+    def compare(self, result: Result, tolerance: float) -> None:
         """A result regresses if it is, with 95% confidence, more than `tolerance` below the baseline's."""
         before = self._returns_for(result.policy).get((result.scenario, result.group))
         if before is None or before.shape[1] != len(result.returns[0]):
@@ -106,37 +111,43 @@ class Baseline:
 
 
 def evaluate(
-    policies: dict[str, list[Contender]], suite: Suite, opponent: Contender, baseline: Baseline | None = None
+    policies: dict[str, list[LoadedPolicy]],
+    suite: Suite,
+    opponent: LoadedPolicy | None,
+    baseline: Baseline | None = None,
 ) -> Report:
     """Each policy is one or more training runs. What the suite leaves open is as the first was trained.
 
-    A baseline that could not judge the report is refused before anything is played.
+    Every policy meets the same opponent, or plays itself if that is None. A baseline that cannot be compared with
+    the report is refused before anything is played.
     """
-    contenders = [each for runs in policies.values() for each in runs]
-    first = next((each for each in (*contenders, opponent) if each.cast), contenders[0])
+    loaded = [each for runs in policies.values() for each in runs]
+    first = next((each for each in (*loaded, opponent) if each and each.description), loaded[0])
     trained_on = first.training.env
-    # A checkpoint may come from anyone, so it does not get to name a program or a host.
-    env = suite.env or (trained_on if trained_on in SAMPLE_WORLDS else None)
+    # A checkpoint may come from anyone, so it does not get to name a program, a host or a module.
+    env = suite.env or (trained_on if is_built_in(trained_on or "") else None)
     if env is None:
         raise UsageError("Name the game with --env." + (f" It was trained on {trained_on}." if trained_on else ""))
     scenarios = suite.scenarios or {"default": first.training.properties}
     arenas = suite.num_envs or (
-        min(len(suite.seeds) * suite.episodes, _SAMPLE_ARENAS) if env in SAMPLE_WORLDS else None
+        min(len(suite.seeds) * suite.episodes, _MOST_ARENAS_UNASKED)
+        if env in SAMPLE_WORLDS or env.startswith(PYTHON_PREFIXES)
+        else None
     )
 
     conditions = {name: getattr(suite, name) for name in ("seeds", "episodes", "max_steps", "group", "is_sampled")}
-    report = Report(env, conditions | {"scenarios": scenarios, "opponent": opponent.source}, [])
+    report = Report(env, conditions | {"scenarios": scenarios, "opponent": opponent.source if opponent else SELF}, [])
     if baseline:
         baseline.require_comparable(report, policies)
 
     options = suite.game
-    if first.cast and first.cast.ticks_per_step:
-        options = {"ticks_per_step": first.cast.ticks_per_step, "delta": first.cast.delta} | options
+    if first.description and first.description.period.ticks_per_step and not env.startswith(PYTHON_PREFIXES):
+        options = first.description.period._asdict() | options
     with connect(env, arenas, **options) as game:
         if suite.group and suite.group not in game.groups:
             raise UsageError(f"The game has no group {suite.group}. {suggestion(suite.group, game.groups)}")
-        for contender in contenders:  # find every misfit and misspelling before the first episode
-            _seats(game, contender, opponent, suite)
+        for each in loaded:  # find every misfit and misspelling before the first episode
+            match_ups(game, each, opponent, suite)
         for properties in scenarios.values():
             with properties_set(game, properties):
                 pass
@@ -149,27 +160,18 @@ def evaluate(
 
 
 def _results(
-    game: Game, policy: str, scenario: str, runs: list[Contender], opponent: Contender, suite: Suite
+    game: Game, policy: str, scenario: str, runs: list[LoadedPolicy], opponent: LoadedPolicy | None, suite: Suite
 ) -> list[Result]:
-    seeds = suite.episode_seeds()
-    played = [play_episodes(game, _seats(game, run, opponent, suite), seeds, suite.max_steps) for run in runs]
+    played = [score_groups(EpisodeTracker(game), run, opponent, suite) for run in runs]
     return [
         _result(policy, scenario, group, runs, [each[group] for each in played], len(suite.seeds))
-        for group in ([suite.group] if suite.group else game.groups)
+        for group in played[0]
     ]
 
 
-def _seats(game: Game, contender: Contender, opponent: Contender, suite: Suite) -> list[Seat]:
-    def of(player: Contender, stream: int) -> list[Seat]:
-        return player.seats(game, np.random.default_rng([stream, *suite.seeds]), suite.is_sampled)
-
-    if suite.group is None:
-        return of(contender, 0)
-    own = [seat for seat in of(contender, 0) if seat.group == suite.group]
-    return own + [seat for seat in of(opponent, 1) if seat.group != suite.group]
-
-
-def _result(policy: str, scenario: str, group: str, runs: list[Contender], scores: list[Scores], seeds: int) -> Result:
+def _result(
+    policy: str, scenario: str, group: str, runs: list[LoadedPolicy], scores: list[Scores], seeds: int
+) -> Result:
     def spread(means: list[float]) -> float | None:
         return float(np.std(means, ddof=1)) if len(means) > 1 else None
 

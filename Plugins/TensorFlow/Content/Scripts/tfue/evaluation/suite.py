@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tfue.training.config import GAME, target
-from tfue.training.curriculum import Value, property_value
-from tfue.training.settings import Section, list_of, named, read_file, whole
+from tfue.rl.properties import Value
+from tfue.rl.settings import GAME, property_value, target
+from tfue.settings import Section, list_of, named, read_file, whole
 
 SCHEMA = Section(
     {
@@ -32,7 +32,7 @@ class Suite:
     episodes: int = 20  # for each seed
     max_steps: int = 10_000  # after which an episode counts as it stands
     scenarios: dict[str, dict[str, Value]] = field(default_factory=dict)  # the properties that each sets
-    group: str | None = None  # the only one that is scored; an opponent plays the others
+    group: str | None = None  # the only one that is scored
     is_sampled: bool = False
 
     def episode_seeds(self) -> list[int]:

@@ -8,6 +8,7 @@ from tfue.rl.game import Game, Timing
 from tfue.rl.layout import Field, Group
 from tfue.rl.link import GameLostError
 from tfue.rl.parallel import make_parallel
+from tfue.rl.registration import register_environments
 from tfue.rl.single import make
 from tfue.rl.targets import SAMPLE_WORLDS, Options, Target, connect
 from tfue.rl.vector import make_vec
@@ -30,6 +31,8 @@ __all__ = [
     "make_sb3",
     "make_vec",
 ]
+
+register_environments()
 
 
 def make_sb3(target: Target, num_envs: int | None = None, **options: Unpack[Options]) -> "GameVecEnv":

@@ -49,9 +49,20 @@ def shape_observations(group: Group, arrays: Mapping[str, Array], row: int | Non
     return value if len(values) == 1 else values
 
 
-def info_of(batch: Batch, row: int) -> dict[str, Any]:
+def shape_mask(group: Group, allowed: Array) -> Any:
+    """One agent's masks as its action space's `sample` takes them. A field with no choices has None."""
+    counts = [count for field in group.actions for count in field.choices]
+    parts = iter(np.split(allowed.astype(np.int8), np.cumsum(counts[:-1], dtype=int)))
+    masks: dict[str, Any] = {}
+    for field in group.actions:
+        own = tuple(next(parts) for _ in field.choices)
+        masks[field.name] = own[0] if field.kind == "discrete" else own or None
+    return masks if len(masks) > 1 else masks[group.actions[0].name]
+
+
+def info_of(group: Group, batch: Batch, row: int) -> dict[str, Any]:
     """One agent's `action_mask`, and its `metrics` if this step ended it."""
-    info: dict[str, Any] = {} if batch.masks is None else {"action_mask": batch.masks[row].astype(np.int8)}
+    info: dict[str, Any] = {} if batch.masks is None else {"action_mask": shape_mask(group, batch.masks[row])}
     if batch.terminated[row] or batch.truncated[row]:
         info["metrics"] = batch.metrics[np.searchsorted(batch.ended, row)]
     return info

@@ -11,15 +11,15 @@ import orjson
 from tfue.errors import TfueError
 from tfue.protocol.frames import HEADER, Frame, FrameReader, Kind, ProtocolError, decode_text, encode
 from tfue.rl.batch import ArrayCursor, state_size
-from tfue.rl.layout import Array, Layout
-from tfue.rl.link import UNANSWERED, AutoReset, Link
+from tfue.rl.layout import Array, GameLayout
+from tfue.rl.link import UNANSWERED, AutoReset, GameLink
 
 _STEP_TIMING = struct.Struct("<dQ")  # delta, ticks
 _KIND, _FLAGS = 4, 5  # their places in a header
 _PLAIN_STATE = encode(Kind.STATE)[: _FLAGS + 1]
 
 
-class FrameLink(Link):
+class FrameLink(GameLink):
     """A step allocates nothing here: requests and replies have a fixed size, and numpy views them in place."""
 
     def __init__(self, name: str, connection: socket.socket, timeout: float | None) -> None:
@@ -31,7 +31,7 @@ class FrameLink(Link):
         self._sent_at = 0.0
 
     def start(self, arenas: int | None) -> None:
-        self.layout = layout = Layout.from_json(decode_text(self.ask(encode(Kind.LAYOUT, arenas or 0))[4]))
+        self.layout = layout = GameLayout.from_json(decode_text(self.ask(encode(Kind.LAYOUT, arenas or 0))[4]))
         sizes = [len(group.agents) * group.action_size for group in layout.groups]
         self._step = bytearray(encode(Kind.STEP, data=bytes(_STEP_TIMING.size + 4 * sum(sizes))))
         values = np.frombuffer(self._step, np.float32, offset=HEADER.size + _STEP_TIMING.size)

@@ -17,7 +17,7 @@ from tfue.errors import TfueError
 from tfue.rl.batch import Batch, join
 from tfue.rl.conversion import as_floats
 from tfue.rl.layout import Array, Group
-from tfue.rl.link import KEEP_EPISODE, KEEP_SEED, AutoReset, Link
+from tfue.rl.link import KEEP_EPISODE, KEEP_SEED, AutoReset, GameLink
 
 
 class Timing(NamedTuple):
@@ -31,12 +31,15 @@ class Timing(NamedTuple):
 class Game:
     """One or more game processes as one. Get it from `tfue.rl.connect`, and close it."""
 
-    def __init__(self, links: Sequence[Link], ticks_per_step: int | None = None, delta: float | None = None) -> None:
+    def __init__(
+        self, links: Sequence[GameLink], ticks_per_step: int | None = None, delta: float | None = None
+    ) -> None:
         self.links = links
         layouts = [link.layout for link in links]
         *self._first_arenas, self.arenas = itertools.accumulate((layout.arenas for layout in layouts), initial=0)
         self.ticks_per_step = ticks_per_step or layouts[0].ticks_per_step
         self.delta = delta or layouts[0].delta
+        self.takes_seeds = links[0].takes_seeds
         self.properties = {name: each.size for layout in layouts for name, each in layout.properties.items()}
         self.groups: dict[str, Group] = {}
         self._actions: dict[str, list[tuple[Array, slice]]] = {}  # each link's array, and its rows of the group
@@ -45,7 +48,7 @@ class Game:
             for group, actions, batch in zip(link.layout.groups, link.actions, link.batches, strict=True):
                 self._add(dataclasses.replace(group, arenas=group.arenas + first_arena), actions, batch)
         self._configured: tuple[AutoReset, int, float] | None = None
-        self._awaited: list[Link] = []
+        self._awaited: list[GameLink] = []
         self._connected_at = perf_counter()
         self._cleanup = ExitStack()
         weakref.finalize(self, self._cleanup.close)
@@ -121,7 +124,7 @@ class Game:
         It lasts until the connection closes.
         """
         holders = self._holders(name)
-        chosen = self._chosen(arenas)[np.concatenate([arenas_of_rows for _, arenas_of_rows in holders])]
+        chosen = self._chosen(arenas)[self.arenas_of_property(name)]
         values = np.full((len(chosen), self.properties[name]), np.nan)
         try:
             given = np.asarray(value, np.float64)
@@ -135,6 +138,10 @@ class Game:
         for link, arenas_of_rows in holders:
             own, values = np.split(values, [len(arenas_of_rows)])
             link.access_property(name, own)
+
+    def arenas_of_property(self, name: str) -> Array:
+        """The arena of each agent that exposes this property, in the order of `get`."""
+        return np.concatenate([arenas for _, arenas in self._holders(name)])
 
     def render(self, arena: int = 0) -> Array:
         """A picture of an arena: height x width x 3 bytes."""
@@ -204,7 +211,7 @@ class Game:
         if failure:
             raise failure
 
-    def _renumbered(self, error: TfueError, link: Link) -> TfueError:
+    def _renumbered(self, error: TfueError, link: GameLink) -> TfueError:
         """Each process counts its own arenas from 0."""
         first = self._first_arenas[self.links.index(link)]
         return type(error)(re.sub(r"(?<= in arena )\d+", lambda own: str(first + int(own[0])), str(error), count=1))
@@ -217,7 +224,7 @@ class Game:
             chosen[arena] = True
         return chosen
 
-    def _holders(self, name: str) -> list[tuple[Link, Array]]:
+    def _holders(self, name: str) -> list[tuple[GameLink, Array]]:
         """The links whose agents expose a property, and those agents' arenas."""
         if name not in self.properties:
             hint = "".join(f" Did you mean '{near}'?" for near in difflib.get_close_matches(name, self.properties, 1))

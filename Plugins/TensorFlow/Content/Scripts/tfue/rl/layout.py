@@ -27,6 +27,7 @@ class Field:
     choices: tuple[int, ...] = ()  # for each discrete value, how many it can take
     inputs: tuple[str, ...] = ()  # the input mapping that each value of an action drives, if any
     needs_graphics: bool = False
+    is_entity_list: bool = False  # a box with a row for each entity, which starts with 1; the unused rows are zeros
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Field":
@@ -37,7 +38,12 @@ class Field:
             return np.broadcast_to(numbers.reshape(shape if len(numbers) > 1 else ()), shape)
 
         low, high = bounds(entry["low"], -np.inf), bounds(entry["high"], np.inf)
-        rest = tuple(entry["choices"]), tuple(entry["inputs"]), entry["needs_graphics"]
+        rest = (
+            tuple(entry["choices"]),
+            tuple(entry["inputs"]),
+            entry["needs_graphics"],
+            entry.get("is_entity_list", False),
+        )
         return cls(entry["name"], entry["kind"], shape, dtype, low, high, *rest)
 
     def as_json(self) -> dict[str, Any]:
@@ -50,7 +56,11 @@ class Field:
         is_uniform = all((end == end.flat[0]).all() for end in (self.low, self.high))
         names = ("name", "kind", "shape", "choices", "inputs", "needs_graphics")
         ends = {"dtype": self.dtype.name, "low": bounds(self.low), "high": bounds(self.high)}
-        return {name: getattr(self, name) for name in names} | ends
+        return (
+            {name: getattr(self, name) for name in names}
+            | ends
+            | ({"is_entity_list": True} if self.is_entity_list else {})
+        )
 
     @cached_property
     def size(self) -> int:
@@ -122,7 +132,7 @@ class Exposed:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class GameLayout:
     groups: tuple[Group, ...]
     arenas: int
     properties: dict[str, Exposed]
@@ -130,7 +140,7 @@ class Layout:
     delta: float
 
     @classmethod
-    def from_json(cls, text: str) -> "Layout":
+    def from_json(cls, text: str) -> "GameLayout":
         layout = orjson.loads(text)
         members: list[list[dict[str, Any]]] = [[] for _ in layout["groups"]]
         properties: dict[str, Exposed] = {}

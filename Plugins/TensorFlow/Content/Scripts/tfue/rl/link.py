@@ -9,7 +9,7 @@ from typing import Literal, NoReturn
 
 from tfue.errors import TfueError
 from tfue.rl.batch import Batch
-from tfue.rl.layout import Array, Layout
+from tfue.rl.layout import Array, GameLayout
 
 AutoReset = Literal["same_step", "next_step", "disabled"]
 
@@ -24,12 +24,17 @@ class GameLostError(TfueError):
     """The game has ended, or does not answer. The connection is closed."""
 
 
-class Link(ABC):
+class NoGameError(GameLostError):
+    """Nothing answers at an address."""
+
+
+class GameLink(ABC):
     """Fill `actions`, send, receive, and read `batches`, which the next reply overwrites. Both are by group."""
 
-    layout: Layout
+    layout: GameLayout
     actions: list[Array]
     batches: list[Batch]
+    takes_seeds = True
 
     def __init__(self, name: str, timeout: float | None) -> None:
         self.name = name

@@ -1,7 +1,8 @@
 """The agents of one arena as a pettingzoo.ParallelEnv."""
 
 import copy
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any, Unpack
 
 import numpy as np
@@ -20,14 +21,17 @@ ByAgent = dict[str, Any]
 
 def make_parallel(target: Target, *, render_mode: str | None = None, **options: Unpack[Options]) -> "GameParallelEnv":
     """The agents of the target's first arena. The options are `connect`'s."""
-    return GameParallelEnv(connect(target, 1, **with_graphics_for(render_mode, options)), render_mode)
+    return GameParallelEnv(
+        functools.partial(connect, target, 1, **with_graphics_for(render_mode, options)), render_mode
+    )
 
 
 class GameParallelEnv(ParallelEnv):
     """An agent leaves `agents` with the step that ends it. `reset` takes options={"properties": {NAME: VALUE}}."""
 
-    def __init__(self, game: Game, render_mode: str | None = None) -> None:
-        self.game = game
+    def __init__(self, open_game: Callable[[], Game], render_mode: str | None = None) -> None:
+        self._open_game = open_game
+        self.game = game = open_game()
         self.render_mode = render_mode
         self.metadata = game.render_metadata | {"name": "tfue"}
         self._places = {name: (group, row) for group in game.groups.values() for row, name in enumerate(group.agents)}
@@ -37,6 +41,10 @@ class GameParallelEnv(ParallelEnv):
         groups = {name: group for name, (group, _) in self._places.items()}
         self.observation_spaces = {name: copy.deepcopy(group.observation_space) for name, group in groups.items()}
         self.action_spaces = {name: copy.deepcopy(group.action_space) for name, group in groups.items()}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is a new environment on the same target, as with Gymnasium's EzPickle."""
+        return GameParallelEnv, (self._open_game, self.render_mode)
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -81,5 +89,5 @@ class GameParallelEnv(ParallelEnv):
             observations[agent] = shape_observations(group, batch.observations, row)
             rewards[agent] = float(batch.rewards[row])
             terminated[agent], truncated[agent] = bool(batch.terminated[row]), bool(batch.truncated[row])
-            infos[agent] = info_of(batch, row)
+            infos[agent] = info_of(group, batch, row)
         return observations, rewards, terminated, truncated, infos

@@ -1,9 +1,11 @@
 """Many arenas as a Stable-Baselines3 VecEnv, with no process or thread for each."""
 
+import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
 from tfue.errors import TfueError
@@ -16,13 +18,18 @@ Indices = int | Iterable[int] | None
 
 
 class GameVecEnv(VecEnv):
-    """Several action fields become one Box or MultiDiscrete. `get_attr` and `set_attr` reach exposed properties."""
+    """Several action fields become one Box or MultiDiscrete. `get_attr` and `set_attr` reach exposed properties.
+
+    An ending's info has `episode`, as Stable-Baselines3's Monitor gives it.
+    """
 
     def __init__(self, game: Game) -> None:
         self.game = game
         self.render_mode = "rgb_array"
         self._group = group = game.only_group()
         self._masks: Array | None = None
+        self._returns, self._lengths = np.zeros(game.arenas), np.zeros(game.arenas, int)
+        self._started = time.monotonic()
         if group.flat_action_space is None:
             game.close()
             raise TfueError(
@@ -36,6 +43,7 @@ class GameVecEnv(VecEnv):
             for name, value in properties_in(options).items():
                 self.game.set(name, value, [arena])
         batch = self.game.reset(self._seeds)[self._group.name]
+        self._returns[:] = self._lengths[:] = 0
         self._reset_seeds()
         self._reset_options()
         return self._observations(batch)
@@ -47,9 +55,14 @@ class GameVecEnv(VecEnv):
     def step_wait(self) -> tuple[Any, Array, Array, list[dict[str, Any]]]:
         batch = self.game.step_wait()[self._group.name]
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": each} for each in batch.truncated.tolist()]
+        self._returns += batch.rewards
+        self._lengths += 1
         for index, (row, metrics) in enumerate(zip(batch.ended.tolist(), batch.metrics, strict=True)):
             infos[row]["terminal_observation"] = shape_observations(self._group, batch.final_observations, index)
             infos[row]["metrics"] = metrics
+            seconds = time.monotonic() - self._started
+            infos[row]["episode"] = {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": seconds}
+            self._returns[row] = self._lengths[row] = 0
             if "success" in metrics:
                 infos[row]["is_success"] = metrics["success"] > 0
         return self._observations(batch), batch.rewards, batch.terminated | batch.truncated, infos
@@ -78,7 +91,7 @@ class GameVecEnv(VecEnv):
         return [self._masks[arena] for arena in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def _observations(self, batch: Batch) -> Any:
         self._masks = batch.masks

@@ -10,12 +10,15 @@ from tfue.errors import TfueError
 from tfue.rl.conversion import flatten_actions, info_of, properties_in, shape_observations
 from tfue.rl.game import Game
 from tfue.rl.layout import Array
+from tfue.rl.registration import spec_of
 from tfue.rl.targets import Options, Target, connect, with_graphics_for
 
 
 def make(target: Target, *, render_mode: str | None = None, **options: Unpack[Options]) -> "GameEnv":
     """The agent of the target's first arena. The options are `connect`'s."""
-    return GameEnv(functools.partial(connect, target, 1, **with_graphics_for(render_mode, options)), render_mode)
+    env = GameEnv(functools.partial(connect, target, 1, **with_graphics_for(render_mode, options)), render_mode)
+    env.spec = spec_of(target, {"render_mode": render_mode, **options})
+    return env
 
 
 class GameEnv(gymnasium.Env[Any, Any]):
@@ -28,6 +31,10 @@ class GameEnv(gymnasium.Env[Any, Any]):
         self.metadata = self.game.render_metadata
         self.observation_space = self._group.observation_space
         self.action_space = self._group.action_space
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is a new environment on the same target, as with Gymnasium's EzPickle."""
+        return GameEnv, (self._open_game, self.render_mode), {"spec": self.spec}
 
     def _connect(self) -> None:
         self.game = game = self._open_game()
@@ -56,7 +63,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
         self.game.reset(seed)
         self.game.configure("disabled")
         self._is_over = False
-        return self._observe(), info_of(self._batch, 0)
+        return self._observe(), info_of(self._group, self._batch, 0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._is_over:
@@ -71,7 +78,13 @@ class GameEnv(gymnasium.Env[Any, Any]):
         if not batch.metrics and batch.masks is None:
             return self._observe(), self._reward[0], False, False, {}
         self._is_over = bool(batch.metrics)
-        return self._observe(), self._reward[0], bool(batch.terminated[0]), bool(batch.truncated[0]), info_of(batch, 0)
+        return (
+            self._observe(),
+            self._reward[0],
+            bool(batch.terminated[0]),
+            bool(batch.truncated[0]),
+            info_of(self._group, batch, 0),
+        )
 
     def action_masks(self) -> Array | None:
         """True for each allowed choice, as sb3-contrib's MaskablePPO asks."""

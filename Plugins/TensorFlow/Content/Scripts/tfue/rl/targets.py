@@ -1,4 +1,4 @@
-"""Turns a target into a connected game: a sample world's name, the address of a running game, or an executable."""
+"""Turns a target into a connected game: a sample world, an environment in Python, an address or an executable."""
 
 import os
 import re
@@ -19,15 +19,19 @@ from tfue.protocol.token import find_token
 from tfue.rl.frame_link import FrameLink
 from tfue.rl.game import Game
 from tfue.rl.launching import LaunchedGame
-from tfue.rl.link import GameLostError, Link
+from tfue.rl.link import GameLink, NoGameError
+from tfue.rl.python_link import PythonLink
 from tfue.rl.uerl import UerlLink
 
-SAMPLE_WORLDS = ("cartpole", "pendulum", "collector", "tag")
+SAMPLE_WORLDS = ("cartpole", "pendulum", "collector", "tag", "hallway")
+PYTHON_PREFIXES = ("gym:", "pettingzoo:")
 
 Target = str | os.PathLike[str]
 
 _ADDRESS = re.compile(r"\[?([^/\\]+?)\]?:([0-9]+)")
+_BUILT_IN_PYTHON = re.compile(r"gym:[^:]+|pettingzoo:pettingzoo(\.[a-z]\w*)+")
 _MOST_GAMES_UNASKED = 16
+_MAX_ENTITIES = 32
 
 
 class Options(TypedDict, total=False):
@@ -40,6 +44,7 @@ class Options(TypedDict, total=False):
     token: str | None
     ticks_per_step: int | None
     delta: float | None
+    max_entities: int | None
 
 
 def connect(
@@ -53,11 +58,12 @@ def connect(
     token: str | None = None,
     ticks_per_step: int | None = None,
     delta: float | None = None,
+    max_entities: int | None = None,
 ) -> Game:
     """Connects to a running game, or launches one.
 
     Args:
-        target: a sample world's name, "HOST:PORT", or a game's executable.
+        target: a sample world's name, "gym:ID", "pettingzoo:MODULE", "HOST:PORT", or a game's executable.
         arenas: how many to use. By default, all that the game has.
         games: how many processes to launch. By default, as many as it takes to get `arenas`.
         args: the first arguments for a launched game, such as a map's name.
@@ -66,22 +72,23 @@ def connect(
         token: a running game's secret. By default TFUE_TOKEN, or this user's token file.
         ticks_per_step: in place of the game's own setting.
         delta: seconds of game time in a tick, in place of the game's own setting.
+        max_entities: the longest that a Sequence may get in an environment in Python. By default 32.
     """
-    for name, count in {"arenas": arenas, "games": games, "ticks_per_step": ticks_per_step}.items():
-        if count is not None and not (isinstance(count, Integral) and 0 < count <= 100_000):
-            raise TfueError(f"`{name}` must be a whole number from 1 to 100000, not {count!r}.")
-    for name, seconds in {"timeout": timeout, "delta": delta}.items():
-        if seconds is not None and not 0 < seconds < 1e9:
-            raise TfueError(f"`{name}` must be a number of seconds above 0, not {seconds!r}.")
-    if isinstance(args, str):
-        raise TfueError(f"`args` must be a list, such as [{args!r}].")
-    if arenas and games and games > arenas:
-        raise TfueError(f"{games} games are too many for {arenas} arenas.")
+    _check_options(arenas, games, args, timeout, ticks_per_step, delta, max_entities)
     target = os.fspath(target)
+    is_python = target.startswith(PYTHON_PREFIXES)
+    if ((games or 1) > 1 or args) and (is_python or is_address(target)):
+        what = "runs in Python" if is_python else "is an address"
+        raise TfueError(f"`games` and `args` are for a game to launch, but {target} {what}.")
+    if max_entities and not is_python:
+        raise TfueError(f"`max_entities` is for an environment in Python. {target} declares its own lists.")
     with ExitStack() as cleanup:
-        if address := _ADDRESS.fullmatch(target):
-            if (games or 1) > 1 or args:
-                raise TfueError(f"`games` and `args` are for a game to launch, but {target} is an address.")
+        links: list[GameLink]
+        if is_python:
+            links = [PythonLink(target, bool(graphics), max_entities or _MAX_ENTITIES)]
+            cleanup.callback(links[0].close)
+            links[0].start(arenas)
+        elif address := _ADDRESS.fullmatch(target):
             links = [_call(address[1], int(address[2]), arenas, timeout, find_token(token), cleanup)]
         else:
             if target in SAMPLE_WORLDS and graphics is None:
@@ -96,11 +103,42 @@ def connect(
         return game
 
 
+def is_address(target: Target) -> bool:
+    return not os.fspath(target).startswith(PYTHON_PREFIXES) and bool(_ADDRESS.fullmatch(os.fspath(target)))
+
+
+def is_built_in(target: str) -> bool:
+    """Whether it names no program, host or module of the user's, so that a file from anyone may choose it."""
+    return target in SAMPLE_WORLDS or bool(_BUILT_IN_PYTHON.fullmatch(target))
+
+
 def with_graphics_for(render_mode: str | None, options: Options) -> Options:
     """An environment that is to render needs its game launched with graphics."""
     if render_mode not in (None, "rgb_array"):
         raise TfueError(f"`render_mode` is None or 'rgb_array', not {render_mode!r}.")
     return {"graphics": True, **options} if render_mode else options
+
+
+def _check_options(
+    arenas: int | None,
+    games: int | None,
+    args: Sequence[str],
+    timeout: float | None,
+    ticks_per_step: int | None,
+    delta: float | None,
+    max_entities: int | None,
+) -> None:
+    counts = {"arenas": arenas, "games": games, "ticks_per_step": ticks_per_step, "max_entities": max_entities}
+    for name, count in counts.items():
+        if count is not None and not (isinstance(count, Integral) and 0 < count <= 100_000):
+            raise TfueError(f"`{name}` must be a whole number from 1 to 100000, not {count!r}.")
+    for name, seconds in {"timeout": timeout, "delta": delta}.items():
+        if seconds is not None and not 0 < seconds < 1e9:
+            raise TfueError(f"`{name}` must be a number of seconds above 0, not {seconds!r}.")
+    if isinstance(args, str):
+        raise TfueError(f"`args` must be a list, such as [{args!r}].")
+    if arenas and games and games > arenas:
+        raise TfueError(f"{games} games are too many for {arenas} arenas.")
 
 
 def _command(target: str) -> list[str]:
@@ -111,10 +149,11 @@ def _command(target: str) -> list[str]:
         return [program]
     raise TfueError(
         f"The target '{target}' is no sample world ({', '.join(SAMPLE_WORLDS)}), no HOST:PORT, and no file that exists."
+        " Write gym:ID for a Gymnasium environment, and pettingzoo:MODULE for one of PettingZoo's."
     )
 
 
-def _call(host: str, port: int, arenas: int | None, timeout: float | None, token: str, cleanup: ExitStack) -> Link:
+def _call(host: str, port: int, arenas: int | None, timeout: float | None, token: str, cleanup: ExitStack) -> GameLink:
     name = f"at {host}:{port}"
     if port > 65535:
         raise TfueError(f"No port has the number {port}.")
@@ -125,7 +164,7 @@ def _call(host: str, port: int, arenas: int | None, timeout: float | None, token
         connection.sendall(greeting.hello)
         first_byte = connection.recv(1, socket.MSG_PEEK)
     except OSError as error:
-        raise GameLostError(
+        raise NoGameError(
             f"No game answers {name}: {error.strerror or error}. Press Play in the editor, or start the game with "
             f"-TfuePort={port}."
         ) from None
@@ -148,7 +187,7 @@ class _Launcher:
     timeout: float | None
     cleanup: ExitStack
 
-    def launch_enough(self, arenas: int | None, games: int | None) -> list[Link]:
+    def launch_enough(self, arenas: int | None, games: int | None) -> list[GameLink]:
         if games or not arenas:
             count = games or 1
             return self._launch([arenas and len(range(index, arenas, count)) for index in range(count)])
@@ -162,13 +201,13 @@ class _Launcher:
             )
         return links + self._launch(shares)
 
-    def _launch(self, shares: Sequence[int | None]) -> list[Link]:
+    def _launch(self, shares: Sequence[int | None]) -> list[GameLink]:
         with ExitStack() as attempt:
             started = []
             for share in shares:
                 started.append(LaunchedGame(self.name, self.command, share, bool(self.graphics)))
                 attempt.callback(started[-1].close)
-            links: list[Link] = []
+            links: list[GameLink] = []
             for game, share in zip(started, shares, strict=True):
                 links.append(game.wait_for_link(self.timeout))
                 links[-1].start(share)

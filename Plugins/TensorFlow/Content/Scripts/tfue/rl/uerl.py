@@ -11,8 +11,8 @@ import numpy as np
 
 from tfue.errors import TfueError
 from tfue.rl.batch import ArrayCursor, state_size
-from tfue.rl.layout import Array, Field, Group, Layout
-from tfue.rl.link import KEEP_EPISODE, UNANSWERED, AutoReset, Link
+from tfue.rl.layout import Array, Field, GameLayout, Group
+from tfue.rl.link import KEEP_EPISODE, UNANSWERED, AutoReset, GameLink
 
 _MAX_LINE = 64 << 20
 _MAX_LINES_BEFORE_CONFIG = 100
@@ -23,7 +23,9 @@ _MAX_VALUES = 1 << 24  # of all arenas' observations and actions
 _KEY = re.compile(r"(?<![A-Z_])([A-Z_]+)=")
 
 
-class UerlLink(Link):
+class UerlLink(GameLink):
+    takes_seeds = False
+
     def __init__(self, name: str, admin: socket.socket, timeout: float | None) -> None:
         super().__init__(name, timeout)
         self._admin = self._adopt(admin)
@@ -37,7 +39,7 @@ class UerlLink(Link):
         used = min(arenas or count, count)
         fields = _box("obs", observation_size, np.inf), _box("actions", action_size, 1)
         group = Group("agent", ("agent",) * used, np.arange(used), fields[:1], fields[1:])
-        self.layout = Layout((group,), used, {}, 0, 0.0)
+        self.layout = GameLayout((group,), used, {}, 0, 0.0)
         self.actions = [np.zeros((used, action_size), np.float32)]
         self.batches = [ArrayCursor(memoryview(bytearray(state_size([group])))).take_batch(group)]
         try:

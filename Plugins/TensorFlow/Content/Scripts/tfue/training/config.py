@@ -1,18 +1,16 @@
 """A training config: UE Reinforcement Learning's keys, and a few more."""
 
+import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tfue.rl import SAMPLE_WORLDS
-from tfue.training import parameters
-from tfue.training.curriculum import Schedule, Value, schedule
-from tfue.training.settings import (
+from tfue.rl.settings import GAME, target
+from tfue.settings import (
     Section,
     SettingError,
     choice,
     flag,
-    list_of,
     local_path,
     named,
     number,
@@ -21,32 +19,12 @@ from tfue.training.settings import (
     text,
     whole,
 )
+from tfue.training import parameters
+from tfue.training.curriculum import Plan, Schedule, plan
 
 MODELS = (*parameters.ON_POLICY, *parameters.OFF_POLICY)
-UERL_TARGET = "127.0.0.1:7777"
-
-
-def target(value: Any, key: str) -> str:
-    """A sample world, HOST:PORT, a port on this machine, or an executable."""
-    written = text(value, key)
-    if written.lower() in SAMPLE_WORLDS:
-        return written.lower()
-    if written.isdigit():
-        return f"127.0.0.1:{written}"
-    return str(local_path(written, key)) if "\\" in written or written[1:3] == ":/" or written[0] == "~" else written
-
-
-# Options of tfue.rl.connect.
-GAME = Section(
-    {
-        "args": list_of(text),
-        "games": whole(1, 1024),
-        "graphics": flag,
-        "timeout": number(0.1),
-        "ticks_per_step": whole(1, 10_000),
-        "delta": number(1e-6, 10),
-    }
-)
+_SEQUENCE_LENGTH = 32
+_OF_THE_RUN = ("seed", "verbose", "stats_window_size", "tensorboard_log")  # may stand among a learner's settings
 
 SCHEMA = Section(
     {
@@ -62,13 +40,17 @@ SCHEMA = Section(
         "policies": choice("per-group", "per-agent", "shared"),
         "threads": whole(1, 1024),
         "normalize": Section({"observations": flag, "rewards": flag}),
-        "curriculum": named(schedule),
+        "curriculum": named(plan),
+        "frame_stack": whole(1, 1024),
+        "memory": Section({"size": whole(1, 4096), "sequence_length": whole(2, 4096)}),
+        "evaluation": Section({"every": whole(1), "episodes": whole(1, 1_000_000), "max_steps": whole(1)}),
         "ray": Section({"address": text, "workers": whole(1, 100_000), "cpus": number(0), "gpus": number(0)}),
-        # previous_model may hold anything while it is not used.
-        "paths": Section({"save_dir": lambda value, _: value, "previous_model": lambda value, _: value}),
+        # A path may hold anything while it is not used.
+        "paths": Section(dict.fromkeys(["save_dir", "previous_model", "previous_statistics"], lambda value, _: value)),
         "common_parameters": Section(parameters.COMMON),
         "on_policy": parameters.family(parameters.SHARED_ON_POLICY, parameters.ON_POLICY),
         "off_policy": parameters.family(parameters.SHARED_OFF_POLICY, parameters.OFF_POLICY),
+        "curiosity": Section({"strength": number(0), "learning_rate": number(0, 1)}),
     },
     required=("model", "total_timesteps"),
 )
@@ -83,62 +65,149 @@ class Cluster:
 
 
 @dataclass(frozen=True)
+class Memory:
+    size: int = 64
+    sequence_length: int = _SEQUENCE_LENGTH  # the steps that a gradient reaches back
+
+
+@dataclass(frozen=True)
+class Curiosity:
+    strength: float = 0.02
+    learning_rate: float = 1e-3
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    every: int  # steps
+    episodes: int = 20
+    max_steps: int = 10_000
+
+
+@dataclass(frozen=True)
 class Config:
     model: str
     total_timesteps: int
     save_dir: Path
-    env: str = UERL_TARGET
+    env: str | None = None  # None: a running game on one of the usual ports
     num_envs: int | None = None
     game: dict[str, Any] = field(default_factory=dict)
     seed: int | None = None
     checkpoint_freq: int | None = None  # in steps of the whole game
     previous_model: Path | None = None
+    previous_statistics: Path | None = None  # of a VecNormalize that the previous model was trained under
     policies: str = "per-group"
     threads: int | None = None
     normalize_observations: bool = False
     normalize_rewards: bool = False
-    curriculum: dict[str, Schedule] = field(default_factory=dict)
+    curriculum: dict[str, Plan] = field(default_factory=dict)
+    learning_rate_schedule: Schedule | None = None  # overrides the learner's `learning_rate`
+    frame_stack: int = 1
+    memory: Memory | None = None
+    curiosity: Curiosity | None = None
+    evaluation: Evaluation | None = None
     cluster: Cluster | None = None
     parameters: dict[str, Any] = field(default_factory=dict)  # of the chosen learner
     verbose: int = 1
     stats_window_size: int = 100  # episodes in each logged mean
     tensorboard_log: Path | None = None
 
-    def properties_at(self, step: int) -> dict[str, Value]:
-        return {name: each.at(step) for name, each in self.curriculum.items()}
+    def as_document(self, learner_settings: dict[str, Any]) -> dict[str, Any]:
+        """As a config file has it, with the settings that the learner really took."""
+        own = learner_settings | {"verbose": self.verbose, "stats_window_size": self.stats_window_size}
+        own["tensorboard_log"] = self.tensorboard_log and str(self.tensorboard_log)
+        if self.learning_rate_schedule:
+            own["learning_rate"] = self.learning_rate_schedule.as_document()
+        plain = (
+            "model",
+            "total_timesteps",
+            "env",
+            "num_envs",
+            "game",
+            "seed",
+            "checkpoint_freq",
+            "policies",
+            "threads",
+        )
+        paths = {name: getattr(self, name) for name in ("save_dir", "previous_model", "previous_statistics")}
+        sections = {
+            "memory": self.memory,
+            "curiosity": self.curiosity,
+            "evaluation": self.evaluation,
+            "ray": self.cluster,
+        }
+        document = {
+            **{name: getattr(self, name) for name in (*plain, "frame_stack")},
+            "paths": {name: str(path) for name, path in paths.items() if path},
+            "normalize": {"observations": self.normalize_observations, "rewards": self.normalize_rewards},
+            "curriculum": {name: each.as_document() for name, each in self.curriculum.items()},
+            **{name: _present(dataclasses.asdict(each)) for name, each in sections.items() if each},
+            "on_policy" if self.model in parameters.ON_POLICY else "off_policy": {self.model: own},
+        }
+        return _present(document)
 
-    def every_stage(self) -> list[dict[str, Value]]:
-        """The properties at each point of the curriculum. Setting them first finds those that the game refuses."""
-        return [self.properties_at(step) for each in self.curriculum.values() for step in each.steps]
+
+def _present(section: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in section.items() if value not in (None, {})}
 
 
 def load_config(file: Path, *, save_dir: Path | None = None, ray_address: str | None = None) -> Config:
     """Checks the whole file. The keywords override it."""
 
-    def path_at(paths: dict[str, Any], name: str) -> Path:
-        return local_path(text(paths.get(name), f"paths.{name}"), f"paths.{name}")
-
     def read(document: Any, key: str) -> Config:
         values = SCHEMA(document, key)
-        model, paths, normalize = values["model"], values.get("paths", {}), values.get("normalize", {})
+        model, normalize = values["model"], values.get("normalize", {})
         own = parameters.merged(model, values)
-        of_the_run = ("seed", "verbose", "stats_window_size", "tensorboard_log")
-        values |= {name: own.pop(name) for name in of_the_run if name in own}
+        if None not in (seeds := [values.get("seed"), own.get("seed")]) and seeds[0] != seeds[1]:
+            raise SettingError(
+                f"`seed` is {seeds[0]}, and the `seed` in the learner's section is {seeds[1]}. Keep one."
+            )
+        values |= {name: value for name in _OF_THE_RUN if (value := own.pop(name, None)) is not None}
+        schedule = own.pop("learning_rate") if isinstance(own.get("learning_rate"), Schedule) else None
         cluster = values.get("ray", {}) | ({"address": ray_address} if ray_address else {})
         if "address" in cluster and model != "tf-ppo":
             raise SettingError(f"`{model}` trains on one machine. Use `model: tf-ppo` on Ray.")
-        plain = ("env", "num_envs", "game", "checkpoint_freq", "policies", "threads", "curriculum", *of_the_run)
+        for name in {"memory", "curiosity"} & values.keys() if model != "tf-ppo" else ():
+            raise SettingError(f"`{model}` has no `{name}`. Use `model: tf-ppo`.")
+        plain = ("env", "num_envs", "game", "checkpoint_freq", "policies", "threads", "curriculum", "frame_stack")
+        every = {"every": max(values["total_timesteps"] // 10, 1)}
         return Config(
             model=model,
             total_timesteps=values["total_timesteps"],
-            save_dir=save_dir or (path_at(paths, "save_dir") if "save_dir" in paths else Path("runs", file.stem)),
-            previous_model=path_at(paths, "previous_model") if values.get("load_from_checkpoint") else None,
+            **_paths(values, save_dir, Path("runs", file.stem)),
             # UE Reinforcement Learning's configs train as they did there, without normalisation.
             normalize_observations=normalize.get("observations", model == "tf-ppo"),
             normalize_rewards=normalize.get("rewards", model == "tf-ppo"),
+            learning_rate_schedule=schedule,
+            memory=_memory(values["memory"], own) if "memory" in values else None,
+            curiosity=Curiosity(**values["curiosity"]) if "curiosity" in values else None,
+            evaluation=Evaluation(**every | values["evaluation"]) if "evaluation" in values else None,
             cluster=Cluster(**cluster) if "address" in cluster else None,
             parameters=own,
-            **{name: values[name] for name in plain if name in values},
+            **{name: values[name] for name in (*plain, *_OF_THE_RUN) if name in values},
         )
 
     return read_file(file, read)
+
+
+def _paths(values: dict[str, Any], save_dir: Path | None, default_save_dir: Path) -> dict[str, Any]:
+    paths = values.get("paths", {})
+
+    def path_at(name: str) -> Path:
+        return local_path(text(paths.get(name), f"paths.{name}"), f"paths.{name}")
+
+    found = {"save_dir": save_dir or (path_at("save_dir") if "save_dir" in paths else default_save_dir)}
+    if values.get("load_from_checkpoint", any(map(paths.get, ("previous_model", "previous_statistics")))):
+        found["previous_model"] = path_at("previous_model")
+        if "previous_statistics" in paths:
+            found["previous_statistics"] = path_at("previous_statistics")
+    return found
+
+
+def _memory(section: dict[str, int], own: dict[str, Any]) -> Memory:
+    """A sequence lies within one rollout and one minibatch."""
+    limits = {name: own.get(name, default) for name, default in parameters.PPO_SIZES.items()}
+    length = section.get("sequence_length", max(min(_SEQUENCE_LENGTH, *limits.values()), 2))
+    for name, limit in limits.items():
+        if length > limit:
+            raise SettingError(f"`memory.sequence_length` is {length}, so `{name}` must be at least that, not {limit}.")
+    return Memory(**section | {"sequence_length": length})

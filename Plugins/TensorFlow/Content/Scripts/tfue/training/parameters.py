@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from tfue.training.settings import (
+from tfue.settings import (
     Reader,
     Section,
+    SettingError,
     as_number,
     choice,
     flag,
@@ -17,9 +18,13 @@ from tfue.training.settings import (
     whole,
     wrong,
 )
+from tfue.training.curriculum import Schedule, schedule_of
 
 ON_POLICY = ("tf-ppo", "ppo", "a2c")
 OFF_POLICY = ("sac", "td3", "ddpg")
+PPO_SIZES = {"n_steps": 2048, "batch_size": 64}  # the defaults
+
+_ACTION_NOISE = 0.1  # TD3's paper's. Stable-Baselines3 has none, which leaves td3 and ddpg no way to explore.
 
 _fraction = number(0, 1)
 _amount = number(0)
@@ -41,6 +46,10 @@ def _learned_weight(value: Any, key: str) -> str | float:
     return _amount(value, key)
 
 
+def _learning_rate(value: Any, key: str) -> float | Schedule:
+    return schedule_of(_fraction, _fraction)(value, key) if isinstance(value, dict) else _fraction(value, key)
+
+
 def _auto_or_number(value: Any, key: str) -> str | float:
     return "auto" if str(value).lower() == "auto" else number()(value, key)
 
@@ -56,7 +65,7 @@ def _network(critic: str, **others: Reader[Any]) -> Section:
 
 COMMON: dict[str, Reader[Any]] = {
     "device": _device,
-    "learning_rate": _fraction,
+    "learning_rate": _learning_rate,
     "gamma": _fraction,
     "verbose": whole(0, 2),
     "batch_size": whole(2),
@@ -124,10 +133,40 @@ def family(shared: dict[str, Reader[Any]], models: tuple[str, ...]) -> Section:
 
 def merged(model: str, sections: dict[str, Any]) -> dict[str, Any]:
     """A learner's settings: the common ones, overridden by its family's, overridden by its own."""
-    shared = sections.get("on_policy" if model in ON_POLICY else "off_policy", {})
+    family_name = "on_policy" if model in ON_POLICY else "off_policy"
+    shared = sections.get(family_name, {})
     # So that changing `model: ppo` to `model: tf-ppo` is enough.
-    borrowed = shared.get("ppo", {}) if model == "tf-ppo" and model not in shared else {}
-    values = sections.get("common_parameters", {}) | shared | borrowed | shared.get(model, {})
-    if unknown := borrowed.keys() - OWN[model].keys():
-        raise wrong(borrowed[min(unknown)], f"on_policy.ppo.{min(unknown)}", "left out for tf-ppo")
-    return {key: value for key, value in values.items() if key in OWN[model]}
+    borrowed, own = _for_tf_ppo(shared.get("ppo", {})) if model == "tf-ppo" else {}, shared.get(model, {})
+    values = sections.get("common_parameters", {}) | shared | borrowed | own
+    if network := borrowed.get("policy_kwargs", {}) | own.get("policy_kwargs", {}):
+        values["policy_kwargs"] = network
+    if model in ("td3", "ddpg") and values.get("action_noise") is None:
+        values["action_noise"] = _ACTION_NOISE
+    values = {key: value for key, value in values.items() if key in OWN[model]}
+    _refuse_idle_settings(model, values, f"{family_name}.{model}")
+    return values
+
+
+def _for_tf_ppo(section: dict[str, Any]) -> dict[str, Any]:
+    """Settings that tf-ppo lacks may stand in the `ppo` section only with the values that describe tf-ppo."""
+    network = dict(section.get("policy_kwargs", {}))
+    found = section | {"policy_kwargs.ortho_init": network.pop("ortho_init", True)}
+    for key, fitting in {"use_sde": False, "sde_sample_freq": -1, "policy_kwargs.ortho_init": True}.items():
+        if found.get(key, fitting) != fitting:
+            raise wrong(found[key], f"on_policy.ppo.{key}", "left out for tf-ppo")
+    return section | ({"policy_kwargs": network} if "policy_kwargs" in section else {})
+
+
+def _refuse_idle_settings(model: str, values: dict[str, Any], section: str) -> None:
+    """Stable-Baselines3 takes these, and ignores them unless another setting is on."""
+    has_sde = values.get("use_sde", False)
+    found = values | {"policy_kwargs.log_std_init": values.get("policy_kwargs", {}).get("log_std_init", -3)}
+    for key, default, is_read, condition in (
+        ("sde_sample_freq", -1, has_sde, "`use_sde: true`"),
+        ("use_sde_at_warmup", False, has_sde, "`use_sde: true`"),
+        ("policy_kwargs.log_std_init", -3, has_sde or model != "sac", "`use_sde: true`"),
+        ("rms_prop_eps", 1e-5, values.get("use_rms_prop", True), "`use_rms_prop: true`"),
+        ("target_entropy", "auto", isinstance(values.get("ent_coef", "auto"), str), "`ent_coef: auto`"),
+    ):
+        if not is_read and found.get(key, default) != default:
+            raise SettingError(f"`{section}.{key}` has no effect without {condition}. Remove it, or set that.")

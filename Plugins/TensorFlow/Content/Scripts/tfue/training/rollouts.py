@@ -1,140 +1,121 @@
-"""Plays a game with fixed policies and records what happens. Needs no TensorFlow, so it can run on any node."""
+"""What agents saw, did and earned while a policy played."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from tfue.rl import Batch, Game
+from tfue.rl import Batch
+from tfue.rl.episodes import Episode
 from tfue.rl.layout import Array
-from tfue.training.actor import Actor
-from tfue.training.curriculum import Value
-from tfue.training.episodes import Episode, ScoredGame
-from tfue.training.layout import Observations
-from tfue.training.roles import Cast, Role, rows_of
+
+_BY_STEP = ("masks", "actions", "memories", "rewards", "is_valid", "has_ended")
 
 
 @dataclass(frozen=True, eq=False)
 class Rollout:
-    """Arrays are [steps, agents, ...]."""
+    """Arrays are [steps, agents, ...]. Each agent's decisions follow one another, without the steps that it sat out."""
 
-    observations: dict[str, Array]  # with one step more: where the agents stand at the end
+    observations: dict[str, Array]  # with one step more: an agent's last decision is followed by where it then stood
     masks: Array
-    draws: Array
+    actions: Array  # as they were sampled: the boxes before scaling and clipping, then the branches
+    memories: Array  # after each decision
     rewards: Array
-    is_valid: Array  # False while an agent that has ended waits for its arena
+    is_valid: Array  # False after an agent's last decision
     has_ended: Array
-    cuts: Array  # [n, 2]: the step and the agent of each ending by a time limit
-    cut_observations: dict[str, Array]  # [n, ...]
+    first_state: Array  # [agents, state_size], before the first decision
+    truncations: Array  # [n, 2]: the step and the agent of each ending by a time limit
+    final_observations: dict[str, Array]  # [n, ...], of those endings
+
+    @staticmethod
+    def of(batches: list[Batch], rows: slice | Array, actions: Array, memories: Array, first_state: Array) -> "Rollout":
+        """Of some rows of one group. `batches` are those before the first step and after each."""
+
+        def column(name: str) -> Array:
+            return np.array([getattr(batch, name) for batch in batches])[:, rows]
+
+        truncated, active = column("truncated")[1:], column("active")
+        is_own = np.zeros(len(batches[0].active), bool)
+        is_own[rows] = True
+        endings = [
+            (batches[step + 1], batches[step + 1].truncated & is_own) for step in np.flatnonzero(truncated.any(1))
+        ]
+        fields = batches[0].observations
+        rollout = Rollout(
+            observations={name: np.array([batch.observations[name][rows] for batch in batches]) for name in fields},
+            masks=np.empty((*truncated.shape, 0), bool) if batches[0].masks is None else column("masks")[:-1],
+            actions=actions,
+            memories=memories,
+            rewards=column("rewards")[1:],
+            is_valid=active[:-1],
+            has_ended=column("terminated")[1:] | truncated,
+            first_state=first_state,
+            truncations=np.argwhere(truncated),
+            final_observations={
+                name: np.concatenate(
+                    [like[:0], *(batch.final_observations[name][own[batch.ended]] for batch, own in endings)]
+                )
+                for name, like in fields.items()
+            },
+        )
+        return rollout if active.all() else _without_waits(rollout, active)
 
     @staticmethod
     def joined(parts: Sequence["Rollout"]) -> "Rollout":
         """The agents of all, side by side."""
         if len(parts) == 1:
             return parts[0]
-        offsets = np.cumsum([0, *(part.rewards.shape[1] for part in parts[:-1])])
+        offsets = np.cumsum([0, *(len(part.first_state) for part in parts[:-1])])
         fields = parts[0].observations
         return Rollout(
             observations={name: np.concatenate([part.observations[name] for part in parts], 1) for name in fields},
-            cuts=np.concatenate([part.cuts + np.array([0, at]) for part, at in zip(parts, offsets, strict=True)]),
-            cut_observations={name: np.concatenate([part.cut_observations[name] for part in parts]) for name in fields},
-            **{
-                name: np.concatenate([getattr(part, name) for part in parts], 1)
-                for name in ("masks", "draws", "rewards", "is_valid", "has_ended")
+            first_state=np.concatenate([part.first_state for part in parts]),
+            truncations=np.concatenate(
+                [part.truncations + np.array([0, at]) for part, at in zip(parts, offsets, strict=True)]
+            ),
+            final_observations={
+                name: np.concatenate([part.final_observations[name] for part in parts]) for name in fields
             },
+            **{name: np.concatenate([getattr(part, name) for part in parts], 1) for name in _BY_STEP},
         )
 
 
-class Harvest(NamedTuple):
-    rollouts: dict[str, list[Rollout]]  # by role
+class Experience(NamedTuple):
+    rollouts: dict[str, list[Rollout]]  # by the name of their policy
     episodes: list[Episode]
 
 
-class Source(Protocol):
-    """One game, or a cluster's."""
+def _without_waits(raw: Rollout, active: Array) -> Rollout:
+    """Drops the steps in which an agent waited, for its turn or for its arena to end.
 
-    cast: Cast
+    What it earns while it waits, and an ending that comes then, belong to its last decision in that episode.
+    """
+    steps, agents = np.arange(len(raw.rewards))[:, None], np.arange(len(raw.first_state))
+    decision = np.cumsum(raw.is_valid, axis=0) - 1  # the number of each agent's latest
+    decided_at = np.maximum.accumulate(np.where(raw.is_valid, steps, -1))
+    ended_at = np.maximum.accumulate(np.where(raw.has_ended, steps, -1))
+    is_credited = decided_at > np.vstack([np.full(len(agents), -1), ended_at[:-1]])
+    places = decision[is_credited], np.nonzero(is_credited)[1]
+    rewards, has_ended = np.zeros_like(raw.rewards), np.zeros_like(raw.has_ended)
+    np.add.at(rewards, places, raw.rewards[is_credited])
+    np.logical_or.at(has_ended, places, raw.has_ended[is_credited])
 
-    def collect(self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, Value], seed: int) -> Harvest:
-        """Goes on from the last call. `models` are each role's `acting_model`."""
-
-
-class Chooser(Protocol):
-    def act(self, observations: Observations, masks: Array | None) -> tuple[Array, Array]:
-        """As an Actor does."""
-
-
-class Seat:
-    """The rows of one group that one role drives."""
-
-    def __init__(self, role: Role, group: str, game: Game, actor: Chooser) -> None:
-        self.role, self.group, self.rows = role, group, rows_of(role, game, group)
-        self._actor = actor
-
-    def act(self, batch: Batch, actions: Array) -> Array:
-        """Fills this seat's rows of the group's actions, and returns its draws."""
-        observations = {name: values[self.rows] for name, values in batch.observations.items()}
-        masks = None if batch.masks is None else batch.masks[self.rows]
-        actions[self.rows], draws = self._actor.act(observations, masks)
-        return draws
-
-
-def seat_actors(game: Game, cast: Cast, actors: Mapping[str, Chooser]) -> list[Seat]:
-    return [Seat(role, group, game, actors[role.name]) for role in cast.roles for group in role.groups]
-
-
-def blank_actions(game: Game) -> dict[str, Array]:
-    return {name: np.zeros((len(group.agents), group.action_size), np.float32) for name, group in game.groups.items()}
-
-
-class Collector:
-    def __init__(self, game: Game, sharing: str, stages: Iterable[Mapping[str, Value]] = ()) -> None:
-        self.cast = Cast.of(game, sharing)
-        self.play = ScoredGame(game)
-        for properties in stages:
-            self.play.set(properties)
-
-    def collect(self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, Value], seed: int) -> Harvest:
-        play, random = self.play, np.random.default_rng(seed)
-        play.set(properties)
-        if not play.batches:
-            play.reset(int(random.integers(2**30)))
-        actors = {role.name: Actor(role.layout, models[role.name], random) for role in self.cast.roles}
-        seats = seat_actors(play.game, self.cast, actors)
-        actions = blank_actions(play.game)
-
-        history, draws = [play.batches], []
-        for _ in range(steps):
-            draws.append([seat.act(play.batches[seat.group], actions[seat.group]) for seat in seats])
-            play.step(actions)
-            history.append(play.batches)
-
-        rollouts: dict[str, list[Rollout]] = {role.name: [] for role in self.cast.roles}
-        for seat, drawn in zip(seats, zip(*draws, strict=True), strict=True):
-            rollouts[seat.role.name].append(_rollout(seat, [each[seat.group] for each in history], np.array(drawn)))
-        return Harvest(rollouts, play.take_episodes())
-
-
-def _rollout(seat: Seat, batches: list[Batch], draws: Array) -> Rollout:
-    def column(name: str) -> Array:
-        return np.array([getattr(batch, name) for batch in batches])[:, seat.rows]
-
-    truncated = column("truncated")[1:]
-    is_seated = np.zeros(len(batches[0].active), bool)
-    is_seated[seat.rows] = True
-    endings = [(batch, (batch.truncated & is_seated)[batch.ended]) for batch in batches[1:] if len(batch.ended)]
-    fields = batches[0].observations
+    # A last decision whose outcome is still open only supplies the observation that follows the one before.
+    is_open = ~active[-1] & ~has_ended[decision[-1], agents]
+    is_valid = steps < decision[-1] + 1 - is_open
+    order, all_order = (np.argsort(~each, axis=0, kind="stable") for each in (raw.is_valid, active))
+    is_kept = is_credited[tuple(raw.truncations.T)]
+    truncated_at, truncated_agents = raw.truncations[is_kept].T
     return Rollout(
-        observations={name: np.array([batch.observations[name][seat.rows] for batch in batches]) for name in fields},
-        masks=column("masks")[:-1] if seat.role.layout.mask_size else np.empty((*truncated.shape, 0), bool),
-        draws=draws,
-        rewards=column("rewards")[1:],
-        is_valid=column("active")[:-1],
-        has_ended=column("terminated")[1:] | truncated,
-        cuts=np.argwhere(truncated),
-        cut_observations={
-            name: np.concatenate([rows[:0], *(batch.final_observations[name][is_cut] for batch, is_cut in endings)])
-            for name, rows in fields.items()
-        },
+        observations={name: each[all_order, agents] for name, each in raw.observations.items()},
+        masks=raw.masks[order, agents],
+        actions=raw.actions[order, agents],
+        memories=raw.memories[order, agents],
+        rewards=rewards * is_valid,
+        is_valid=is_valid,
+        has_ended=has_ended,
+        first_state=raw.first_state * ~(raw.has_ended & (decision < 0)).any(axis=0)[:, None],
+        truncations=np.column_stack([decision[truncated_at, truncated_agents], truncated_agents]),
+        final_observations={name: each[is_kept] for name, each in raw.final_observations.items()},
     )

@@ -1,77 +1,89 @@
 """Connects to the game, checks that the algorithm fits it, and only then loads the learner's framework."""
 
-import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+import dataclasses
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
 
 import numpy as np
 
 from tfue.errors import TfueError
-from tfue.rl import connect
+from tfue.policy.network import Policy
+from tfue.rl import Game, connect
+from tfue.rl.link import NoGameError
+from tfue.training.collector import Collector, RolloutSource
 from tfue.training.config import Config
+from tfue.training.curriculum import Curriculum
 from tfue.training.learner import Learner
+from tfue.training.messages import say
 from tfue.training.parameters import OFF_POLICY
-from tfue.training.roles import Cast
-from tfue.training.rollouts import Collector, Source
 
-_SMALLEST_SB3_PICTURE = 36
-
-LearnerMaker = Callable[[np.random.Generator], Learner]
+USUAL_ADDRESSES = ("127.0.0.1:7777", "127.0.0.1:6025")  # UE Reinforcement Learning's, and this plugin's
 
 
-def open_game(config: Config, cleanup: ExitStack) -> tuple[Cast, LearnerMaker]:
+def open_source(config: Config, cleanup: ExitStack) -> tuple[RolloutSource, Config]:
+    """The game or the cluster, and the config with the `env` and `num_envs` that were found."""
+    source: RolloutSource
     if config.cluster:
         from tfue.training.cluster.source import RaySource
 
-        source = cleanup.enter_context(RaySource(config, config.cluster))
-        return source.cast, lambda random: _tf_ppo(config, source, random)
+        env, source = config.env, cleanup.enter_context(RaySource(config, config.cluster))
+    else:
+        env, game = _connect(config)
+        cleanup.enter_context(game)
+        source = Collector(game, config.policies, Curriculum(config.curriculum).trials(), config.frame_stack)
+    return source, dataclasses.replace(config, env=env, num_envs=source.arenas)
 
-    game = cleanup.enter_context(connect(config.env, config.num_envs, **config.game))
-    collector = Collector(game, config.policies, config.every_stage())
+
+def make_learner(
+    config: Config, source: RolloutSource, random: np.random.Generator, saved: Mapping[str, Policy] | None = None
+) -> Learner:
+    """A learner with new weights. To restore one, pass its `saved` policies, whose convolutions it then keeps."""
     if config.model == "tf-ppo":
-        return collector.cast, lambda random: _tf_ppo(config, collector, random)
+        from tfue.training.tfppo.learner import TfPpo
 
-    if len(game.groups) > 1 or len(next(iter(game.groups.values())).agents) > game.arenas:
-        raise _misfit(config, "it has several agents in an arena, or several policies")
-    _require_sb3_fit(config, collector.cast)
+        return TfPpo(config, source, random, saved or {})
 
-    def sb3(random: np.random.Generator) -> Learner:
-        from tfue.training.sb3.learner import Sb3Learner
+    assert isinstance(source, Collector)
+    _require_sb3_fit(config, source)
+    from tfue.training.sb3.learner import Sb3Learner
 
-        return Sb3Learner(config, collector.play, collector.cast, random)
-
-    return collector.cast, sb3
+    return Sb3Learner(config, source.tracker, source.mapping, random, saved or {})
 
 
-def _tf_ppo(config: Config, source: Source, random: np.random.Generator) -> Learner:
-    from tfue.training.tfppo.learner import TfPpo
+def _connect(config: Config) -> tuple[str, Game]:
+    if config.env:
+        return config.env, connect(config.env, config.num_envs, **config.game)
+    for address in USUAL_ADDRESSES:
+        with suppress(NoGameError):
+            return address, connect(address, config.num_envs, **config.game)
+    raise NoGameError(
+        f"The config has no `env`, and no game answers at {' or '.join(USUAL_ADDRESSES)}. "
+        "Press Play in the editor, or name a game."
+    )
 
-    return TfPpo(config, source, random)
 
+def _require_sb3_fit(config: Config, collector: Collector) -> None:
+    def misfit(why: str) -> TfueError:
+        return TfueError(f"`model: {config.model}` does not fit {config.env}: {why}. Use `model: tf-ppo`.")
 
-def _misfit(config: Config, why: str) -> TfueError:
-    return TfueError(f"`model: {config.model}` does not fit {config.env}: {why}. Use `model: tf-ppo`.")
-
-
-def _require_sb3_fit(config: Config, cast: Cast) -> None:
-    layout = cast.roles[0].layout
+    game, layout = collector.tracker.game, collector.mapping.specs[0].layout
     actions = layout.describe()["actions"]
-    if len(cast.roles) > 1:
-        raise _misfit(config, "`policies: per-agent` asks for several policies")
+    if len(game.groups) > 1 or len(next(iter(game.groups.values())).agents) > game.arenas:
+        raise misfit("it has several agents in an arena, or several policies")
+    if len(collector.mapping.specs) > 1:
+        raise misfit("`policies: per-agent` asks for several policies")
     if layout.choices and config.model in OFF_POLICY:
-        raise _misfit(config, f"it needs continuous actions, and the game's are discrete: {actions}")
+        raise misfit(f"it needs continuous actions, and the game's are discrete: {actions}")
     if layout.choices and config.parameters.get("use_sde"):
         raise TfueError(f"`use_sde` needs continuous actions, and the game's are discrete: {actions}.")
     if layout.choices and layout.box_size:
-        raise _misfit(config, f"it cannot mix continuous and discrete actions: {actions}")
+        raise misfit(f"it cannot mix continuous and discrete actions: {actions}")
     if not layout.is_bounded.all() and config.model in OFF_POLICY:
-        raise _misfit(config, f"it needs bounded actions, and the game's run from {layout.describe()['action bounds']}")
-    for picture in layout.pictures:
-        if min(picture.shape[:2]) < _SMALLEST_SB3_PICTURE:
-            raise _misfit(config, f"it needs {_SMALLEST_SB3_PICTURE} pixels a side, and {picture.name} has fewer")
+        raise misfit(f"it needs bounded actions, and the game's run from {layout.describe()['action bounds']}")
+    if layout.entity_lists:
+        raise misfit(f"it cannot read a list of entities, such as {layout.entity_lists[0].name}")
     if layout.mask_size:
-        print(
+        say(
             f"{config.model} cannot learn from action masks: a random allowed choice replaces a forbidden one. "
-            "tf-ppo can.",
-            file=sys.stderr,
+            "tf-ppo can."
         )

@@ -1,105 +1,89 @@
 """A training run: where it starts, its loop, and when it saves."""
 
+import dataclasses
+import filecmp
+import itertools
+import math
 import secrets
 import shutil
-import sys
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import numpy as np
+import yaml
 
+from tfue.checkpoints import archive, runs
+from tfue.checkpoints.checkpoint import Checkpoint, read_checkpoint
 from tfue.errors import TfueError
-from tfue.training import archive, interruption, runs
-from tfue.training.checkpoint import Checkpoint, foreign_steps, read_checkpoint
-from tfue.training.config import Config
-from tfue.training.journal import Curves, Journal
-from tfue.training.learner import OTHER_NETWORK, DivergedError, Learner
-from tfue.training.policy import Policy
-from tfue.training.probe import probe
-from tfue.training.roles import Cast
-from tfue.training.startup import open_game
+from tfue.evaluation.suite import Suite
+from tfue.outputs import replacing
+from tfue.policy.file import build_file
+from tfue.policy.metadata import TrainingInfo
+from tfue.policy.probe import probe_steps
+from tfue.rl import interruption
+from tfue.rl.properties import typical
+from tfue.training.collector import RolloutSource
+from tfue.training.config import Config, Evaluation
+from tfue.training.curriculum import Curriculum
+from tfue.training.learner import DivergedError, Learner
+from tfue.training.logger import RunLogger
+from tfue.training.messages import say
+from tfue.training.saved_model import SavedModel
+from tfue.training.startup import make_learner, open_source
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300  # without `checkpoint_freq`
 _REPLAYS_KEPT = 2
+_EVALUATION_SEED = 1_000_003  # not one of `tfue eval`'s, whose episodes would flatter the best checkpoint
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingResult:
     checkpoint: Path
     steps: int
     returns: dict[str, float]  # each group's mean over its latest episodes
 
 
-@dataclass(frozen=True)
-class Origin:
-    """A saved model to go on from."""
-
-    file: Path
-    steps: int
-    checkpoint: Checkpoint | None  # None if Stable-Baselines3 saved it alone
-
-    @staticmethod
-    def at(file: Path, config: Config) -> "Origin":
-        steps = foreign_steps(file)
-        checkpoint = read_checkpoint(file) if steps is None else None
-        if checkpoint.model != config.model if checkpoint else config.model == "tf-ppo":
-            learner = checkpoint.model if checkpoint else "Stable-Baselines3"
-            raise TfueError(f"{file} was trained with {learner}, but the config has `model: {config.model}`.")
-        return Origin(file, checkpoint.steps if checkpoint else steps or 0, checkpoint)
-
-    def restore(self, learner: Learner) -> None:
-        replay = None
-        if runs.replay_file(self.file).exists():
-            with archive.opened(runs.replay_file(self.file)) as opened:
-                replay = archive.read_tree(opened)
-        elif learner.replay() is not None:
-            print(f"{self.file} has no replay buffer beside it. Starting with an empty one.", file=sys.stderr)
-        try:
-            if self.checkpoint and _activations(self.checkpoint.policies) != _activations(learner.policies()):
-                raise TfueError(OTHER_NETWORK)
-            learner.restore(self.file, self.checkpoint.learner if self.checkpoint else {}, self.steps, replay)
-        except TfueError as error:
-            raise TfueError(f"Cannot go on from {self.file}: {error}.") from None
-
-
-def _activations(policies: dict[str, Policy]) -> dict[str, list[str]]:
-    """Weights of the right shape would load under another activation, and mean something else."""
-    return {name: [layer.activation for layer in policy.hidden] for name, policy in policies.items()}
-
-
-def train(config: Config, *, resume: bool = False) -> Outcome:
+def train(config: Config, *, resume: bool = False) -> TrainingResult:
     """Trains a new run in `config.save_dir`, or goes on with its latest. Saves on Ctrl-C and on a game's fault."""
     with ExitStack() as cleanup:
         folder = next(reversed(runs.runs_in(config.save_dir)), None) if resume else None
-        origin = resumed = None
+        saved = resumed = None
         if folder:
             cleanup.enter_context(runs.held(folder))
-        if folder and (saved := runs.checkpoints_in(folder)):
-            origin = Origin.at(saved[-1], config)
-            resumed = origin.checkpoint
+        if folder and (files := runs.checkpoints_in(folder)):
+            saved = SavedModel.read(files[-1], config)
+            resumed = saved.checkpoint
         elif config.previous_model:
-            origin = Origin.at(runs.find_checkpoint(config.previous_model), config)
-        if origin:
-            _tell(config, f"Going on from {origin.file}, at {origin.steps:,} steps")
+            saved = SavedModel.read(runs.find_checkpoint(config.previous_model), config)
+        if saved:
+            _tell(config, f"Going on from {saved.file}, at {saved.steps:,} steps")
         elif resume:
             _tell(config, f"{folder or config.save_dir} has no checkpoint yet. Starting from the beginning")
 
-        cast, make_learner = open_game(config, cleanup)
-        if origin and origin.checkpoint:
-            origin.checkpoint.cast.require_fit(cast, origin.file)
-        steps = origin.steps if origin else 0
+        source, config = open_source(config, cleanup)
+        checkpoint, steps = (saved.checkpoint, saved.steps) if saved else (None, 0)
+        if saved and checkpoint:
+            checkpoint.mapping.require_same(source.mapping, saved.file)
+        curriculum = Curriculum(config.curriculum, checkpoint.progress.get("lessons") if checkpoint else None)
+        curriculum.require_groups(list(dict.fromkeys(group for spec in source.mapping.specs for group in spec.groups)))
         seed = config.seed if config.seed is not None else resumed.seed if resumed else secrets.randbits(31)
-        learner = make_learner(np.random.default_rng([seed, steps]))
-        if origin:
-            origin.restore(learner)
+        config = dataclasses.replace(config, seed=seed)
+        learner = make_learner(
+            config, source, np.random.default_rng([seed, steps]), checkpoint.policies if checkpoint else None
+        )
+        if saved:
+            saved.restore(learner)
 
         if not folder:
             folder = runs.new_run(config.save_dir)
             cleanup.enter_context(runs.held(folder))
         _tell(config, f"Training {config.model} on {config.env} with seed {seed}, in {folder}")
-        return _Run(config, folder, cast, learner, seed, steps, resumed).to_the_end()
+        _save_settings(config, learner, folder / (f"config_from_{steps}_steps.yaml" if resumed else "config.yaml"))
+        return _Run(config, folder, source, learner, curriculum, steps, resumed).to_the_end()
 
 
 class _Run:
@@ -107,44 +91,77 @@ class _Run:
         self,
         config: Config,
         folder: Path,
-        cast: Cast,
+        source: RolloutSource,
         learner: Learner,
-        seed: int,
+        curriculum: Curriculum,
         steps: int,
         resumed: Checkpoint | None,
     ) -> None:
-        self._config, self._folder, self._cast, self._learner, self._seed = config, folder, cast, learner, seed
-        self._steps = steps
+        self._config, self._folder, self._source, self._learner = config, folder, source, learner
+        self._curriculum = curriculum
+        self._steps = self._evaluated_step = steps
         self._name = resumed.run if resumed else secrets.token_hex(8)
         self._first_step = resumed.first_step if resumed else steps
         self._last_step = self._first_step + config.total_timesteps
-        self._journal = Journal(config, cast, folder, steps, self._last_step, resumed.curves if resumed else Curves())
+        curves, episodes = (resumed.curves, resumed.progress.get("episodes", [])) if resumed else ({}, [])
+        self._logger = RunLogger(config, source.mapping, folder, steps, self._last_step, curves, episodes)
+        best = runs.best_file(folder)
+        self._best_score = read_checkpoint(best).progress["score"] if config.evaluation and best.exists() else -math.inf
 
-    def to_the_end(self) -> Outcome:
+    def to_the_end(self) -> TrainingResult:
         with interruption.deferred():
             try:
-                with self._journal:
+                with self._logger:
                     self._learn()
-            except (KeyboardInterrupt, TfueError, OSError) as error:
+            except (KeyboardInterrupt, Exception) as error:  # an environment in Python may raise anything
                 if self._steps > self._first_step and not isinstance(error, DivergedError):
-                    print(f"Saved {self._save()}. Go on with --resume.", file=sys.stderr)
+                    self._publish(last := self._save())
+                    say(f"Saved {last}. Go on with --resume.")
                 raise
-            final = self._save()
-            self._publish(final)
-        return Outcome(final, self._steps, self._journal.returns())
+            self._publish(final := self._save())
+        return TrainingResult(final, self._steps, self._logger.returns())
 
     def _learn(self) -> None:
-        frequency, game_steps, saved_at = self._config.checkpoint_freq, 0, time.monotonic()
+        evaluation, frequency = self._config.evaluation, self._config.checkpoint_freq
+        game_steps, saved_at = 0, time.monotonic()
         while self._steps < self._last_step:
             interruption.check()
-            advance = self._learner.advance(self._config.properties_at(self._steps))
-            self._steps += advance.steps
-            self._journal.record(self._steps, advance)
-            game_steps += advance.game_steps
+            game_steps += self._iterate()
+            if evaluation and (
+                self._steps // evaluation.every > self._evaluated_step // evaluation.every
+                or self._steps >= self._last_step
+            ):
+                self._evaluate(evaluation)
             if game_steps >= frequency if frequency else time.monotonic() - saved_at >= _SECONDS_BETWEEN_CHECKPOINTS:
-                self._journal.log()
+                self._logger.log()
                 self._save()
                 game_steps, saved_at = game_steps % (frequency or 1), time.monotonic()
+
+    def _iterate(self) -> int:
+        """Gives the steps that the game took."""
+        properties, schedule = self._curriculum.properties_at(self._steps), self._config.learning_rate_schedule
+        iteration = self._learner.train_iteration(properties, typical(schedule.at(self._steps)) if schedule else None)
+        self._steps += iteration.steps
+        self._logger.record(
+            self._steps, iteration, {f"curriculum/{name}": typical(each) for name, each in properties.items()}
+        )
+        for name in self._curriculum.record(iteration.episodes):
+            _tell(
+                self._config,
+                f"At {self._steps:,} steps, {name} moves on to lesson {self._curriculum.lessons[name] + 1}",
+            )
+        return iteration.game_steps
+
+    def _evaluate(self, evaluation: Evaluation) -> None:
+        self._evaluated_step = self._steps
+        suite = Suite(seeds=[_EVALUATION_SEED], episodes=evaluation.episodes, max_steps=evaluation.max_steps)
+        model = build_file(self._source.mapping, self._learner.policies(), TrainingInfo(self._config.model))
+        returns = self._source.evaluate(model, self._curriculum.final_properties(), suite)
+        score = fmean(returns.values())
+        self._logger.record_evaluation(returns, is_best=score >= self._best_score)
+        if score >= self._best_score:  # of equals, the one that has trained longer
+            self._write(runs.best_file(self._folder), score=score)
+            self._best_score = score
 
     def _save(self) -> Path:
         file = runs.checkpoint_file(self._folder, self._steps)
@@ -152,45 +169,66 @@ class _Run:
             return file
         # The buffer first: a checkpoint that exists has its buffer.
         if replay := self._learner.replay():
-            with archive.replacing(runs.replay_file(file)) as stream:
+            with replacing(runs.replay_file(file)) as stream:
                 archive.write_tree(stream, replay)
-        with archive.replacing(file) as stream:
-            Checkpoint(
-                model=self._config.model,
-                run=self._name,
-                seed=self._seed,
-                env=self._config.env,
-                properties={name: each.values[-1] for name, each in self._config.curriculum.items()},
-                sharing=self._config.policies,
-                first_step=self._first_step,
-                steps=self._steps,
-                curves=self._journal.curves,
-                cast=self._cast,
-                policies=self._learner.policies(),
-                answers={
-                    role.name: self._learner.likeliest_actions(role.name, probe(role.layout))
-                    for role in self._cast.roles
-                },
-                learner=self._learner.save(stream),
-            ).write(stream)
+        self._write(file)
         kept = [runs.replay_file(each) for each in runs.checkpoints_in(self._folder)[-_REPLAYS_KEPT:]]
         for old in set(self._folder.glob("checkpoint_*_steps.replay")).difference(kept):
             old.unlink()
         return file
 
-    def _publish(self, final: Path) -> None:
-        """UE Reinforcement Learning leaves the final model beside `save_dir`, and its configs look for it there."""
-        beside = Path(f"{self._config.save_dir.resolve()}.zip")
+    def _write(self, file: Path, **progress: Any) -> None:
+        config, policies = self._config, self._learner.policies()
+        assert config.env and config.seed is not None
+        with replacing(file) as stream:
+            Checkpoint(
+                model=config.model,
+                run=self._name,
+                seed=config.seed,
+                env=config.env,
+                properties=self._curriculum.final_properties(),
+                sharing=config.policies,
+                first_step=self._first_step,
+                steps=self._steps,
+                curves=self._logger.curves,
+                mapping=self._source.mapping,
+                policies=policies,
+                answers={
+                    name: self._learner.likeliest_actions(name, probe_steps(each.layout, has_state=each.state_size > 0))
+                    for name, each in policies.items()
+                },
+                learner=self._learner.save(stream),
+                progress=progress | {"episodes": self._logger.latest_episodes(), "lessons": self._curriculum.lessons},
+            ).write(stream)
+
+    def _publish(self, last: Path) -> None:
+        """UE Reinforcement Learning leaves the latest model beside `save_dir`, and its configs look for it there."""
+        save_dir = self._config.save_dir
+        beside = Path(f"{save_dir.resolve()}.zip")
         try:
-            if beside.exists() and read_checkpoint(beside).run != self._name:
-                _tell(self._config, f"{beside} is an earlier run's model, and stays as it is")
-                return
-            with archive.replacing(beside) as stream, final.open("rb") as source:
-                shutil.copyfileobj(source, stream)
-        except TfueError:
-            _tell(self._config, f"{beside} stays as it is")
+            copies = (each for run in runs.runs_in(save_dir) for each in runs.checkpoints_in(run))
+            if beside.is_file() and not any(filecmp.cmp(beside, each, shallow=False) for each in copies):
+                names = (save_dir / f"earlier_{number}.zip" for number in itertools.count(1))
+                _copy(beside, kept := next(each for each in names if not each.exists()))
+                _tell(self._config, f"{beside} was the only copy of its model, which is now {kept}")
+            _copy(last, beside)
+        except (TfueError, OSError) as error:
+            say(f"{beside} is not this run's model. {error}")
+
+
+def _copy(source: Path, destination: Path) -> None:
+    with replacing(destination) as stream, source.open("rb") as content:
+        shutil.copyfileobj(content, stream)
+
+
+def _save_settings(config: Config, learner: Learner, file: Path) -> None:
+    document = yaml.safe_dump(
+        config.as_document(learner.settings()), sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+    with replacing(file) as stream:
+        stream.write(f"# The settings that this run used, with the defaults filled in.\n{document}".encode())
 
 
 def _tell(config: Config, message: str) -> None:
     if config.verbose:
-        print(message, file=sys.stderr)
+        say(message)

@@ -8,11 +8,13 @@
 
 namespace tfue {
 
-PolicyArena::PolicyArena(Roster roster, const std::vector<PolicySeat>& seats, StepTiming timing, std::uint64_t seed,
-                         const PolicyListener& listener)
-    : loop_(std::move(roster), seed), present_(seats.size()), timing_(timing), listener_(listener) {
+PolicyArena::PolicyArena(Roster roster, const std::vector<PolicyBinding>& bindings, StepTiming timing,
+                         std::uint64_t seed, const PolicyListener& listener)
+    : loop_(std::move(roster), seed), present_(bindings.size()), timing_(timing), listener_(listener) {
   SeededRandom streams(~seed);
-  for (const PolicySeat& seat : seats) members_.push_back({seat, SeededRandom(streams.next())});
+  for (const PolicyBinding& binding : bindings) {
+    members_.push_back({binding, SeededRandom(streams.next()), std::vector<float>(binding.batch->layout().stateSize)});
+  }
 }
 
 void PolicyArena::start() {
@@ -28,7 +30,8 @@ bool PolicyArena::submit() {
     Member& member = members_[index];
     member.hasDecided = group.active[agent.row] != 0;
     if (!member.hasDecided) continue;
-    member.batchRow = member.seat.batch->add(group, agent.row, member.seat.isSampled ? &member.random : nullptr);
+    member.batchRow =
+        member.binding.batch->add(group, agent.row, member.state, member.binding.isSampled ? &member.random : nullptr);
   }
   return true;
 }
@@ -40,12 +43,13 @@ void PolicyArena::beforeTick(bool haveBatchesRun) {
 
 void PolicyArena::receive() {
   for (std::size_t index = 0; index < members_.size(); ++index) {
-    const Member& member = members_[index];
+    Member& member = members_[index];
     if (!member.hasDecided) continue;
-    const PolicyBatch& batch = *member.seat.batch;
+    const PolicyBatch& batch = *member.binding.batch;
     if (!batch.status()) return fail(batch.status().failure());
     const RosterEntry& agent = loop_.roster().agents[index];
     ranges::copy(batch.action(member.batchRow), loop_.groups()[agent.group].action(agent.row).begin());
+    ranges::copy(batch.nextState(member.batchRow), member.state.begin());
   }
   if (const Status begun = loop_.beginStep(timing_, AutoReset::SameStep); !begun) return fail(explain(begun.failure()));
   hasStepped_ = true;
@@ -57,7 +61,7 @@ Failure PolicyArena::explain(const Failure& refusal) {
     const RosterEntry& agent = loop_.roster().agents[index];
     const Status valid = loop_.groups()[agent.group].prepareAction(agent.row);
     if (valid) continue;
-    return {members_[index].seat.batch->model().path() + " gave agent " + agent.description.name +
+    return {members_[index].binding.batch->model().path() + " gave agent " + agent.description.name +
             " an action that it cannot take: " + valid.failure().message};
   }
   return refusal;
@@ -84,6 +88,7 @@ void PolicyArena::score() {
       member.totalReward += group.rewards[row];
       ++member.steps;
       if (group.terminated[row] == 0 && group.truncated[row] == 0) continue;
+      ranges::fill(member.state, 0.0F);
       const EpisodeScore episode{std::exchange(member.totalReward, 0), std::exchange(member.steps, 0),
                                  std::move(group.finalMetrics[endings++])};
       if (listener_.onEpisode && member.isPresent)

@@ -25,7 +25,7 @@ struct PolicyListener {
 };
 
 /// The network that drives one agent.
-struct PolicySeat {
+struct PolicyBinding {
   std::shared_ptr<PolicyBatch> batch;
   bool isSampled = false;
 };
@@ -35,8 +35,8 @@ struct PolicySeat {
 ///   start, then for ever: submit, run the batches, beforeTick, tick, afterTick.
 class PolicyArena {
  public:
-  /// One seat for each of the roster's agents. `seed` gives the episodes' seeds as a trainer's would, and the noise.
-  PolicyArena(Roster roster, const std::vector<PolicySeat>& seats, StepTiming timing, std::uint64_t seed,
+  /// One binding for each of the roster's agents. `seed` gives the episodes' seeds as a trainer's would, and the noise.
+  PolicyArena(Roster roster, const std::vector<PolicyBinding>& bindings, StepTiming timing, std::uint64_t seed,
               const PolicyListener& listener);
 
   void start();
@@ -56,8 +56,9 @@ class PolicyArena {
 
  private:
   struct Member {
-    PolicySeat seat;
+    PolicyBinding binding;
     SeededRandom random;
+    std::vector<float> state;  ///< What its policy remembers of this episode.
     std::size_t batchRow = 0;
     double totalReward = 0;
     std::uint32_t steps = 0;

@@ -10,8 +10,8 @@
 namespace tfue {
 namespace {
 
-template <typename Element>
-void appendRow(std::vector<std::byte>& to, const std::vector<Element>& rows, std::size_t row, std::size_t size) {
+template <typename Rows>
+void appendRow(std::vector<std::byte>& to, const Rows& rows, std::size_t row, std::size_t size) {
   const std::span<const std::byte> bytes = std::as_bytes(std::span(rows).subspan(row * size, size));
   to.insert(to.end(), bytes.begin(), bytes.end());
 }
@@ -39,6 +39,7 @@ PolicyBatch::PolicyBatch(std::shared_ptr<const OnnxModel> model, PolicyLayout la
     : model_(std::move(model)),
       layout_(std::move(layout)),
       output_(layout_.prefix + "actions"),
+      stateOutput_(layout_.prefix + "next_state"),
       actionSize_(totalSize(layout_.actions)) {
   if (layout_.isPlain) {
     const Shape& declared = model_->inputs()[0].shape;
@@ -52,12 +53,16 @@ PolicyBatch::PolicyBatch(std::shared_ptr<const OnnxModel> model, PolicyLayout la
     const std::string name = layout_.observations.size() == 1 ? "obs" : "obs." + field.name;
     columns_.push_back({layout_.prefix + name, field.type, field.shape});
   }
-  if (!layout_.hasMask) return;
-  const std::size_t maskSize = AgentGroup({.actions = layout_.actions, .hasMask = true}).maskSize;
-  columns_.push_back({layout_.prefix + "masks", ElementType::Bool, {static_cast<std::int64_t>(maskSize)}});
+  if (layout_.hasMask) {
+    const std::size_t maskSize = AgentGroup({.actions = layout_.actions, .hasMask = true}).maskSize;
+    columns_.push_back({layout_.prefix + "masks", ElementType::Bool, {static_cast<std::int64_t>(maskSize)}});
+  }
+  if (layout_.stateSize == 0) return;
+  columns_.push_back({layout_.prefix + "state", ElementType::Float32, {static_cast<std::int64_t>(layout_.stateSize)}});
 }
 
-std::size_t PolicyBatch::add(const AgentGroup& group, std::size_t row, SeededRandom* random) {
+std::size_t PolicyBatch::add(const AgentGroup& group, std::size_t row, std::span<const float> state,
+                             SeededRandom* random) {
   for (std::size_t field = 0; field < layout_.observations.size(); ++field) {
     Column& column = columns_[layout_.isPlain ? 0 : field];
     const std::size_t size = group.rowBytes(field);
@@ -68,7 +73,8 @@ std::size_t PolicyBatch::add(const AgentGroup& group, std::size_t row, SeededRan
       appendRow(column.bytes, std::vector<float>(pixels, pixels + size), 0, size);
     }
   }
-  if (layout_.hasMask) appendRow(columns_.back().bytes, group.masks, row, group.maskSize);
+  if (layout_.hasMask) appendRow(columns_[layout_.observations.size()].bytes, group.masks, row, group.maskSize);
+  if (!state.empty()) appendRow(columns_.back().bytes, state, 0, state.size());
   if (random != nullptr) addNoise(rows_, *random);
   return rows_++;
 }
@@ -87,6 +93,7 @@ void PolicyBatch::addNoise(std::size_t row, SeededRandom& random) {
 
 void PolicyBatch::run() {
   actions_.resize(rows_ * actionSize_);
+  nextStates_.resize(rows_ * layout_.stateSize);
   status_ = Done{};
   const std::size_t count = takesOneRow_ ? 1 : rows_;
   for (std::size_t first = 0; first < rows_ && status_; first += count) status_ = runRows(first, count);
@@ -116,8 +123,9 @@ Status PolicyBatch::runRows(std::size_t first, std::size_t count) {
     feeds.push_back({noiseName.c_str(), {ElementType::Float32, shape, std::as_bytes(std::span(noise_))}});
   }
 
-  const char* const wanted[] = {output_.c_str()};
-  const Result<std::vector<Tensor>> outputs = model_->run(feeds, wanted);
+  const char* const wanted[] = {output_.c_str(), stateOutput_.c_str()};
+  const Result<std::vector<Tensor>> outputs =
+      model_->run(feeds, std::span(wanted).first(layout_.stateSize > 0 ? 2 : 1));
   if (!outputs) return outputs.failure();
   const Tensor& actions = outputs->front();
   const std::size_t given = actions.bytes.size() / elementSize(actions.type);
@@ -126,6 +134,12 @@ Status PolicyBatch::runRows(std::size_t first, std::size_t count) {
                    "have " + std::to_string(actionSize_) + "."};
   }
   toFloats(actions.view(), std::span(actions_).subspan(first * actionSize_, given));
+  if (layout_.stateSize == 0) return Done{};
+  const Tensor& states = outputs->back();
+  if (states.bytes.size() / elementSize(states.type) != nextStates_.size()) {
+    return Failure{model_->path() + " gives a next state of another size than its layout says."};
+  }
+  toFloats(states.view(), nextStates_);
   return Done{};
 }
 

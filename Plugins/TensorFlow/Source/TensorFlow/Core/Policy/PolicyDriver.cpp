@@ -100,14 +100,14 @@ Status PolicyDriver::admit(const std::vector<Newcomer>& members) {
 
   const bool isOffThread = ranges::any_of(members, &PolicyOptions::isOffThread, &Newcomer::options);
   Lane& lane = isOffThread ? offThread_ : onThread_;
-  std::vector<PolicySeat> seats;
+  std::vector<PolicyBinding> bindings;
   for (const Newcomer& member : members) {
-    const Result<PolicySeat> found = seat(member, roster->agents[seats.size()].description, lane);
+    const Result<PolicyBinding> found = bind(member, roster->agents[bindings.size()].description, lane);
     if (!found) return found.failure();
-    seats.push_back(*found);
+    bindings.push_back(*found);
   }
   const auto arena =
-      std::make_shared<PolicyArena>(std::move(*roster), seats, timing_, members[0].options.seed, listener_);
+      std::make_shared<PolicyArena>(std::move(*roster), bindings, timing_, members[0].options.seed, listener_);
   for (const Newcomer& member : members) homes_[member.agent.get()] = arena;
   lane.arenas.push_back(arena);
   arena->start();
@@ -115,7 +115,7 @@ Status PolicyDriver::admit(const std::vector<Newcomer>& members) {
   return Done{};
 }
 
-Result<PolicySeat> PolicyDriver::seat(const Newcomer& newcomer, const AgentDescription& description, Lane& lane) {
+Result<PolicyBinding> PolicyDriver::bind(const Newcomer& newcomer, const AgentDescription& description, Lane& lane) {
   const LoadedModel& model = *newcomer.model->get();
   if (!model) return model.failure();
   if (!files_.contains(model->get())) {
@@ -129,7 +129,7 @@ Result<PolicySeat> PolicyDriver::seat(const Newcomer& newcomer, const AgentDescr
     return &each->model() == model->get() && each->layout() == *layout;
   });
   if (batch == lane.batches.end()) batch = lane.batches.insert(batch, std::make_shared<PolicyBatch>(*model, *layout));
-  return PolicySeat{*batch, newcomer.options.isSampled};
+  return PolicyBinding{*batch, newcomer.options.isSampled};
 }
 
 }  // namespace tfue

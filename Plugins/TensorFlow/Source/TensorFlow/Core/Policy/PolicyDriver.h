@@ -57,7 +57,7 @@ class PolicyDriver {
 
   void admitNewcomers();
   Status admit(const std::vector<Newcomer>& members);
-  Result<PolicySeat> seat(const Newcomer& newcomer, const AgentDescription& description, Lane& lane);
+  Result<PolicyBinding> bind(const Newcomer& newcomer, const AgentDescription& description, Lane& lane);
 
   /// Whether any arena has asked for a decision.
   static bool advance(Lane& lane, double delta, bool canSubmit);

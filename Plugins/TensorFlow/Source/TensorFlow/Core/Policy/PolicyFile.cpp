@@ -11,7 +11,8 @@
 namespace tfue {
 namespace {
 
-constexpr char kPolicyFormat[] = "1";
+constexpr char kFirstFormat[] = "1";
+constexpr char kLatestFormat[] = "2";
 
 template <typename Items, typename Describe>
 std::string listInWords(const Items& items, Describe describeItem) {
@@ -23,12 +24,14 @@ std::string listInWords(const Items& items, Describe describeItem) {
 std::string describeField(const Field& field) {
   const Shape sizes = field.choices.empty() ? field.shape : Shape(field.choices.begin(), field.choices.end());
   return field.name + " (" + std::string(kFieldKindNames[static_cast<int>(field.kind)]) + " " + describeShape(sizes) +
-         (field.type == ElementType::UInt8 ? " of bytes)" : ")");
+         (field.type == ElementType::UInt8 ? " of bytes)"
+          : field.isEntityList             ? " of entities)"
+                                           : ")");
 }
 
 bool areAlike(const Field& one, const Field& other) {
   return one.name == other.name && one.kind == other.kind && one.shape == other.shape && one.type == other.type &&
-         one.choices == other.choices;
+         one.choices == other.choices && one.isEntityList == other.isEntityList;
 }
 
 Failure mismatch(const std::string& what, const std::string& trained, const std::string& present) {
@@ -101,8 +104,8 @@ Result<PolicyFile> PolicyFile::read(std::shared_ptr<const OnnxModel> model) {
                    "obs, and an output, actions. It takes " + describePorts(inputs) + " and gives " +
                    describePorts(model->outputs()) + "."};
   }
-  if (*format != kPolicyFormat) {
-    return Failure{model->path() + " has format " + *format + ", and this plugin reads format " + kPolicyFormat +
+  if (*format != kFirstFormat && *format != kLatestFormat) {
+    return Failure{model->path() + " has format " + *format + ", and this plugin reads up to " + kLatestFormat +
                    ". Upgrade the plugin."};
   }
   Result<PolicyMetadata> metadata = readPolicyMetadata(model->metadata("tfue.layout").value_or(""));

@@ -21,7 +21,8 @@ struct PolicyLayout {
   bool hasMask = false;
   std::size_t normals = 0;  ///< A row of its noise has this many standard normals, then the Gumbels.
   std::size_t gumbels = 0;
-  bool isPlain = false;  ///< The file describes nothing, and takes all observations as one row of floats.
+  std::size_t stateSize = 0;  ///< The floats that each agent carries from one decision to the next.
+  bool isPlain = false;       ///< The file describes nothing, and takes all observations as one row of floats.
 
   bool operator==(const PolicyLayout&) const = default;
 };

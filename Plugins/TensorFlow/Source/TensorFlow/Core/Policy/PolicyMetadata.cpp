@@ -50,7 +50,8 @@ Field fieldOf(const Json& entry) {
           .low = boundsOf(entry, "low", -kUnbounded),
           .high = boundsOf(entry, "high", kUnbounded),
           .choices = listOf(entry, "choices", countOf<std::int32_t>),
-          .inputs = listOf(entry, "inputs", textOf)};
+          .inputs = listOf(entry, "inputs", textOf),
+          .isEntityList = entryOf(entry, "is_entity_list").toBool().value_or(false)};
 }
 
 PolicyLayout layoutOf(const Json& entry) {
@@ -62,7 +63,8 @@ PolicyLayout layoutOf(const Json& entry) {
           .actions = listOf(entry, "actions", fieldOf),
           .hasMask = countOf<std::size_t>(entryOf(entry, "mask_size")) > 0,
           .normals = countOf<std::size_t>(entryOf(entry, "normals")),
-          .gumbels = countOf<std::size_t>(entryOf(entry, "gumbels"))};
+          .gumbels = countOf<std::size_t>(entryOf(entry, "gumbels")),
+          .stateSize = countOf<std::size_t>(entryOf(entry, "state_size"))};
 }
 
 }  // namespace

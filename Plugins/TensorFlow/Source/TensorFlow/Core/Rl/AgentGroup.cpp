@@ -43,6 +43,8 @@ class RowWriter final : public ObservationWriter {
   RowWriter(AgentGroup& group, std::size_t row) : group_(group), row_(row) {}
 
   void write(std::span<const float> values) override {
+    const std::vector<Field>& fields = group_.observationFields;
+    if (written_ < fields.size() && fields[written_].isEntityList) return writeEntities(fields[written_], values);
     std::byte* const place = nextPlace(ElementType::Float32, values.size_bytes());
     if (place == nullptr) return;
     std::memcpy(place, values.data(), values.size_bytes());
@@ -66,6 +68,26 @@ class RowWriter final : public ObservationWriter {
   }
 
  private:
+  void writeEntities(const Field& field, std::span<const float> values) {
+    std::byte* const place = nextPlace(ElementType::Float32, field.size() * sizeof(float));
+    if (place == nullptr) return;
+    const auto capacity = static_cast<std::size_t>(field.shape[0]);
+    const auto width = static_cast<std::size_t>(field.shape[1] - 1);
+    if (values.size() % width != 0 || values.size() / width > capacity) {
+      failure_ = {"observation '" + field.name + "' has " + std::to_string(values.size()) + " values, but takes " +
+                  std::to_string(width) + " for each of up to " + std::to_string(capacity) + " entities."};
+      return;
+    }
+    if (!areFinite(values)) failure_ = blameNonFinite("observation", field, values);
+    std::memset(place, 0, field.size() * sizeof(float));
+    constexpr float kPresent = 1;
+    for (std::size_t entity = 0; entity < values.size() / width; ++entity) {
+      std::byte* const row = place + entity * (1 + width) * sizeof(float);
+      std::memcpy(row, &kPresent, sizeof(float));
+      std::memcpy(row + sizeof(float), values.data() + entity * width, width * sizeof(float));
+    }
+  }
+
   /// Null if the next field is not of this type and size.
   std::byte* nextPlace(ElementType type, std::size_t size) {
     const std::size_t index = written_++;

@@ -28,6 +28,9 @@ Status validateField(const Field& field) {
   const Result<std::size_t> bytes = byteSize(field.type, field.shape);
   if (!bytes) return Failure{"has a wrong shape. " + bytes.failure().message};
   if (*bytes == 0) return Failure{"has no values."};
+  const bool isTable = field.kind == FieldKind::Box && field.type == ElementType::Float32 && field.shape.size() == 2;
+  if (field.isEntityList && !(isTable && field.shape[1] > 1))
+    return Failure{"needs at least one float for each entity."};
   if (field.kind == FieldKind::Box) return validateBounds(field);
   if (ranges::any_of(field.choices, [](std::int32_t count) { return count < 1 || count > kMaxChoices; })) {
     return Failure{"needs from 1 to " + std::to_string(kMaxChoices) + " choices."};

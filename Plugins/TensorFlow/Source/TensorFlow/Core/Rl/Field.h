@@ -29,6 +29,7 @@ struct Field {
   std::vector<std::int32_t> choices;  ///< For each discrete value, how many it can take.
   std::vector<std::string> inputs;    ///< Empty, or the input mapping that each value of an action drives.
   bool needsGraphics = false;         ///< A camera fills it.
+  bool isEntityList = false;          ///< See `entityList`.
 
   // The parameters avoid the members' names, which MSVC would take for shadowing.
   static Field box(std::string label, Shape extents, float least = -kUnbounded, float most = kUnbounded) {
@@ -39,6 +40,14 @@ struct Field {
   static Field bytes(std::string label, Shape extents) {
     Field field = box(std::move(label), std::move(extents), 0, 255);
     field.type = ElementType::UInt8;
+    return field;
+  }
+
+  /// An observed list of up to `capacity` entities with `width` values each. Write only the entities that are there,
+  /// one after another. It travels as a box with a row for each: 1 and its values, or zeros where there is none.
+  static Field entityList(std::string label, std::int64_t capacity, std::int64_t width) {
+    Field field = box(std::move(label), {capacity, 1 + width});
+    field.isEntityList = true;
     return field;
   }
 

@@ -40,6 +40,7 @@ Json fieldJson(const Field& field) {
   json.add("choices", listOf(field.choices, Json::integer));
   json.add("inputs", listOf(field.inputs, Json::string));
   json.add("needs_graphics", Json::boolean(field.needsGraphics));
+  if (field.isEntityList) json.add("is_entity_list", Json::boolean(true));
   return json;
 }
 

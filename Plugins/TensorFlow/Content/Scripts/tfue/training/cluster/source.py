@@ -2,23 +2,25 @@
 
 import os
 import socket
-import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import ray
 
 import tfue
 from tfue.errors import TfueError
-from tfue.rl import GameLostError
-from tfue.training import interruption
-from tfue.training.cluster.parcel import Contents, Parcel
+from tfue.evaluation.suite import Suite
+from tfue.policy.mapping import PolicyMapping
+from tfue.rl import GameLostError, interruption
+from tfue.rl.properties import PropertySetting, Value
+from tfue.rl.targets import PYTHON_PREFIXES
+from tfue.training.cluster.game_archive import GameArchive, GameFiles
 from tfue.training.cluster.worker import Setup, Worker
 from tfue.training.config import Cluster, Config
-from tfue.training.curriculum import Value
-from tfue.training.roles import Cast
-from tfue.training.rollouts import Harvest
+from tfue.training.curriculum import Curriculum
+from tfue.training.messages import say
+from tfue.training.rollouts import Experience
 
 _LEAST_SECONDS_FOR_STRAGGLERS = 10
 _LOSSES_FOR_EACH_WORKER = 3  # with no rollout in between, before giving up
@@ -28,12 +30,14 @@ _SECONDS_BETWEEN_NOTICES = 60
 class RaySource:
     """Only connects: it never starts Ray."""
 
-    cast: Cast
+    mapping: PolicyMapping
+    arenas: int  # of each worker
 
     def __init__(self, config: Config, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._setup = Setup(config.num_envs, config.game, config.policies, config.every_stage())
-        self._contents = Contents.of(config.env)
+        env, trials = config.env or "A running game", Curriculum(config.curriculum).trials()
+        self._setup = Setup(env, config.num_envs, config.game, config.policies, trials, config.frame_stack)
+        self._files = None if env.startswith(PYTHON_PREFIXES) else GameFiles.of(env)
         self._idle: dict[int, Any] = {}  # actors, by the worker's number
         self._calls: dict[Any, tuple[int, Any]] = {}  # the number and the actor, by the call's reference
         self._losses = 0
@@ -42,46 +46,55 @@ class RaySource:
         _connect(self._cluster.address)
         try:
             self._count = self._cluster.workers or _room(self._cluster)
-            self._parcel = Parcel.put(self._contents)
+            self._archive = self._files and GameArchive.put(self._files)
             for number in range(self._count):
                 self._launch(number)
-            casts: list[Cast] = []
-            while not casts:
-                casts = self._gather(list(self._calls))
-            self.cast = casts[0]
+            launched: list[tuple[PolicyMapping, int]] = []
+            while not launched:
+                launched = self._gather(list(self._calls))
+            self.mapping, self.arenas = launched[0]
         except BaseException:
             ray.shutdown()
             raise
-        _say(f"{len(casts)} of {self._count} workers are playing on Ray")
+        say(f"{len(launched)} of {self._count} workers are playing on Ray")
         return self
 
     def __exit__(self, *_: object) -> None:
         ray.shutdown()
 
-    def collect(self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, Value], seed: int) -> Harvest:
+    def collect(
+        self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, PropertySetting], seed: int
+    ) -> Experience:
         shared = ray.put(models)
-        harvests: list[Harvest] = []
-        while not harvests:
+        parts: list[Experience] = self._ask(
+            lambda number, actor: actor.collect.remote(shared, steps, properties, seed + number)
+        )
+        rollouts = {name: [each for part in parts for each in part.rollouts[name]] for name in models}
+        return Experience(rollouts, [episode for part in parts for episode in part.episodes])
+
+    def evaluate(self, model: bytes, properties: Mapping[str, Value], suite: Suite) -> dict[str, float]:
+        return self._ask(lambda _, actor: actor.evaluate.remote(model, properties, suite), workers=1)[0]
+
+    def _ask(self, call: Callable[[int, Any], Any], workers: int | None = None) -> list[Any]:
+        """Makes a call on each worker that is ready, or on so many of them, until at least one has answered."""
+        results: list[Any] = []
+        while not results:
             # Takes in workers that have launched since. What a straggler has brought is from an old policy: drop it.
-            for call in ray.wait(list(self._calls), num_returns=len(self._calls), timeout=0)[0] if self._calls else ():
-                self._settle(call)
+            for done in ray.wait(list(self._calls), num_returns=len(self._calls), timeout=0)[0] if self._calls else ():
+                self._settle(done)
             if not self._idle:
                 self._gather(list(self._calls))
-            asked = {
-                actor.collect.remote(shared, steps, properties, seed + number): (number, actor)
-                for number, actor in sorted(self._idle.items())
-            }
+            chosen = [(number, self._idle.pop(number)) for number in sorted(self._idle)[:workers]]
+            asked = {call(number, actor): (number, actor) for number, actor in chosen}
             self._calls |= asked
-            self._idle.clear()
-            harvests = self._gather(list(asked))
+            results = self._gather(list(asked))
         self._losses = 0
-        rollouts = {name: [each for harvest in harvests for each in harvest.rollouts[name]] for name in models}
-        return Harvest(rollouts, [episode for harvest in harvests for episode in harvest.episodes])
+        return results
 
     def _launch(self, number: int) -> None:
         cluster = self._cluster
         actor = _REMOTE.options(num_cpus=cluster.cpus, num_gpus=cluster.gpus, scheduling_strategy="SPREAD").remote()
-        self._calls[actor.launch.remote(self._parcel, self._setup)] = number, actor
+        self._calls[actor.launch.remote(self._archive, self._setup)] = number, actor
 
     def _gather(self, calls: list[Any]) -> list[Any]:
         """The results, in order. After the first, the rest get twice as long again, so that no node holds all up."""
@@ -97,9 +110,9 @@ class RaySource:
                 deadline = min(deadline, now + max(2 * (now - started), _LEAST_SECONDS_FOR_STRAGGLERS))
             elif now - noticed > _SECONDS_BETWEEN_NOTICES:
                 noticed = now
-                _say(f"No worker has answered for {now - started:.0f} s. `ray status` shows if they wait for a node")
+                say(f"No worker has answered for {now - started:.0f} s. `ray status` shows if they wait for a node")
         if waiting:
-            _say(f"Going on without {len(waiting)} workers that have not answered yet")
+            say(f"Going on without {len(waiting)} workers that have not answered yet")
         return [results[call] for call in calls if call in results]
 
     def _settle(self, call: Any) -> Any:
@@ -114,7 +127,7 @@ class RaySource:
             self._losses += 1
             if self._losses >= _LOSSES_FOR_EACH_WORKER * self._count:
                 raise GameLostError(f"The workers keep failing. The last said: {cause}") from None
-            _say(f"Lost worker {number}, and launching another: {(str(cause).strip() or repr(cause)).splitlines()[0]}")
+            say(f"Lost worker {number}, and launching another: {(str(cause).strip() or repr(cause)).splitlines()[0]}")
             ray.kill(actor)
             self._launch(number)
             return None
@@ -149,7 +162,3 @@ def _room(cluster: Cluster) -> int:
     if not room:
         raise TfueError(f"No node of the Ray cluster has room for a worker, which needs {needs}.")
     return room
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)

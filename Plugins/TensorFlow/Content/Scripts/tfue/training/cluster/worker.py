@@ -3,32 +3,46 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from tfue.evaluation.suite import Suite
+from tfue.policy.mapping import PolicyMapping
 from tfue.rl import connect
-from tfue.training.cluster.parcel import Parcel
-from tfue.training.curriculum import Value
-from tfue.training.roles import Cast
-from tfue.training.rollouts import Collector, Harvest
+from tfue.rl.properties import PropertySetting, Value
+from tfue.training.cluster.game_archive import GameArchive
+from tfue.training.collector import Collector
+from tfue.training.rollouts import Experience
 
 
 class Setup(NamedTuple):
     """The part of a config that a node needs. The rest has paths, which may be another system's."""
 
+    env: str
     arenas: int | None
     game: dict[str, Any]
     sharing: str
-    stages: list[dict[str, Value]]
+    trials: list[dict[str, Value]]
+    frames: int
 
 
 class Worker:
     """If its process ends, so does the game, which has lost its connection."""
 
-    def launch(self, parcel: Parcel, setup: Setup) -> Cast:
-        self._parcel = parcel
-        options: dict[str, Any] = setup.game | {"args": [*parcel.arguments, *setup.game.get("args", [])]}
-        game = connect(parcel.unpack(), setup.arenas, **options)
-        self._collector = Collector(game, setup.sharing, setup.stages)
-        return self._collector.cast
+    def launch(self, archive: GameArchive | None, setup: Setup) -> tuple[PolicyMapping, int]:
+        """Gives the game's policies and its number of arenas. An environment in Python has no archive."""
+        self._archive = archive
+        if archive:
+            options: dict[str, Any] = setup.game | {"args": [*archive.arguments, *setup.game.get("args", [])]}
+            game = connect(archive.unpack(), setup.arenas, **options)
+        else:
+            game = connect(setup.env, setup.arenas, **setup.game)
+        self._collector = Collector(game, setup.sharing, setup.trials, setup.frames)
+        return self._collector.mapping, game.arenas
 
-    def collect(self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, Value], seed: int) -> Harvest:
-        self._parcel.unpack()  # so that another job does not clear it away
+    def collect(
+        self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, PropertySetting], seed: int
+    ) -> Experience:
+        if self._archive:
+            self._archive.unpack()  # so that another job does not clear it away
         return self._collector.collect(models, steps, properties, seed)
+
+    def evaluate(self, model: bytes, properties: Mapping[str, Value], suite: Suite) -> dict[str, float]:
+        return self._collector.evaluate(model, properties, suite)

@@ -7,13 +7,13 @@ import numpy as np
 from stable_baselines3.sac.policies import LOG_STD_MAX, LOG_STD_MIN
 from torch import nn
 
+from tfue.policy.layout import PolicyLayout
+from tfue.policy.network import Layer, Policy
 from tfue.rl.layout import Array
-from tfue.training.layout import Layout
-from tfue.training.policy import Layer, Policy
 from tfue.training.sb3.environment import picture_key
 
 
-def policy_of(model: Any, layout: Layout) -> Policy:
+def policy_of(model: Any, layout: PolicyLayout, paddings: list[tuple[int, int]]) -> Policy:
     """Without normalisation. With `use_sde` its noise is no plain Gaussian, so the policy has none."""
     source, log_std = model.policy, None
     if hasattr(source, "action_net"):  # PPO, A2C
@@ -34,6 +34,8 @@ def policy_of(model: Any, layout: Layout) -> Policy:
         padding = np.eye(layout.output_size, dtype=np.float32)[layout.exists.ravel()]
         head = Layer(head.weight @ padding, head.bias @ padding)
     encoders = [_layers(extractor.extractors[picture_key(index)]) for index in range(len(layout.pictures))]
+    for encoder, own in zip(encoders, paddings, strict=True):
+        encoder[0] = dataclasses.replace(encoder[0], padding=own)
     return Policy(layout, encoders, hidden, head, log_std, is_squashed)
 
 

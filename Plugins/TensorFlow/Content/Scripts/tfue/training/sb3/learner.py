@@ -1,11 +1,12 @@
 """Drives a Stable-Baselines3 model one rollout at a time."""
 
 import dataclasses
+import inspect
 import json
 import pickle
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,33 +16,45 @@ import torch
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.common.vec_env import VecNormalize
 
 from tfue.errors import TfueError
+from tfue.policy.frame_stack import FrameStack
+from tfue.policy.layout import Observations, PolicyLayout, joined_inputs
+from tfue.policy.mapping import PolicyMapping
+from tfue.policy.network import OBSERVATION_LIMIT, Policy
+from tfue.rl.episodes import EpisodeTracker
 from tfue.rl.layout import Array
+from tfue.rl.properties import PropertySetting
+from tfue.training import parameters
 from tfue.training.config import Config
-from tfue.training.curriculum import Value
-from tfue.training.episodes import ScoredGame
-from tfue.training.layout import Layout, Observations
-from tfue.training.learner import OTHER_NETWORK, OTHER_NORMALISATION, Advance, DivergedError, thread_count
-from tfue.training.policy import OBSERVATION_LIMIT, Policy
-from tfue.training.roles import Cast
+from tfue.training.learner import OTHER_NETWORK, OTHER_NORMALISATION, DivergedError, Iteration, thread_count
+from tfue.training.normalization import spread_of
 from tfue.training.sb3.conversion import policy_of
-from tfue.training.sb3.environment import VECTOR, LayoutVecEnv
+from tfue.training.sb3.environment import VECTOR, ConstantProofNormalize, LayoutVecEnv, full_padding
 
 _REPLAY_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 
 
 class Sb3Learner:
-    def __init__(self, config: Config, play: ScoredGame, cast: Cast, random: np.random.Generator) -> None:
-        [self._role] = cast.roles
-        layout = self._role.layout
-        self._play = play
-        environment: Any = LayoutVecEnv(self._play, layout, random)
+    def __init__(
+        self,
+        config: Config,
+        tracker: EpisodeTracker,
+        mapping: PolicyMapping,
+        random: np.random.Generator,
+        saved: Mapping[str, Policy],
+    ) -> None:
+        [self._spec] = mapping.specs
+        layout = self._spec.layout
+        self._config, self._tracker = config, tracker
+        self._paddings = [full_padding(picture) for picture in layout.pictures]
+        if saved:
+            self._paddings = [encoder[0].padding for encoder in saved[self._spec.name].encoders]
+        environment: Any = LayoutVecEnv(tracker, layout, config.frame_stack, self._paddings, random)
         self._moments: dict[str, Any] = {}
         normalize_vector = config.normalize_observations and layout.vector_size > 0
         if normalize_vector or config.normalize_rewards:
-            environment = VecNormalize(
+            environment = ConstantProofNormalize(
                 environment,
                 norm_obs=normalize_vector,
                 norm_reward=config.normalize_rewards,
@@ -51,10 +64,11 @@ class Sb3Learner:
             )
             if normalize_vector:
                 self._moments["inputs"] = environment.obs_rms[VECTOR] if layout.pictures else environment.obs_rms
+                self._moments["inputs"].count = 0  # its made-up first sample would give a constant input a variance
             if config.normalize_rewards:
                 self._moments["returns"] = environment.ret_rms
 
-        if threads := thread_count(config, cast):
+        if threads := thread_count(config, mapping):
             torch.set_num_threads(threads)
         given = _keywords(config.parameters, layout.box_size, bool(layout.pictures))
         try:
@@ -70,8 +84,23 @@ class Sb3Learner:
             raise TfueError(f"Stable-Baselines3 refuses these settings: {error}") from None
         self.model.set_logger(Logger(None, []))
 
-    def advance(self, properties: Mapping[str, Value]) -> Advance:
-        self._play.set(properties)
+    def settings(self) -> dict[str, Any]:
+        taken, policy = inspect.signature(type(self.model)).parameters, self.model.policy
+        defaults = {name: taken[name].default for name in parameters.OWN[self._config.model] if name in taken}
+        del defaults["seed"]  # which is the run's
+        network = {"net_arch": policy.net_arch, "activation_fn": policy.activation_fn.__name__.lower()}
+        network |= self._config.parameters.get("policy_kwargs", {})
+        return defaults | self._config.parameters | {"device": str(self.model.device), "policy_kwargs": network}
+
+    def train_iteration(
+        self, properties: Mapping[str, PropertySetting], learning_rate: float | None = None
+    ) -> Iteration:
+        self._tracker.set(properties)
+        if not self._tracker.batches:
+            self.model._last_obs = None  # makes `learn` reset the game
+        if learning_rate is not None:
+            self.model.learning_rate = learning_rate
+            self.model._setup_lr_schedule()
         before = self.model.num_timesteps
         try:
             self.model.learn(1, log_interval=None, reset_num_timesteps=False)
@@ -83,20 +112,24 @@ class Sb3Learner:
         measures = {key: float(value) for key, value in self.model.logger.name_to_value.items()}
         if not all(np.isfinite(value) for key, value in measures.items() if key.endswith("loss")):
             raise DivergedError
-        return Advance(steps, steps // self.model.n_envs, self._play.take_episodes(), measures)
+        return Iteration(steps, steps // self.model.n_envs, self._tracker.take_episodes(), measures)
 
     def policies(self) -> dict[str, Policy]:
         if not np.isfinite(self.model.policy.parameters_to_vector()).all():
             raise DivergedError
-        policy = policy_of(self.model, self._role.layout)
+        policy = dataclasses.replace(
+            policy_of(self.model, self._spec.layout, self._paddings), frames=self._config.frame_stack
+        )
         if inputs := self._moments.get("inputs"):
-            policy = dataclasses.replace(policy, mean=inputs.mean, std=np.sqrt(inputs.var + 1e-8))
-        return {self._role.name: policy}
+            policy = dataclasses.replace(policy, mean=inputs.mean, std=spread_of(inputs.mean, inputs.var))
+        return {self._spec.name: policy}
 
-    def likeliest_actions(self, role: str, observations: Observations) -> Array:
-        layout, normaliser = self._role.layout, self.model.get_vec_normalize_env()
-        inputs = self.model.env.unwrapped.inputs(observations)
-        actions = self.model.predict(normaliser.normalize_obs(inputs) if normaliser else inputs, deterministic=True)[0]
+    def likeliest_actions(self, name: str, steps: Sequence[Observations]) -> Array:
+        layout, normaliser = self._spec.layout, self.model.get_vec_normalize_env()
+        frames, inputs = self._config.frame_stack, [layout.inputs(observations) for observations in steps]
+        stack = FrameStack.at_start(layout, frames, len(inputs[0].vector))
+        shaped = self.model.env.unwrapped.shaped(joined_inputs([stack.push(each) for each in inputs]))
+        actions = self.model.predict(normaliser.normalize_obs(shaped) if normaliser else shaped, deterministic=True)[0]
         centre, reach = layout.centre_and_reach if layout.box_size else (0, 1)
         return (actions.reshape(len(actions), -1) * reach + centre).astype(np.float32)
 
@@ -112,8 +145,9 @@ class Sb3Learner:
         return {"arrays": arrays, "position": buffer.pos}
 
     def restore(self, archive: Path, state: dict[str, Any], steps: int, replay: dict[str, Any] | None) -> None:
-        """`state` is empty for a model that Stable-Baselines3 saved alone."""
-        if state.get("moments", {}).keys() != self._moments.keys():
+        """For a model that Stable-Baselines3 saved alone, `state` has at most the moments of its inputs."""
+        is_foreign, moments = "updates" not in state, state.get("moments", {})
+        if moments.keys() != self._moments.keys() - ({"returns"} if is_foreign else set()):
             raise TfueError(OTHER_NORMALISATION)
         try:
             # Not `load`, which would unpickle the file, and put its settings in place of the config's.
@@ -126,17 +160,19 @@ class Sb3Learner:
             raise TfueError(OTHER_NETWORK) from None
         if getattr(self.model, "log_ent_coef", None) is not None and "log_ent_coef" in variables:
             self.model.log_ent_coef.data.copy_(variables["log_ent_coef"])
-        if not state and hasattr(self.model.policy, "action_net") and self._role.layout.box_size:
-            _scale_to_unit_range(self.model.policy, self._role.layout, archive)
-        for name, moments in self._moments.items():
-            vars(moments).update(state["moments"][name])
+        if is_foreign and hasattr(self.model.policy, "action_net") and self._spec.layout.box_size:
+            _scale_to_unit_range(self.model.policy, self._spec.layout, archive)
+        for name, values in moments.items():
+            if np.shape(values["mean"]) != self._moments[name].mean.shape:
+                raise TfueError("its statistics are those of other observations")
+            vars(self._moments[name]).update(values)
         self.model.num_timesteps, self.model._n_updates = steps, state.get("updates", 0)
         if replay:
             _fill(self.model.replay_buffer, **replay)
 
 
-def _keywords(parameters: dict[str, Any], box_size: int, has_pictures: bool) -> dict[str, Any]:
-    given, network = dict(parameters), dict(parameters.get("policy_kwargs", {}))
+def _keywords(settings: dict[str, Any], box_size: int, has_pictures: bool) -> dict[str, Any]:
+    given, network = dict(settings), dict(settings.get("policy_kwargs", {}))
     kind, _, index = given.get("device", "auto").partition(":")
     devices = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}.get(kind, 1)
     if int(index or 0) >= devices:
@@ -159,7 +195,7 @@ def _resumed(own: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
     return own
 
 
-def _scale_to_unit_range(policy: Any, layout: Layout, archive: Path) -> None:
+def _scale_to_unit_range(policy: Any, layout: PolicyLayout, archive: Path) -> None:
     """On their own, PPO and A2C give actions in the units of their space. Here -1 to 1 spans the game's range."""
     with zipfile.ZipFile(archive) as opened:
         space = json.loads(opened.read("data"))["action_space"]

@@ -1,7 +1,8 @@
-"""`model: tf-ppo`: a student for each role, and the rollouts that they learn from."""
+"""`model: tf-ppo`: PPO for each of a game's policies, and the rollouts that they learn from."""
 
 import contextlib
-from collections.abc import Mapping
+import dataclasses
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -9,72 +10,80 @@ import numpy as np
 import tensorflow as tf
 
 from tfue.errors import TfueError
+from tfue.policy.layout import Observations
+from tfue.policy.network import Policy
 from tfue.rl.layout import Array
+from tfue.rl.properties import PropertySetting
+from tfue.training.collector import RolloutSource, rollout_models
 from tfue.training.config import Config
-from tfue.training.curriculum import Value
-from tfue.training.graph import acting_model
-from tfue.training.layout import Observations
-from tfue.training.learner import Advance, thread_count
-from tfue.training.policy import Policy
-from tfue.training.rollouts import Rollout, Source
-from tfue.training.tfppo.student import Student
-from tfue.training.tfppo.update import Parameters
+from tfue.training.learner import Iteration, thread_count
+from tfue.training.rollouts import Rollout
+from tfue.training.tfppo.ppo import Ppo
+from tfue.training.tfppo.update import Hyperparameters
 
 
 class TfPpo:
-    def __init__(self, config: Config, source: Source, random: np.random.Generator) -> None:
+    def __init__(
+        self, config: Config, source: RolloutSource, random: np.random.Generator, saved: Mapping[str, Policy]
+    ) -> None:
         self._source, self._random = source, random
-        self._given = Parameters(**config.parameters)
+        self._given = Hyperparameters(**config.parameters)
         # Both are fixed once TensorFlow has run anything in this process.
         with contextlib.suppress(RuntimeError):
-            if threads := thread_count(config, source.cast):
+            if threads := thread_count(config, source.mapping):
                 tf.config.threading.set_intra_op_parallelism_threads(threads)
                 tf.config.threading.set_inter_op_parallelism_threads(1)
             for gpu in tf.config.list_physical_devices("GPU"):
                 tf.config.experimental.set_memory_growth(gpu, True)  # the game renders on it too
         self._device = _device(self._given.device)
-        self.students = {
-            role.name: Student(
-                role.layout,
-                self._given,
+        self.models = {
+            spec.name: Ppo(
+                spec.layout,
+                config,
                 random,
-                normalize_observations=config.normalize_observations,
-                normalize_rewards=config.normalize_rewards,
+                encoders=saved[spec.name].encoders if saved else None,
                 # On a CPU, XLA's convolutions are five times slower than TensorFlow's own.
-                is_compiled=self._given.device != "mps" and ("GPU" in self._device or not role.layout.pictures),
+                is_compiled=self._given.device != "mps" and ("GPU" in self._device or not spec.layout.pictures),
             )
-            for role in source.cast.roles
+            for spec in source.mapping.specs
         }
 
-    def advance(self, properties: Mapping[str, Value]) -> Advance:
-        models = {name: acting_model(policy) for name, policy in self.policies().items()}
-        harvest = self._source.collect(models, self._given.n_steps, properties, int(self._random.integers(2**63)))
-        steps = 0
-        measures: dict[str, float] = {}
-        for name, student in self.students.items():
-            rollout = Rollout.joined(harvest.rollouts[name])
+    def settings(self) -> dict[str, Any]:
+        network = next(iter(self.models.values())).network.options
+        device = self._given.device if self._given.device != "auto" else "cuda" if "GPU" in self._device else "cpu"
+        return dataclasses.asdict(self._given) | {"policy_kwargs": network, "device": device}
+
+    def train_iteration(
+        self, properties: Mapping[str, PropertySetting], learning_rate: float | None = None
+    ) -> Iteration:
+        rate = self._given.learning_rate if learning_rate is None else learning_rate
+        files = rollout_models(self._source.mapping, {name: each.acting_policy() for name, each in self.models.items()})
+        experience = self._source.collect(files, self._given.n_steps, properties, int(self._random.integers(2**63)))
+        steps, measures = 0, {"train/learning_rate": rate}
+        for name, model in self.models.items():
+            rollout = Rollout.joined(experience.rollouts[name])
             with tf.device(self._device):
-                found = student.learn(rollout)
-            prefix = f"{name}/" if len(self.students) > 1 else ""
+                found = model.learn(rollout, rate)
+            prefix = f"{name}/" if len(self.models) > 1 else ""
             measures |= {f"train/{prefix}{key}": value for key, value in found.items()}
             steps += int(rollout.is_valid.sum())
-        return Advance(steps, self._given.n_steps, harvest.episodes, measures)
+        return Iteration(steps, self._given.n_steps, experience.episodes, measures)
 
     def policies(self) -> dict[str, Policy]:
-        return {name: student.policy() for name, student in self.students.items()}
+        return {name: model.policy() for name, model in self.models.items()}
 
-    def likeliest_actions(self, role: str, observations: Observations) -> Array:
-        return self.students[role].likeliest_actions(observations)
+    def likeliest_actions(self, name: str, steps: Sequence[Observations]) -> Array:
+        return self.models[name].likeliest_actions(steps)
 
     def save(self, archive: IO[bytes]) -> dict[str, Any]:
-        return {name: student.state() for name, student in self.students.items()}
+        return {name: model.state() for name, model in self.models.items()}
 
     def replay(self) -> None:
         return None
 
     def restore(self, archive: Path, state: dict[str, Any], steps: int, replay: dict[str, Any] | None) -> None:
-        for name, student in self.students.items():
-            student.restore(state[name])
+        for name, model in self.models.items():
+            model.restore(state[name])
 
 
 def _device(name: str) -> str:

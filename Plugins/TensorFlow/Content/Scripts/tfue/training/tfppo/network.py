@@ -1,107 +1,149 @@
-"""The actor and the critic: their first weights, and their forward pass in TensorFlow."""
+"""The actor and the critic, with their weights as one flat vector, so that an optimiser step is one operation."""
 
 import dataclasses
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
+from tfue.policy.layout import Inputs, PolicyLayout, picture_scale
+from tfue.policy.network import Attention, Gru, Layer, Policy
 from tfue.rl.layout import Array
-from tfue.training.layout import Layout, picture_scale
-from tfue.training.policy import Layer, Policy
+from tfue.training.normalization import InputMoments
+from tfue.training.tfppo import layers
+from tfue.training.tfppo.layers import Tensor
 
-Tensor = Any
-
-# By a picture's shorter side: (filters, kernel, stride) of each convolution, and the features that come out.
-_ENCODERS = {
-    64: ([(32, 8, 4), (64, 4, 2), (64, 3, 1)], 256),
-    24: ([(16, 4, 4), (32, 3, 2)], 128),
-    0: ([(16, 3, 1), (32, 3, 2)], 128),
-}
+DEFAULT_OPTIONS = {"net_arch": {"pi": [64, 64], "vf": [64, 64]}, "activation_fn": "tanh", "log_std_init": 0.0}
 
 
-class Network:
-    """Holds only the shapes. The weights travel as one flat vector, so that an optimiser step is one operation.
+class FlatWeights:
+    """Holds the shapes of some stacks of layers, and of loose arrays after them."""
 
-    The actor and the critic share the pictures' encoders and nothing else.
-    """
-
-    def __init__(self, layout: Layout, options: dict[str, Any], random: np.random.Generator) -> None:
-        self.layout = layout
-        self._random = random
-        self._encoders = [self._encoder(*field.shape) for field in layout.pictures]
-        features = layout.vector_size + sum(len(encoder[-1].bias) for encoder in self._encoders)
-        widths = options.get("net_arch", {"pi": [64, 64], "vf": [64, 64]})
-        activation = options.get("activation_fn", "tanh")
-        self._actor = self._stack([features, *widths["pi"]], activation, layout.output_size, gain=0.01)
-        self._critic = self._stack([features, *widths["vf"]], activation, 1, gain=1)
-
-        layers = [layer for stack in (*self._encoders, self._actor, self._critic) for layer in stack]
-        log_std = np.full(layout.box_size, options.get("log_std_init", 0), np.float32)
-        arrays = [*(array for layer in layers for array in (layer.weight, layer.bias)), log_std]
+    def __init__(self, stacks: list[list[Layer]], *loose: Array) -> None:
+        self._stacks = stacks
+        arrays = [*(array for stack in stacks for layer in stack for array in (layer.weight, layer.bias)), *loose]
         self.shapes = [array.shape for array in arrays]
-        self.sizes = [array.size for array in arrays]
-        self.first_weights = np.concatenate([array.ravel() for array in arrays])
+        self.first = np.concatenate([array.ravel() for array in arrays])
+        self._sizes = [array.size for array in arrays]
 
     def split(self, weights: Tensor) -> list[Tensor]:
-        return [tf.reshape(part, shape) for part, shape in zip(tf.split(weights, self.sizes), self.shapes, strict=True)]
-
-    def forward(self, parts: list[Tensor], vector: Tensor, pictures: Sequence[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
-        """(outputs, log_std, values) for a normalised vector and raw pictures."""
-        encoders, actor, critic = self._with(parts)
-        encoded = [
-            _through(tf.cast(picture, tf.float32) * picture_scale(field), encoder)
-            for field, picture, encoder in zip(self.layout.pictures, pictures, encoders, strict=True)
+        """Gives arrays for an array, and tensors for a tensor."""
+        if isinstance(weights, np.ndarray):
+            parts = np.split(weights, np.cumsum(self._sizes)[:-1])
+            return [part.reshape(shape) for part, shape in zip(parts, self.shapes, strict=True)]
+        return [
+            tf.reshape(part, shape) for part, shape in zip(tf.split(weights, self._sizes), self.shapes, strict=True)
         ]
-        features = tf.concat([*encoded, vector], axis=1)
-        return _through(features, actor), parts[-1], tf.squeeze(_through(features, critic), axis=1)
 
-    def policy(self, weights: Array, mean: Array | None, std: Array | None) -> Policy:
-        flat = np.split(weights, np.cumsum(self.sizes)[:-1])
-        parts = [part.reshape(shape) for part, shape in zip(flat, self.shapes, strict=True)]
-        encoders, (*hidden, head), _ = self._with(parts)
-        log_std = Layer(np.zeros((len(head.weight), self.layout.box_size), np.float32), parts[-1])
-        return Policy(self.layout, encoders, hidden, head, log_std if self.layout.box_size else None, False, mean, std)
+    def stacks(self, parts: list[Tensor]) -> list[list[Layer]]:
+        rest = iter(parts)
+        return [
+            [dataclasses.replace(layer, weight=next(rest), bias=next(rest)) for layer in stack]
+            for stack in self._stacks
+        ]
 
-    def _with(self, parts: list[Tensor]) -> tuple[list[list[Layer]], list[Layer], list[Layer]]:
-        remaining = iter(parts)
-        *encoders, actor, critic = (
-            [dataclasses.replace(layer, weight=next(remaining), bias=next(remaining)) for layer in stack]
-            for stack in (*self._encoders, self._actor, self._critic)
+
+class Seen(NamedTuple):
+    """What a decision was made from, with a row for each."""
+
+    inputs: Inputs  # stacked and normalised
+    memory: Tensor  # before the decision
+    is_first: Tensor  # of its episode
+
+
+class Outputs(NamedTuple):
+    head: Tensor  # the boxes' means, then the branches' logits
+    log_std: Tensor
+    values: Tensor
+    memory: Tensor  # after the decision
+
+
+class _Stacks(NamedTuple):
+    encoders: list[list[Layer]]
+    attention: list[list[Layer]]
+    gru: list[Layer]
+    actor: list[Layer]
+    critic: list[Layer]
+
+
+class ActorCritic:
+    """The two share the encoders of pictures and entities. The critic also reads the memory, which the actor trains."""
+
+    def __init__(
+        self,
+        layout: PolicyLayout,
+        options: dict[str, Any],
+        random: np.random.Generator,
+        frames: int = 1,
+        memory_size: int = 0,
+        encoders: list[list[Layer]] | None = None,
+    ) -> None:
+        """`options` are a config's `policy_kwargs`. `encoders` are for the pictures, in place of new ones."""
+        self.layout, self.frames, self.memory_size = layout, frames, memory_size
+        self.options: dict[str, Any] = DEFAULT_OPTIONS | options
+        widths, activation, vector = (
+            self.options["net_arch"],
+            self.options["activation_fn"],
+            layout.vector_size * frames,
         )
-        return encoders, actor, critic
+        encoders = encoders or [
+            layers.new_encoder(random, *each.shape[:2], each.shape[2] * frames) for each in layout.pictures
+        ]
+        attention = [layers.new_attention(random, field.shape[1] - 1 + vector) for field in layout.entity_lists]
+        features = (
+            vector + sum(len(each[-1].bias) for each in encoders) + sum(len(each[1].bias) + 1 for each in attention)
+        )
+        gru = layers.new_gru(random, features, memory_size) if memory_size else []
+        actor = layers.new_mlp(
+            random, [features + memory_size, *widths["pi"]], activation, layout.output_size, gain=0.01
+        )
+        critic = layers.new_mlp(random, [features + memory_size, *widths["vf"]], activation, 1, gain=1)
+        log_std = np.full(layout.box_size, self.options["log_std_init"], np.float32)
+        self.weights = FlatWeights([*encoders, *attention, gru, actor, critic], log_std)
 
-    def _encoder(self, height: int, width: int, channels: int) -> list[Layer]:
-        convolutions, features = next(plan for side, plan in _ENCODERS.items() if min(height, width) >= side)
-        layers = []
-        for filters, kernel, stride in convolutions:
-            weight = self._orthogonal(filters, channels * kernel**2).reshape(filters, channels, kernel, kernel)
-            layers.append(Layer(weight, np.zeros(filters, np.float32), "relu", stride))
-            height, width, channels = (height - kernel) // stride + 1, (width - kernel) // stride + 1, filters
-        return [*layers, self._dense(height * width * channels, features, "relu")]
+    def forward(self, parts: list[Tensor], seen: Seen, length: int = 1) -> Outputs:
+        """`parts` are the split weights. With a `length`, the rows are sequences of so many steps, step by step."""
+        stacks, inputs, memory = self._stacks(parts), seen.inputs, seen.memory
+        encoded = [
+            layers.through(tf.cast(picture, tf.float32) * picture_scale(field), encoder)
+            for field, picture, encoder in zip(self.layout.pictures, inputs.pictures, stacks.encoders, strict=True)
+        ]
+        encoded += [
+            layers.attend(each, inputs.vector, own) for each, own in zip(inputs.entities, stacks.attention, strict=True)
+        ]
+        features = for_critic = tf.concat([*encoded, inputs.vector], axis=1)
+        if stacks.gru:
+            memory = layers.remember(features, memory, seen.is_first, stacks.gru, length)
+            # Once a policy is sure of itself its own gradient fades, and the critic's would wipe what it remembers.
+            for_critic = tf.concat([features, tf.stop_gradient(memory)], axis=1)
+            features = tf.concat([features, memory], axis=1)
+        values = tf.squeeze(layers.through(for_critic, stacks.critic), axis=1)
+        return Outputs(layers.through(features, stacks.actor), parts[-1], values, memory)
 
-    def _stack(self, widths: list[int], activation: str, outputs: int, gain: float) -> list[Layer]:
-        hidden = [self._dense(widths[index], width, activation) for index, width in enumerate(widths[1:])]
-        return [*hidden, self._dense(widths[-1], outputs, "", gain)]
+    def policy(self, weights: Array, moments: InputMoments | None) -> Policy:
+        """The actor alone, as plain arrays."""
+        stacks = self._stacks(parts := self.weights.split(weights))
+        *hidden, head = stacks.actor
+        attention = [Attention(each[0], each[1], each[2]) for each in stacks.attention]
+        policy = Policy(
+            self.layout,
+            stacks.encoders,
+            hidden,
+            head,
+            Layer(np.zeros((len(head.weight), len(parts[-1])), np.float32), parts[-1])
+            if self.layout.box_size
+            else None,
+            attention=attention,
+            frames=self.frames,
+            memory=Gru(*stacks.gru) if stacks.gru else None,
+        )
+        if not moments:
+            return policy
+        pairs = zip(attention, moments.entities, strict=True)
+        attention = [dataclasses.replace(each, mean=own.mean, std=own.spread) for each, own in pairs]
+        return dataclasses.replace(policy, mean=moments.vector.mean, std=moments.vector.spread, attention=attention)
 
-    def _dense(self, inputs: int, outputs: int, activation: str, gain: float = 2**0.5) -> Layer:
-        return Layer(self._orthogonal(inputs, outputs, gain), np.zeros(outputs, np.float32), activation)
-
-    def _orthogonal(self, rows: int, columns: int, gain: float = 2**0.5) -> Array:
-        basis, triangle = np.linalg.qr(self._random.standard_normal((max(rows, columns), min(rows, columns))))
-        basis = gain * basis * np.sign(np.diag(triangle))
-        return (basis if rows >= columns else basis.T).astype(np.float32)
-
-
-def _through(value: Tensor, layers: list[Layer]) -> Tensor:
-    for layer in layers:
-        if layer.stride:
-            value = tf.nn.conv2d(value, tf.transpose(layer.weight, [2, 3, 1, 0]), layer.stride, "VALID") + layer.bias
-        else:
-            if value.shape.rank == 4:
-                value = tf.reshape(tf.transpose(value, [0, 3, 1, 2]), [-1, layer.weight.shape[0]])
-            value = value @ layer.weight + layer.bias
-        if layer.activation:
-            value = getattr(tf.nn, layer.activation)(value)
-    return value
+    def _stacks(self, parts: list[Tensor]) -> _Stacks:
+        *encoders, gru, actor, critic = self.weights.stacks(parts)
+        pictures = len(self.layout.pictures)
+        return _Stacks(encoders[:pictures], encoders[pictures:], gru, actor, critic)

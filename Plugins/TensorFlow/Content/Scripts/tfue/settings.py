@@ -96,6 +96,12 @@ def number(low: float = -math.inf, high: float = math.inf) -> Reader[float]:
 def whole(low: int, high: int = 10**15) -> Reader[int]:
     def read(value: Any, key: str) -> int:
         parsed = as_number(value)
+        if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", str(value)):
+            meant = value.replace(".", "_")
+            raise SettingError(
+                f"`{key}` is {value}, in which a point may mark thousands or a fraction. "
+                f"Write {meant}, or {value.partition('.')[0]}."
+            )
         if parsed is None or not parsed.is_integer() or not low <= parsed <= high:
             limits = f"from {low} to {high}" if high < 10**15 else f"of at least {low}"
             raise wrong(value, key, f"a whole number {limits}")

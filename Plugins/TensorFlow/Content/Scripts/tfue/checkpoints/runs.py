@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,10 @@ def checkpoints_in(run: Path) -> list[Path]:
 
 def checkpoint_file(run: Path, steps: int) -> Path:
     return run / f"checkpoint_{steps}_steps.zip"
+
+
+def best_file(run: Path) -> Path:
+    return run / "best.zip"
 
 
 def replay_file(checkpoint: Path) -> Path:
@@ -69,6 +74,6 @@ def held(run: Path) -> Iterator[None]:
     except OSError as error:
         raise TfueError(f"Cannot write in {run}: {error.strerror}.") from None
     with lock:
-        for leftover in run.glob("*.partial"):
-            leftover.unlink()
+        for leftover in run.glob(".saving-*"):  # of a killed save, whose name may never be saved again
+            shutil.rmtree(leftover, ignore_errors=True)
         yield

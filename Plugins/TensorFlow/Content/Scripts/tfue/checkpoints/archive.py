@@ -1,11 +1,10 @@
-"""A tree of JSON values and arrays in a zip file, which appears whole or not at all. Nothing is pickled."""
+"""A tree of JSON values and arrays in a zip file. Nothing is pickled."""
 
 import json
-import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,36 +12,9 @@ import numpy as np
 
 from tfue.errors import TfueError
 
-FORMAT = 1
+FORMAT = 2
 INDEX = "tfue.json"
 _ARRAY = "$array"
-
-
-def require_replaceable(file: Path) -> None:
-    """Call it before long work, so that a mistake in an output's name costs nothing."""
-    if not file.parent.is_dir():
-        raise TfueError(f"There is no folder {file.parent} to write {file.name} in.")
-    if file.exists() and not file.is_file():  # renaming would destroy a device or a pipe
-        raise TfueError(f"Cannot write {file}: it is not a plain file.")
-
-
-@contextmanager
-def replacing(file: Path) -> Iterator[IO[bytes]]:
-    """What is written becomes `file`, or what that links to, only once all of it is on the disk."""
-    require_replaceable(file)
-    target = Path(os.path.realpath(file))
-    partial = target.with_name(f"{target.name}.partial")
-    try:
-        with partial.open("w+b") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(target)
-    except OSError as error:
-        raise TfueError(f"Cannot write {file}: {error.strerror}.") from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 def write_tree(stream: IO[bytes], tree: dict[str, Any]) -> None:

@@ -22,49 +22,49 @@ _SECONDS_KEPT_UNUSED = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
-class Contents:
+class GameFiles:
     paths: list[Path]  # side by side; the first is the program
     arguments: list[str]
 
     @staticmethod
-    def of(target: str) -> "Contents":
+    def of(target: str) -> "GameFiles":
         """Only what belongs to the game: whatever else lies in its folder stays on this machine."""
         if target in SAMPLE_WORLDS:
             if sys.platform != "linux":
                 raise TfueError("A sample world can be sent to Ray only from Linux, whose player the nodes can run.")
-            return Contents([player_program()], ["world", target])
+            return GameFiles([player_program()], ["world", target])
         program = Path(target)
         if program.suffix != ".sh" or not program.is_file() or not (program.parent / "Engine").is_dir():
             raise TfueError(
-                f"On Ray, `env` is a sample world or a packaged Linux game: the NAME.sh beside the Engine folder, as "
-                f"`tfue package` makes it. {target} is neither."
+                f"On Ray, `env` is a sample world, an environment in Python, or a packaged Linux game: the NAME.sh "
+                f"beside the Engine folder, as `tfue package` makes it. {target} is none of these."
             )
         folders = (each for each in sorted(program.parent.iterdir()) if each.is_dir())
         own = [
             each for each in folders if each.name == "Engine" or any(each.glob("Binaries")) or any(each.glob("Content"))
         ]
-        return Contents([program, *own], [])
+        return GameFiles([program, *own], [])
 
 
 @dataclass(frozen=True)
-class Parcel:
+class GameArchive:
     digest: str
     chunks: list[Any]  # references to the parts of a tar file
     program: str
     arguments: list[str]
 
     @staticmethod
-    def put(contents: Contents) -> "Parcel":
+    def put(files: GameFiles) -> "GameArchive":
         digest, chunks = hashlib.sha256(), []
         with tempfile.TemporaryFile() as stream:
             with tarfile.open(fileobj=stream, mode="w", dereference=True) as archive:
-                for path in contents.paths:
+                for path in files.paths:
                     archive.add(path, path.name, filter=_shipped)
             stream.seek(0)
             while chunk := stream.read(_CHUNK_BYTES):
                 digest.update(chunk)
                 chunks.append(ray.put(chunk))
-        return Parcel(digest.hexdigest()[:20], chunks, contents.paths[0].name, contents.arguments)
+        return GameArchive(digest.hexdigest()[:20], chunks, files.paths[0].name, files.arguments)
 
     def unpack(self) -> Path:
         """The program on this node. Calling it also marks the game as in use."""

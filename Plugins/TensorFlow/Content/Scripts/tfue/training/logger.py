@@ -5,7 +5,7 @@ import statistics
 import time
 from collections import defaultdict, deque
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
@@ -16,11 +16,12 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from tfue.errors import TfueError
-from tfue.training import archive
+from tfue.outputs import replacing
+from tfue.policy.mapping import PolicyMapping
+from tfue.rl.episodes import Episode, mean_metrics
 from tfue.training.config import Config
-from tfue.training.episodes import Episode, mean_metrics
-from tfue.training.learner import Advance
-from tfue.training.roles import Cast
+from tfue.training.learner import Iteration
+from tfue.training.messages import STANDARD_ERROR
 
 _POINTS = 1000  # in the logs of a short run
 _SECONDS_BETWEEN_POINTS = 30  # of a long one
@@ -30,14 +31,28 @@ _SECONDS_BETWEEN_PICTURES = 60
 Curves = dict[str, list[tuple[int, float]]]
 
 
-class Journal:
-    def __init__(self, config: Config, cast: Cast, run: Path, steps: int, last_step: int, curves: Curves) -> None:
+class RunLogger:
+    def __init__(
+        self,
+        config: Config,
+        mapping: PolicyMapping,
+        run: Path,
+        steps: int,
+        last_step: int,
+        curves: Curves,
+        episodes: list[list[Any]],
+    ) -> None:
+        """A resumed run passes the `curves` and the `latest_episodes` that it saved."""
         self.curves = defaultdict(list, curves)
         self._config, self._run = config, run
-        self._has_several_groups = len({group for role in cast.roles for group in role.groups}) > 1
+        self._has_several_groups = len({group for spec in mapping.specs for group in spec.groups}) > 1
         self._first_step = self._steps = self._logged_step = steps
         self._last_step = last_step
         self._recent: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=config.stats_window_size))
+        for episode in map(Episode._make, episodes):
+            self._recent[episode.group].append(episode)
+        # After a restart the shortest episodes end first. Without the saved ones, wait until they are outnumbered.
+        self._refilling = set(curves) - set(self._recent)
         self._measures: dict[str, float] = {}
         self._started = self._printed = self._drawn = self._logged = time.monotonic()
 
@@ -51,7 +66,7 @@ class Journal:
         # Makes TensorBoard drop what a killed run had logged past its last checkpoint.
         self._write(step=steps + 1, session_log=SessionLog(status=SessionLog.START))
 
-        self._console = Console(stderr=True, markup=False, highlight=False, quiet=not config.verbose)
+        self._console = Console(file=STANDARD_ERROR, markup=False, highlight=False, quiet=not config.verbose)
         columns = BarColumn(20), TextColumn("{task.description}", markup=False), TimeRemainingColumn()
         self._bar = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
         self._task = self._bar.add_task("", total=last_step, completed=steps)
@@ -67,10 +82,11 @@ class Journal:
         self._console.print(self._status(), soft_wrap=True)
         self._draw()
 
-    def record(self, steps: int, advance: Advance) -> None:
+    def record(self, steps: int, iteration: Iteration, settings: dict[str, float]) -> None:
+        """`settings` are what the schedules stood at, by their tags."""
         self._steps = steps
-        self._measures |= advance.measures
-        for episode in advance.episodes:
+        self._measures |= iteration.measures | settings
+        for episode in iteration.episodes:
             self._recent[episode.group].append(episode)
         is_due = steps - self._logged_step >= self._config.total_timesteps / _POINTS
         if is_due or time.monotonic() - self._logged > _SECONDS_BETWEEN_POINTS:
@@ -82,6 +98,17 @@ class Journal:
         if time.monotonic() - self._drawn > _SECONDS_BETWEEN_PICTURES:
             self._draw()
 
+    def record_evaluation(self, returns: dict[str, float], is_best: bool) -> None:
+        prefixes = {group: f"eval/{group}/" if self._has_several_groups else "eval/" for group in returns}
+        self._write_scalars({f"{prefixes[group]}mean_reward": mean for group, mean in returns.items()})
+        verdict = ", the best so far" if is_best else ""
+        self._console.print(
+            f"Evaluated at {self._steps:,} steps: return {self._in_words(returns)}{verdict}", soft_wrap=True
+        )
+
+    def latest_episodes(self) -> list[Episode]:
+        return [episode for recent in self._recent.values() for episode in recent]
+
     def returns(self) -> dict[str, float]:
         """Each group's mean over its latest episodes."""
         return {name: statistics.fmean(each.total_reward for each in recent) for name, recent in self._recent.items()}
@@ -90,7 +117,7 @@ class Journal:
         self._drawn = time.monotonic()
         figure = Figure(figsize=(7, 4))
         axes = figure.add_axes((0.13, 0.13, 0.84, 0.78), xlabel="Steps", ylabel="Mean return of the latest episodes")
-        axes.set_title(f"{self._config.model} on {Path(self._config.env).name}", parse_math=False)
+        axes.set_title(f"{self._config.model} on {Path(self._config.env or '').name}", parse_math=False)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)
         lines = [
@@ -100,17 +127,19 @@ class Journal:
             for label in axes.legend(lines, list(self.curves)).get_texts():
                 label.set_parse_math(False)
         # On Windows an open viewer keeps the file from being replaced, which is no reason to stop training.
-        with contextlib.suppress(TfueError), archive.replacing(self._run / "learning_curve.png") as stream:
+        with contextlib.suppress(TfueError), replacing(self._run / "learning_curve.png") as stream:
             figure.savefig(stream, format="png")
 
     def _speed(self) -> float:
         return (self._steps - self._first_step) / max(time.monotonic() - self._started, 1e-3)
 
+    def _in_words(self, returns: dict[str, float]) -> str:
+        means = (f"{name} {mean:.4g}" if self._has_several_groups else f"{mean:.4g}" for name, mean in returns.items())
+        return ", ".join(means) or "-"
+
     def _status(self) -> str:
-        means = ", ".join(
-            f"{name} {mean:.4g}" if self._has_several_groups else f"{mean:.4g}" for name, mean in self.returns().items()
-        )
-        return f"{self._steps:,}/{self._last_step:,} steps  return {means or '-'}  {self._speed():,.0f} steps/s"
+        steps = f"{self._steps:,}/{self._last_step:,} steps"
+        return f"{steps}  return {self._in_words(self.returns())}  {self._speed():,.0f} steps/s"
 
     def log(self) -> None:
         """Adds the present step to the logs and the curves, once."""
@@ -118,13 +147,17 @@ class Journal:
             return
         self._logged_step, self._logged = self._steps, time.monotonic()
         scalars = self._measures | {"time/fps": self._speed()}
-        scalars |= {f"curriculum/{name}": value for name, value in self._config.properties_at(self._steps).items()}
         for group, mean in self.returns().items():
+            if group in self._refilling and len(self._recent[group]) < self._config.stats_window_size:
+                continue
             self.curves[group].append((self._steps, mean))
             recent, prefix = self._recent[group], f"rollout/{group}/" if self._has_several_groups else "rollout/"
             scalars[f"{prefix}ep_rew_mean"] = mean
             scalars[f"{prefix}ep_len_mean"] = statistics.fmean(each.length for each in recent)
             scalars |= {prefix + name: value for name, value in mean_metrics(recent).items()}
+        self._write_scalars(scalars)
+
+    def _write_scalars(self, scalars: dict[str, float]) -> None:
         values = [Summary.Value(tag=tag, simple_value=float(value)) for tag, value in scalars.items()]
         self._write(step=self._steps, summary=Summary(value=values))
         if self._config.verbose > 1:

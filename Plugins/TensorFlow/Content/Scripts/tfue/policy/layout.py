@@ -1,9 +1,10 @@
 """How an agent's observations become a network's inputs, and a network's outputs its actions."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,24 @@ from tfue.rl.layout import Array, Field, Group
 Observations = Mapping[str, Array]  # by field, with any leading axes
 
 SMALLEST_PICTURE = 8
+
+
+class Inputs(NamedTuple):
+    """Observations as a network takes them, with a row for each agent."""
+
+    vector: Any
+    pictures: tuple[Any, ...]
+    entities: tuple[Any, ...]
+
+
+def joined_inputs(parts: Sequence[Inputs]) -> Inputs:
+    """The rows of all, in order."""
+
+    def joined(lists: Iterable[tuple[Array, ...]]) -> tuple[Array, ...]:
+        return tuple(np.concatenate(same) for same in zip(*lists, strict=True))
+
+    vectors, pictures, entities = zip(*parts, strict=True)
+    return Inputs(np.concatenate(vectors), joined(pictures), joined(entities))
 
 
 def is_picture(field: Field) -> bool:
@@ -25,10 +44,11 @@ def picture_scale(field: Field) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """Inputs are the pictures, and one vector of all else. Outputs are the boxes' means, then the branches' logits.
+class PolicyLayout:
+    """Inputs are the pictures, the entity lists, and one vector of all else.
 
-    A branch is one discrete choice, or one bit. Every branch has as many logits as the widest.
+    Outputs are the boxes' means, then the branches' logits. A branch is one discrete choice, or one bit. Every branch
+    has as many logits as the widest.
     """
 
     observations: tuple[Field, ...]
@@ -36,13 +56,13 @@ class Layout:
     mask_size: int
 
     @staticmethod
-    def of(group: Group) -> "Layout":
-        return Layout(group.observations, group.actions, group.mask_size)
+    def of(group: Group) -> "PolicyLayout":
+        return PolicyLayout(group.observations, group.actions, group.mask_size)
 
     @staticmethod
-    def from_json(tree: dict[str, Any]) -> "Layout":
+    def from_json(tree: dict[str, Any]) -> "PolicyLayout":
         observations, actions = (tuple(map(Field.from_json, tree[name])) for name in ("observations", "actions"))
-        return Layout(observations, actions, tree["mask_size"])
+        return PolicyLayout(observations, actions, tree["mask_size"])
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -56,12 +76,31 @@ class Layout:
         return [field for field in self.observations if is_picture(field)]
 
     @cached_property
+    def entity_lists(self) -> list[Field]:
+        return [field for field in self.observations if field.is_entity_list]
+
+    @cached_property
     def vector_fields(self) -> list[Field]:
-        return [field for field in self.observations if not is_picture(field)]
+        return [field for field in self.observations if not is_picture(field) and not field.is_entity_list]
 
     @cached_property
     def vector_size(self) -> int:
         return sum(sum(field.choices) or field.size for field in self.vector_fields)
+
+    def inputs(self, observations: Observations) -> Inputs:
+        pictures, entities = (
+            tuple(observations[each.name] for each in part) for part in (self.pictures, self.entity_lists)
+        )
+        return Inputs(self.vector(observations), pictures, entities)
+
+    def history_shapes(self, frames: int) -> list[tuple[int, ...]]:
+        """Of the earlier frames in a stack: the vector's, then each picture's."""
+        shapes = [(self.vector_size,), *(field.shape for field in self.pictures)]
+        return [(*shape[:-1], shape[-1] * (frames - 1)) for shape in shapes]
+
+    def history_size(self, frames: int) -> int:
+        """The floats of a state that a stack takes: one that says whether the episode is under way, then the frames."""
+        return 1 + sum(map(math.prod, self.history_shapes(frames))) if frames > 1 else 0
 
     def vector(self, observations: Observations) -> Array:
         """[rows, vector_size], with discrete values one-hot."""
@@ -132,22 +171,31 @@ class Layout:
         return self.box_size + self.exists.size
 
     @cached_property
+    def action_size(self) -> int:
+        return sum(field.size for field in self.actions)
+
+    @cached_property
     def action_order(self) -> Array:
         """For each column of the game's action, its column among the boxes followed by the branches."""
         is_branch = [field.kind != "box" for field in self.actions for _ in range(field.size)]
         return np.argsort(np.argsort(is_branch, kind="stable"))
 
     def describe(self) -> dict[str, str]:
-        """Layouts that are alike here can share a policy. What a layout lacks is empty, and fits anything."""
+        """For people. What a layout lacks is empty."""
         return {
-            "observations": ", ".join(_describe(field) for field in self.observations),
-            "actions": ", ".join(_describe(field) for field in self.actions),
+            "observations": describe_fields(self.observations),
+            "actions": describe_fields(self.actions),
             "action bounds": f"{self.low.tolist()} to {self.high.tolist()}" if self.box_size else "",
             "input mappings": ", ".join(name for field in self.actions for name in field.inputs),
             "action masks": "on" if self.mask_size else "off",
         }
 
 
-def _describe(field: Field) -> str:
-    pixels = " of bytes" if field.dtype == np.uint8 else ""
-    return f"{field.name} ({field.kind} {list(field.choices or field.shape)}{pixels})"
+def describe_fields(fields: Iterable[Field]) -> str:
+    """All that must be alike for a policy to fit, apart from the bounds and input mappings of actions."""
+
+    def describe(field: Field) -> str:
+        content = " of bytes" if field.dtype == np.uint8 else " of entities" if field.is_entity_list else ""
+        return f"{field.name} ({field.kind} {list(field.choices or field.shape)}{content})"
+
+    return ", ".join(map(describe, fields))

@@ -1,0 +1,1 @@
+"""The files of a training run, which training writes and which evaluation and export read."""

@@ -1,0 +1,66 @@
+"""Which policy drives which of a game's agents."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tfue.errors import TfueError
+from tfue.policy.fit import Period, layout_difference, period_difference
+from tfue.policy.layout import PolicyLayout
+from tfue.rl.game import Game
+
+
+@dataclass(frozen=True, eq=False)
+class PolicySpec:
+    """One policy's layout and its agents: all those of its groups, or those with one name."""
+
+    name: str
+    layout: PolicyLayout
+    groups: list[str]
+    agent: str | None = None
+
+    def drives(self, group: str, agent: str) -> bool:
+        return group in self.groups and self.agent in (None, agent)
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyMapping:
+    """Every policy of a game, and how often its agents decide."""
+
+    specs: list[PolicySpec]
+    period: Period
+
+    @staticmethod
+    def of(game: Game, sharing: str) -> "PolicyMapping":
+        """`sharing` is a config's `policies`: per-group, per-agent or shared."""
+        layouts = {name: PolicyLayout.of(group) for name, group in game.groups.items()}
+        if sharing == "shared":
+            first, *others = layouts
+            for other in others:
+                if difference := layout_difference(layouts[first], layouts[other], first, other):
+                    raise TfueError(f"`policies: shared` needs groups that are alike, but {difference}.")
+            specs = [PolicySpec("shared", layouts[first], list(layouts))]
+        elif sharing == "per-agent":
+            agents = {(name, agent): None for name, group in game.groups.items() for agent in group.agents}
+            specs = [PolicySpec(f"{name}.{agent}", layouts[name], [name], agent) for name, agent in agents]
+        else:
+            specs = [PolicySpec(name, layout, [name]) for name, layout in layouts.items()]
+        return PolicyMapping(specs, Period(game.ticks_per_step, game.delta))
+
+    @staticmethod
+    def from_json(tree: dict[str, Any]) -> "PolicyMapping":
+        specs = [PolicySpec(**each | {"layout": PolicyLayout.from_json(each["layout"])}) for each in tree["specs"]]
+        return PolicyMapping(specs, Period(tree["ticks_per_step"], tree["delta"]))
+
+    def as_json(self) -> dict[str, Any]:
+        specs = [vars(spec) | {"layout": spec.layout.as_json()} for spec in self.specs]
+        return {"specs": specs, **self.period._asdict()}
+
+    def require_same(self, game: "PolicyMapping", source: object) -> None:
+        """Raises unless the training of these policies, which came from `source`, can go on in that game."""
+        ours, theirs = ({spec.name: spec.layout for spec in each.specs} for each in (self, game))
+        if ours.keys() != theirs.keys():
+            differences = [f"it has the policies {', '.join(ours)}, and the game needs {', '.join(theirs)}"]
+        else:
+            differences = [layout_difference(layout, theirs[name]) for name, layout in ours.items()]
+        if difference := next(filter(None, [*differences, period_difference(self.period, game.period)]), ""):
+            raise TfueError(f"{source} does not fit this game: {difference}.")

@@ -1,0 +1,210 @@
+"""The link to copies of a Gymnasium or PettingZoo environment, which step in turn in this process."""
+
+from numbers import Real
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from tfue.errors import TfueError
+from tfue.rl.batch import ArrayCursor, Batch, state_size
+from tfue.rl.layout import Array, Exposed, GameLayout, Group
+from tfue.rl.link import KEEP_EPISODE, AutoReset, GameLink
+from tfue.rl.python_arenas import AgentStep, PythonArena, make_arena
+from tfue.rl.space_fields import action_of, leaves_of
+
+_MASK = "action_mask"
+
+
+class _GroupArrays:
+    """One group's arrays, and how its agents' values get in and out of them."""
+
+    def __init__(self, name: str, arenas: list[PythonArena], first: list[AgentStep], max_entities: int) -> None:
+        agents = arenas[0].groups()[name]
+        observed, self.action_space = arenas[0].spaces(agents[0])
+        self._mask_is_observed = isinstance(observed, spaces.Dict) and _MASK in observed.spaces
+        self._leaves = [leaf for leaf in leaves_of(observed, "observation", max_entities) if leaf.path[:1] != (_MASK,)]
+        actions = tuple(leaf.field for leaf in leaves_of(self.action_space, "action"))
+        has_masks = self._mask_is_observed or any(each.info.get(_MASK) is not None for each in first)
+        self._choices = [count for field in actions for count in field.choices] if has_masks else []
+        self.group = Group(
+            name,
+            tuple(map(str, agents)) * len(arenas),
+            np.repeat(np.arange(len(arenas)), len(agents)),
+            tuple(leaf.field for leaf in self._leaves),
+            actions,
+            sum(self._choices),
+        )
+        self.actions = np.zeros((len(self.group.agents), self.group.action_size), np.float32)
+        self.batch: Batch = ArrayCursor(memoryview(bytearray(state_size([self.group])))).take_batch(self.group)
+        self._last_choices = np.concatenate([np.subtract(each.choices or [np.inf] * each.size, 1) for each in actions])
+        self._metrics: dict[int, dict[str, float]] = {}
+
+    def check_actions(self) -> None:
+        rows, is_choice = self.actions, np.isfinite(self._last_choices)
+        is_wrong = ~np.isfinite(rows) | (
+            is_choice & ((rows < 0) | (rows > self._last_choices) | (rows != rows.round()))
+        )
+        for row in np.flatnonzero(is_wrong.any(axis=1) & self.batch.active)[:1].tolist():
+            raise TfueError(f"{self.group.who(row)}: its action {rows[row]} is not in {self.action_space}.")
+
+    def clear(self) -> None:
+        batch = self.batch
+        batch.rewards[:] = batch.terminated[:] = batch.truncated[:] = 0
+        batch.clear_endings()
+        self._metrics.clear()
+
+    def store(self, row: int, step: AgentStep) -> None:
+        batch, has_ended = self.batch, step.terminated or step.truncated
+        for leaf in self._leaves:
+            try:
+                leaf.write(step.observation, batch.observations[leaf.field.name], row)
+            except (ValueError, TypeError, LookupError) as error:
+                raise TfueError(
+                    f"{self.group.who(row)}: '{leaf.field.name}' does not fit its space: {error}."
+                ) from None
+        if step.reward:
+            batch.rewards[row] += step.reward
+        batch.active[row] = not has_ended
+        if has_ended:
+            (batch.terminated if step.terminated else batch.truncated)[row] = True
+            success = step.info.get("success", step.info.get("is_success"))
+            self._metrics[row] = step.info.get("metrics", {}) | ({} if success is None else {"success": float(success)})
+        elif batch.masks is not None:
+            batch.masks[row] = self._mask(row, (step.observation if self._mask_is_observed else step.info).get(_MASK))
+
+    def collect_endings(self) -> None:
+        if self._metrics:
+            batch = self.batch
+            batch.ended = np.array(sorted(self._metrics))
+            batch.final_observations = {name: rows[batch.ended] for name, rows in batch.observations.items()}
+            batch.metrics = [self._metrics[row] for row in batch.ended.tolist()]
+
+    def check_results(self) -> None:
+        for name, values in {"reward": self.batch.rewards, **self.batch.observations}.items():
+            if values.dtype.kind == "f" and not (is_finite := np.isfinite(values)).all():
+                row = int(np.argwhere(~is_finite)[0, 0])
+                raise TfueError(f"{self.group.who(row)}: its {name} has a NaN or an infinity.")
+
+    def _mask(self, row: int, given: Any) -> Array:
+        flat = np.ones(sum(self._choices), bool) if given is None else _flattened(given)
+        if len(flat) != sum(self._choices):
+            raise TfueError(
+                f"{self.group.who(row)}: its mask has {len(flat)} entries for {sum(self._choices)} choices."
+            )
+        if not np.logical_or.reduceat(flat, np.cumsum([0, *self._choices[:-1]])).all():
+            raise TfueError(f"{self.group.who(row)}: its mask forbids every choice of an action.")
+        return flat
+
+
+def _flattened(mask: Any) -> Array:
+    if isinstance(mask, dict | tuple):
+        parts = mask.values() if isinstance(mask, dict) else mask
+        return np.concatenate([_flattened(part) for part in parts if part is not None])
+    return np.ravel(mask) != 0
+
+
+class PythonLink(GameLink):
+    """The numbers among an environment's public attributes are its exposed properties."""
+
+    def __init__(self, target: str, can_render: bool, max_entities: int) -> None:
+        super().__init__(target, None)
+        self._can_render, self._max_entities = can_render, max_entities
+        self._arenas: list[PythonArena] = []
+        self._autoreset: AutoReset = "same_step"
+        self._has_started = False
+
+    def start(self, arenas: int | None) -> None:
+        self._arenas.extend(make_arena(self.name, self._can_render) for _ in range(arenas or 1))
+        members, first = self._arenas[0].groups(), self._arenas[0].reset(None)  # only a reset shows if there are masks
+        self._groups = [_GroupArrays(name, self._arenas, first, self._max_entities) for name in members]
+        self._places = [
+            {
+                agent: (arrays, arena * len(agents) + index)
+                for arrays, agents in zip(self._groups, members.values(), strict=True)
+                for index, agent in enumerate(agents)
+            }
+            for arena in range(len(self._arenas))
+        ]
+        self._due: list[list[str]] = [[] for _ in self._arenas]  # the agents whose actions each arena wants next
+        count, owner = len(self._arenas), self._groups[0].group.agents[0]
+        numbers = (name for name, value in vars(self._arenas[0].env.unwrapped).items() if isinstance(value, Real))
+        properties = {name: Exposed(1, [owner] * count, list(range(count))) for name in numbers if name[0] != "_"}
+        self.layout = GameLayout(tuple(each.group for each in self._groups), count, properties, 0, 0.0)
+        self.actions, self.batches = [each.actions for each in self._groups], [each.batch for each in self._groups]
+
+    def configure(self, autoreset: AutoReset, ticks: int, delta: float) -> None:
+        if ticks or delta:
+            raise TfueError(f"{self.name} runs in Python, so it has no ticks per step and no delta.")
+        self._autoreset = autoreset
+
+    def send_reset(self, seeds: Array) -> None:
+        if not self._has_started and (seeds == KEEP_EPISODE).any():
+            raise TfueError("Reset every arena first.")
+        self._begin()
+        for arena, seed in enumerate(seeds.tolist()):
+            if seed != KEEP_EPISODE:
+                self._store(arena, self._arenas[arena].reset(seed if seed >= 0 else None))
+
+    def send_step(self) -> None:
+        if not self._has_started and not self._obstacle:
+            raise TfueError("Reset before the first step, and after an agent's error.")
+        for arrays in self._groups:
+            arrays.check_actions()
+        self._begin()
+        was_over = [not due for due in self._due]
+        for arena, (places, due) in enumerate(zip(self._places, self._due, strict=True)):
+            if due:
+                rows = ((agent, *places[agent]) for agent in due)
+                actions = {agent: action_of(arrays.action_space, arrays.actions[row]) for agent, arrays, row in rows}
+                self._store(arena, self._arenas[arena].step(actions))
+        for arrays in self._groups:
+            arrays.collect_endings()
+            if arrays.batch.metrics:  # before a reset overwrites the final observations
+                arrays.check_results()
+        for arena, due in enumerate(self._due):
+            if not due and self._autoreset != "disabled" and (was_over[arena] or self._autoreset == "same_step"):
+                self._store(arena, self._arenas[arena].reset(None))
+
+    def receive(self) -> None:
+        for arrays in self._groups:
+            arrays.check_results()
+        self._has_started = True
+        self.seconds_waited += perf_counter() - self._begun_at
+
+    def access_property(self, name: str, values: Array | None) -> Array:
+        owners = [arena.env.unwrapped for arena in self._arenas]
+        before = np.array([[getattr(owner, name)] for owner in owners], float)
+        for owner, value in zip(owners, [] if values is None else values[:, 0].tolist(), strict=False):
+            if not np.isnan(value):
+                kind = type(getattr(owner, name))
+                setattr(owner, name, kind(value) if value.is_integer() else value)  # a count stays an int
+        return before
+
+    def render(self, arena: int) -> Array:
+        if not self._can_render:
+            raise TfueError(f"{self.name} was made without pictures. Pass graphics=True.")
+        return self._arenas[arena].env.render()
+
+    def close(self) -> None:
+        super().close()
+        while self._arenas:
+            self._arenas.pop().env.close()
+
+    def _begin(self) -> None:
+        if self._obstacle:
+            self._refuse()
+        self._has_started, self._begun_at = False, perf_counter()
+        for arrays in self._groups:
+            arrays.clear()
+
+    def _store(self, arena: int, steps: list[AgentStep]) -> None:
+        places = self._places[arena]
+        for agent in self._due[arena]:
+            arrays, row = places[agent]
+            arrays.batch.active[row] = False
+        for step in steps:
+            arrays, row = places[step.agent]
+            arrays.store(row, step)
+        self._due[arena] = [step.agent for step in steps if not (step.terminated or step.truncated)]

@@ -1,0 +1,86 @@
+"""Describes a Gymnasium space as a game's fields, and converts values between the two."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from tfue.errors import TfueError
+from tfue.rl.layout import Array, Field
+
+_FLOAT = np.dtype(np.float32)
+
+
+class Leaf(NamedTuple):
+    """A space that holds no other, and the keys that lead to it."""
+
+    path: tuple[str | int, ...]
+    space: Any
+    field: Field
+
+    def write(self, value: Any, rows: Array, row: int) -> None:
+        """Puts its part of a value of the whole space into one of the field's rows."""
+        for key in self.path:
+            value = value[key]
+        if self.field.is_entity_list:
+            capacity, width = self.field.shape
+            if len(value) > capacity:
+                raise ValueError(f"it has {len(value)} entities, and `max_entities` is {capacity}")
+            rows[row] = 0
+            rows[row, : len(value), 0] = 1
+            rows[row, : len(value), 1:] = np.reshape(value, (len(value), width - 1))
+        else:
+            values = np.asarray(value).reshape(self.field.shape)
+            rows[row] = values - np.ravel(self.space.start).reshape(values.shape) if self.field.choices else values
+
+
+def leaves_of(space: Any, name: str, max_entities: int = 0, path: tuple[str | int, ...] = ()) -> list[Leaf]:
+    """A lone space gives one field of this name. In a Dict or a Tuple, each field is named by its keys."""
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        parts = space.items() if isinstance(space, spaces.Dict) else enumerate(space)
+        return [leaf for key, part in parts for leaf in leaves_of(part, name, max_entities, (*path, key))]
+    return [Leaf(path, space, _field(".".join(map(str, path)) or name, space, max_entities))]
+
+
+def action_of(space: Any, row: Array) -> Any:
+    """The value of an action space that a game's row of actions stands for."""
+    if type(space) is spaces.Discrete:  # the usual case, which should cost little
+        return int(row[0]) + int(space.start)
+    return _next_value(space, iter(row.tolist()))
+
+
+def _next_value(space: Any, numbers: Iterator[float]) -> Any:
+    if isinstance(space, spaces.Dict):
+        return {key: _next_value(part, numbers) for key, part in space.items()}
+    if isinstance(space, spaces.Tuple):
+        return tuple(_next_value(part, numbers) for part in space)
+    values = np.fromiter(numbers, float, int(np.prod(space.shape))).reshape(space.shape)
+    if isinstance(space, spaces.Box):
+        return np.clip(values if space.dtype.kind == "f" else values.round(), space.low, space.high).astype(space.dtype)
+    return (values + getattr(space, "start", 0)).astype(space.dtype)[()]
+
+
+def _field(name: str, space: Any, max_entities: int) -> Field:
+    def unbounded(
+        kind: Literal["box", "discrete", "multi_discrete", "multi_binary"], *shape: int, **rest: Any
+    ) -> Field:
+        return Field(name, kind, shape, _FLOAT, np.full(shape, -np.inf, _FLOAT), np.full(shape, np.inf, _FLOAT), **rest)
+
+    if isinstance(space, spaces.Box):
+        is_bytes = space.dtype == np.uint8 and len(space.shape) == 3 and (space.high == 255).all()
+        dtype = np.dtype(np.uint8) if is_bytes else _FLOAT
+        with np.errstate(over="ignore"):  # what a float32 cannot hold is no bound
+            return Field(name, "box", space.shape, dtype, space.low.astype(dtype), space.high.astype(dtype))
+    if isinstance(space, spaces.Discrete):
+        return unbounded("discrete", choices=(int(space.n),))
+    if isinstance(space, spaces.MultiDiscrete):
+        return unbounded("multi_discrete", space.nvec.size, choices=tuple(space.nvec.ravel().tolist()))
+    if isinstance(space, spaces.MultiBinary):
+        return unbounded("multi_binary", int(np.prod(space.shape)))
+    if max_entities and isinstance(space, spaces.Sequence) and isinstance(space.feature_space, spaces.Box):
+        return unbounded("box", max_entities, 1 + space.feature_space.low.size, is_entity_list=True)
+    raise TfueError(
+        f"The space of '{name}' is {space}. It must be made of Box, Discrete, MultiDiscrete, MultiBinary, Dict and "
+        "Tuple. An observation may also hold a Sequence of Box."
+    )
