@@ -6,6 +6,8 @@
 
 #include "SampleArena.h"
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue::samples {
 
 /// Keep a pole upright by pushing its cart left or right. The numbers are those of Gymnasium's CartPole-v1.
@@ -18,7 +20,7 @@ class CartPole final : public SoloArena {
 
   Status observe(ObservationWriter& out) override {
     std::array<float, 4> values;
-    std::ranges::transform(state_, values.begin(), [](double value) { return static_cast<float>(value); });
+    ranges::transform(state_, values.begin(), [](double value) { return static_cast<float>(value); });
     out.write(values);
     return Done{};
   }

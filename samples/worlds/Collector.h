@@ -7,6 +7,8 @@
 
 #include "SampleArena.h"
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue::samples {
 
 /// Gather gold coins and avoid red hazards, seen through a camera above the agent and a ring of rays.
@@ -38,7 +40,7 @@ class Collector final : public SoloArena {
     const std::array isAllowed{true, (place_.y < kWall), (place_.y > -kWall),  // MoveForward
                                true, (place_.x < kWall), (place_.x > -kWall),  // MoveRight
                                true, (recharge_ <= 0)};                        // Dash
-    std::ranges::copy(isAllowed, allowed.begin());
+    ranges::copy(isAllowed, allowed.begin());
     return Done{};
   }
 

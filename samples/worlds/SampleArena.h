@@ -8,6 +8,7 @@
 #include "Core/Rl/AgentHooks.h"
 #include "Core/Rl/SeededRandom.h"
 #include "Core/Values/Floats.h"
+#include "Core/Values/Ranges.h"
 #include "Sprites.h"
 
 // The sample worlds are headers only, so that the player and an Unreal game module can both compile them.
@@ -49,17 +50,17 @@ class SampleAgent : public Agent {
   }
 
   Status readProperty(std::size_t index, std::span<double> values) final {
-    std::ranges::copy(settings()[index].values, values.begin());
+    ranges::copy(settings()[index].values, values.begin());
     return Done{};
   }
 
   Status writeProperty(std::size_t index, std::span<const double> values) final {
     const Setting setting = settings()[index];
-    if (!std::ranges::all_of(values, [&](double value) { return value >= setting.least && value <= setting.most; })) {
+    if (!ranges::all_of(values, [&](double value) { return value >= setting.least && value <= setting.most; })) {
       return Failure{"'" + setting.name + "' must be from " + numberText(setting.least) + " to " +
                      numberText(setting.most) + "."};
     }
-    std::ranges::copy(values, setting.values.begin());
+    ranges::copy(values, setting.values.begin());
     return Done{};
   }
 

@@ -10,6 +10,8 @@
 
 // The flat shapes that a sample world is made of. The player paints them; Unreal shows them as meshes.
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue::samples {
 
 struct Point {
@@ -61,7 +63,7 @@ struct View {
 /// Paints sprites in order, as rows of red, green and blue from the top.
 inline void paint(std::span<const Sprite> sprites, const View& view, std::vector<std::uint8_t>& pixels) {
   pixels.resize(static_cast<std::size_t>(view.width * view.height * 3));
-  for (auto pixel = pixels.begin(); pixel != pixels.end(); pixel += 3) std::ranges::copy(kNight, pixel);
+  for (auto pixel = pixels.begin(); pixel != pixels.end(); pixel += 3) ranges::copy(kNight, pixel);
   const double scale = view.width / view.metresAcross;
   const auto pixelAt = [](double place, int count) { return static_cast<int>(std::clamp(place, 0.0, 1.0 * count)); };
   for (const Sprite& sprite : sprites) {
@@ -76,7 +78,7 @@ inline void paint(std::span<const Sprite> sprites, const View& view, std::vector
         const bool isInside =
             sprite.isDisc ? place.dot(place) <= half.x * half.x
                           : std::abs(place.dot(axis)) <= half.x && std::abs(place.dot({-axis.y, axis.x})) <= half.y;
-        if (isInside) std::ranges::copy(sprite.colour, pixels.begin() + (y * view.width + x) * 3);
+        if (isInside) ranges::copy(sprite.colour, pixels.begin() + (y * view.width + x) * 3);
       }
     }
   }

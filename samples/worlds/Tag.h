@@ -5,6 +5,8 @@
 
 #include "SampleArena.h"
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue::samples {
 
 /// Two chasers share a reward for each of three runners that they tag. A tagged runner is out, and the rest play on.
@@ -134,7 +136,7 @@ class Tag final : public SampleArena {
     int newTags = 0;
   };
 
-  std::size_t tagged() const { return static_cast<std::size_t>(std::ranges::count(players_, true, &Player::isOut)); }
+  std::size_t tagged() const { return static_cast<std::size_t>(ranges::count(players_, true, &Player::isOut)); }
 
   double chaserSpeed_ = 4;
   double runnerSpeed_ = 3;

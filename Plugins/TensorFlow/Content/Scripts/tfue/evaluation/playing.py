@@ -67,7 +67,7 @@ def score_groups(
     tracker: EpisodeTracker, policy: LoadedPolicy, opponent: LoadedPolicy | None, suite: Suite
 ) -> dict[str, Scores]:
     """Plays the suite's episodes in each of the policy's `match_ups`."""
-    scores = {}
+    scores: dict[str, Scores] = {}
     for groups, controllers in match_ups(tracker.game, policy, opponent, suite):
         played = play_episodes(tracker, controllers, suite.episode_seeds(), suite.max_steps)
         scores |= {group: played[group] for group in groups}

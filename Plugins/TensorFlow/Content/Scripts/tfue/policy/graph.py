@@ -84,7 +84,8 @@ def _stacked(graph: GraphBuilder, policy: Policy, frames: list[str], state: str)
     """As FrameStack does. Gives the stacks, and the next state: 1 for an episode under way, then the newer frames."""
     flag = graph.columns(state, 0, 1)
     has_started = graph("Greater", flag, 0.0)
-    stacks, history, start = [], [graph("Max", flag, 1.0)], 1
+    stacks: list[str] = []
+    history, start = [graph("Max", flag, 1.0)], 1
     for frame, shape in zip(frames, policy.layout.history_shapes(policy.frames), strict=True):
         if not frame:
             stacks.append(frame)

@@ -23,7 +23,8 @@ class Distribution:
         if self.kind == "choice":
             return random.choice(np.array(self.parameters, float), count)
         # Bounded, so that whether the game takes every value can be tried before training.
-        return np.clip(getattr(random, self.kind)(*self.parameters, size=count), *self.extremes)
+        lowest, highest = self.extremes
+        return np.clip(getattr(random, self.kind)(*self.parameters, size=count), lowest, highest)
 
     @property
     def extremes(self) -> tuple[Value, ...]:

@@ -71,7 +71,7 @@ class ParallelArena(PythonArena):
         by_stem: dict[str, list[str]] = {}
         for agent in self.env.possible_agents:
             by_stem.setdefault(re.sub(r"[_-]?\d+$", "", str(agent)) or "agent", []).append(agent)
-        groups = {}
+        groups: dict[str, list[str]] = {}
         for stem, agents in by_stem.items():
             are_alike = all(self.spaces(agent) == self.spaces(agents[0]) for agent in agents)
             groups |= {stem: agents} if are_alike else {str(agent): [agent] for agent in agents}

@@ -13,7 +13,7 @@ class Adam(NamedTuple):
     weights: Tensor
     momentum: Tensor
     variance: Tensor
-    count: Tensor  # type: ignore[assignment]  # the name that checkpoints store
+    count: Tensor
 
     @staticmethod
     def starting_at(weights: Array) -> "Adam":

@@ -72,7 +72,7 @@ class Novelty:
         return rewards, {"curiosity_loss": float(np.mean(errors**2))}
 
     def state(self) -> dict[str, Any]:
-        parts = {"optimiser": self._optimiser, "moments": self._moments, "bonuses": self._bonuses}
+        parts: dict[str, Any] = {"optimiser": self._optimiser, "moments": self._moments, "bonuses": self._bonuses}
         return {"target": self._target} | {name: part._asdict() for name, part in parts.items()}
 
     def restore(self, state: dict[str, Any]) -> None:

@@ -13,7 +13,11 @@ from tfue.training.normalization import InputMoments
 from tfue.training.tfppo import layers
 from tfue.training.tfppo.layers import Tensor
 
-DEFAULT_OPTIONS = {"net_arch": {"pi": [64, 64], "vf": [64, 64]}, "activation_fn": "tanh", "log_std_init": 0.0}
+DEFAULT_OPTIONS: dict[str, Any] = {
+    "net_arch": {"pi": [64, 64], "vf": [64, 64]},
+    "activation_fn": "tanh",
+    "log_std_init": 0.0,
+}
 
 
 class FlatWeights:
@@ -80,14 +84,14 @@ class ActorCritic:
     ) -> None:
         """`options` are a config's `policy_kwargs`. `encoders` are for the pictures, in place of new ones."""
         self.layout, self.frames, self.memory_size = layout, frames, memory_size
-        self.options: dict[str, Any] = DEFAULT_OPTIONS | options
+        self.options = DEFAULT_OPTIONS | options
         widths, activation, vector = (
             self.options["net_arch"],
             self.options["activation_fn"],
             layout.vector_size * frames,
         )
         encoders = encoders or [
-            layers.new_encoder(random, *each.shape[:2], each.shape[2] * frames) for each in layout.pictures
+            layers.new_encoder(random, each.shape[0], each.shape[1], each.shape[2] * frames) for each in layout.pictures
         ]
         attention = [layers.new_attention(random, field.shape[1] - 1 + vector) for field in layout.entity_lists]
         features = (
