@@ -75,7 +75,7 @@ class Compiler:
 
     def joined(self, sources: Iterable[Path]) -> Path:
         """One file that includes them all, which is several times quicker to compile."""
-        return self.source("".join(f'#include "{each}"\n' for each in sources))
+        return self.source("".join(f'#include "{each}"\n' for each in sources), "Joined.cpp")
 
     def errors(self, module: Path, source: Path, *options: str | Path) -> str:
         command = [CLANG[0], *self.options_for(module), *(options or ["-fsyntax-only"]), source]
