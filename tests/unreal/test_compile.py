@@ -113,7 +113,7 @@ def test_numbers_read_back_where_the_library_has_no_to_chars_for_floats(tmp_path
           for (float each : {0.1f, 1.0f / 3}) std::puts(tfue::Json::number(each).text.c_str());
         }
     """)
-    sources = [main, RUNTIME / "Core/Json/Json.cpp", RUNTIME / "Core/Values/Decimal.cpp"]
+    sources = [main, RUNTIME / "Core/Json/Json.cpp"]
     subprocess.check_call([*CLANG, "-stdlib=libc++", f"-I{RUNTIME}", *sources, "-o", tmp_path / "main"])
     lines = subprocess.check_output([tmp_path / "main"], text=True).split()
     assert [json.loads(each) for each in lines] == [0.1, 1 / 3, -1e300, 5e-324, 12, 0.1, 0.33333334]

@@ -29,6 +29,7 @@ PACKAGES = (
 
 _COMPILER = "x86_64-w64-mingw32-g++-posix"
 _FOR_WINDOWS = ("--python-platform=x86_64-pc-windows-msvc", "--python-version=3.11", "--only-binary=:all:")
+_TESTED = ("-c", dev.TESTED_VERSIONS)  # So that no new release elsewhere can break the lane.
 
 
 def windows_path(path: Path) -> str:
@@ -83,7 +84,7 @@ def pytest_under_wine(*arguments: str) -> subprocess.CompletedProcess[str]:
 def prepare() -> None:
     _once(BASE_PYTHON, "3.11", _fetch_python)
     _once(PREFIX, (Path(__file__).parent / "ProcessPrng.cpp").read_text(), _make_prefix)
-    _once(VENV, f"{PACKAGES} {dev.ROOT}", _make_venv)
+    _once(VENV, f"{PACKAGES} {dev.ROOT} {(dev.ROOT / dev.TESTED_VERSIONS).read_text()}", _make_venv)
 
 
 def build(*targets: str) -> None:
@@ -98,7 +99,7 @@ def download_wheels(requirements: list[str]) -> Path:
     """A folder with Windows' wheels of these packages and of all that they need."""
     wheels = FOLDER / "wheels"
     resolve = [dev.TOOLS / "uv", "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate", *_FOR_WINDOWS]
-    pins = subprocess.check_output(resolve, input="\n".join(requirements), text=True).split()
+    pins = subprocess.check_output([*resolve, *_TESTED], input="\n".join(requirements), text=True, cwd=dev.ROOT).split()
     options = ["--platform=win_amd64", "--python-version=3.11", "--only-binary=:all:", "--no-deps"]
     dev.run("python", "-m", "pip", "download", "-qq", "--dest", wheels, *options, *pins)
     return wheels
@@ -138,7 +139,8 @@ def _make_prefix() -> None:
 def _make_venv() -> None:
     _must(wine(BASE_PYTHON / "python.exe", "-m", "venv", "--without-pip", VENV))
     site_packages = VENV / "Lib" / "site-packages"
-    dev.run("uv", "pip", "install", "--quiet", "--link-mode=copy", "--target", site_packages, *_FOR_WINDOWS, *PACKAGES)
+    options = ["--quiet", "--link-mode=copy", "--target", site_packages, *_FOR_WINDOWS, *_TESTED]
+    dev.run("uv", "pip", "install", *options, *PACKAGES)
     (site_packages / "bin" / "uv.exe").rename(PYTHON.with_name("uv.exe"))
     (site_packages / "tfue.pth").write_text(windows_path(scripts_folder(plugin_folder())))
 
