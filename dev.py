@@ -114,8 +114,7 @@ def lint(_: list[str]) -> None:
     run("ruff", "check", "--quiet")
     run("clang-format", "--dry-run", "--Werror", *cpp_files())
     run("mypy")
-    if (ROOT / ".importlinter").exists():
-        run("lint-imports")
+    run("lint-imports")
 
 
 def test(arguments: list[str]) -> None:

@@ -202,6 +202,7 @@ def test_a_gpu_profile_without_a_gpu_says_that_it_runs_on_the_cpu(workshop, monk
     monkeypatch.setenv("PATH", str(workshop.folder))
     workshop.wheel("keras", "3.0", code="import os; assert os.environ['KERAS_BACKEND'] == 'torch'")
     workshop.wheel("torch", "2.0")
+    workshop.wheel("onnx", "1.17")
     workshop.manifest({}, profile="torch")
     answer = workshop.bootstrap()
     assert "run on the CPU" in answer["warning"]

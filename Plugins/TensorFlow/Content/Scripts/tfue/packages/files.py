@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
 from tfue.file_locks import try_lock
 from tfue.locations import user_folder
@@ -24,9 +23,6 @@ def encoded_like(original: bytes | None, text: str) -> bytes:
     before, encodings = decode_saved(original), ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
     forms = ((mark, name) for name in encodings for mark in ("", "\ufeff"))
     return next((mark + text).encode(name) for mark, name in forms if (mark + before).encode(name) == original)
-
-
-replace_file = save_bytes
 
 
 @contextmanager

@@ -17,7 +17,10 @@ PROFILES = {
     "cpu": Profile(variables=(("TF_CPP_MIN_LOG_LEVEL", "3"),)),  # or each play logs that CUDA is missing, as an error
     "cuda": Profile(adds=("tensorflow[and-cuda] ; sys_platform == 'linux'",), wants_gpu=True),
     "torch": Profile(
-        adds=("keras>=3", "torch"), drops=_TENSORFLOW, variables=(("KERAS_BACKEND", "torch"),), wants_gpu=True
+        adds=("keras>=3", "onnx>=1.17", "torch"),
+        drops=_TENSORFLOW,
+        variables=(("KERAS_BACKEND", "torch"),),
+        wants_gpu=True,
     ),
     "none": Profile(drops=(*_TENSORFLOW, "onnxruntime")),
 }
