@@ -1,5 +1,6 @@
 """Layers with their first weights, and their forward passes in TensorFlow. policy/graph.py has the same in ONNX."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ Tensor = Any
 # By a picture's shorter side: (filters, kernel, stride) of each convolution, and the features that come out.
 _ENCODERS = {
     64: ([(32, 8, 4), (64, 4, 2), (64, 3, 1)], 256),
-    24: ([(16, 4, 4), (32, 3, 2)], 128),
+    24: ([(16, 4, 4), (32, 3, 3)], 128),
     0: ([(16, 3, 1), (32, 3, 2)], 128),
 }
 _ENTITY_FEATURES, _ATTENTION_HEADS = 32, 4
@@ -69,15 +70,44 @@ def _orthogonal(random: np.random.Generator, rows: int, columns: int, gain: floa
 def through(value: Tensor, layers: list[Layer]) -> Tensor:
     for layer in layers:
         if layer.stride:
-            padding = [[0, 0], [0, layer.padding[0]], [0, layer.padding[1]], [0, 0]] if any(layer.padding) else "VALID"
-            value = tf.nn.conv2d(value, tf.transpose(layer.weight, [2, 3, 1, 0]), layer.stride, padding) + layer.bias
+            value = _convolved(value, layer)
         else:
+            weight = layer.weight
             if value.shape.rank == 4:
-                value = tf.reshape(tf.transpose(value, [0, 3, 1, 2]), [-1, layer.weight.shape[0]])
-            value = value @ layer.weight + layer.bias
+                # A Layer flattens with channels outermost. Reordering its weights is less work than the pictures.
+                by_channel = tf.reshape(weight, [value.shape[3], -1, weight.shape[1]])
+                weight = tf.reshape(tf.transpose(by_channel, [1, 0, 2]), weight.shape)
+                value = tf.reshape(value, [-1, weight.shape[0]])
+            value = value @ weight + layer.bias
         if layer.activation:
             value = getattr(tf.nn, layer.activation)(value)
     return value
+
+
+def encode(pictures: Tensor, scale: float, layers: list[Layer]) -> Tensor:
+    """The features of raw pictures. Scaling the first weights is less work than scaling every pixel."""
+    return through(pictures, [dataclasses.replace(layers[0], weight=layers[0].weight * scale), *layers[1:]])
+
+
+def is_tiled(layer: Layer) -> bool:
+    """Whether a convolution's squares do not overlap, which makes it one matrix product."""
+    return bool(layer.stride == layer.weight.shape[-1])
+
+
+def _convolved(pictures: Tensor, layer: Layer) -> Tensor:
+    kernel, side = tf.transpose(layer.weight, [2, 3, 1, 0]), layer.stride
+    padding = [[0, 0], [0, layer.padding[0]], [0, layer.padding[1]], [0, 0]]
+    if not is_tiled(layer):
+        return (
+            tf.nn.conv2d(tf.cast(pictures, tf.float32), kernel, side, padding if any(layer.padding) else "VALID")
+            + layer.bias
+        )
+    _, height, width, channels = (pictures := tf.pad(pictures, padding) if any(layer.padding) else pictures).shape
+    rows, columns = height // side, width // side
+    squares = tf.reshape(pictures[:, : rows * side, : columns * side], [-1, side, columns, side * channels])
+    squares = tf.reshape(tf.transpose(squares, [0, 2, 1, 3]), [-1, side * side * channels])
+    products = tf.cast(squares, tf.float32) @ tf.reshape(kernel, [side * side * channels, -1]) + layer.bias
+    return tf.reshape(products, [-1, rows, columns, kernel.shape[3]])
 
 
 def attend(entities: Tensor, vector: Tensor, layers: list[Layer]) -> Tensor:

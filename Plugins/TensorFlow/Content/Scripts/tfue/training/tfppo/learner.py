@@ -38,12 +38,7 @@ class TfPpo:
         self._device = _device(self._given.device)
         self.models = {
             spec.name: Ppo(
-                spec.layout,
-                config,
-                random,
-                encoders=saved[spec.name].encoders if saved else None,
-                # On a CPU, XLA's convolutions are five times slower than TensorFlow's own.
-                is_compiled=self._given.device != "mps" and ("GPU" in self._device or not spec.layout.pictures),
+                spec.layout, config, random, saved[spec.name].encoders if saved else None, has_gpu="GPU" in self._device
             )
             for spec in source.mapping.specs
         }

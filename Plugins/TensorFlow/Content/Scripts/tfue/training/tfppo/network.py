@@ -93,6 +93,9 @@ class ActorCritic:
         encoders = encoders or [
             layers.new_encoder(random, each.shape[0], each.shape[1], each.shape[2] * frames) for each in layout.pictures
         ]
+        self.has_overlapping_convolutions = any(
+            each.stride and not layers.is_tiled(each) for stack in encoders for each in stack
+        )
         attention = [layers.new_attention(random, field.shape[1] - 1 + vector) for field in layout.entity_lists]
         features = (
             vector + sum(len(each[-1].bias) for each in encoders) + sum(len(each[1].bias) + 1 for each in attention)
@@ -109,7 +112,7 @@ class ActorCritic:
         """`parts` are the split weights. With a `length`, the rows are sequences of so many steps, step by step."""
         stacks, inputs, memory = self._stacks(parts), seen.inputs, seen.memory
         encoded = [
-            layers.through(tf.cast(picture, tf.float32) * picture_scale(field), encoder)
+            layers.encode(picture, picture_scale(field), encoder)
             for field, picture, encoder in zip(self.layout.pictures, inputs.pictures, stacks.encoders, strict=True)
         ]
         encoded += [

@@ -31,9 +31,9 @@ class Ppo:
         layout: PolicyLayout,
         config: Config,
         random: np.random.Generator,
-        *,
         encoders: list[list[Layer]] | None = None,
-        is_compiled: bool = True,
+        *,
+        has_gpu: bool = False,
     ) -> None:
         given, frames, memory = Hyperparameters(**config.parameters), config.frame_stack, config.memory
         self.network = network = ActorCritic(
@@ -51,6 +51,8 @@ class Ppo:
         self._most_agents = 0
 
         self._evaluate: Any = None  # traced once the first rollout has shown its shapes
+        # On a CPU, XLA's convolutions are five times slower than TensorFlow's own. Apple's GPUs have no XLA.
+        is_compiled = given.device != "mps" and (has_gpu or not network.has_overlapping_convolutions)
         self._update = tf.function(
             lambda *rest: update(network, given, *rest), autograph=False, jit_compile=is_compiled
         )
