@@ -73,9 +73,8 @@ def _ours(trial: Trial, cleanup: ExitStack) -> Iterations:
 
 
 def _peer(name: str, trial: Trial, cleanup: ExitStack) -> Iterations:
-    import tfue.training.sb3  # spares the peers an import of TensorFlow, as it does our own Stable-Baselines3 learners
-
-    # isort: split
+    # None of them needs TensorFlow, but they spend seconds importing it if it is there.
+    sys.modules["tensorflow"] = None  # type: ignore[assignment]
     import gymnasium
     import torch
     from stable_baselines3 import PPO
@@ -105,9 +104,9 @@ def _peer(name: str, trial: Trial, cleanup: ExitStack) -> Iterations:
         "seed": trial.seed,
         "device": "cpu",
         "policy_kwargs": network,
-        "stats_window_size": 10**6,
     }
     model = kind(policy, VecNormalize(env) if trial.normalize else env, **options)
+    model._stats_window_size = 10**6  # keeps all of an iteration's episodes. SBX takes no such keyword.
     while True:
         before = model.num_timesteps
         model.learn(1, reset_num_timesteps=False, log_interval=None)
