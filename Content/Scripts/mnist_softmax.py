@@ -37,7 +37,6 @@ class MnistSoftmax(TFPluginAPI):
             batch = random.integers(len(train.labels), size=BATCH_SIZE)
             loss = learn(train.pictures[batch], train.labels[batch])
             if step % 100 == 0:
-                self.predict.refresh()  # After `fit` it does this by itself.
                 self.isTrained = True
                 self.reportProgress(step / STEPS, loss=loss)
         if not self.shouldStop:

@@ -6,6 +6,8 @@
 #include <csignal>
 #include <cstdio>
 
+#include "Core/Link/TensorCodec.h"
+
 #if defined(_WIN32)
 #include <io.h>
 #else
@@ -58,12 +60,17 @@ DriverPipes::~DriverPipes() {
 
 void DriverPipes::readCommands(int file, Inbox& inbox) {
   FrameReader reader;
+  std::vector<Message> held;
+  bool isHolding = false;
   while (true) {
     const Result<std::optional<Frame>> frame = reader.next();
     if (frame && *frame) {
-      Message command(**frame);
+      isHolding = (*frame)->name == "hold" || (isHolding && (*frame)->name != "release");
+      held.emplace_back(**frame);
+      if (isHolding) continue;
       const std::lock_guard lock(inbox.mutex);
-      inbox.commands.push_back(std::move(command));
+      std::move(held.begin(), held.end(), std::back_inserter(inbox.commands));
+      held.clear();
       continue;
     }
     const std::span<std::byte> space = reader.space();
@@ -81,10 +88,18 @@ std::optional<std::vector<Message>> DriverPipes::takeCommands() {
   return std::exchange(inbox_->commands, {});
 }
 
-void DriverPipes::report(std::string_view name, std::uint64_t component, std::string_view text,
-                         std::span<const std::byte> data) {
+void DriverPipes::report(std::string_view kind, std::uint64_t component, const ScriptEvent& event) {
+  std::vector<TensorRecipe> tensors(event.attachments.begin(), event.attachments.end());
+  if (event.tensor) tensors.emplace_back(*event.tensor);
+  const std::uint64_t numbers[] = {event.call, event.name.size()};
+  const std::span<const std::byte> name = std::as_bytes(std::span(event.name));
+
   const std::lock_guard lock(outboxMutex_);
-  appendFrame(outbox_, {.kind = FrameKind::Player, .id = component, .name = name, .text = text, .data = data});
+  const std::size_t start = outbox_.size();
+  appendFrame(outbox_, {FrameKind::Player, 0, component, kind, event.text, std::as_bytes(std::span(numbers))});
+  outbox_.insert(outbox_.end(), name.begin(), name.end());
+  appendTensors(outbox_, tensors);
+  finishFrame(outbox_, start);
 }
 
 void DriverPipes::waitForRoom() {

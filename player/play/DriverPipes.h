@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "Core/Link/Connection.h"
+#include "Core/Scripts/ScriptEvent.h"
 
 namespace tfue::player {
 
@@ -25,10 +26,11 @@ class DriverPipes {
   ~DriverPipes();
 
   /// The commands that have come in, or nothing once the input has ended and all were taken.
+  /// Those between `hold` and `release` come together.
   std::optional<std::vector<Message>> takeCommands();
 
-  void report(std::string_view name, std::uint64_t component, std::string_view text = {},
-              std::span<const std::byte> data = {});
+  /// `kind` is the Blueprint event's name, and stands for `event.kind`.
+  void report(std::string_view kind, std::uint64_t component, const ScriptEvent& event);
 
   /// Waits while the driver is far behind, which bounds memory.
   void waitForRoom();

@@ -20,6 +20,9 @@ PythonSettings settingsFrom(const Fields& fields) {
   fields.read("as_is", settings.usePythonAsIs);
   fields.read("packaged", settings.isPackaged);
   fields.read("editor", settings.isEditor);
+  fields.read("watch", settings.reloadsScripts);
+  settings.leavesSavesToChild = false;  // Whoever runs a command expects its files when it ends.
+  fields.read("leaves_saves", settings.leavesSavesToChild);
   fields.read("grace", settings.grace);
   fields.read("stall_report", settings.stallReport);
   return settings;
@@ -52,14 +55,14 @@ class Game final : private HostListener {
  public:
   Game(const Fields& fields, DriverPipes& pipes) : pipes_(pipes), host_(settingsFrom(fields), *this) {}
 
-  void runFrame(const std::vector<Message>& commands) {
-    for (const Message& command : commands) obey(command);
+  void runFrame(std::vector<Message>& commands) {
+    for (Message& command : commands) obey(command);
     host_.tick();
     for (auto& [id, component] : components_) component.reportIfIdle();
   }
 
  private:
-  void obey(const Message& command) {
+  void obey(Message& command) {
     if (command.name == "begin") {
       components_.try_emplace(command.id, host_, pipes_, command);
     } else if (command.name == "end") {
@@ -76,14 +79,18 @@ class Game final : private HostListener {
   }
 
   void onLog(LogLevel level, const std::string& text) override {
-    const std::string_view name = level == LogLevel::Info ? "info" : level == LogLevel::Warning ? "warning" : "error";
-    pipes_.report("Log", 0, text, std::as_bytes(std::span(name)));
+    const char* name = level == LogLevel::Info ? "info" : level == LogLevel::Warning ? "warning" : "error";
+    pipes_.report("Log", 0, {.name = name, .text = text});
+  }
+
+  void onLostWork(const std::string& text) override {
+    pipes_.report("Log", 0, {.call = 1, .name = "error", .text = text});
   }
 
   void onInstallProgress(const InstallProgress& progress) override {
     if (progress.state == InstallProgress::State::Failed) return;  // The script's OnError says it.
     const std::string fraction = progress.fraction ? std::to_string(*progress.fraction) : "";
-    pipes_.report("InstallProgress", 0, progress.text, std::as_bytes(std::span(fraction)));
+    pipes_.report("InstallProgress", 0, {.name = fraction, .text = progress.text});
   }
 
   DriverPipes& pipes_;
@@ -104,7 +111,7 @@ int runPlay(std::span<const std::string> arguments) {
   {
     Game game(fields, pipes);
     Clock::time_point nextFrame = Clock::now();
-    while (const std::optional<std::vector<Message>> commands = pipes.takeCommands()) {
+    while (std::optional<std::vector<Message>> commands = pipes.takeCommands()) {
       const Clock::time_point start = Clock::now();
       const Seconds cpuAtStart = threadCpuTime();
       game.runFrame(*commands);
@@ -115,7 +122,7 @@ int runPlay(std::span<const std::string> arguments) {
       std::this_thread::sleep_until(nextFrame);
     }
   }
-  pipes.report("Stats", 0, stats.toJson());
+  pipes.report("Stats", 0, {.text = stats.toJson()});
   return 0;
 }
 

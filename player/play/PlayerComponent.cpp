@@ -1,8 +1,11 @@
 #include "play/PlayerComponent.h"
 
+#include <sstream>
+
 #include "Core/Audio/AudioChunker.h"
 #include "Core/Audio/Wav.h"
 #include "Core/Link/TensorCodec.h"
+#include "Core/Values/Ranges.h"
 #include "play/Fields.h"
 
 namespace tfue::player {
@@ -18,6 +21,7 @@ ScriptOptions optionsFrom(std::string_view text) {
   fields.read("retrain", options.shouldRetrain);
   fields.read("blocking", options.isBlocking);
   fields.read("verbose", options.isVerbose);
+  fields.read("restart", options.isRestart);
   fields.read("timeout", options.timeout);
   fields.read("setup_timeout", options.setupTimeout);
   fields.read("tensorflow_mode", options.tensorFlowMode);
@@ -51,10 +55,18 @@ const char* nameOf(EventKind kind) {
       return "OnModelLoaded";
     case EventKind::Custom:
       return "OnEvent";
+    case EventKind::PartialResult:
+      return "OnPartialResult";
+    case EventKind::Cancelled:
+      return "OnCancelled";
     case EventKind::Error:
       break;
   }
   return "OnError";
+}
+
+ResultForm formOf(const Message& command) {
+  return command.flags != 0 ? ResultForm::Tensor : ResultForm::Json;
 }
 
 std::string_view textOf(std::span<const std::byte> bytes) {
@@ -66,55 +78,84 @@ std::string_view textOf(std::span<const std::byte> bytes) {
 PlayerComponent::PlayerComponent(ScriptHost& host, DriverPipes& pipes, const Message& begin)
     : pipes_(pipes), id_(begin.id), script_(host.beginPlay(optionsFrom(begin.text), *this)) {}
 
-void PlayerComponent::obey(const Message& command) {
+void PlayerComponent::obey(Message& command) {
   const std::string& verb = command.name;
-  if (verb == "json") {
-    script_->sendJson(command.text);
-  } else if (verb == "call") {
-    script_->callFunction(command.text, textOf(command.data));
-  } else if (verb == "call-and-wait") {
-    const Result<std::string> result = script_->callFunctionAndWait(command.text, textOf(command.data));
-    if (result) onScriptEvent({.kind = EventKind::FunctionResult, .name = command.text, .text = *result});
-  } else if (verb == "wav") {
-    if (const Status sent = sendWav(command.data); !sent) script_->failCall(sent.failure().message);
-  } else if (verb == "train") {
-    script_->beginTraining();
-  } else if (verb == "stop") {
+  if (verb == "stop") {
     script_->stopTraining();
-  } else if (verb == "save") {
-    script_->saveModel(command.text);
-  } else if (verb == "load") {
-    script_->loadModel(command.text);
+  } else if (verb == "cancel" && command.text.empty()) {
+    script_->cancelAll();
+    lastCalls_.clear();
+  } else if (verb == "cancel") {
+    script_->cancel(std::strtoull(command.text.c_str(), nullptr, 10));
   } else if (verb == "property") {
     properties_[command.text] = textOf(command.data);
   } else if (verb == "idle") {
     isIdleAwaited_ = true;
+    awaitsOnlyLastCalls_ = command.flags != 0;
+  } else if (verb == "last-call") {
+    pipes_.report("Idle", id_, {.call = lastCalls_.empty() ? 0 : lastCalls_.back()});
   } else {
-    obeyWithTensor(command);
+    lastCalls_.clear();
+    makeCall(command);
   }
 }
 
-void PlayerComponent::obeyWithTensor(const Message& command) {
+void PlayerComponent::makeCall(Message& command) {
   const std::string& verb = command.name;
-  const Result<TensorView> tensor = decodeTensor(command.data);
-  const ResultForm form = command.flags != 0 ? ResultForm::Tensor : ResultForm::Json;
-  if (!tensor) {
-    script_->failCall(tensor.failure().message);
-  } else if (verb == "tensor") {
-    script_->sendTensor(*tensor, form);
-  } else if (verb == "stream") {
-    script_->streamTensor(*tensor);
-  } else if (verb == "floats") {
-    script_->sendFloatArray({reinterpret_cast<const float*>(tensor->bytes.data()), tensor->bytes.size() / 4}, form);
-  } else if (verb == "texture" && tensor->shape.size() == 3) {
-    const ImageView image{PixelFormat::Rgba8,
-                          static_cast<std::size_t>(tensor->shape[1]),
-                          static_cast<std::size_t>(tensor->shape[0]),
-                          {reinterpret_cast<const std::uint8_t*>(tensor->bytes.data()), tensor->bytes.size()}};
-    script_->sendTexture(image, command.flags != 0);
+  if (verb == "json") {
+    lastCalls_.push_back(script_->sendJson(command.text));
+  } else if (verb == "wav") {
+    if (const Status sent = sendWav(command.data); !sent) script_->failCall(sent.failure().message);
+  } else if (verb == "train") {
+    lastCalls_.push_back(script_->beginTraining());
+  } else if (verb == "save") {
+    lastCalls_.push_back(script_->saveModel(command.text));
+  } else if (verb == "load") {
+    lastCalls_.push_back(script_->loadModel(command.text));
+  } else if (const auto tensors = decodeTensors(std::move(command.data)); tensors && !tensors->empty()) {
+    lastCalls_.push_back(callWithTensors(command, *tensors));
   } else {
-    script_->failCall("The player has no command named " + verb + ".");
+    script_->failCall("The player cannot read a command named " + verb + ". " + tensors.failure().message);
   }
+}
+
+CallId PlayerComponent::callWithTensors(const Message& command, const std::vector<SharedTensor>& tensors) {
+  const std::string& verb = command.name;
+  const TensorView& tensor = tensors.front();
+  if (verb == "call" || verb == "call-and-wait") return callFunction(command, tensors);
+  if (verb == "tensor") return script_->sendTensor(tensor, formOf(command));
+  if (verb == "stream") {
+    script_->streamTensor(tensor);
+    return 0;
+  }
+  if (verb == "floats") {
+    const auto* values = reinterpret_cast<const float*>(tensor.bytes.data());
+    return script_->sendFloatArray({values, tensor.bytes.size() / sizeof *values}, formOf(command));
+  }
+  if (verb == "texture" && tensor.shape.size() == 3) {
+    const ImageView image{PixelFormat::Rgba8,
+                          static_cast<std::size_t>(tensor.shape[1]),
+                          static_cast<std::size_t>(tensor.shape[0]),
+                          {reinterpret_cast<const std::uint8_t*>(tensor.bytes.data()), tensor.bytes.size()}};
+    return script_->sendTexture(image, command.flags != 0);
+  }
+  return script_->failCall("The player has no command named " + verb + ".");
+}
+
+// The text holds the function's name and its tensors', each after a NUL. The first tensor is the argument's text.
+CallId PlayerComponent::callFunction(const Message& command, const std::vector<SharedTensor>& tensors) {
+  std::istringstream names(command.text);
+  std::string function;
+  std::getline(names, function, '\0');
+  std::vector<NamedTensor> named;
+  for (std::string name; named.size() + 1 < tensors.size() && std::getline(names, name, '\0');) {
+    named.push_back({name, tensors[named.size() + 1].view()});
+  }
+  const std::string_view argument = textOf(tensors.front().bytes);
+  if (command.name == "call") return script_->callFunction(function, argument, named, formOf(command));
+  const Result<std::string> result = script_->callFunctionAndWait(function, argument);
+  if (result) onScriptEvent({.kind = EventKind::FunctionResult, .name = function, .text = *result});
+  return 0;
 }
 
 Status PlayerComponent::sendWav(std::span<const std::byte> file) {
@@ -126,25 +167,22 @@ Status PlayerComponent::sendWav(std::span<const std::byte> file) {
   const Status pushed = chunker.push(decodePcm(pcm->bytes, format.bitsPerSample), format.sampleRate, format.channels);
   chunker.finish();
   for (const AudioChunk& chunk : chunker.take()) {
-    script_->sendAudio(chunk.view(), static_cast<std::uint32_t>(chunk.format.sampleRate));
+    lastCalls_.push_back(script_->sendAudio(chunk.view(), static_cast<std::uint32_t>(chunk.format.sampleRate)));
   }
   return pushed;
 }
 
 void PlayerComponent::reportIfIdle() {
-  if (!isIdleAwaited_ || script_->pendingCalls() > 0) return;
+  if (!isIdleAwaited_) return;
+  const auto isPending = [this](CallId call) { return script_->isPending(call); };
+  if (awaitsOnlyLastCalls_ ? ranges::any_of(lastCalls_, isPending) : script_->pendingCalls() > 0) return;
   isIdleAwaited_ = false;
-  pipes_.report("Idle", id_);
+  pipes_.report("Idle", id_, {});
 }
 
 void PlayerComponent::onScriptEvent(const ScriptEvent& event) {
-  if (event.tensor) {
-    const TensorRecipe copy = event.tensor->view();
-    const std::vector<std::byte> frame = encodeFrame({}, {&copy, 1});
-    pipes_.report("OnTensorResult", id_, {}, std::span(frame).subspan(kFrameHeaderSize));
-  } else {
-    pipes_.report(nameOf(event.kind), id_, event.text, std::as_bytes(std::span(event.name)));
-  }
+  const bool isTensorResult = event.tensor && event.kind != EventKind::PartialResult;
+  pipes_.report(isTensorResult ? "OnTensorResult" : nameOf(event.kind), id_, event);
 }
 
 Result<std::string> PlayerComponent::getProperty(const std::string& name) {

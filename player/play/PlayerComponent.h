@@ -16,13 +16,15 @@ class PlayerComponent final : private ScriptListener {
   PlayerComponent(ScriptHost& host, DriverPipes& pipes, const Message& begin);
   ~PlayerComponent() override { script_->endPlay(); }
 
-  void obey(const Message& command);
+  void obey(Message& command);
 
   /// Call after the host's tick: tells a driver that asked when no call is pending.
   void reportIfIdle();
 
  private:
-  void obeyWithTensor(const Message& command);
+  void makeCall(Message& command);
+  CallId callWithTensors(const Message& command, const std::vector<SharedTensor>& tensors);
+  CallId callFunction(const Message& command, const std::vector<SharedTensor>& tensors);
   Status sendWav(std::span<const std::byte> file);
 
   void onScriptEvent(const ScriptEvent& event) override;
@@ -33,7 +35,9 @@ class PlayerComponent final : private ScriptListener {
   const std::uint64_t id_;
   std::shared_ptr<Script> script_;
   std::map<std::string, std::string> properties_;  // As JSON.
+  std::vector<CallId> lastCalls_;                  // Of the last command that made any.
   bool isIdleAwaited_ = false;
+  bool awaitsOnlyLastCalls_ = false;
 };
 
 }  // namespace tfue::player

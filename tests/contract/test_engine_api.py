@@ -127,10 +127,12 @@ def test_the_components_properties_can_be_read_and_written_from_any_thread(game)
     assert "no property named Missing" in game.expect("OnError").data
 
 
-def test_verbose_logs_each_input_cut_short(game):
-    script = game.start("pass", verbose=True)
-    game.ask(script, "x" * 5000)
-    assert len(game.log_with('script: input "xxx').data) < 300
+def test_the_log_has_the_names_and_sizes_of_calls_and_never_their_arguments(game):
+    script = game.start("def log_in(self, key: int): pass", verbose=True)
+    script.call("log_in", '"hunter2"')
+    script.send_json("{hunter2")
+    assert "hunter2" not in game.expect("OnError").data + game.expect("OnError").data + game.log_text()
+    assert {"script: log_in with 9 bytes", "script: input of 8 bytes"} <= {event.data for event in game.logs}
 
 
 def test_the_content_folder_is_known_on_a_native_librarys_thread(game):

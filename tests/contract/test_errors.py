@@ -98,14 +98,6 @@ def test_bad_calls_are_refused_with_their_cause(game):
     game.quit()
 
 
-def test_async_methods_are_refused(game):
-    game.start("async def fetch(self): pass").call("fetch")
-    assert "fetch is `async def`" in game.expect("OnError").data
-    game.write_class("async def on_setup(self): pass", "other")
-    game.begin("other")
-    assert "on_setup is `async def`" in game.expect("OnError").data
-
-
 def test_an_exception_on_a_scripts_own_thread_is_reported(game):
     script = game.start("""
         def onJsonInput(self, _):
@@ -132,7 +124,24 @@ def test_an_exit_in_training_leaves_the_game_running_and_the_next_play_works(gam
     game.quit()
 
 
-def test_a_misspelt_hook_earns_one_warning(game):
-    script = game.start("def onJSONInput(self, value): return value")
-    assert game.ask(script, 1) == game.ask(script, 2) == {"prediction": 0}
-    assert game.log_text().count("Script has no onJsonInput") == 1
+def test_a_missing_or_misspelt_hook_is_an_error_that_names_the_near_miss(game):
+    game.write_class("""
+        def onJSONInput(self, value): pass
+        def on_float_input(self, values): pass
+        def onSetUp(self): pass
+        def onStartTraining(self): pass
+        def onStopTrainingEarly(self): pass
+    """)
+    script = game.begin()
+    for call, cause in [
+        (lambda: None, "no onSetup(self), but it has onSetUp. Rename that to onSetup."),
+        (lambda: script.send_json("1"), "no onJsonInput(self, jsonInput), but it has onJSONInput."),
+        (lambda: script.send_floats([1]), "no onFloatArrayInput(self, values), but it has on_float_input."),
+        (script.begin_training, "no onBeginTraining(self), but it has onStartTraining."),
+        (lambda: script.load_model("best"), "no onLoadModel(self, name)."),
+    ]:
+        call()
+        assert cause in game.expect("OnError").data
+    script.stop_training()
+    script.send_json("1")
+    assert "onJsonInput" in game.expect("OnError").data

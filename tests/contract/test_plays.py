@@ -97,9 +97,8 @@ def test_a_script_is_found_as_users_name_and_save_it(game):
     game.write("my script.py", source.format(""))
     (game.scripts / "Notepad.py").write_bytes(b"\xef\xbb\xbf" + source.format("# größe").replace("\n", "\r\n").encode())
     for name in ("ai.Brain", "AI/brain.py", "relative", "json", "my script", " notepad "):
-        script = game.begin(name)
+        game.begin(name)
         game.expect("OnSetupComplete")
-        assert game.ask(script) == {"prediction": 0}
 
 
 def test_a_name_cannot_reach_outside_the_scripts_folder(game):

@@ -7,6 +7,9 @@ LOOP = """
         self.callEvent("Started")
         wait_until(lambda: self.shouldStop)
         return {"stopped": True}
+
+    def onJsonInput(self, _):
+        return "answered"
 """
 
 
@@ -44,7 +47,7 @@ def test_inputs_are_answered_while_training_runs_and_a_second_training_is_refuse
     script = game.start(LOOP)
     script.begin_training()
     game.expect("OnEvent")
-    assert game.ask(script) == {"prediction": 0}
+    assert game.ask(script) == "answered"
     script.begin_training()
     assert "already running" in game.expect("OnError").data
     script.stop_training()
@@ -80,7 +83,7 @@ def test_stops_and_starts_in_quick_succession_keep_their_order(game):
     script.stop_training()
     script.begin_training()
     game.expect("OnEvent")
-    assert game.ask(script) == {"prediction": 0}  # And not the summary: the earlier stop leaves this one alone.
+    assert game.ask(script) == "answered"  # And not the summary: the earlier stop leaves this one alone.
 
 
 def test_a_script_can_decline_training_on_begin_play(game):

@@ -14,10 +14,12 @@ namespace {
 
 Result<std::vector<std::byte>> encodeAnew(Frame frame) {
   if (frame.kind != FrameKind::TensorInput) return encodeFrame(frame);
-  const Result<TensorView> tensor = decodeTensor(std::exchange(frame.data, {}));
-  if (!tensor) return tensor.failure();
-  const TensorRecipe copy = *tensor;
-  return encodeFrame(frame, {&copy, 1});
+  const std::span<const std::byte> data = std::exchange(frame.data, {});
+  const Result<std::vector<SharedTensor>> tensors = decodeTensors({data.begin(), data.end()});
+  if (!tensors) return tensors.failure();
+  std::vector<std::byte> encoded;
+  appendFrame(encoded, frame, std::vector<TensorRecipe>(tensors->begin(), tensors->end()), nullptr);
+  return encoded;
 }
 
 }  // namespace

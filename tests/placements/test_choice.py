@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tfue.locations import player_program, plugin_folder
+from tfue.packages.interpreter import shared_library
 
 WHERE = """
     def onJsonInput(self, _):
@@ -38,7 +39,7 @@ def test_the_editor_uses_a_child_and_says_why(new_game):
 
 @linux_only
 def test_a_host_that_already_holds_a_python_uses_a_child(new_game):
-    libpython = Path(sysconfig.get_config_var("LIBDIR"), sysconfig.get_config_var("INSTSONAME"))
+    libpython = shared_library()
     game = new_game(environment=os.environ | {"LD_PRELOAD": str(libpython)})
     assert game.ask(game.start(WHERE))["process"] != game.player.process.pid
     game.log_with("because this program already holds a Python")

@@ -23,7 +23,22 @@ plain_frames = st.tuples(
     payloads,
 )
 tensors = st_numpy.arrays(
-    st.sampled_from(["float32", "uint8", "int32", "int64", "float64", "int16", "uint16", "bool"]),
+    st.sampled_from(
+        [
+            "float32",
+            "uint8",
+            "int32",
+            "int64",
+            "float64",
+            "int16",
+            "uint16",
+            "bool",
+            "int8",
+            "uint32",
+            "uint64",
+            "float16",
+        ]
+    ),
     st_numpy.array_shapes(min_dims=0, max_dims=8, min_side=0, max_side=3),
 )
 chunks = st.sampled_from([5, 23, 24, 4097, 1 << 20])
@@ -73,7 +88,7 @@ def test_tensors_survive_both_sides(through_core, tensor):
     np.testing.assert_array_equal(decoded, tensor, strict=True)
 
 
-@pytest.mark.parametrize(("given", "sent"), [(">f4", "float32"), ("float16", "float32"), ("int8", "int64")])
+@pytest.mark.parametrize(("given", "sent"), [(">f4", "float32"), ("float16", "float16"), ("int8", "int8")])
 def test_other_types_and_layouts_keep_their_values(given, sent):
     tensor = np.arange(6).reshape(2, 3).astype(given).T
     [decoded] = decode_tensors(memoryview(encode_tensor(tensor)))
@@ -98,7 +113,7 @@ def test_both_sides_refuse_a_tensor_whose_bytes_do_not_fill_its_shape(through_co
     short = encode_tensor(np.zeros((4, 4), np.float32))[:-4]
     with pytest.raises(ProtocolError, match="damaged"):
         decode_tensors(memoryview(short))
-    with pytest.raises(ProtocolError, match="needs 16 values, but there are 15"):
+    with pytest.raises(ProtocolError, match="cut short"):
         through_core(encode(Kind.TENSOR_INPUT, data=short))
 
 

@@ -32,7 +32,9 @@ void frames(Bytes input) {
       if (!frame) return;
       if (!*frame) break;
       appendFrame(again, **frame);
-      if (const Result<TensorView> tensor = decodeTensor((*frame)->data)) require(bool(validate(*tensor)));
+      if (const auto tensors = decodeTensors({(*frame)->data.begin(), (*frame)->data.end()})) {
+        for (const SharedTensor& tensor : *tensors) require(bool(validate(tensor.view())));
+      }
     }
   }
   require(std::ranges::equal(again, std::as_bytes(input.first(again.size()))));

@@ -5,6 +5,11 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tfue.api.batching import batched as batched
+    from tfue.api.binary import Picture as Picture
+    from tfue.api.binary import Sound as Sound
+    from tfue.api.binary import Tensor as Tensor
+    from tfue.api.keeping import kept as kept
     from tfue.atomic_files import saving as saving
     from tfue.inference import accelerate as accelerate
     from tfue.inference import export_onnx as export_onnx
@@ -16,8 +21,13 @@ __version__ = "0.1.0"
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {
+    "Picture": "tfue.api.binary",
+    "Sound": "tfue.api.binary",
+    "Tensor": "tfue.api.binary",
     "accelerate": "tfue.inference",
+    "batched": "tfue.api.batching",
     "export_onnx": "tfue.inference",
+    "kept": "tfue.api.keeping",
     "load_script": "tfue.runtime.standalone",
     "saving": "tfue.atomic_files",
 }
@@ -25,5 +35,6 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
-        return getattr(importlib.import_module(_HOMES[name]), name)
+        globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)  # The next use skips this.
+        return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

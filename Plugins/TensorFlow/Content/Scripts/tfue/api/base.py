@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
+from tfue.api.binary import Attachments
 from tfue.api.component import Component, current_component
-from tfue.api.engine import log_warning
 from tfue.errors import TfueError
 from tfue.protocol.frames import USES_JSON, WAS_NO_STRING
 from tfue.protocol.values import to_json, to_text
@@ -17,11 +17,19 @@ def _alias(name: str) -> Any:
     return property(lambda self: getattr(self, name), lambda self, value: setattr(self, name, value))
 
 
+class _IsCancelled:
+    """Not a property, so that a script can still have an attribute of this name."""
+
+    def __get__(self, api: "TFPluginAPI | None", _: type) -> bool:
+        return api is not None and api.tf_component.is_cancelled()
+
+
 class TFPluginAPI:
     """Override the hooks that you need, in either spelling: `onJsonInput` or `on_json_input`.
 
-    Hooks and custom functions run one at a time on the script's worker thread. `onBeginTraining` and
-    `onStopTraining` have threads of their own. There is no `__init__` that a subclass must call.
+    Hooks and custom functions run one at a time on the script's worker thread. Each may be a generator, whose
+    yields are partial results, or `async def`, or both. `onBeginTraining` and `onStopTraining` have threads of their
+    own. There is no `__init__` that a subclass must call.
     """
 
     shouldStop = False
@@ -30,6 +38,10 @@ class TFPluginAPI:
     """The component's setting, copied before `onSetup`. What it means is up to the script."""
     should_train_on_start = True
     """Set it False to decline the component's ShouldTrainOnBeginPlay."""
+    isCancelled = is_cancelled = _IsCancelled()
+    """True in a call whose result no one is waiting for any more: it was cancelled, or the play has ended."""
+    needs_own_thread: bool | None = None
+    """Set it True if `onSetup` makes something that works only on that thread, and a crowd runs the script."""
 
     should_stop = _alias("shouldStop")
     shouldstop = _alias("shouldStop")
@@ -52,9 +64,10 @@ class TFPluginAPI:
 
     def callEvent(self, event: str, data: object = None, useJson: bool = False) -> None:
         """Fires OnEvent, from any thread. `data` is encoded now, so it may change afterwards."""
-        text = to_json(data) if useJson else b"" if data is None else to_text(data)
+        arrays = Attachments()
+        text = to_json(data, arrays.add) if useJson else b"" if data is None else to_text(data, arrays.add)
         flags = USES_JSON if useJson else 0 if isinstance(data, str) else WAS_NO_STRING
-        self.tf_component.send_event(str(event), text, flags)
+        self.tf_component.send_event(str(event), text, flags, arrays)
 
     def reportProgress(self, progress: float | Mapping[str, object] | None = None, **metrics: object) -> None:
         """Fires OnTrainingProgress with a JSON object: `progress`, from 0 to 1, or a dict; and the metrics."""
@@ -62,7 +75,7 @@ class TFPluginAPI:
         self.tf_component.send_progress(to_json({**first, **metrics}))
 
     def kerasCallbacks(self) -> list[Any]:
-        """For `fit(callbacks=...)`: stops after the batch in which `shouldStop` is set, and reports progress."""
+        """For `fit`, `evaluate` or `predict`. Stops after the batch in which `shouldStop` is set; reports progress."""
         from tfue.api.keras_callbacks import ProgressCallback, StopCallback
 
         return [StopCallback(self), ProgressCallback(self)]
@@ -72,21 +85,18 @@ class TFPluginAPI:
 
     def onJsonInput(self, jsonInput: Any) -> Any:
         """Gets plain lists and dicts. The result goes to OnInputResults as JSON."""
-        if not vars(self).get("_has_warned"):  # The old plugin's answer, which looks like a real one.
-            vars(self)["_has_warned"] = True
-            log_warning(f'{type(self).__name__} has no onJsonInput, so every input gets {{"prediction": 0}}.')
-        return {"prediction": 0}
+        raise TfueError("The script has no onJsonInput(self, jsonInput).")
 
     def onTensorInput(self, tensor: NDArray[Any]) -> Any:
         """The array is the script's to keep."""
-        raise TfueError("A tensor was sent, but the script has no onTensorInput(self, tensor).")
+        raise TfueError("The script has no onTensorInput(self, tensor).")
 
     def onFloatArrayInput(self, values: list[float]) -> Any:
-        return []
+        raise TfueError("The script has no onFloatArrayInput(self, values).")
 
     def onAudioInput(self, samples: NDArray[Any], sampleRate: int) -> Any:
         """A result other than None goes to OnInputResults."""
-        raise TfueError("Audio was sent, but the script has no onAudioInput(self, samples, sampleRate).")
+        raise TfueError("The script has no onAudioInput(self, samples, sampleRate).")
 
     def onBeginTraining(self) -> Any:
         """A returned dict, or its `summary` entry, goes to OnTrainingComplete."""
@@ -95,10 +105,10 @@ class TFPluginAPI:
         """Runs after `shouldStop` is set, whether or not training is running."""
 
     def onSaveModel(self, name: str) -> Any:
-        raise TfueError("A save was asked for, but the script has no onSaveModel(self, name).")
+        raise TfueError("The script has no onSaveModel(self, name).")
 
     def onLoadModel(self, name: str) -> Any:
-        raise TfueError("A load was asked for, but the script has no onLoadModel(self, name).")
+        raise TfueError("The script has no onLoadModel(self, name).")
 
     @classmethod
     def get_instance(cls) -> Self:

@@ -1,11 +1,13 @@
 """The Python side of the Unreal component, and which one a thread works for."""
 
 import sys
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from enum import IntEnum
 from types import SimpleNamespace
 from typing import Any
+
+from numpy.typing import NDArray
 
 from tfue.locations import project_at
 
@@ -19,11 +21,14 @@ class LogLevel(IntEnum):
 class Component:
     """As it stands, the component of a script that is being debugged with no game. The runtime overrides it."""
 
+    is_cancelled: Callable[[], bool] = bool
+    """Whether the call that is running has been cancelled."""
+
     def __init__(self) -> None:
         self.uobject: Any = SimpleNamespace()
         self.project = project_at(None)
 
-    def send_event(self, name: str, data: bytes, flags: int) -> None:
+    def send_event(self, name: str, data: bytes, flags: int, arrays: Sequence[NDArray[Any]] = ()) -> None:
         print(f"{name}: {data.decode()}")
 
     def send_progress(self, data: bytes) -> None:
@@ -36,17 +41,13 @@ class Component:
         callback()
 
 
-class _Ownership(threading.local):
-    component: Component | None = None
-
-
-ownership = _Ownership()
+owner: ContextVar[Component | None] = ContextVar("owner", default=None)
 _fallback: Component | None = None
 
 
 def current_component() -> Component:
-    """The component whose script runs on this thread, or started it."""
-    if component := ownership.component or _fallback:
+    """The component whose script is running, or started this thread."""
+    if component := owner.get() or _fallback:
         return component
     return set_fallback(Component())
 

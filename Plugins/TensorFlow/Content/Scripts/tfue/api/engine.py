@@ -22,7 +22,10 @@ def log_error(message: object) -> None:
 
 def get_content_dir() -> str:
     """Ends in a slash, as scripts append to it directly."""
-    return (current_component().project / "Content").as_posix() + "/"
+    project = current_component().project
+    old_servers = project / "unreal" / "content"  # Where ml-remote-server's scripts have kept their files.
+    is_old_server = old_servers.is_dir() and (project / "scripts").is_dir()
+    return (old_servers if is_old_server else project / "Content").as_posix() + "/"
 
 
 def run_on_gt(callback: Callable[..., object], *arguments: object) -> None:

@@ -2,18 +2,20 @@
 
 import argparse
 import re
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from tfue.errors import TfueError, UsageError
 from tfue.locations import script_location
 from tfue.player import Component, Event, Player
-from tfue.player.display import Display, JsonDisplay, ReadableDisplay
-from tfue.player.steps import STEPS, Step
+from tfue.player.display import JsonDisplay, ReadableDisplay
+from tfue.player.output_folder import OutputFolder
+from tfue.player.play import Play
+from tfue.player.steps import STEPS
 from tfue.runtime.loading import find_script
 
 PLACEMENTS = ("auto", "embedded", "process", "own-process")
+MOST_COMPONENTS = 100_000
 
 
 class _AppendStep(argparse.Action):
@@ -25,14 +27,16 @@ class _AppendStep(argparse.Action):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("script", type=Path, metavar="SCRIPT.py")
-    steps = parser.add_argument_group("steps", "They run after training, in order, each waiting for its answer.")
+    steps = parser.add_argument_group(
+        "steps", "They run after training, in order. Each waits for its answer, but --send."
+    )
     for flag, kind in STEPS.items():
         steps.add_argument(
             flag,
             action=_AppendStep,
             const=kind,
             nargs=len(kind.operands),
-            metavar=kind.operands,
+            metavar=kind.operands or None,
             help=kind.help,
             dest="steps",
             default=[],
@@ -43,6 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--placement", default="auto", metavar="WHERE", help=f"where Python runs: {', '.join(PLACEMENTS)} or HOST:PORT"
     )
     parser.add_argument("--python", metavar="PATH", help="use this interpreter's environment as it is; install nothing")
+    parser.add_argument("--components", type=int, metavar="N", help="N components, which make each step in one frame")
+    parser.add_argument("--out", type=Path, metavar="FOLDER", help="save tensors, pictures, sounds and bytes there")
+    parser.add_argument(
+        "--watch", action="store_true", help="reload the script when it is saved; with no --wait, run the steps again"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object for each event")
 
 
@@ -50,9 +59,12 @@ def run(options: argparse.Namespace) -> int:
     address = re.fullmatch(r".+:(\d{1,5})", options.placement)
     if options.placement not in PLACEMENTS and not (address and int(address[1]) <= 65535):
         raise UsageError(f"--placement is {', '.join(PLACEMENTS)} or HOST:PORT, not {options.placement}.")
+    if options.components is not None and not 0 < options.components <= MOST_COMPONENTS:
+        raise UsageError(f"--components is from 1 to {MOST_COMPONENTS}, not {options.components}.")
     steps = [kind.prepare(*operands) for kind, operands in options.steps]
     project, folder, module = script_location(options.script)
-    with JsonDisplay() if options.json else ReadableDisplay() as display:
+    out = options.out and OutputFolder(options.out)
+    with (JsonDisplay if options.json else ReadableDisplay)(options.components is not None) as display:
         if options.placement in PLACEMENTS:
             try:
                 find_script(module, [folder])  # Now, so that a typing mistake does not cost an install.
@@ -63,41 +75,16 @@ def run(options: argparse.Namespace) -> int:
         python = options.python and (
             Path(options.python).absolute() if Path(options.python).exists() else options.python
         )
-        with Player(project, scripts=folder, python=python) as player:
-            component = Component(
-                player,
-                module.removesuffix(".py"),
-                train=not options.no_train,
-                retrain=options.retrain,
-                placement=options.placement,
-            )
-            return _play(player, component, steps, display)
-
-
-def _play(player: Player, component: Component, steps: Sequence[Step], display: Display) -> int:
-    status = 0
-    try:
-        for event in _show_steps(player, component, steps, display):
-            if event.kind == "OnError":
-                status = 1
-                # Later steps would only repeat it, and a component waits for a remote host for ever.
-                if event.name in ("load", "player"):
-                    break
-    except KeyboardInterrupt:
-        status = 130
-    player.quit()
-    for event in iter(player.next_event, None):
-        display.show(event)
-        status = status or int(event.kind == "OnError")
-    return status
-
-
-def _show_steps(player: Player, component: Component, steps: Sequence[Step], display: Display) -> Iterator[Event]:
-    for step in [None, *steps]:
-        if step:
-            display.begin_step(step)
-            step.send(component)
-        component.ask_when_idle()
-        while (event := player.next_event()) and event.kind != "Idle":
-            display.show(event)
-            yield event
+        with Player(project, scripts=folder, python=python, watch=options.watch) as player:
+            with player.one_frame():
+                components = [
+                    Component(
+                        player,
+                        module.removesuffix(".py"),
+                        train=not options.no_train,
+                        retrain=options.retrain,
+                        placement=options.placement,
+                    )
+                    for _ in range(options.components or 1)
+                ]
+            return Play(player, components, display, out, options.watch).run(steps)

@@ -16,6 +16,7 @@ _KEEPS_ENDING = ("os.path.abspath", "os.path.join", "os.path.normpath", "pathlib
 @dataclass
 class Usage:
     modules: set[str] = field(default_factory=set)  # the script's own, by import name
+    files: set[Path] = field(default_factory=set)  # of the script and those modules
     names: set[str] = field(default_factory=set)
     """Dotted, with aliases expanded: `tensorflow.train.Saver`. A member of anything else is `.member`."""
     calls: set[str] = field(default_factory=set)
@@ -39,7 +40,7 @@ def names_in(module: ast.Module) -> set[str]:
 
 
 def read_usage(script: Path, folders: Sequence[Path]) -> Usage:
-    usage, waiting, seen = Usage(), [script], {script}
+    usage, waiting = Usage(files={script}), [script]
     roots = list(folders)
     while waiting:
         file = waiting.pop()
@@ -54,8 +55,8 @@ def read_usage(script: Path, folders: Sequence[Path]) -> Usage:
         reader.add_to(usage)
         for name, helper in _helpers(reader.imports, file, roots):
             usage.modules.add(name)
-            if helper not in seen:
-                seen.add(helper)
+            if helper not in usage.files:
+                usage.files.add(helper)
                 waiting.append(helper)
     return usage
 

@@ -1,5 +1,6 @@
 """A component in the player: the calls that a Blueprint can make."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -59,8 +60,23 @@ class Component:
         """The core reads the file, and treats it as the audio capture component does a microphone."""
         self._command("wav", data=wav)
 
-    def call(self, function: str, argument: str = "", *, game_waits: bool = False) -> None:
-        self._command("call-and-wait" if game_waits else "call", function, argument.encode(errors="surrogateescape"))
+    def call(
+        self,
+        function: str,
+        argument: str = "",
+        *,
+        tensors: Mapping[str, NDArray[Any]] | None = None,
+        wants_tensor: bool = False,
+        game_waits: bool = False,
+    ) -> None:
+        names = "\0".join([function, *(tensors or {})])
+        arrays = [np.frombuffer(argument.encode(errors="surrogateescape"), np.uint8), *(tensors or {}).values()]
+        data = b"".join(map(encode_tensor, arrays))
+        self._command("call-and-wait" if game_waits else "call", names, data, wants_tensor)
+
+    def cancel(self, call: int | None = None) -> None:
+        """One call, by the `call` of its events, or else all."""
+        self._command("cancel", "" if call is None else str(call))
 
     def begin_training(self) -> None:
         self._command("train")
@@ -77,6 +93,14 @@ class Component:
     def ask_when_idle(self) -> None:
         """An Idle event comes once no call is pending, training included."""
         self._command("idle")
+
+    def ask_when_answered(self) -> None:
+        """An Idle event comes once the last command's calls have ended."""
+        self._command("idle", flag=True)
+
+    def ask_for_last_call(self) -> None:
+        """An Idle event comes at once, whose `call` is the last one made."""
+        self._command("last-call")
 
     def end_play(self) -> None:
         self._command("end")

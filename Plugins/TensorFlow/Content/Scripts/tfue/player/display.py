@@ -6,6 +6,8 @@ import json
 import math
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -27,8 +29,12 @@ _CONTROL_CHARACTERS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)
 
 
 class Display(ABC):
+    def __init__(self, names_components: bool) -> None:
+        self._names_components = names_components
+
     @abstractmethod
-    def show(self, event: Event) -> None: ...
+    def show(self, event: Event, files: Sequence[Path] = ()) -> None:
+        """`files` are those in which its binary values were saved."""
 
     @abstractmethod
     def begin_step(self, step: Step) -> None: ...
@@ -41,10 +47,17 @@ class Display(ABC):
 
 
 class JsonDisplay(Display):
-    def show(self, event: Event) -> None:
-        line = {"event": "Log" if event.kind == "InstallProgress" else event.kind, "data": event.data}
+    def show(self, event: Event, files: Sequence[Path] = ()) -> None:
+        line: dict[str, object] = {
+            "event": "Log" if event.kind == "InstallProgress" else event.kind,
+            "data": event.data,
+        }
         if event.kind == "OnEvent":
             line["name"] = event.name
+        if self._names_components:
+            line["component"] = event.component - 1 if event.component else None
+        if files:
+            line["files"] = list(map(str, files))
         if event.kind != "Idle":
             print(json.dumps(line), flush=True)
 
@@ -53,7 +66,8 @@ class JsonDisplay(Display):
 
 
 class ReadableDisplay(Display):
-    def __init__(self) -> None:
+    def __init__(self, names_components: bool) -> None:
+        super().__init__(names_components)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
         self._console = Console(highlight=False, markup=False, emoji=False)
@@ -62,6 +76,8 @@ class ReadableDisplay(Display):
             BarColumn(24), TimeElapsedColumn(), text, console=self._console, transient=True, expand=True
         )
         self._step: Step | None = None
+        self._unawaited: dict[tuple[int, int], Step] = {}  # by component and call
+        self._prefix = ""
 
     def __exit__(self, *_: object) -> None:
         self._hide_bar()
@@ -69,8 +85,17 @@ class ReadableDisplay(Display):
     def begin_step(self, step: Step) -> None:
         self._step = step
 
-    def show(self, event: Event) -> None:
-        if event.kind == "InstallProgress":
+    def show(self, event: Event, files: Sequence[Path] = ()) -> None:
+        self._prefix = f"[{event.component - 1}] " if self._names_components and event.component else ""
+        self._show(event)
+        for file in files:
+            self._print("Saved", str(file), "dim")
+
+    def _show(self, event: Event) -> None:
+        if event.kind == "Idle":
+            if self._step and not self._step.waits and event.call:
+                self._unawaited[event.component, event.call] = self._step
+        elif event.kind == "InstallProgress":
             self._progress(float(event.name) if event.name else None, event.data)
         elif event.kind == "OnTrainingProgress":
             metrics = json.loads(event.data)
@@ -80,15 +105,21 @@ class ReadableDisplay(Display):
             self._print("", event.data, {"warning": "yellow", "error": "red"}.get(event.name, "dim"))
         elif event.kind == "OnEvent":
             self._show_custom_event(event)
-        elif event.kind != "Idle":
+        else:
             self._hide_bar()
             self._show_outcome(event)
 
     def _show_outcome(self, event: Event) -> None:
-        if event.kind == "OnError":
+        step = self._unawaited.get((event.component, event.call), self._step)
+        label = _cut(step.label if step else event.kind, 60)
+        if event.kind == "OnPartialResult":
+            self._print(f"{label if step else 'Starting'} ...", _cut(event.data))
+        elif event.kind == "OnCancelled":
+            self._print(label, "was cancelled", "yellow")
+        elif event.kind == "OnError":
             self._print("Error", event.data, "red")
         elif event.kind == "OnSetupComplete":
-            self._print("Setup complete", "")
+            self._print("Setup complete" if event.call else "Reloaded", "")
         elif event.kind == "OnTrainingComplete":
             self._print("Training complete", _in_brief(json.loads(event.data)))
         elif event.kind == "Stats":
@@ -98,10 +129,10 @@ class ReadableDisplay(Display):
                     f"Time in the plugin: {stats['meanMs']:.3f} ms a frame; the longest frame spent "
                     f"{stats['longestMs']:.2f} ms there (most CPU: {stats['longestCpuMs']:.2f} ms).",
                 )
-        elif self._step and self._step.picture is not None:
-            self._print_beside(self._step.picture, self._step.label, event.data)
+        elif step and step.picture is not None:
+            self._print_beside(step.picture, self._prefix + step.label, event.data)
         else:
-            self._print(f"{_cut(self._step.label if self._step else event.kind, 60)} ->", _cut(event.data))
+            self._print(f"{label} ->", _cut(event.data))
 
     def _show_custom_event(self, event: Event) -> None:
         with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError, ArithmeticError):
@@ -112,7 +143,9 @@ class ReadableDisplay(Display):
         self._print(f"{event.name}:", _cut(event.data))
 
     def _print(self, label: str, text: str, style: str = "") -> None:
-        line = Text.assemble((_safe(label), "bold"), " " if label and text else "", _safe(text), style=style)
+        line = Text.assemble(
+            self._prefix, (_safe(label), "bold"), " " if label and text else "", _safe(text), style=style
+        )
         self._console.print(line, soft_wrap=True)
 
     def _print_beside(self, picture: NDArray[np.uint8], label: str, text: str) -> None:

@@ -2,11 +2,12 @@
 
 import contextlib
 import queue
+import struct
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,10 +15,11 @@ from numpy.typing import NDArray
 
 from tfue.errors import TfueError
 from tfue.locations import player_program, plugin_folder
-from tfue.protocol.frames import FrameReader, Kind, decode_text, encode
+from tfue.protocol.frames import Frame, FrameReader, Kind, decode_text, encode
 from tfue.protocol.tensors import decode_tensors
 
 _MOST_UNREAD_EVENTS = 100_000
+_REPORT = struct.Struct("<QQ")  # the call, and the size of the name that follows; then the tensors
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,15 @@ class Event:
     name: str = ""
     """The script's name for an OnEvent; the function, model or failed hook; a Log's level; an install's fraction."""
     component: int = 0
+    call: int = 0
     tensor: NDArray[Any] | None = None
+    attachments: list[NDArray[Any]] = field(default_factory=list)
+    """The binary values that `data` refers to."""
+
+    @property
+    def is_lost_work(self) -> bool:
+        """A call or a save has failed after EndPlay."""
+        return self.kind == "Log" and self.call != 0
 
 
 def encode_fields(fields: Mapping[str, object]) -> list[str]:
@@ -88,6 +98,15 @@ class Player:
             self.process.stdin.write(frame)
             self.process.stdin.flush()
 
+    @contextlib.contextmanager
+    def one_frame(self) -> Iterator[None]:
+        """The commands given within it take effect in the same frame."""
+        self.command("hold")
+        try:
+            yield
+        finally:
+            self.command("release")
+
     def next_event(self, timeout: float | None = None) -> Event | None:
         """None once the player has ended."""
         if self._has_ended:
@@ -120,14 +139,11 @@ class Player:
             # Not readinto1, which can wait for more although it holds the end of a frame.
             reader = FrameReader(pipe.raw.readinto)  # type: ignore[attr-defined]
             while stats.data == "{}":
-                _, _, component, name, text, data = reader.read()
-                kind = decode_text(name)
-                if kind == "OnTensorResult":
-                    self._events.put(Event(kind, component=component, tensor=decode_tensors(data)[0]))
-                elif kind == "Stats":
-                    stats = Event(kind, decode_text(text))
+                event = _decode_event(reader.read())
+                if event.kind == "Stats":
+                    stats = event
                 else:
-                    self._events.put(Event(kind, decode_text(text), decode_text(data), component))
+                    self._events.put(event)
         status = self.process.wait()
         self._native_output.join(1)  # A process that a script started may hold the pipe open.
         if status != 0:
@@ -140,6 +156,14 @@ class Player:
         with self.process.stderr as pipe:
             while line := pipe.readline(64 << 10):
                 self._events.put(Event("Log", line.decode(errors="replace").rstrip(), "info"))
+
+
+def _decode_event(frame: Frame) -> Event:
+    _, _, component, kind, text, data = frame
+    call, name_size = _REPORT.unpack_from(data)
+    name, tensors = data[_REPORT.size :][:name_size], decode_tensors(data[_REPORT.size + name_size :])
+    tensor = tensors.pop() if tensors and not text else None
+    return Event(decode_text(kind), decode_text(text), decode_text(name), component, call, tensor, tensors)
 
 
 def _describe_death(status: int) -> str:

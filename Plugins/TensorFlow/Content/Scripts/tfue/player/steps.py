@@ -1,8 +1,9 @@
 """The steps of `tfue play`. Each reads its file before anything starts, so that a mistake shows at once."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,9 @@ class Step:
     label: str
     send: Callable[[Component], None]
     picture: NDArray[np.uint8] | None = None
+    waits: bool = True
+    seconds: float | None = None
+    """Set for a step that only lets frames pass."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,21 @@ def _input(text: str) -> Step:
         with reading(f"{text[1:]} as UTF-8 text"):
             text = decode_saved(Path(text[1:]).read_bytes())
     return Step(label, lambda component: component.send_json(text))
+
+
+def _send(text: str) -> Step:
+    return replace(_input(text), waits=False)
+
+
+def _wait(text: str) -> Step:
+    with contextlib.suppress(ValueError):
+        if 0 <= (seconds := float(text)) < math.inf:
+            return Step("wait", lambda _: None, seconds=seconds)
+    raise UsageError(f"--wait takes a number of seconds, such as 0.5, and not {text}.")
+
+
+def _cancel() -> Step:
+    return Step("cancel", Component.cancel)
 
 
 def _texture(path: str) -> Step:
@@ -88,10 +107,15 @@ def _load(name: str) -> Step:
 
 STEPS = {
     "--input": StepKind(("JSON",), "SendJsonInput; @FILE reads the text from a file", _input),
+    "--send": StepKind(("JSON",), "as --input, but goes on without the answer", _send),
     "--texture": StepKind(("IMAGE",), "SendJsonInputTexture: grey pixels to onJsonInput", _texture),
     "--tensor": StepKind(("FILE",), "a .npy array, or an image as uint8 RGBA, to onTensorInput", _tensor),
     "--audio": StepKind(("FILE.wav",), "to onAudioInput as the microphone would: 16 kHz mono, 0.5 s a call", _audio),
-    "--call": StepKind(("NAME", "ARG"), "a custom function, which gets ARG as a string", _call),
+    "--call": StepKind(
+        ("NAME", "ARG"), "a custom function; ARG is its string, or JSON if it has typed parameters", _call
+    ),
     "--save": StepKind(("NAME",), "onSaveModel", _save),
     "--load": StepKind(("NAME",), "onLoadModel", _load),
+    "--wait": StepKind(("SECONDS",), "lets frames pass", _wait),
+    "--cancel": StepKind((), "cancels every unanswered call", _cancel),
 }

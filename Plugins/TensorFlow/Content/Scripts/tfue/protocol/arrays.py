@@ -65,7 +65,7 @@ def to_array(value: Any) -> NDArray[Any]:
 
     The exception is that Python's own floats become float32, which is what Blueprint works in.
     """
-    if type(value) is np.ndarray and value.dtype.char in "?bBhHiIlLqQefd":
+    if type(value) is np.ndarray and value.dtype.char in "?bBhHiIlLqQefd" and value.dtype.isnative:
         return value
     try:
         refuse_if_too_large(_least_bytes(value))

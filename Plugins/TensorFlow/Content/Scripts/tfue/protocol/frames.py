@@ -1,7 +1,7 @@
 """Encodes frames and cuts a stream into them. Core/Link/Frame.h is the other side."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 
 from tfue.errors import TfueError
@@ -11,6 +11,10 @@ MAGIC = b"TFU" + bytes([VERSION])
 HEADER = struct.Struct("<4sBBHQII")  # magic, kind, flags, name size, id, text size, data size
 MAX_FRAME_SIZE = 512 << 20
 MAX_NAME_SIZE = 65535
+
+# On a script's connection, the bits of an id above these are a component's number.
+CALL_BITS = 40
+CALL_MASK = (1 << CALL_BITS) - 1
 
 _USUAL_BUFFER_SIZE = 64 << 10
 _LARGEST_KEPT_BUFFER = 32 << 20
@@ -33,6 +37,7 @@ class Kind(IntEnum):
     TRAIN = 17
     SAVE = 18
     LOAD = 19
+    BATCH = 20
 
     STOP = 30
     END = 31
@@ -40,6 +45,7 @@ class Kind(IntEnum):
     INSPECT = 33
     WAKE = 34
     PROPERTY_REPLY = 35
+    SHARE = 36
 
     ANSWER = 40
     ERROR = 41
@@ -50,6 +56,12 @@ class Kind(IntEnum):
     GET_PROPERTY = 46
     SET_PROPERTY = 47
     WAKE_REQUEST = 48
+    PARTIAL = 49
+    CANCELLED = 50
+    FINISHED = 51
+    SAVING = 52
+    BATCHED = 53
+    BATCH_ANSWER = 54
 
     PLAYER = 60
 
@@ -74,6 +86,10 @@ WAS_NO_STRING = 2
 # kind, flags, id, name, text, data. A plain tuple, because a call has only microseconds to spend here.
 Frame = tuple[int, int, int, memoryview, memoryview, memoryview]
 
+Bytes = bytes | memoryview
+Call = tuple[int, int, int, Bytes, Bytes, Bytes]
+"""A frame whose parts may have been copied out of the reader."""
+
 
 class ProtocolError(TfueError):
     """A frame cannot be sent, or the stream is beyond repair."""
@@ -94,8 +110,20 @@ def refuse_if_too_large(size: int) -> None:
         raise ProtocolError(_too_large(f"at least {size}", MAX_FRAME_SIZE))
 
 
-def decode_text(text: memoryview) -> str:
+def decode_text(text: Bytes) -> str:
     return str(text, "utf-8", "replace")
+
+
+def split_frames(frames: bytes) -> Iterator[Call]:
+    """The frames that a Batch holds."""
+    start = 0
+    while start < len(frames):
+        _, kind, flags, name_size, id, text_size, data_size = HEADER.unpack_from(frames, start)
+        name = start + HEADER.size
+        text = name + name_size
+        data = text + text_size
+        start = data + data_size
+        yield kind, flags, id, frames[name:text], frames[text:data], frames[data:start]
 
 
 class FrameReader:
@@ -130,6 +158,13 @@ class FrameReader:
         data = text + text_size
         self._begin = end = data + data_size
         return kind, flags, id, buffer[name:text], buffer[text:data], buffer[data:end]
+
+    def leave_buffer(self) -> None:
+        """Keeps the last frame valid beyond the next read."""
+        unread = self._buffer[self._begin : self._end]
+        self._buffer = memoryview(bytearray(max(_USUAL_BUFFER_SIZE, len(unread))))
+        self._buffer[: len(unread)] = unread
+        self._begin, self._end = 0, len(unread)
 
     def _fill(self, size: int) -> None:
         if self._begin + size > len(self._buffer):

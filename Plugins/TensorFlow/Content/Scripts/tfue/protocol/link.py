@@ -1,8 +1,11 @@
 """A connection that one thread reads and any thread writes."""
 
 import contextlib
+import os
 import socket
+import sys
 import threading
+import weakref
 from collections.abc import Container
 
 from tfue.protocol.frames import FrameReader, ProtocolError, encode
@@ -24,12 +27,32 @@ def send_without_delay(connection: socket.socket) -> None:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
+_ours: weakref.WeakSet["socket.socket | Link"] = weakref.WeakSet()
+
+
+def close_in_forked_children(connection: "socket.socket | Link") -> None:
+    """A child that wrote would garble the stream, and one that merely held it would hide this process's death."""
+    _ours.add(connection)
+
+
+def _close_inherited() -> None:
+    for each in _ours:
+        each.close_inherited() if isinstance(each, Link) else each.close()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_close_inherited)
+
+
 class Link:
     def __init__(self, connection: socket.socket) -> None:
         send_without_delay(connection)
         self.socket = connection
         self.reader = FrameReader(connection.recv_into, HELLO_LIMIT)
         self._sending = threading.RLock()  # A finaliser that prints can run inside `send`.
+        self.is_inherited = False
+        """True in a forked child, where nothing is sent."""
+        close_in_forked_children(self)
 
     def send(
         self, kind: int, id: int = 0, name: bytes = b"", text: bytes = b"", data: bytes = b"", flags: int = 0
@@ -44,6 +67,11 @@ class Link:
         except OSError:
             return False
         return True
+
+    def close_inherited(self) -> None:
+        self.is_inherited = True
+        self._sending = threading.RLock()  # A thread that the child lacks may have held it.
+        self.socket.close()
 
     def close(self) -> None:
         with contextlib.suppress(OSError):

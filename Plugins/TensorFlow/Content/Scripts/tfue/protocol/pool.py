@@ -1,6 +1,7 @@
-"""The memory in which a host lends large tensors. Core/Link/TensorPool.h is the other side."""
+"""The memory in which a host and Python lend each other large tensors. Core/Link/TensorPool.h is the other side."""
 
 import ctypes
+import math
 import mmap
 import os
 import sys
@@ -11,7 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-POOL_SIZE = 256 << 20
+_HOSTS_SIZE = 256 << 20  # The rest is ours to lend.
+POOL_SIZE = _HOSTS_SIZE + (128 << 20)
+_OWN_SLOTS = range(256, 512)
+_PAGE_SIZE = 4096
 
 
 class TensorPool:
@@ -22,6 +26,29 @@ class TensorPool:
             self._memory = mmap.mmap(-1, POOL_SIZE, tagname=name)
         else:
             self._memory = mmap.mmap(int(name), POOL_SIZE)
+        self._process = os.getpid()
+        self._lending = threading.Lock()
+        self._lent: list[tuple[int, int, int]] = []  # offset, end and slot, in order
+
+    def lend(self, array: NDArray[Any]) -> tuple[int, int] | None:
+        """Copies an array in for the host, from any thread. Gives its slot and offset, or None if there is no room."""
+        if os.getpid() != self._process:
+            return None
+        memory, size = self._memory, array.nbytes
+        with self._lending:
+            lent = self._lent = [lease for lease in self._lent if memory[lease[2]]]
+            # The lowest gap that fits: its pages are the likeliest to be mapped and in cache already.
+            offset, index = _HOSTS_SIZE, 0
+            while index < len(lent) and offset + size > lent[index][0]:
+                offset, index = lent[index][1], index + 1
+            if len(lent) == len(_OWN_SLOTS) or offset + size > POOL_SIZE:
+                return None
+            taken = {lease[2] for lease in lent}
+            slot = next(each for each in _OWN_SLOTS if each not in taken)
+            lent.insert(index, (offset, offset + math.ceil(size / _PAGE_SIZE) * _PAGE_SIZE, slot))
+            memory[slot] = 1
+        np.ndarray(array.shape, array.dtype, memory, offset)[...] = array
+        return slot, offset
 
     def borrow(self, slot: int, offset: int, dtype: np.dtype[Any], count: int) -> NDArray[Any]:
         """An array that holds the lease. Every view of it keeps it alive, so the memory lasts as long as they do."""

@@ -2,18 +2,22 @@
 
 import itertools
 import threading
+import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import orjson
+from numpy.typing import NDArray
 
 from tfue.api.component import Component, LogLevel
 from tfue.errors import TfueError
 from tfue.protocol.frames import Kind
 from tfue.protocol.link import Link
+from tfue.protocol.pool import TensorPool
+from tfue.protocol.tensors import encode_tensors
 from tfue.protocol.values import to_json
 from tfue.runtime.output import encode_log
 
@@ -43,27 +47,32 @@ class SessionComponent(Component):
 class LinkedComponent(SessionComponent):
     """Safe to use from any thread."""
 
-    def __init__(self, control: Link, link: Link) -> None:
+    def __init__(self, control: Link, link: Link, pool: TensorPool | None, first_id: int) -> None:
+        """`first_id` holds the component's number, and is added to the id of each of its frames."""
         super().__init__(control)
+        self.first_id = first_id
+        self.began = time.time()
         self.uobject = UObjectProxy(self)
-        self.has_ended = False
+        self.has_ended = self.has_finished = False
         self._link = link
+        self._pool = pool
         self._has_worker = True
         self._lock = threading.Lock()
-        self._request_ids = itertools.count(1)
+        self._request_ids = itertools.count(first_id + 1)
         self._requests: dict[int, Future[bytes]] = {}
         self._callbacks: deque[Callable[[], object]] = deque()
 
-    def send_event(self, name: str, data: bytes, flags: int) -> None:
+    def send_event(self, name: str, data: bytes, flags: int, arrays: Sequence[NDArray[Any]] = ()) -> None:
         if not self.has_ended:
-            self._link.send(Kind.EVENT, 0, name.encode(errors="replace"), data, flags=flags)
+            tensors = encode_tensors(arrays, self._pool, len(data)) if arrays else b""
+            self._link.send(Kind.EVENT, self.first_id, name.encode(errors="replace"), data, tensors, flags)
 
     def send_progress(self, data: bytes) -> None:
         if not self.has_ended:
-            self._link.send(Kind.PROGRESS, text=data)
+            self._link.send(Kind.PROGRESS, self.first_id, text=data)
 
     def log(self, level: LogLevel, text: str) -> None:
-        if not self._link.send(Kind.LOG, text=encode_log(text), flags=level):
+        if self.has_finished or not self._link.send(Kind.LOG, self.first_id, text=encode_log(text), flags=level):
             super().log(level, text)
 
     def run_on_worker(self, callback: Callable[[], object]) -> None:
@@ -77,7 +86,7 @@ class LinkedComponent(SessionComponent):
             callback()
         # The worker sleeps on its socket, which is what makes calls quick; so only the host can wake it.
         elif is_first:
-            self._link.send(Kind.WAKE_REQUEST)
+            self._link.send(Kind.WAKE_REQUEST, self.first_id)
 
     def take_callbacks(self, is_last_time: bool) -> deque[Callable[[], object]]:
         with self._lock:
@@ -93,7 +102,8 @@ class LinkedComponent(SessionComponent):
                 raise PlayEndedError(f"The play has ended, so the component's {name} is gone.")
             request = next(self._request_ids)
             self._requests[request] = reply
-        self._link.send(kind, request, name.encode(), value)
+        if not self._link.send(kind, request, name.encode(), value):
+            raise PlayEndedError(f"The game is out of reach, and so is the component's {name}.")
         return reply.result()
 
     def on_reply(self, request: int, has_failed: bool, text: bytes) -> None:
@@ -112,12 +122,16 @@ class LinkedComponent(SessionComponent):
             reply.set_exception(PlayEndedError("The play has ended, so the component is gone."))
 
 
+class HasProperties(Protocol):
+    def request(self, kind: Kind, name: str, value: bytes = b"") -> bytes: ...
+
+
 class UObjectProxy:
     """The Unreal component's properties, as attributes. Values travel as JSON, so a struct is a dict."""
 
-    _component: LinkedComponent
+    _component: HasProperties
 
-    def __init__(self, component: LinkedComponent) -> None:
+    def __init__(self, component: HasProperties) -> None:
         vars(self)["_component"] = component
 
     def get_property(self, name: str) -> Any:

@@ -1,26 +1,20 @@
 """Finds a script's API object, its hooks in whichever spelling it uses, and its custom functions."""
 
+import difflib
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from tfue.api.base import TFPluginAPI
+from tfue.api.batching import is_batched
 from tfue.errors import TfueError
-from tfue.protocol.values import is_array
+from tfue.runtime.arguments import Parameters
 
-HOOKS = (
-    "onSetup",
-    "onJsonInput",
-    "onTensorInput",
-    "onFloatArrayInput",
-    "onAudioInput",
-    "onBeginTraining",
-    "onStopTraining",
-    "onSaveModel",
-    "onLoadModel",
-)
+INPUT_HOOKS = ("onJsonInput", "onTensorInput", "onFloatArrayInput", "onAudioInput")
+_OPTIONAL_HOOKS = ("onSetup", "onBeginTraining", "onStopTraining")
+HOOKS = (*_OPTIONAL_HOOKS, *INPUT_HOOKS, "onSaveModel", "onLoadModel")
 SNAKE_CASE = {hook: re.sub("([A-Z])", r"_\1", hook).lower() for hook in HOOKS}
 
 # The names of 2017, with the count of arguments that each takes.
@@ -32,44 +26,27 @@ _FIRST_NAMES = {
 }
 _FLAG_SPELLINGS = {"shouldStop": ("should_stop", "shouldstop"), "shouldRetrain": ("should_retrain",)}
 
+# How alike a name must be to count as a misspelling. A script may well lack an optional hook, so there it must be sure.
+_SURELY_MISSPELT = 0.85
+_PERHAPS_MISSPELT = 0.7
 
-def create_api(module: ModuleType) -> Any:
+
+def find_factory(module: ModuleType) -> Callable[[], Any]:
     factory = getattr(module, "getApi", None) or getattr(module, "get_api", None)
     if not callable(factory):
-        raise TfueError(f"{module.__file__} has no getApi(). End it with: def getApi(): return MyClass.getInstance()")
-    api = factory()
+        near = difflib.get_close_matches("getApi", [name for name in vars(module) if name[:1] != "_"], 1, 0.6)
+        found = f", though it has {near[0]}" if near else ""
+        raise TfueError(
+            f"{module.__file__} has no getApi(){found}. End it with: def getApi(): return MyClass.getInstance()"
+        )
+    return factory
+
+
+def create_api(module: ModuleType) -> Any:
+    api = find_factory(module)()
     if api is None or isinstance(api, type):
         raise TfueError(f"getApi() in {module.__file__} returned {api}. It must return MyClass.getInstance().")
     return api
-
-
-def find_hooks(api: Any) -> dict[str, Callable[..., Any]]:
-    """Each hook under its camelCase name. The object need not derive from TFPluginAPI."""
-    own = {hook: name for hook in HOOKS if (name := _nearest_definition(api, (hook, SNAKE_CASE[hook])))}
-    for name in own.values():
-        _refuse_async(getattr(api, name), name)
-    if not own:  # Otherwise a method named `train` or `stop` is the script's own business.
-        own = {
-            hook: name
-            for hook, (name, count) in _FIRST_NAMES.items()
-            if callable(method := getattr(type(api), name, None)) and _accepts(method, count + 1)
-        }
-        return {
-            hook: _bound(api, getattr(type(api), own[hook])) if hook in own else _default(api, hook) for hook in HOOKS
-        }
-    return {hook: _late_bound(api, own[hook]) if hook in own else _default(api, hook) for hook in HOOKS}
-
-
-def call_function(api: Any, name: str, argument: object) -> Any:
-    """Only the script's own public methods can be called. One that takes no argument is not given an empty one."""
-    kind = type(api)
-    if not _is_method(kind, name):
-        known = ", ".join(each for each in dir(kind) if _is_method(kind, each) and not hasattr(TFPluginAPI, each))
-        raise TfueError(f'There is no public function "{name}". The script has: {known or "none"}.')
-    function = getattr(api, name)
-    _refuse_async(function, name)
-    is_empty = not (is_array(argument) or argument)
-    return function() if is_empty and not _accepts(function, 1) else function(argument)
 
 
 def set_flag(api: Any, flag: str, value: bool) -> None:
@@ -79,11 +56,86 @@ def set_flag(api: Any, flag: str, value: bool) -> None:
             setattr(api, name, value)
 
 
-def _refuse_async(function: object, name: str) -> None:
-    if inspect.iscoroutinefunction(function):
-        raise TfueError(
-            f"{name} is `async def`, so nothing would run it. Make it a plain `def` that calls asyncio.run."
-        )
+class Methods:
+    """What the game may call on one API object, which need not derive from TFPluginAPI."""
+
+    def __init__(self, api: Any) -> None:
+        self.api = api
+        self.hooks: dict[str, Callable[..., Any]] = {}
+        """Each under its camelCase name."""
+        self._parameters: dict[str, Parameters] = {}
+        kind = type(api)
+        self._names = {hook: name for hook in HOOKS if (name := _nearest_definition(api, (hook, SNAKE_CASE[hook])))}
+        for hook, name in self._names.items():
+            self.hooks[hook] = _late_bound(api, name)
+        if not self._names:  # Otherwise a method named `train` or `stop` is the script's own business.
+            for hook, (name, count) in _FIRST_NAMES.items():
+                if callable(method := getattr(kind, name, None)) and _accepts(method, count + 1):
+                    self.hooks[hook], self._names[hook] = _bound(api, method), name
+        own = {name for each in kind.__mro__ if each not in (TFPluginAPI, object) for name in vars(each)}
+        self._functions = sorted(name for name in own if _is_method(kind, name))
+        self.batched = self._find_batched()
+        """The names of the batched custom functions and hooks, the latter in camelCase."""
+        self._absent = {hook for hook in _OPTIONAL_HOOKS if hook not in self.hooks and not self._near_miss(hook)}
+        self.hooks |= {hook: self._stand_in(hook) for hook in HOOKS if hook not in self.hooks}
+
+    def lacks(self, optional_hook: str) -> bool:
+        """Whether calling it would do nothing."""
+        return optional_hook in self._absent
+
+    def function(self, name: str) -> tuple[Callable[..., Any], Parameters]:
+        """Only the script's own public methods can be called."""
+        if name not in self._parameters:
+            if not _is_method(type(self.api), name):
+                known = ", ".join(each for each in self._functions if not hasattr(TFPluginAPI, each))
+                raise TfueError(f'There is no public function "{name[:200]}". The script has: {known or "none"}.')
+            self._parameters[name] = Parameters(getattr(self.api, name), name in self.batched)
+        return getattr(self.api, name), self._parameters[name]
+
+    def _find_batched(self) -> frozenset[str]:
+        names = {name for name in self._functions if is_batched(getattr(type(self.api), name))}
+        hooks = {hook for hook, name in self._names.items() if name in names}
+        if others := hooks.difference(INPUT_HOOKS):
+            raise TfueError(f"{min(others)} cannot be @tfue.batched. That is for inputs and custom functions.")
+        return frozenset(names | hooks)
+
+    def _stand_in(self, hook: str) -> Callable[..., Any]:
+        def refuse(*_: object) -> NoReturn:
+            parameters = ", ".join(inspect.signature(getattr(TFPluginAPI, hook)).parameters)
+            hint = self._near_miss(hook)
+            raise TfueError(f"The script has no {hook}({parameters}){f', but {hint}' if hint else ''}.")
+
+        return (lambda: None) if hook in self._absent else refuse
+
+    def _near_miss(self, hook: str) -> str:
+        kind, wanted = type(self.api), _loosely(hook)
+        is_optional = hook in _OPTIONAL_HOOKS
+        cutoff = _SURELY_MISSPELT if is_optional else _PERHAPS_MISSPELT
+        for name in self._functions:
+            spelt = _loosely(name)
+            if name in self._names.values() or (is_optional and not spelt.startswith("on")):
+                continue
+            if is_optional and (abs(len(spelt) - len(wanted)) > 3 or _is_called_within(kind, name)):
+                continue
+            if difflib.get_close_matches(spelt, map(_loosely, HOOKS), 1, cutoff) == [wanted]:
+                return f"it has {name}. Rename that to {hook}"
+        factory_globals = next((getattr(getattr(kind, name), "__globals__", {}) for name in self._functions), {})
+        if any(_takes_self(factory_globals.get(name)) for name in (hook, SNAKE_CASE[hook])):
+            return "it has one outside its class. Indent that into the class"
+        return ""
+
+
+def _loosely(name: str) -> str:
+    return name.replace("_", "").casefold().replace("onstart", "onbegin")
+
+
+def _takes_self(function: object) -> bool:
+    return inspect.isfunction(function) and function.__code__.co_varnames[:1] == ("self",)
+
+
+def _is_called_within(kind: type, name: str) -> bool:
+    members: Mapping[str, Any] = {key: value for each in kind.__mro__ for key, value in vars(each).items()}
+    return any(name in each.__code__.co_names for each in members.values() if inspect.isfunction(each))
 
 
 def _is_method(kind: type, name: str) -> bool:
@@ -108,10 +160,6 @@ def _accepts(function: Callable[..., Any], count: int) -> bool:
 
 def _bound(api: Any, function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments: function(api, *arguments)
-
-
-def _default(api: Any, hook: str) -> Callable[..., Any]:
-    return _bound(api, getattr(TFPluginAPI, hook))
 
 
 def _late_bound(api: Any, name: str) -> Callable[..., Any]:

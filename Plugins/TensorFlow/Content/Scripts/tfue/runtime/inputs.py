@@ -1,28 +1,26 @@
-"""Turns a call's frame into a hook's arguments, and what the hook returns into the answer."""
+"""Turns a call's frame into a method and its arguments, and what the method gives into a reply."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 
-from tfue.errors import TfueError
+from tfue.api.binary import Attachments
 from tfue.protocol.frames import (
     TAKES_VALUES,
     WANTS_TENSOR,
     WANTS_TENSOR_IF_ARRAY,
-    Frame,
+    Call,
     Kind,
     ProtocolError,
     decode_text,
 )
-from tfue.protocol.tensors import TensorPool, decode_tensors, encode_tensor
+from tfue.protocol.pool import TensorPool
+from tfue.protocol.tensors import decode_tensors, encode_tensors
 from tfue.protocol.values import is_array, to_array, to_json, to_text
-from tfue.runtime.hooks import call_function
-
-Answer = tuple[bytes, bytes] | None
-"""A frame's text and data, or None for a call that ends in no event."""
+from tfue.runtime.arguments import parse_json
+from tfue.runtime.hooks import Methods
 
 HOOK_OF_KIND: Mapping[int, str] = {
     Kind.JSON_INPUT: "onJsonInput",
@@ -30,46 +28,66 @@ HOOK_OF_KIND: Mapping[int, str] = {
     Kind.TENSOR_INPUT: "onTensorInput",
     Kind.FLOAT_ARRAY_INPUT: "onFloatArrayInput",
     Kind.AUDIO_INPUT: "onAudioInput",
+    Kind.OPEN: "onSetup",
     Kind.TRAIN: "onBeginTraining",
     Kind.SAVE: "onSaveModel",
     Kind.LOAD: "onLoadModel",
 }
 
 # Plain numbers, as looking up an enum's member is slow enough to show in a small call.
-_JSON, _TENSOR = int(Kind.JSON_INPUT), int(Kind.TENSOR_INPUT)
+_JSON, _TENSOR, _FUNCTION = int(Kind.JSON_INPUT), int(Kind.TENSOR_INPUT), int(Kind.FUNCTION)
+_NO_KEYWORDS: dict[str, Any] = {}
 
 
-def answer(api: Any, hooks: Mapping[str, Callable[..., Any]], frame: Frame, pool: TensorPool | None) -> Answer:
-    kind, flags, _, name, text, data = frame
+def method_name(call: Call) -> str:
+    return HOOK_OF_KIND.get(call[0]) or decode_text(call[3]).partition("\0")[0]
+
+
+def decode_call(
+    methods: Methods, call: Call, pool: TensorPool | None
+) -> tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]:
+    """The method, with its positional and its keyword arguments."""
+    kind, flags, _, name, text, data = call
     if kind == _JSON:
-        result = hooks["onJsonInput"](_parse_json(text))
-    elif kind == _TENSOR:
-        result = hooks["onTensorInput"](*decode_tensors(data, pool))
+        return methods.hooks["onJsonInput"], (parse_json(text),), _NO_KEYWORDS
+    tensors = decode_tensors(data, pool)  # First, so that their leases go back whatever fails.
+    arguments: tuple[Any, ...]
+    if kind == _TENSOR:
+        arguments = tuple(tensors)
+    elif kind == _FUNCTION:
+        function_name, *tensor_names = decode_text(name).split("\0", len(tensors))
+        function, parameters = methods.function(function_name)
+        named = dict(zip(tensor_names or [""], tensors, strict=False))
+        return function, *parameters.read(text, named, is_json=bool(flags & TAKES_VALUES))
     elif kind == Kind.TEXTURE_INPUT:
-        result = hooks["onJsonInput"](_image_struct(*decode_tensors(data, pool)))
+        arguments = (_image_struct(*tensors),)
     elif kind == Kind.FLOAT_ARRAY_INPUT:
-        result = hooks["onFloatArrayInput"](decode_tensors(data, pool)[0].tolist())
+        arguments = (tensors[0] if "onFloatArrayInput" in methods.batched else tensors[0].tolist(),)
     elif kind == Kind.AUDIO_INPUT:
-        result = hooks["onAudioInput"](*decode_tensors(data, pool), int(decode_text(text)))
-        if result is None:
-            return None
-    elif kind == Kind.FUNCTION and flags & TAKES_VALUES:
-        result = call_function(api, decode_text(name), decode_tensors(data, pool)[0] if data else _parse_json(text))
-    elif kind == Kind.FUNCTION:
-        return to_text(call_function(api, decode_text(name), decode_text(text))), b""
+        arguments = (*tensors, int(decode_text(text)))
     elif kind in (Kind.SAVE, Kind.LOAD):
-        result = hooks[HOOK_OF_KIND[kind]](decode_text(name))
+        arguments = (decode_text(name),)
     else:
         raise ProtocolError(f"There is no call of kind {kind}.")
-    wants_tensor = flags and (flags & WANTS_TENSOR or (flags & WANTS_TENSOR_IF_ARRAY and is_array(result)))
-    return (b"", encode_tensor(to_array(result))) if wants_tensor else (to_json(result), b"")
+    return methods.hooks[HOOK_OF_KIND[kind]], arguments, _NO_KEYWORDS
 
 
-def _parse_json(text: memoryview) -> Any:
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise TfueError(f"The input is not valid JSON: {error}. It starts: {decode_text(text[:80])!r}") from None
+def wants_tensor(flags: int, value: object) -> bool:
+    return bool(flags & WANTS_TENSOR or (flags & WANTS_TENSOR_IF_ARRAY and is_array(value)))
+
+
+def wants_text(kind: int, flags: int) -> bool:
+    """Whether a string goes back as it is, and not as JSON."""
+    return kind == _FUNCTION and not flags & TAKES_VALUES
+
+
+def encode_result(kind: int, flags: int, value: object, pool: TensorPool | None) -> tuple[bytes, bytes]:
+    """The text and the data of the reply to a call of this kind and these flags."""
+    if flags and wants_tensor(flags, value):
+        return b"", encode_tensors([to_array(value)], pool)
+    arrays = Attachments()
+    text = to_text(value, arrays.add) if kind == _FUNCTION and wants_text(kind, flags) else to_json(value, arrays.add)
+    return text, encode_tensors(arrays, pool, len(text)) if arrays else b""
 
 
 def _image_struct(indices: NDArray[np.uint16], palette: NDArray[np.float32]) -> dict[str, Any]:

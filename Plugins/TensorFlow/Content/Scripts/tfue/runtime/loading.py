@@ -137,6 +137,23 @@ def unload_scripts() -> None:
         private_modules.shared_names.clear()
 
 
+def source_files(name: str, folders: Sequence[Path]) -> set[Path]:
+    """A script's file, and those of the helper modules that it imports."""
+    return read_usage(find_script(name, folders)[1], list(dict.fromkeys([*folders, *_folders]))).files
+
+
+def unload_files(files: set[Path]) -> None:
+    """The next import of each runs it again. What has imported it already keeps the old module."""
+    with _changing:
+        for name, module in sys.modules.copy().items():
+            if (spec := private_modules.spec_of(module)) and _is_script_spec(spec) and Path(spec.origin or "") in files:
+                del sys.modules[name]
+                package, _, member = name.rpartition(".")
+                if getattr(sys.modules.get(package), "__dict__", {}).get(member) is module:
+                    delattr(sys.modules[package], member)  # `from package import member` would still find it.
+        importlib.invalidate_caches()
+
+
 def load(name: str, folders: Sequence[Path], tensorflow_mode: str = "") -> LoadedScript:
     """Imports a script, or finds the module that another component of this play has imported."""
     import_name, file = find_script(name, folders)

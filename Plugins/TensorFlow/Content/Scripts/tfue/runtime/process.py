@@ -8,7 +8,7 @@ import weakref
 from typing import NoReturn
 
 from tfue.api.component import Component, current_component
-from tfue.runtime import loading, output, play_settings, threads
+from tfue.runtime import event_loops, loading, output, play_settings, threads
 from tfue.runtime.children import ending, forking, relay, starting
 
 # A call needs the GIL, and a training loop in pure Python keeps it for this long. Python's own is 5 ms.
@@ -22,6 +22,7 @@ def prepare_process() -> None:
     sys.argv[:] = [""]  # Scripts and absl parse it.
     output.send_print_to_log()
     threads.follow_new_threads()
+    event_loops.provide_event_loops()
     starting.follow_new_processes()
     play_settings.follow_settings()
     loading.on_begin_play.append(_begin_component)

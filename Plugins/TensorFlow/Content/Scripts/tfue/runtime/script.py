@@ -1,233 +1,368 @@
-"""One component's script, from its load to its end. The thread that reads its calls is its worker."""
+"""One component's script, from its load to its end. Unless a method says otherwise, it runs on the worker."""
 
+import asyncio
 import contextlib
+import contextvars
 import gc
 import os
 import threading
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Container
+from types import FrameType
+from typing import Any, Protocol
 
 from tfue.api.component import LogLevel
 from tfue.errors import TfueError
-from tfue.locations import project_of, scripts_folder
-from tfue.protocol.frames import Frame, Kind, ProtocolError, decode_text
+from tfue.protocol.frames import CALL_MASK, Call, Kind
 from tfue.protocol.link import Link
-from tfue.protocol.tensors import TensorPool, decode_tensors
-from tfue.runtime import console, inputs, loading
-from tfue.runtime.component import LinkedComponent, PlayEndedError, SessionComponent
+from tfue.protocol.pool import TensorPool
+from tfue.protocol.tensors import decode_tensors
+from tfue.runtime import inputs, rows
+from tfue.runtime.assignment import needs_own_thread
+from tfue.runtime.component import LinkedComponent, PlayEndedError
 from tfue.runtime.errors import describe_error
-from tfue.runtime.hooks import create_api, find_hooks, set_flag
-from tfue.runtime.output import encode_log
-from tfue.runtime.threads import ScriptThreads
-from tfue.runtime.training import Training
+from tfue.runtime.hooks import Methods, create_api, set_flag
+from tfue.runtime.loading import LoadedScript
+from tfue.runtime.opening import Opening
+from tfue.runtime.output import encode_log, flush_output
+from tfue.runtime.scheduling import JobQueue, start_thread
+from tfue.runtime.streams import STREAM_TYPES, Cancelled, Stream, run_to_end
+from tfue.runtime.threads import ScriptThreads, current_call
+from tfue.runtime.training import RunToEnd, Training
 
-_ANSWER = int(Kind.ANSWER)
-_NOT_INPUTS = frozenset(map(int, (Kind.TRAIN, Kind.STOP, Kind.END, Kind.WAKE)))
+_ANSWER, _AUDIO = int(Kind.ANSWER), int(Kind.AUDIO_INPUT)
 _LAST = 1 << 64  # Above every id.
 
 
-@dataclass
-class Opening:
-    """What the host says in its Open frame."""
+class Siblings(Protocol):
+    """What the components of one script share: see `Channel`."""
 
-    module: str = ""
-    play: str = ""  # Empty for the editor's console.
-    tensorflow_mode: str = ""
-    retrain: str = ""
-    blocking: str = ""
-    project: str = ""
-    scripts: str = ""
-    env: list[str] = field(default_factory=list)
-
-    @classmethod
-    def parse(cls, text: str) -> "Opening":
-        opening = cls()
-        for key, _, value in (entry.partition("=") for entry in text.split("\0")):
-            if key == "env":
-                opening.env.append(value)
-            elif key in vars(opening):
-                setattr(opening, key, value)
-        return opening
-
-
-@dataclass(frozen=True)
-class Venue:
-    """What a script shares with the others of its host."""
-
-    session: str
-    control: Link
-    component: SessionComponent
+    link: Link
     pool: TensorPool | None
-    served_folder: Path | None
-    """Set for a remote host, whose clients choose no folders and have no console."""
+    lock: threading.Lock
 
-
-def served_script_folders(served: Path) -> list[Path]:
-    """A project is searched as a game would search it, and a copy of ml-remote-server in its `scripts`."""
-    if scripts_folder(served).is_dir():
-        return loading.script_folders(served)
-    return [served / loading.PACKAGE if (served / loading.PACKAGE).is_dir() else served]
+    @property
+    def cancelled(self) -> Container[int]: ...
+    def load(self, opening: Opening) -> LoadedScript: ...
+    def read_in_background(self) -> None: ...
+    def on_loaded(self, script: "Script") -> None: ...
+    def on_set_up(self, script: "Script", needs_own_thread: bool) -> None: ...
+    def on_finished(self, script: "Script") -> None: ...
 
 
 class Script:
-    def __init__(self, venue: Venue, link: Link) -> None:
-        self.component = LinkedComponent(venue.control, link)
+    methods: Methods
+
+    def __init__(self, siblings: Siblings, component: LinkedComponent, opening: Opening) -> None:
+        self.component = component
+        self.opening = opening
+        self.jobs = JobQueue()
+        self.link, self.pool = siblings.link, siblings.pool
+        self.threads = ScriptThreads(component, self._report_thread_error, self._current_call)
+        self.context = contextvars.Context()
+        self.context.run(self.threads.claim_context)
         self.finished = threading.Event()
-        self._venue = venue
-        self._link = link
-        self._opening = Opening()
-        self._threads = ScriptThreads(self.component, lambda error: self._fail(0, "a thread", error))
+        self.load_failure = "The script is not loaded."
+        self.is_replaced = False
+        """A reload has given the component another."""
+        self.saves: set[int] = set()
+        """The calls of onSaveModel that have been accepted, and have not ended."""
+        self._siblings = siblings
+        self._cancelled = siblings.cancelled
+        self._scope = contextlib.ExitStack()
         self._training = Training(self._perform)
-        self._api: Any = None
-        self._hooks: Mapping[str, Callable[..., Any]] = {}
-        self._load_failure = ""
-        self._is_set_up = False
-        self._cancelled: set[int] = set()
+        self._streams: dict[int, Stream] = {}
+        self._running = self._worker_thread = 0
+        self._is_set_up = self._is_ending = self._awaits_streams = False
+        component.is_cancelled = self._is_current_call_cancelled
 
-    @property
-    def is_part_of_a_play(self) -> bool:
-        return bool(self._opening.play)
+    # Any thread.
 
-    def run(self) -> None:
-        """Returns when the play has ended, and all that the script had accepted is done."""
-        try:
-            with self._threads.entered(), contextlib.ExitStack() as scope:
-                with contextlib.suppress(EOFError, OSError, ProtocolError):
-                    self._open(self._link.reader.read(), scope)
-                    self._serve()
-                self.end()
-                self._run_callbacks(is_last_time=True)
-                self._training.close()
-                self._threads.join()
-        finally:
-            # A file in a dead cycle loses what it has buffered, unless it has lived through a collection: only then
-            # is its buffer finalised before its descriptor.
-            gc.collect(1)
-            self._api, self._hooks = None, {}
-            self._threads.scope = contextlib.nullcontext
+    def post(self, function: Callable[[Any], object], argument: Any = None) -> None:
+        with self._siblings.lock:
+            self.jobs.add((self.context, function, argument))
 
     def stop(self, request: int) -> None:
         self._training.stop(request)
 
     def end(self) -> None:
-        self.component.end()
+        """Stops its training and its streams. What else it has accepted goes on."""
+        self._is_ending = True
+        if not self.is_replaced:
+            self.component.end()
         self._training.stop(_LAST)
+        for call in self._streams.copy().keys() - self.saves:
+            self.interrupt(call)
 
-    def cancel(self, call: int) -> None:
-        self._cancelled.add(call)
+    def interrupt(self, cancelled_call: int) -> None:
+        if stream := self._streams.get(cancelled_call):
+            self.post(stream.interrupt)
 
-    def report_stacks(self, reason: str) -> None:
-        # Not on the script's own link, which a flood may have filled.
-        text = encode_log(reason + self._threads.stacks())
-        self._venue.control.send(Kind.LOG, text=text, flags=LogLevel.WARNING)
+    @property
+    def is_in_save_hook(self) -> bool:
+        return bool(self.saves) or self._training.is_stopping
 
-    def _open(self, frame: Frame, scope: contextlib.ExitStack) -> None:
-        call = frame[2]
-        self._opening = Opening.parse(decode_text(frame[4]))
+    @property
+    def has_streams(self) -> bool:
+        return bool(self._streams)
+
+    def frames(self) -> list[tuple[str, FrameType]]:
+        """Where each of its threads is, by name. The worker comes first, if it may be working for this script."""
+        return self.threads.frames(self._worker_thread if self._running or self._streams else 0)
+
+    def describe(self, hook: str, error: BaseException) -> bytes:
+        return encode_log(describe_error(f"{self.opening.module}, in {hook[:200]}", error))
+
+    def send_error(self, call: int, hook: str, text: bytes) -> None:
+        if self.component.has_finished or not self.link.send(Kind.ERROR, call, hook[:200].encode(), text):
+            self.component.log(LogLevel.ERROR, text.decode())
+
+    def _current_call(self) -> int:
+        return current_call.get() or self._running
+
+    def _is_current_call_cancelled(self) -> bool:
+        call = self._current_call()
+        is_unheard = self.component.has_ended and bool(call & CALL_MASK) and call not in self.saves
+        return is_unheard or call in self._cancelled
+
+    # Setup.
+
+    def open(self, call: int) -> None:
+        with self.running(call):
+            loaded = self._load(call)
+            self._siblings.on_loaded(self)
+            if loaded:
+                self._perform(call, "onSetup", self._set_up)
+        is_bound = loaded and (self.threads.has_scope or needs_own_thread(self.methods.api, loaded.module))
+        self._siblings.on_set_up(self, bool(is_bound))
+
+    def _load(self, call: int) -> LoadedScript | None:
         try:
-            loaded = self._load()
-            self._threads.scope = loaded.thread_scope
-            scope.enter_context(loaded.thread_scope())
+            loaded = self._siblings.load(self.opening)
+            self.threads.scope = loaded.thread_scope
+            self._scope.enter_context(loaded.thread_scope())
             api = create_api(loaded.module)
             api.tf_component = self.component
-            set_flag(api, "shouldRetrain", bool(self._opening.retrain))
-            self._training.attach(api)
-            self._api, self._hooks = api, find_hooks(api)
+            set_flag(api, "shouldRetrain", bool(self.opening.retrain))
+            self.methods = Methods(api)
+            if self.methods.batched and self.threads.has_scope:
+                raise TfueError(
+                    "@tfue.batched is not for TensorFlow 1 scripts, where each component has its own graph."
+                )
         except BaseException as error:
-            text = describe_error(f"Cannot load {self._opening.module or 'a script'}", error)
-            self._load_failure = text.partition("\n")[0]
-            self._link.send(Kind.ERROR, call, b"load", encode_log(text))
-            return
-        self._perform(call, "onSetup", self._set_up)
+            text = describe_error(f"Cannot load {self.opening.module or 'a script'}", error)
+            self.load_failure = text.partition("\n")[0]
+            self.link.send(Kind.ERROR, call, b"load", encode_log(text))
+            return None
+        self._training.attach(self.methods)
+        self.load_failure = ""
+        return loaded
 
-    def _load(self) -> loading.LoadedScript:
-        opening = self._opening
-        if served := self._venue.served_folder:
-            self._enter_project(project_of(served / "script.py"))
-            folders = served_script_folders(served)
-        else:
-            self._enter_project(Path(opening.project))
-            folders = loading.script_folders(Path(opening.project), Path(opening.scripts) if opening.scripts else None)
-            for name, _, value in (variable.partition("=") for variable in opening.env):
-                os.environ.setdefault(name, value)
-            if not opening.play:
-                loading.begin_play(None, folders)
-                return loading.LoadedScript(console)
-        loading.begin_play(f"{self._venue.session}/{opening.play}", folders)
-        return loading.load(opening.module, folders, opening.tensorflow_mode)
-
-    def _enter_project(self, project: Path) -> None:
-        # The session's component serves exit handlers, and the threads on which tf.data calls a script.
-        self.component.project = self._venue.component.project = project
-
-    def _set_up(self) -> bytes:
+    def _set_up(self, run: RunToEnd) -> bytes:
         try:
-            self._hooks["onSetup"]()
+            result = self.methods.hooks["onSetup"]()
+            run(result)
         finally:
-            self._training.allow_hooks(self._hooks)
+            self._training.allow_stop_hook()
+        if asyncio.iscoroutine(result):  # The tasks that it has started go on between calls.
+            self.post_to_event_loop(lambda _: None)
         self._is_set_up = True
         return b""
 
-    def _serve(self) -> None:
-        read, send, pool = self._link.reader.read, self._link.send, self._venue.pool
-        while True:
-            frame = read()
-            kind, call = frame[0], frame[2]
-            try:
-                if kind in _NOT_INPUTS:
-                    if kind == Kind.END:
-                        return
-                    self._direct(frame)
-                elif self._load_failure or (self._cancelled and self._is_cancelled(call)):
-                    decode_tensors(frame[5], pool)  # Gives their leases back.
-                    raise TfueError(self._load_failure or "The call was cancelled.")
-                elif answer := inputs.answer(self._api, self._hooks, frame, pool):
-                    send(_ANSWER, call, b"", *answer)
-                else:
-                    send(Kind.SKIPPED, call)
-            except BaseException as error:
-                self._fail(call, inputs.HOOK_OF_KIND.get(kind) or decode_text(frame[3]), error)
+    # Calls.
 
-    def _is_cancelled(self, call: int) -> bool:
-        is_cancelled = call in self._cancelled
-        self._cancelled -= {earlier for earlier in self._cancelled.copy() if earlier <= call}
-        return is_cancelled
-
-    def _direct(self, frame: Frame) -> None:
-        kind, only_if_wanted, call = frame[:3]
-        if kind == Kind.STOP:
-            self.stop(call)
-        elif kind == Kind.WAKE:
-            self._run_callbacks()
-            self._link.send(Kind.SKIPPED, call)
-        elif only_if_wanted and not (self._is_set_up and getattr(self._api, "should_train_on_start", True)):
-            self._link.send(Kind.SKIPPED, call)
-        elif self._load_failure:
-            raise TfueError(self._load_failure)
+    def answer(self, call: Call) -> None:
+        """An input, a custom function, a save or a load."""
+        if not (decoded := self.decode(call)):
+            return
+        method, arguments, keywords = decoded
+        self._running, self._worker_thread = call[2], threading.get_ident()
+        try:
+            if self.methods.batched and inputs.method_name(call) in self.methods.batched:
+                result = rows.call_alone(method, arguments, keywords)
+            else:
+                result = method(*arguments, **keywords)
+        except BaseException as error:
+            self._fail(call[2], inputs.method_name(call), error)
         else:
-            self._training.begin(call, on_this_thread=bool(self._opening.blocking))
+            if type(result) in STREAM_TYPES:
+                self._begin_stream(call, result)
+            else:
+                self.conclude(call, result)
+        self._running = 0
 
-    def _run_callbacks(self, is_last_time: bool = False) -> None:
-        for callback in self.component.take_callbacks(is_last_time):
-            try:
-                callback()
-            except BaseException as error:
-                self._fail(0, "run_on_gt", error)
+    def decode(self, call: Call) -> tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]] | None:
+        """The method and its arguments, or None if the call has ended without it."""
+        try:
+            if not (self.load_failure or call[2] in self._cancelled):
+                return inputs.decode_call(self.methods, call, self.pool)
+            decode_tensors(call[5], self.pool)  # Gives their leases back.
+            raise TfueError(self.load_failure) if self.load_failure else Cancelled
+        except BaseException as error:
+            self._fail(call[2], inputs.method_name(call), error)
+            return None
 
-    def _perform(self, call: int, hook: str, work: Callable[[], bytes | None]) -> None:
-        with self._threads.entered():
+    def conclude(self, call: Call, result: object) -> None:
+        kind, flags, id = call[:3]
+        if self.link.is_inherited:  # A child of `os.fork` has come back from the hook.
+            os._exit(0)
+        try:
+            if id in self._cancelled:
+                raise Cancelled
+            if result is None and kind == _AUDIO:
+                self.link.send(Kind.SKIPPED, id)
+            else:
+                self.link.send(_ANSWER, id, b"", *inputs.encode_result(kind, flags, result, self.pool))
+            self.saves.discard(id)
+        except BaseException as error:
+            self._fail(id, inputs.method_name(call), error)
+
+    def train(self, call: Call) -> None:
+        _, only_if_wanted, id = call[:3]
+        try:
+            if only_if_wanted and not (self._is_set_up and getattr(self.methods.api, "should_train_on_start", True)):
+                self.link.send(Kind.SKIPPED, id)
+            elif self.load_failure:
+                raise TfueError(self.load_failure)
+            else:
+                with self.running(id):
+                    self._training.begin(id, on_this_thread=bool(self.opening.blocking))
+        except BaseException as error:
+            self._fail(id, "onBeginTraining", error)
+
+    def run_callbacks(self, call: int = 0, is_last_time: bool = False) -> None:
+        with self.running(self.component.first_id):
+            for callback in self.component.take_callbacks(is_last_time):
+                self._perform(self.component.first_id, "run_on_gt", _without_answer(callback))
+        if call:
+            self.link.send(Kind.SKIPPED, call)
+
+    def running(self, call: int) -> "_Running":
+        return _Running(self, call)
+
+    def _perform(self, call: int, hook: str, work: Callable[[RunToEnd], bytes | None]) -> None:
+        """Any thread. Sends the work's answer, if it has one. The work is given a function that runs a stream out."""
+        header = Kind.TRAIN, 0, call or self.component.first_id, b"", b"", b""
+
+        def run(value: Any) -> Any:
+            return run_to_end(value, lambda each: self.send_partial(header, each), lambda: call in self._cancelled)
+
+        with self.threads.entered(header[2]):
             try:
-                if (text := work()) is not None:
-                    self._link.send(_ANSWER, call, text=text)
+                if (text := work(run)) is not None:
+                    self.link.send(_ANSWER, header[2], text=text)
             except BaseException as error:
-                self._fail(call, hook, error)
+                self._fail(header[2], hook, error)
 
     def _fail(self, call: int, hook: str, error: BaseException) -> None:
-        text = describe_error(f"{self._opening.module}, in {hook[:200]}", error)
-        if isinstance(error, PlayEndedError) and self.component.has_ended:  # No fault, but it may have cost a save.
-            self.component.log(LogLevel.WARNING, text)
-            self._link.send(Kind.SKIPPED, call)
-        elif not self._link.send(Kind.ERROR, call, hook[:200].encode(), encode_log(text)):
-            self.component.log(LogLevel.ERROR, text)
+        if self.link.is_inherited:
+            os._exit(_exit_status(error))
+        if isinstance(error, Cancelled):
+            self.link.send(Kind.CANCELLED, call)
+        elif isinstance(error, PlayEndedError) and self.component.has_ended:  # No fault, but it may have cost a save.
+            self.component.log(LogLevel.WARNING, self.describe(hook, error).decode())
+            self.link.send(Kind.SKIPPED, call)
+        else:
+            self.send_error(call, hook, self.describe(hook, error))
+        self.saves.discard(call)
+
+    def _report_thread_error(self, error: BaseException) -> None:
+        self._fail(self.component.first_id, "a thread", error)
+
+    # Streams.
+
+    def _begin_stream(self, call: Call, source: Any) -> None:
+        kind, flags, id, name = call[:4]
+        outlives_play = id in self.saves
+
+        def is_cancelled() -> bool:
+            return id in self._cancelled or (self._is_ending and not outlives_play)
+
+        self._siblings.read_in_background()
+        stream = self._streams[id] = Stream(self, (kind, flags, id, bytes(name), b"", b""), source, is_cancelled)
+        stream.start()
+
+    @property
+    def has_waiting_jobs(self) -> bool:
+        return bool(self.jobs.worker and self.jobs.worker.has_waiting_jobs)
+
+    def post_to_event_loop(self, function: Callable[[asyncio.AbstractEventLoop], object]) -> None:
+        self._siblings.read_in_background()
+        with self._siblings.lock:
+            assert self.jobs.worker
+            self.jobs.worker.call_in_event_loop((self.context, function, None))
+
+    def send_partial(self, call: Call, value: object) -> None:
+        if not self.component.has_ended:
+            self.link.send(Kind.PARTIAL, call[2], b"", *inputs.encode_result(call[0], call[1], value, self.pool))
+
+    def end_stream(self, call: Call, result: object, error: BaseException | None) -> None:
+        if error:
+            self._fail(call[2], inputs.method_name(call), error)
+        else:
+            self.conclude(call, result)
+        del self._streams[call[2]]
+        if self._awaits_streams and not self._streams:
+            self.post(self.wind_down)
+
+    # The end.
+
+    def wind_down(self, _: object = None) -> None:
+        """After its last call. The script has finished once its streams, its training and its threads have."""
+        self.end()
+        self._awaits_streams = bool(self._streams)
+        if self._awaits_streams:
+            return
+        self.run_callbacks(is_last_time=not self.is_replaced)
+        self._training.close()
+        if self._training.is_busy or self.threads.are_busy:
+            self._siblings.read_in_background()  # So that the worker can be woken.
+            start_thread(self._wait_for_threads, "ending")
+        else:
+            self._finish()
+
+    def _wait_for_threads(self) -> None:
+        self._training.join()
+        self.threads.join()
+        self.post(self._finish)
+
+    def _finish(self, _: object = None) -> None:
+        with contextlib.suppress(Exception):  # A script may have left TensorFlow 1's stacks in any state.
+            self._scope.close()
+        flush_output()
+        # A file in a dead cycle loses what it has buffered, unless it has lived through a collection: only then
+        # is its buffer finalised before its descriptor.
+        gc.collect(1)
+        self.load_failure = "The script has ended."
+        vars(self).pop("methods", None)
+        self._training.detach()
+        self.threads.scope = contextlib.nullcontext
+        self._siblings.on_finished(self)
+        self.finished.set()
+
+
+class _Running:
+    """Marks this thread as the script's worker, busy with a call. A class, as it is entered at each `yield`."""
+
+    __slots__ = ("_call", "_script")
+
+    def __init__(self, script: Script, call: int) -> None:
+        self._script, self._call = script, call
+
+    def __enter__(self) -> None:
+        self._script._running, self._script._worker_thread = self._call, threading.get_ident()
+
+    def __exit__(self, *_: object) -> None:
+        self._script._running = 0
+
+
+def _without_answer(callback: Callable[[], object]) -> Callable[[RunToEnd], None]:
+    def work(run: RunToEnd) -> None:
+        if asyncio.iscoroutine(result := callback()):
+            run(result)
+
+    return work
+
+
+def _exit_status(error: BaseException) -> int:
+    code = error.code if isinstance(error, SystemExit) else 1
+    return code if isinstance(code, int) else int(code is not None)

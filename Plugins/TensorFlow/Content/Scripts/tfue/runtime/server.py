@@ -12,11 +12,11 @@ from typing import Self
 from tfue.api.component import set_fallback
 from tfue.protocol.frames import MAX_FRAME_SIZE, Frame, FrameReader, Kind, ProtocolError
 from tfue.protocol.handshake import HELLO_LIMIT, Challenge
-from tfue.protocol.link import Link, find_session
-from tfue.protocol.tensors import TensorPool
+from tfue.protocol.link import Link, close_in_forked_children, find_session
+from tfue.protocol.pool import TensorPool
 from tfue.runtime.component import SessionComponent
+from tfue.runtime.opening import HostConnection
 from tfue.runtime.process import finish_process
-from tfue.runtime.script import Venue
 from tfue.runtime.session import Session
 
 HELLO_TIMEOUT = 10
@@ -33,6 +33,7 @@ class Server:
     ) -> None:
         """With `served_folder`, scripts come from there alone, and there is no console."""
         self._listener = listener
+        close_in_forked_children(listener)
         self._token = token
         self._served_folder = served_folder
         self._after_session = after_session
@@ -80,7 +81,7 @@ class Server:
             pass
         else:
             if script:
-                self._sessions[session].run_script(script, link, welcome)
+                self._sessions[session].run_channel(script, link, welcome)
             else:
                 self._run_session(session, link, challenge.data, welcome)
         finally:
@@ -100,7 +101,7 @@ class Server:
     def _run_session(self, name: str, control: Link, memory: str, welcome: bytes) -> None:
         pool = TensorPool(memory) if memory else None
         component = SessionComponent(control)
-        session = self._sessions[name] = Session(Venue(name, control, component, pool, self._served_folder))
+        session = self._sessions[name] = Session(HostConnection(name, control, component, pool, self._served_folder))
         set_fallback(component)
         try:
             control.write(welcome)

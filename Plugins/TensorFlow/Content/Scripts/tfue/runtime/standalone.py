@@ -3,26 +3,112 @@
 import contextlib
 import os
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import orjson
+from numpy.typing import ArrayLike, NDArray
 
 from tfue.api.base import TFPluginAPI
+from tfue.api.binary import with_attachments
 from tfue.api.component import Component, set_fallback
 from tfue.locations import plugin_folder, script_location, scripts_folder
-from tfue.runtime import loading
-from tfue.runtime.hooks import SNAKE_CASE, create_api, find_hooks
+from tfue.protocol.frames import USES_JSON, Call, Kind
+from tfue.protocol.tensors import decode_tensors, encode_tensors
+from tfue.protocol.values import to_array, to_json
+from tfue.runtime import inputs, loading, rows
+from tfue.runtime.component import PropertyError, UObjectProxy
+from tfue.runtime.hooks import SNAKE_CASE, Methods, create_api, set_flag
+from tfue.runtime.streams import run_to_end
+from tfue.runtime.training import summarise
 
 _scope = contextlib.ExitStack()
 
 
-def load_script(path: str | os.PathLike[str], *, setup: bool = True) -> Any:
-    """The script's API object, after `onSetup`. Call its hooks yourself; events and logs are printed.
+class Event(NamedTuple):
+    name: str
+    data: Any
 
-    Each call loads the script and its helper modules afresh. A TensorFlow 1 script leaves the calling thread in
-    graph mode until the next call.
+
+class StandaloneComponent(Component):
+    """Stands for the Unreal component. Its calls wait, and return what the game would get, with JSON decoded."""
+
+    methods: Methods
+
+    def __init__(self, project: Path, properties: Mapping[str, object]) -> None:
+        self.uobject = UObjectProxy(self)
+        self.project = project
+        self.events: list[Event] = []
+        self.progress: list[dict[str, Any]] = []
+        self.partial_results: list[Any] = []
+        """Of the last call."""
+        self._properties = {name: to_json(value) for name, value in properties.items()}
+
+    def send_json(self, value: object) -> Any:
+        return self._answer((Kind.JSON_INPUT, 0, 0, b"", to_json(value), b""))
+
+    def send_tensor(self, tensor: ArrayLike) -> Any:
+        return self._answer((Kind.TENSOR_INPUT, 0, 0, b"", b"", encode_tensors([to_array(tensor)])))
+
+    def call(self, function: str, argument: object = "", /, **tensors: ArrayLike) -> Any:
+        """An argument that is no string is sent as JSON. The result is a string, unless it holds binary values."""
+        text = argument.encode() if isinstance(argument, str) else to_json(argument)
+        data = encode_tensors([to_array(each) for each in tensors.values()])
+        return self._answer((Kind.FUNCTION, 0, 0, "\0".join([function, *tensors]).encode(), text, data))
+
+    def train(self) -> dict[str, Any]:
+        """Runs onBeginTraining on this thread, and returns the summary's own entries."""
+        set_flag(self.methods.api, "shouldStop", False)
+        returned = self._run((Kind.TRAIN, 0, 0, b"", b"", b""), self.methods.hooks["onBeginTraining"]())
+        return {key: value for key, value in orjson.loads(summarise(returned, 0)).items() if key != "elapsed"}
+
+    def _answer(self, call: Call) -> Any:
+        method, arguments, keywords = inputs.decode_call(self.methods, call, None)
+        if inputs.method_name(call) in self.methods.batched:
+            return _as_received(call, rows.call_alone(method, arguments, keywords))
+        return _as_received(call, self._run(call, method(*arguments, **keywords)))
+
+    def _run(self, call: Call, returned: Any) -> Any:
+        self.partial_results = []
+        return run_to_end(returned, lambda value: self.partial_results.append(_as_received(call, value)))
+
+    def send_event(self, name: str, data: bytes, flags: int, arrays: Sequence[NDArray[Any]] = ()) -> None:
+        super().send_event(name, data, flags, arrays)
+        self.events.append(Event(name, _decode(data, [each.copy() for each in arrays], bool(flags & USES_JSON))))
+
+    def send_progress(self, data: bytes) -> None:
+        super().send_progress(data)
+        self.progress.append(orjson.loads(data))
+
+    def request(self, kind: Kind, name: str, value: bytes = b"") -> bytes:
+        if kind == Kind.SET_PROPERTY:  # A new one too, so that a test can add the variables of its Blueprint.
+            self._properties[name] = value
+        if name not in self._properties:
+            raise PropertyError(f"The component has no property named {name}. Give it to load_script's `properties`.")
+        return self._properties[name]
+
+
+def _as_received(call: Call, value: object) -> Any:
+    text, data = inputs.encode_result(call[0], call[1], value, None)
+    return _decode(text, decode_tensors(data), not inputs.wants_text(call[0], call[1]))
+
+
+def _decode(text: bytes, arrays: list[NDArray[Any]], is_json: bool) -> Any:
+    return with_attachments(orjson.loads(text), arrays) if is_json or arrays else text.decode()
+
+
+def load_script(
+    path: str | os.PathLike[str], *, setup: bool = True, properties: Mapping[str, object] | None = None
+) -> Any:
+    """The script's API object, after `onSetup`. Call its hooks yourself, or as the game does through `tf_component`.
+
+    `properties` are the component's variables, beside those that every component has. Each call loads the script and
+    its helper modules afresh. A TensorFlow 1 script leaves the calling thread in graph mode until the next call.
     """
     project, folder, module = script_location(Path(path))
-    set_fallback(Component()).project = project
+    settings = {"TensorFlowModule": module.removesuffix(".py"), **_USUAL_PROPERTIES, **(properties or {})}
+    set_fallback(component := StandaloneComponent(project, settings))
     if (plugin_scripts := str(scripts_folder(plugin_folder()))) not in sys.path:
         sys.path.insert(0, plugin_scripts)
     folders = loading.script_folders(project, folder)
@@ -33,11 +119,22 @@ def load_script(path: str | os.PathLike[str], *, setup: bool = True) -> Any:
     _scope.enter_context(loaded.thread_scope())
     _scope.callback(lambda: loaded)  # An old script's graph and modules last as long as this is held.
     api = create_api(loaded.module)
-    hooks = find_hooks(api)
-    for hook, function in hooks.items():
+    api.tf_component = component
+    set_flag(api, "shouldRetrain", bool(settings["ShouldRetrain"]))
+    set_flag(api, "shouldStop", False)
+    component.methods = Methods(api)
+    for hook, function in component.methods.hooks.items():
         for name in (hook, SNAKE_CASE[hook]):  # The spelling that the script does not use would reach the default.
             if getattr(getattr(api, name, None), "__func__", None) is getattr(TFPluginAPI, hook):
                 setattr(api, name, function)
     if setup:
-        hooks["onSetup"]()
+        run_to_end(component.methods.hooks["onSetup"](), lambda _: None)
     return api
+
+
+_USUAL_PROPERTIES = {
+    "ShouldTrainOnBeginPlay": True,
+    "ShouldRetrain": False,
+    "ShouldUseMultithreading": True,
+    "VerbosePythonLog": False,
+}

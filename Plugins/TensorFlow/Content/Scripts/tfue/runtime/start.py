@@ -3,6 +3,7 @@
 The core runs this file by path, so that the runtime is the plugin's own and not an installed copy.
 """
 
+import contextlib
 import faulthandler
 import os
 import subprocess
@@ -33,14 +34,25 @@ def start_embedded(token: str) -> str:
 def run_child(grace_milliseconds: str, served_folder: str = "") -> NoReturn:
     token = sys.stdin.buffer.readline().decode().strip()
     keeper = [sys.executable, "-I", "-S", str(RUNTIME_FOLDER / "keeper.py"), str(os.getpid()), grace_milliseconds]
-    subprocess.Popen(keeper, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    keepers_end, save_reports = os.pipe()
+    subprocess.Popen(keeper, stdout=keepers_end, stderr=subprocess.DEVNULL)
+    os.close(keepers_end)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # The host's pipe is the keeper's now.
-    faulthandler.enable(all_threads=False)
+    if sys.version_info >= (3, 14):  # Its C stack would push the script's own out of the error.
+        faulthandler.enable(all_threads=False, c_stack=False)
+    else:
+        faulthandler.enable(all_threads=False)
 
     sys.path.insert(0, PLUGIN_SCRIPTS)
+    from tfue.runtime import saves
     from tfue.runtime.process import prepare_process
     from tfue.runtime.server import Server
 
+    def tell_keeper(is_saving: bool) -> None:
+        with contextlib.suppress(OSError):  # Someone has killed it.
+            os.write(save_reports, b"%d" % is_saving)
+
+    saves.observers.append(tell_keeper)
     finished = threading.Event()
     prepare_process()
     server = Server.start_local(token, Path(served_folder) if served_folder else None, finished.set)

@@ -4,56 +4,75 @@ import contextlib
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
+from types import FrameType
 from typing import Any
 
-from tfue.api.component import Component, ownership
-from tfue.runtime.errors import script_frames
+from tfue.api.component import Component, owner
+from tfue.runtime.event_loops import close_event_loop
 from tfue.runtime.output import flush_output
 
+current_call: ContextVar[int] = ContextVar("current_call", default=0)
+"""The call for which a task, or a thread other than the worker, runs."""
 
-class _Current(threading.local):
-    threads: "ScriptThreads | None" = None
-
-
-_current = _Current()
+_current: ContextVar["ScriptThreads | None"] = ContextVar("script_threads", default=None)
 
 
 class ScriptThreads:
-    def __init__(self, component: Component, report_error: Callable[[BaseException], None]) -> None:
+    def __init__(
+        self, component: Component, report_error: Callable[[BaseException], None], running_call: Callable[[], int]
+    ) -> None:
         self.scope: Callable[[], AbstractContextManager[object]] = contextlib.nullcontext
         self._component = component
         self._report_error = report_error
+        self._running_call = running_call
         self._running: set[threading.Thread] = set()
         self._awaited: set[threading.Thread] = set()
         self._jobs: set[Future[Any]] = set()
 
+    @property
+    def has_scope(self) -> bool:
+        return not isinstance(self.scope(), contextlib.nullcontext)
+
+    def claim_context(self) -> None:
+        """From now, logs and events in this context are the script's, and so are the threads that start from it."""
+        _current.set(self)
+        owner.set(self._component)
+
     @contextlib.contextmanager
-    def entered(self) -> Iterator[None]:
-        """Within this the thread's logs and events are the script's, and so are the threads that it starts."""
-        if _current.threads is self:
+    def entered(self, call: int) -> Iterator[None]:
+        """For a thread that works for this script alone. On the worker it does nothing."""
+        if _current.get() is self:
             yield
             return
-        _current.threads, ownership.component = self, self._component
+        self.claim_context()
+        current_call.set(call)
         self._running.add(threading.current_thread())
         try:
             with self.scope():
                 yield
         finally:
+            close_event_loop()
             flush_output()
             self._running.discard(threading.current_thread())
-            _current.threads = ownership.component = None
+            _current.set(None)
+            owner.set(None)
 
     def adopt(self, thread: threading.Thread) -> None:
         run = thread.run
+        # A pool's thread idles for ever, and works for many calls; see `adopt_job`.
+        origin = getattr(thread, "_target", None) or type(thread)
+        is_pooled = str(getattr(origin, "__module__", "")).startswith(("concurrent.", "joblib.", "loky."))
+        call = 0 if is_pooled else self._running_call()
 
         def run_for_script() -> None:
             del thread.run
+            _current.set(None)  # Some Pythons give a new thread a copy of its starter's context.
             try:
-                with self.entered():
+                with self.entered(call):
                     run()
             except SystemExit:
                 pass
@@ -62,9 +81,7 @@ class ScriptThreads:
             finally:
                 self._awaited.discard(thread)
 
-        # As at Python's own exit, daemons are not waited for. A pool's thread idles for ever; see `adopt_job`.
-        origin = getattr(thread, "_target", None) or type(thread)
-        if not thread.daemon and not str(getattr(origin, "__module__", "")).startswith("concurrent."):
+        if not (thread.daemon or is_pooled):  # As at Python's own exit, daemons are not waited for.
             self._awaited.add(thread)
         thread.run = run_for_script  # type: ignore[method-assign]
 
@@ -72,38 +89,44 @@ class ScriptThreads:
         self._jobs.add(job)
         job.add_done_callback(self._jobs.discard)
 
+    @property
+    def are_busy(self) -> bool:
+        """Whether a thread or a pool's job that the script started is running. It may be saving."""
+        return bool(self._jobs) or any(thread.is_alive() for thread in self._awaited.copy())
+
     def join(self) -> None:
-        """Waits for the threads and the pools' jobs that the script started, one of which may be saving."""
-        while self._jobs or any(thread.is_alive() for thread in self._awaited.copy()):
+        while self.are_busy:
             time.sleep(0.005)
 
-    def stacks(self) -> str:
-        """Where each thread is that is in the script's code."""
-        frames = sys._current_frames()
-        stacks = {
-            thread.name: script_frames(traceback.extract_stack(frames[thread.ident]))
-            for thread in self._running.copy()
-            if thread.ident in frames
-        }
-        return "".join(
-            f"\nThread {name}:\n{''.join(stack.format()).rstrip()}" for name, stack in stacks.items() if stack
-        )
+    def frames(self, worker: int) -> list[tuple[str, FrameType]]:
+        """Each of the script's threads, by name, and where it is. `worker` is the first one's identity, or 0."""
+        threads = [(worker, "tfue worker")] if worker else []
+        threads += [(thread.ident or 0, thread.name) for thread in self._running.copy()]
+        frames = sys._current_frames() if threads else {}
+        return [(name, frames[identity]) for identity, name in threads if identity in frames]
 
 
 def follow_new_threads() -> None:
     """Makes each thread and each pool's job that a script starts, at any depth, one of that script's."""
-    start, submit = threading.Thread.start, ThreadPoolExecutor.submit
+    start = threading.Thread.start
 
     def start_for_script(self: threading.Thread) -> None:
-        if _current.threads and self.ident is None:
-            _current.threads.adopt(self)
+        if (threads := _current.get()) and self.ident is None:
+            threads.adopt(self)
         start(self)
 
-    def submit_for_script(self: ThreadPoolExecutor, /, *arguments: Any, **keywords: Any) -> Future[Any]:
+    threading.Thread.start = start_for_script  # type: ignore[method-assign]
+    for pool in (ThreadPoolExecutor, ProcessPoolExecutor):
+        _follow_jobs(pool)
+
+
+def _follow_jobs(pool: Any) -> None:
+    submit = pool.submit
+
+    def submit_for_script(self: Any, /, *arguments: Any, **keywords: Any) -> Future[Any]:
         job: Future[Any] = submit(self, *arguments, **keywords)
-        if _current.threads and not threading.current_thread().daemon:
-            _current.threads.adopt_job(job)
+        if (threads := _current.get()) and not threading.current_thread().daemon:
+            threads.adopt_job(job)
         return job
 
-    threading.Thread.start = start_for_script  # type: ignore[method-assign]
-    ThreadPoolExecutor.submit = submit_for_script  # type: ignore[assignment, method-assign]
+    pool.submit = submit_for_script

@@ -3,94 +3,121 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import orjson
 
 from tfue.errors import TfueError
 from tfue.protocol.values import to_json
-from tfue.runtime.hooks import set_flag
+from tfue.runtime.hooks import Methods, set_flag
+from tfue.runtime.scheduling import start_thread
 
-Perform = Callable[[int, str, Callable[[], bytes | None]], None]
+RunToEnd = Callable[[Any], Any]
+Perform = Callable[[int, str, Callable[[RunToEnd], bytes | None]], None]
 
 
 class Training:
-    """A stop overtakes the calls, so requests come out of order. Their ids, which rise, give the true one."""
+    """A stop overtakes the calls, so requests come out of order. Their ids, which rise, give the true one.
+
+    Each training and each stop hook has a thread for as long as it runs, which first waits for the one before it.
+    """
 
     def __init__(self, perform: Perform) -> None:
         """`perform(call id, hook name, work)` runs work for the script, and sends its answer or its error."""
         self._perform = perform
-        self._api: Any = None
-        self._hooks: Mapping[str, Callable[..., Any]] = {}
+        self._methods: Methods | None = None
         self._lock = threading.Lock()
-        self._trainer = ThreadPoolExecutor(1, "tfue training")
-        self._stopper = ThreadPoolExecutor(1, "tfue stop")
-        self._stop_hook: Future[None] | None = None
+        self._trainer: threading.Thread | None = None
+        self._stopper: threading.Thread | None = None
         self._unfinished = self._started = self._stopped = self._told = 0
-        self._is_closed = False
+        self._may_tell = self._is_stop_waiting = self._is_closed = False
 
-    def attach(self, api: Any) -> None:
+    def attach(self, methods: Methods) -> None:
         """From now a stop sets `shouldStop`, so that a long setup can heed it."""
         with self._lock:
-            self._api = api
-            set_flag(api, "shouldStop", self._stopped > 0)
+            self._methods = methods
+            set_flag(methods.api, "shouldStop", self._stopped > 0)
 
-    def allow_hooks(self, hooks: Mapping[str, Callable[..., Any]]) -> None:
-        self._hooks = hooks
+    def allow_stop_hook(self) -> None:
+        self._may_tell = bool(self._methods and not self._methods.lacks("onStopTraining"))
 
     def begin(self, call: int, on_this_thread: bool) -> None:
+        assert self._methods
         with self._lock:
             if self._unfinished > self._stopped:
                 raise TfueError("Training is already running. Stop it first, or wait for OnTrainingComplete.")
             self._unfinished = call
-        run = (call, "onBeginTraining", lambda: self._train(call))
-        if on_this_thread:
-            self._perform(*run)
+        run = partial(self._perform, call, "onBeginTraining", partial(self._train, self._methods, call))
+        if on_this_thread or (self._methods.lacks("onBeginTraining") and not self.is_stopping):
+            run()
         else:
-            self._trainer.submit(self._perform, *run)
+            self._trainer = _start_after(self._trainer, run, "training")
 
     def stop(self, request: int) -> None:
         """Any thread, and never waits. Each request may come twice."""
         with self._lock:
             self._stopped = max(self._stopped, request)
-            if request < self._started or self._is_closed:
+            if request < self._started or self._is_closed or not self._methods:
                 return
-            if self._api is not None:
-                set_flag(self._api, "shouldStop", True)
-            if self._hooks and request > self._told:
+            set_flag(self._methods.api, "shouldStop", True)
+            if self._may_tell and request > self._told:
                 self._told = request
-                last = self._stop_hook
-                if last is None or last.running() or last.done():  # One that has yet to start serves this stop too.
-                    self._stop_hook = self._stopper.submit(self._perform, 0, "onStopTraining", self._tell_script)
+                if not self._is_stop_waiting:  # One that has yet to start serves this stop too.
+                    self._is_stop_waiting = True
+                    run = partial(self._perform, 0, "onStopTraining", partial(self._tell_script, self._methods))
+                    self._stopper = _start_after(self._stopper, run, "stop")
+
+    @property
+    def is_stopping(self) -> bool:
+        return bool(self._stopper and self._stopper.is_alive())
+
+    @property
+    def is_busy(self) -> bool:
+        return self.is_stopping or bool(self._trainer and self._trainer.is_alive())
 
     def close(self) -> None:
-        """Waits for training and the stop hook."""
+        """No stop hook starts after this."""
         with self._lock:
             self._is_closed = True
-        self._trainer.shutdown()
-        self._stopper.shutdown()
-        self._api, self._hooks = None, {}
 
-    def _tell_script(self) -> None:
-        self._hooks["onStopTraining"]()
+    def join(self) -> None:
+        for thread in filter(None, (self._trainer, self._stopper)):
+            thread.join()
 
-    def _train(self, call: int) -> bytes:
-        if self._stop_hook:
-            self._stop_hook.result()  # It is meant for the last training, and might stop this one.
+    def detach(self) -> None:
+        self._methods = None
+
+    def _tell_script(self, methods: Methods, run_to_end: RunToEnd) -> None:
+        with self._lock:
+            self._is_stop_waiting = False
+        run_to_end(methods.hooks["onStopTraining"]())
+
+    def _train(self, methods: Methods, call: int, run_to_end: RunToEnd) -> bytes:
+        if self._stopper:
+            self._stopper.join()  # It is meant for the last training, and might stop this one.
         with self._lock:
             is_wanted = call > self._stopped
             if is_wanted:
                 self._started = call
-                set_flag(self._api, "shouldStop", False)
+                set_flag(methods.api, "shouldStop", False)
         start = time.perf_counter()
         try:
-            returned = self._hooks["onBeginTraining"]() if is_wanted else None
+            returned = run_to_end(methods.hooks["onBeginTraining"]()) if is_wanted else None
         finally:
             with self._lock:
                 if self._unfinished == call:
                     self._unfinished = 0
         return summarise(returned, time.perf_counter() - start)
+
+
+def _start_after(earlier: threading.Thread | None, run: Callable[[], None], name: str) -> threading.Thread:
+    def run_in_turn() -> None:
+        if earlier:
+            earlier.join()
+        run()
+
+    return start_thread(run_in_turn, name)
 
 
 def summarise(returned: object, elapsed: float) -> bytes:

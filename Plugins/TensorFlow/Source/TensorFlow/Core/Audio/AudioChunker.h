@@ -1,10 +1,10 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 
 #include "Core/Audio/Pcm.h"
 #include "Core/Audio/Resampler.h"
+#include "Core/Platform/Mutex.h"
 #include "Core/Values/Tensor.h"
 
 namespace tfue {
@@ -38,7 +38,7 @@ class AudioChunker {
  private:
   const AudioFormat format_;
   const std::size_t chunkSize_;  ///< In samples.
-  std::mutex mutex_;
+  Mutex mutex_;
   std::optional<Resampler> resampler_;
   int sourceRate_ = 0;
   std::vector<float> ready_;

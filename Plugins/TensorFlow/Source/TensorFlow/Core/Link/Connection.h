@@ -3,11 +3,11 @@
 #include <atomic>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "Core/Link/Handshake.h"
+#include "Core/Platform/Mutex.h"
 
 namespace tfue {
 
@@ -67,7 +67,7 @@ class Connection {
   const std::weak_ptr<ConnectionListener> listener_;
   std::atomic<bool> isClosed_ = false;
 
-  std::mutex queueMutex_;
+  Mutex queueMutex_;
   std::deque<std::vector<std::byte>> queue_;
   std::size_t sentOfFirst_ = 0;
   std::atomic<std::size_t> queuedBytes_ = 0;

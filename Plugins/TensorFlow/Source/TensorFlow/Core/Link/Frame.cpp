@@ -61,6 +61,20 @@ std::vector<std::byte> encodeFrame(const Frame& frame) {
   return bytes;
 }
 
+void finishFrame(std::vector<std::byte>& out, std::size_t start) {
+  FrameHeader header;
+  std::memcpy(&header, out.data() + start, sizeof header);
+  header.dataSize = static_cast<std::uint32_t>(out.size() - start - sizeof header - header.nameSize - header.textSize);
+  std::memcpy(out.data() + start, &header, sizeof header);
+}
+
+void addToFrameId(std::span<std::byte> encoded, std::uint64_t amount) {
+  FrameHeader header;
+  std::memcpy(&header, encoded.data(), sizeof header);
+  header.id += amount;
+  std::memcpy(encoded.data(), &header, sizeof header);
+}
+
 std::span<std::byte> FrameReader::space() {
   if (begin_ > 0) {
     std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);

@@ -39,6 +39,7 @@ enum class FrameKind : std::uint8_t {
   Train = 17,
   Save = 18,
   Load = 19,
+  Batch = 20,
 
   // Other messages from the host.
   Stop = 30,
@@ -47,6 +48,7 @@ enum class FrameKind : std::uint8_t {
   Inspect = 33,
   Wake = 34,
   PropertyReply = 35,
+  Share = 36,
 
   // From Python.
   Answer = 40,
@@ -58,6 +60,12 @@ enum class FrameKind : std::uint8_t {
   GetProperty = 46,
   SetProperty = 47,
   WakeRequest = 48,
+  Partial = 49,
+  Cancelled = 50,
+  Finished = 51,
+  Saving = 52,
+  Batched = 53,
+  BatchAnswer = 54,
 
   // Between the player and the program that drives it.
   Player = 60,
@@ -88,7 +96,11 @@ Status validateFrameSize(std::size_t nameSize, std::size_t textAndDataSize);
 /// Appends a frame of a valid size. The last `laterDataSize` bytes of its data are for the caller to append.
 void appendFrame(std::vector<std::byte>& out, const Frame& frame, std::size_t laterDataSize = 0);
 
+/// Makes all that follows the text of the frame at `start` its data.
+void finishFrame(std::vector<std::byte>& out, std::size_t start);
+
 std::vector<std::byte> encodeFrame(const Frame& frame);
+void addToFrameId(std::span<std::byte> encoded, std::uint64_t amount);
 
 /// Cuts a stream of bytes into frames. After a failure the stream is beyond repair.
 class FrameReader {

@@ -38,33 +38,47 @@ std::size_t encodedSize(std::span<const TensorRecipe> tensors) {
   return size;
 }
 
-std::vector<std::byte> encodeFrame(const Frame& frame, std::span<const TensorRecipe> tensors, TensorPool* pool) {
-  std::vector<TensorHeader> headers;
-  std::size_t dataSize = encodedSize(tensors);
+void appendTensors(std::vector<std::byte>& out, std::span<const TensorRecipe> tensors, TensorPool* pool) {
   for (const TensorRecipe& tensor : tensors) {
-    headers.push_back(headerFor(tensor, pool));
-    if (headers.back().slot != kNotLent) dataSize -= tensor.size;
+    const TensorHeader header = headerFor(tensor, pool);
+    const std::size_t start = out.size();
+    out.resize(start + sizeof header + (header.slot == kNotLent ? tensor.size : 0));
+    std::memcpy(out.data() + start, &header, sizeof header);
+    if (header.slot == kNotLent) tensor.write(std::span(out).last(tensor.size));
   }
-  std::vector<std::byte> out;
-  appendFrame(out, frame, dataSize);
-  for (std::size_t index = 0; index < tensors.size(); ++index) {
-    const std::span<const std::byte> header = std::as_bytes(std::span(headers).subspan(index, 1));
-    out.insert(out.end(), header.begin(), header.end());
-    if (headers[index].slot != kNotLent) continue;
-    out.resize(out.size() + tensors[index].size);
-    tensors[index].write(std::span(out).last(tensors[index].size));
-  }
-  return out;
 }
 
-Result<TensorView> decodeTensor(std::span<const std::byte> data) {
-  TensorHeader header;
-  if (data.size() < sizeof header) return Failure{"A tensor is cut short."};
-  std::memcpy(&header, data.data(), sizeof header);
-  if (header.rank > kMaxRank || header.slot != kNotLent) return Failure{"A tensor's header is damaged."};
-  TensorView tensor{header.type, Shape(header.shape, header.shape + header.rank), data.subspan(sizeof header)};
-  if (const Status valid = validate(tensor); !valid) return valid.failure();
-  return tensor;
+void appendFrame(std::vector<std::byte>& out, const Frame& frame, std::span<const TensorRecipe> tensors,
+                 TensorPool* pool) {
+  const std::size_t start = out.size();
+  appendFrame(out, frame);
+  appendTensors(out, tensors, pool);
+  finishFrame(out, start);
+}
+
+Result<std::vector<SharedTensor>> decodeTensors(std::vector<std::byte> data, const TensorPool* pool) {
+  std::vector<SharedTensor> tensors;
+  if (data.empty()) return tensors;
+  const auto kept = std::make_shared<const std::vector<std::byte>>(std::move(data));
+  for (std::span<const std::byte> rest = *kept; !rest.empty();) {
+    TensorHeader header;
+    if (rest.size() < sizeof header) return Failure{"A tensor is cut short."};
+    std::memcpy(&header, rest.data(), sizeof header);
+    rest = rest.subspan(sizeof header);
+    if (header.rank > kMaxRank) return Failure{"A tensor's header is damaged."};
+    SharedTensor tensor{{header.type, Shape(header.shape, header.shape + header.rank), {}}, kept};
+    const Result<std::size_t> size = byteSize(tensor.type, tensor.shape);
+    if (!size) return size.failure();
+    if (header.slot == kNotLent) {
+      if (*size > rest.size()) return Failure{"A tensor is cut short."};
+      tensor.bytes = rest.first(*size);
+      rest = rest.subspan(*size);
+    } else if (pool == nullptr || !pool->borrow({header.slot, header.offset, *size}, tensor)) {
+      return Failure{"A tensor's header is damaged."};
+    }
+    tensors.push_back(std::move(tensor));
+  }
+  return tensors;
 }
 
 }  // namespace tfue

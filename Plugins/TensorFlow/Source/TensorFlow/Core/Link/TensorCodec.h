@@ -15,11 +15,14 @@ namespace tfue {
 /// The most data that these tensors can take in a frame.
 std::size_t encodedSize(std::span<const TensorRecipe> tensors);
 
-/// Encodes a frame whose data is these valid tensors. Large ones go into `pool`, if there is one and it has room.
-std::vector<std::byte> encodeFrame(const Frame& frame, std::span<const TensorRecipe> tensors,
-                                   TensorPool* pool = nullptr);
+/// Appends these valid tensors as a frame's data. Large ones go into `pool`, if there is one and it has room.
+void appendTensors(std::vector<std::byte>& out, std::span<const TensorRecipe> tensors, TensorPool* pool = nullptr);
 
-/// The one tensor that fills `data`. Its bytes point into `data`, and may not be aligned.
-Result<TensorView> decodeTensor(std::span<const std::byte> data);
+/// Appends a frame whose data they are.
+void appendFrame(std::vector<std::byte>& out, const Frame& frame, std::span<const TensorRecipe> tensors,
+                 TensorPool* pool);
+
+/// The tensors that fill `data`, which they keep, or that Python has lent in `pool`. They may not be aligned.
+Result<std::vector<SharedTensor>> decodeTensors(std::vector<std::byte> data, const TensorPool* pool = nullptr);
 
 }  // namespace tfue

@@ -35,7 +35,7 @@ std::optional<TensorPool::Lease> TensorPool::lend(const TensorRecipe& tensor) {
   for (; next != leases_.end() && offset + tensor.size > next->offset; ++next) {
     offset = (next->offset + next->size + kPageSize - 1) / kPageSize * kPageSize;
   }
-  if (freeSlots_.empty() || offset + tensor.size > kSize) return std::nullopt;
+  if (freeSlots_.empty() || offset + tensor.size > kOwnSize) return std::nullopt;
 
   const Lease lease{freeSlots_.back(), offset, tensor.size};
   freeSlots_.pop_back();
@@ -43,6 +43,15 @@ std::optional<TensorPool::Lease> TensorPool::lend(const TensorRecipe& tensor) {
   tensor.write(memory_->bytes().subspan(offset, tensor.size));
   isLent(*memory_, lease.slot) = true;
   return lease;
+}
+
+bool TensorPool::borrow(const Lease& lease, SharedTensor& tensor) const {
+  const bool isPythons = lease.slot >= kMaxLeases && lease.slot < 2 * kMaxLeases && lease.offset >= kOwnSize;
+  if (!isPythons || lease.offset + lease.size > kSize) return false;
+  tensor.bytes = memory_->bytes().subspan(lease.offset, lease.size);
+  const auto giveBack = [memory = memory_, slot = lease.slot](const void*) { isLent(*memory, slot) = false; };
+  tensor.owner = std::shared_ptr<const void>(tensor.bytes.data(), giveBack);
+  return true;
 }
 
 }  // namespace tfue

@@ -64,7 +64,7 @@ Result<std::vector<std::byte>> castFloats(std::span<const float> values) {
 
 Result<std::vector<std::byte>> castFloats(std::span<const float> values, ElementType type) {
   switch (type) {
-    case ElementType::Float32:
+    default:  // Float32, as no port has one of the other types.
       break;
     case ElementType::Float64:
       return castFloats<double>(values);

@@ -7,7 +7,9 @@ namespace tfue {
 std::optional<std::string> ChildProcess::readLine(const std::function<bool()>& shouldKill) {
   constexpr std::size_t kLongestLine = 64 << 10;
   while (true) {
-    if (shouldKill && shouldKill()) kill();
+    const bool isToBeKilled = shouldKill && shouldKill();
+    if (process_ == 0) return std::nullopt;
+    if (isToBeKilled) kill();
     if (const std::size_t end = unread_.find('\n'); end != std::string::npos) {
       std::string line = unread_.substr(0, end > 0 && unread_[end - 1] == '\r' ? end - 1 : end);
       unread_.erase(0, end + 1);

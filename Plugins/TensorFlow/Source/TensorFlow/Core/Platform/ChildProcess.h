@@ -41,6 +41,9 @@ class ChildProcess {
   /// Ends the child and all that it started.
   void kill();
 
+  /// Lets the child run on. From now `readLine` gives nothing, and nothing else may be called.
+  void release() { process_ = 0; }
+
  private:
   ChildProcess() = default;
 

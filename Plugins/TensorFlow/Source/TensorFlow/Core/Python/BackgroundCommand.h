@@ -1,12 +1,12 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "Core/Platform/Mutex.h"
 #include "Core/Python/PythonSettings.h"
 
 namespace tfue {
@@ -31,7 +31,7 @@ class BackgroundCommand {
   bool run(const PythonSettings& settings, const std::vector<std::string>& arguments);
   void addLine(std::string line);
 
-  std::mutex mutex_;
+  Mutex mutex_;
   News news_;
   std::atomic<bool> isAbandoned_ = false;
   std::thread thread_;

@@ -22,6 +22,9 @@ class HostListener {
   virtual ~HostListener() = default;
   virtual void onLog(LogLevel level, const std::string& text) = 0;
   virtual void onInstallProgress(const InstallProgress& progress) = 0;
+
+  /// A call or a save has failed, or was cut short, after EndPlay, when no component is left to hear of it.
+  virtual void onLostWork(const std::string& text) { onLog(LogLevel::Error, text); }
 };
 
 }  // namespace tfue

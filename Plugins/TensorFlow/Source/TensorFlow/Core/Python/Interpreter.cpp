@@ -65,7 +65,12 @@ std::string Interpreter::runChild() {
 
   OutputTail output;
   bool isConnected = false;
-  while (const std::optional<std::string> line = (*child)->readLine([this] { return shouldGiveUp(); })) {
+  const auto shouldKill = [&] {
+    const bool givesUp = shouldGiveUp();  // Read first, as `detach` sets it last.
+    if (isDetached_) (*child)->release();
+    return givesUp;
+  };
+  while (const std::optional<std::string> line = (*child)->readLine(shouldKill)) {
     if (!isConnected && line->starts_with(kAddressPrefix)) {
       const RuntimeAddress runtime{line->substr(kAddressPrefix.size()), token};
       if (const auto cause = connect(runtime, memoryName(memory_.get(), ChildProcess::kSharedFile))) return *cause;
@@ -76,6 +81,7 @@ std::string Interpreter::runChild() {
     poster_.onLog(LogLevel::Info, *line);
     while (switchboard_.isFull() && !shouldGiveUp()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+  if (isDetached_) return {};
   return "The Python process " + (*child)->wait().description + "." + output.quoted();
 }
 
@@ -91,7 +97,7 @@ std::optional<std::string> Interpreter::connect(const RuntimeAddress& runtime, c
     self->state_ = State::Ready;
     self->runtime_ = runtime;
     self->control_ = self->switchboard_.adopt(std::move(*shared), self);
-    if (self->memory_) self->pool_ = std::make_unique<TensorPool>(std::move(self->memory_));
+    if (self->memory_) self->pool_ = std::make_shared<TensorPool>(std::move(self->memory_));
   });
   return std::nullopt;
 }
@@ -126,6 +132,11 @@ void Interpreter::abandonIfOverdue() {
 void Interpreter::abandon(const std::string& cause) {
   isAbandoned_ = true;
   end(cause);
+}
+
+void Interpreter::detach() {
+  isDetached_ = true;
+  abandon("Python was left to finish a save.");
 }
 
 void Interpreter::end(const std::string& cause) {

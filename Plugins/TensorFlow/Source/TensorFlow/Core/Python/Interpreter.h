@@ -39,14 +39,14 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
 
   // While Ready.
 
-  /// Opens a script's own connection in the background. `then` is called on the game thread.
+  /// Opens a script's connection in the background. `then` is called on the game thread.
   void connectScript(const std::string& key, std::function<void(Result<Greeted>)> then);
 
   /// Sends a frame that must not queue behind a script's calls.
   void signal(const Frame& frame);
 
   /// Null where memory cannot be shared.
-  TensorPool* pool() { return pool_.get(); }
+  const std::shared_ptr<TensorPool>& pool() const { return pool_; }
 
   /// Asks the runtime to finish, which ends a child. Asking again does nothing.
   void retire();
@@ -55,6 +55,10 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
 
   /// Ends a child, or drops the connection to any other runtime.
   void abandon(const std::string& cause);
+
+  /// Drops the connection, and leaves a child to finish its saves and end by itself, as when the game is killed.
+  void detach();
+  bool canOutliveHost() const { return isChild_ || plan_.placement == Placement::Remote; }
 
   /// Scripts that run here count themselves.
   std::size_t users = 0;
@@ -78,6 +82,7 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
   const Plan plan_;
   const std::string session_;
   std::atomic<bool> isAbandoned_ = false;
+  std::atomic<bool> isDetached_ = false;
   std::atomic<bool> isChild_ = false;
   std::unique_ptr<SharedMemory> memory_;  // The background thread's, until the runtime is ready.
 
@@ -85,7 +90,7 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
   std::string causeOfEnd_;
   RuntimeAddress runtime_;
   std::shared_ptr<Connection> control_;
-  std::unique_ptr<TensorPool> pool_;
+  std::shared_ptr<TensorPool> pool_;
   std::optional<Clock::time_point> retireDeadline_;
 };
 

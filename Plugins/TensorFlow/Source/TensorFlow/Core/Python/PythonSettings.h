@@ -15,6 +15,9 @@ enum class Placement {
   Remote,      ///< In a `tfue host`.
 };
 
+/// How long a script that is saving may go on after EndPlay. As in tfue/runtime/saves.py.
+inline constexpr Seconds kLongestSave{300};
+
 /// What a host tells the core about itself. Paths are absolute.
 struct PythonSettings {
   std::string pluginFolder;
@@ -27,7 +30,9 @@ struct PythonSettings {
   bool isPackaged = false;     ///< Use only the Python that was staged with the game, whatever the above say.
 
   bool isEditor = false;    ///< Makes Auto a child process: a native crash would cost unsaved work.
-  Seconds grace{5};         ///< How long training and saves may go on after EndPlay or at shutdown.
+  bool reloadsScripts = false;  ///< Saving a script or one of its helper modules reloads it in mid-play.
+  bool leavesSavesToChild = true;  ///< Shutdown does not wait for a save that another process can finish alone.
+  Seconds grace{5};         ///< How long a script that is not saving may go on after EndPlay or at shutdown.
   Seconds stallReport{30};  ///< A call that takes longer is logged with the script's Python stack.
 
   bool operator==(const PythonSettings&) const = default;

@@ -14,21 +14,58 @@ void HostContext::onLog(LogLevel level, const std::string& text) {
 }
 
 void HostContext::onInstallProgress(const InstallProgress& progress) {
-  switchboard.post(
-      [this, progress] { deliveries.emplace_back([this, progress] { listener_.onInstallProgress(progress); }); });
+  switchboard.post([this, progress] {
+    deliveries.push_back({.task = [this, progress] { listener_.onInstallProgress(progress); }});
+  });
 }
 
 void HostContext::log(LogLevel level, std::string text) {
-  deliveries.emplace_back([this, level, line = std::move(text)] { listener_.onLog(level, line); });
+  deliveries.push_back({.task = [this, level, line = std::move(text)] { listener_.onLog(level, line); }});
+}
+
+void HostContext::onLostWork(const std::string& text) {
+  deliveries.push_back({.task = [this, text] { listener_.onLostWork(text); }});
+}
+
+std::shared_ptr<ScriptChannel> HostContext::channelFor(const ScriptOptions& options, PlayId play) {
+  for (const std::weak_ptr<ScriptChannel>& each : channels_) {
+    std::shared_ptr<ScriptChannel> channel = each.lock();
+    if (channel && channel->serves(options, play)) return channel;
+  }
+  std::erase_if(channels_, [](const auto& each) { return each.expired(); });
+  auto channel = std::make_shared<ScriptChannel>(*this, options, play);
+  channels_.push_back(channel);
+  return channel;
 }
 
 void HostContext::advance() {
-  constexpr std::size_t kMostMessagesAFrame = 1024;  // A script that floods is held back, and the frame rate is not.
-  switchboard.runPosted(kMostMessagesAFrame);
   const Clock::time_point now = Clock::now();
-  for (const std::shared_ptr<Script>& script : scripts) script->advance(now);
-  std::erase_if(scripts, [](const std::shared_ptr<Script>& script) { return script->isFinished(); });
+  for (const std::weak_ptr<ScriptChannel>& each : channels_) {
+    if (const std::shared_ptr<ScriptChannel> channel = each.lock()) channel->advance(now);
+  }
+  // A script that floods is held back, and the frame rate is not. There is always room for an answer to each component.
+  constexpr std::size_t kMostMessagesAFrame = 1024;
+  switchboard.runPosted(kMostMessagesAFrame + scripts.size());
+  if (now >= nextReview_) reviewScripts(now);
+  flush();
   interpreters.advance();
+}
+
+void HostContext::flush() {
+  for (const std::weak_ptr<ScriptChannel>& each : channels_) {
+    if (const std::shared_ptr<ScriptChannel> channel = each.lock()) channel->flush();
+  }
+}
+
+void HostContext::reviewScripts(Clock::time_point now) {
+  nextReview_ = now + std::chrono::milliseconds(100);
+  for (const std::shared_ptr<Script>& script : scripts) {
+    script->advance(now);
+    if (!script->isLive()) endedScripts.push_back(script.get());
+    if (script->link_ && !(script->isLive() && script->link_->hasOpened())) reviewScriptsSoon();
+  }
+  endedScripts.clear();
+  std::erase_if(scripts, [](const std::shared_ptr<Script>& script) { return script->isFinished(); });
 }
 
 void HostContext::waitForWork(Clock::time_point deadline) {

@@ -6,14 +6,24 @@
 #include <vector>
 
 #include "Core/Python/Interpreters.h"
+#include "Core/Scripts/ScriptEvent.h"
+#include "Core/Scripts/ScriptOptions.h"
 
 namespace tfue {
 
 class Script;
+class ScriptChannel;
 
-/// What a ScriptHost shares with its scripts. Game thread only, but for the two HostListener functions.
+/// What a ScriptHost shares with its scripts. Game thread only, but for `onLog` and `onInstallProgress`.
 class HostContext final : public HostListener {
  public:
+  /// An event for a script's listener or, with no script, a task.
+  struct Delivery {
+    std::shared_ptr<Script> script;
+    ScriptEvent event;
+    std::function<void()> task;
+  };
+
   HostContext(PythonSettings settings, HostListener& listener);
   ~HostContext() override { switchboard.close(); }
 
@@ -22,9 +32,18 @@ class HostContext final : public HostListener {
 
   /// Like `onLog`, but keeps its place among the events.
   void log(LogLevel level, std::string text);
+  void onLostWork(const std::string& text) override;
 
-  /// Takes in what Python has sent, serves property requests and moves every script on. Fires no event.
+  /// The channel of this script's other components, or a new one.
+  std::shared_ptr<ScriptChannel> channelFor(const ScriptOptions& options, PlayId play);
+
+  /// Writes the calls that were held back, takes in what Python has sent and serves property requests.
+  /// Fires no event.
   void advance();
+  void flush();
+
+  /// A script that is neither starting nor ending is looked at only ten times a second, or after this.
+  void reviewScriptsSoon() { nextReview_ = {}; }
 
   /// Sleeps until there may be more for `advance` to do.
   void waitForWork(Clock::time_point deadline);
@@ -32,10 +51,15 @@ class HostContext final : public HostListener {
   Switchboard switchboard;
   Interpreters interpreters;
   std::vector<std::shared_ptr<Script>> scripts;  ///< Oldest first. An ended one stays until Python has finished it.
-  std::deque<std::function<void()>> deliveries;  ///< For the next tick.
+  std::vector<Script*> endedScripts;             ///< While a script is reviewed: the older ones that have ended.
+  std::deque<Delivery> deliveries;               ///< For the next tick.
 
  private:
+  void reviewScripts(Clock::time_point now);
+
   HostListener& listener_;
+  std::vector<std::weak_ptr<ScriptChannel>> channels_;
+  Clock::time_point nextReview_;
 };
 
 }  // namespace tfue

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,19 +13,21 @@
 
 namespace tfue {
 
+/// An argument of a custom function that travels as binary.
+struct NamedTensor {
+  std::string name;
+  TensorRecipe tensor;
+};
+
 /// One component's script, from BeginPlay to EndPlay. `ScriptHost::beginPlay` makes it.
 ///
 /// Game thread only. Nothing waits unless it says so or `isBlocking` is set. Arguments are copied before a function
 /// returns. A call that cannot be made still ends in one Error event, at the next tick.
-/// ScriptCalls.cpp has the calls, and ScriptLifecycle.cpp the rest.
+/// ScriptCalls.cpp makes the calls, ScriptOutcomes.cpp ends them, and ScriptLifecycle.cpp has the rest.
 class Script final : private ScriptLink::Owner, public std::enable_shared_from_this<Script> {
  public:
   static constexpr std::size_t kMostPendingCalls = 16384;
-  static constexpr std::size_t kMostQueuedBytes = kMaxFrameSize;
-
-  /// Scripts of one play share their modules. The editor's console belongs to none.
-  using PlayId = std::uint64_t;
-  static constexpr PlayId kConsole = 0;
+  static constexpr std::size_t kMostPendingBytes = kMaxFrameSize;
 
   /// Without a context, as after the host's shutdown, the script is born ended.
   Script(HostContext* context, ScriptOptions options, ScriptListener& listener, PlayId play);
@@ -42,10 +45,12 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   /// `onTensorInput`, but while the script is busy with one of these only the latest is kept. Never waits.
   void streamTensor(const TensorView& tensor);
 
-  CallId callFunction(std::string_view name, std::string_view argument);
+  /// A function with annotated or several parameters reads `argument` as JSON, and takes each tensor by its name.
+  CallId callFunction(std::string_view name, std::string_view argument, std::span<const NamedTensor> tensors = {},
+                      ResultForm form = ResultForm::Json);
 
   /// Waits for setup and then for the answer, serving property requests meanwhile. Fails at once while packages
-  /// install. On timeout a call that has not started is cancelled. A failure is also one Error event.
+  /// install. On timeout the call is cancelled. A failure is also one Error event.
   Result<std::string> callFunctionAndWait(std::string_view name, std::string_view argument);
 
   CallId beginTraining();
@@ -53,13 +58,22 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   CallId saveModel(std::string_view name);
   CallId loadModel(std::string_view name);
 
+  /// Ends a call in a Cancelled event, at the next tick, and nothing more is heard of it. One that waits never runs, a
+  /// stream is closed, and a plain function sees `isCancelled`. False if the call's outcome has come already.
+  bool cancel(CallId call);
+
+  /// Cancels every input, function and load. Setup, training and saves go on.
+  void cancelAll();
+
   /// For a call that the host cannot make, such as one with a null texture.
   CallId failCall(std::string message);
 
-  /// Stops training, and lets accepted calls and a save finish unseen. Call it before the listener is destroyed.
+  /// Stops training, cancels streams, and lets other calls finish unseen. Call it before the listener is destroyed.
   void endPlay();
 
-  std::size_t pendingCalls() const { return pending_.size(); }
+  /// Those that have yet to end.
+  std::size_t pendingCalls() const { return pending_.size() - givenUpCalls_; }
+  bool isPending(CallId call) const;
   bool isSetUp() const { return isSetUp_; }
   bool isTraining() const { return isSetUp_ && pendingTrainings_ > 0; }
 
@@ -70,20 +84,27 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   struct PendingCall {
     FrameKind kind = FrameKind::Open;
     std::string name;
+    std::size_t size = 0;
     bool isOurs = false;     ///< No one asked for it, so its loss is not reported.
-    bool isGivenUp = false;  ///< It has had its Error.
+    bool isGivenUp = false;  ///< It has had its Error or Cancelled, but Python has yet to finish it.
     std::optional<ScriptEvent>* waiter = nullptr;
   };
 
+  using PendingCalls = std::map<CallId, PendingCall>;
+
   // Calls.
   CallId submit(Frame frame, std::span<const TensorRecipe> tensors = {}, bool isOurs = false);
-  Status admit(const Frame& frame, std::span<const TensorRecipe> tensors) const;
+  Result<std::size_t> admit(const Frame& frame, std::span<const TensorRecipe> tensors) const;
   CallId finishIfBlocking(CallId call);
   std::optional<ScriptEvent> await(CallId call, bool staysQueued);
-  void giveUp(CallId call, const std::string& why);
-  void onAnswer(Message& message);
-  void finish(CallId call, std::optional<ScriptEvent> event);
-  void queue(ScriptEvent event);
+  void timeOut(CallId call, const std::string& why);
+  void giveUp(CallId call, ScriptEvent event);
+  void onAnswer(Reply& reply);
+  void onPartialResult(Reply& reply);
+  void sendLatestOfStream();
+  void finish(PendingCalls::iterator call, ScriptEvent* event);
+  void queue(ScriptEvent&& event);
+  void deliver(const ScriptEvent& event);
 
   // Lifecycle.
   void start();
@@ -91,23 +112,25 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   bool mustWaitForEarlierScript(Clock::time_point now) const;
   void watchForStalls(Clock::time_point now);
   void onLoss();
-  void serveProperty(const Message& request);
+  void onReloaded();
+  void serveProperty(const Reply& request);
   void sendStop(FrameKind kind);
   void sendStopSignal();
   bool isLive() const { return listener_ != nullptr; }
   bool isFinished() const { return !isLive() && !link_; }
   bool isFinishing(Clock::time_point now) const;
+  bool isSaving(Clock::time_point now) const;
 
   std::vector<std::byte> openingFrame(const PythonEnvironment& environment) override;
   void onOpen() override;
-  void onMessage(Message& message) override;
+  void onReply(Reply& reply) override;
 
   HostContext* context_;  // Not to be used once the script has finished.
   const ScriptOptions options_;
   ScriptListener* listener_;
   const PlayId play_;
 
-  std::shared_ptr<ScriptLink> link_;  // Null once Python is lost for good, or has finished.
+  std::unique_ptr<ScriptLink> link_;  // Null once Python is lost for good, or has finished.
   std::string failure_;
   bool isLossReported_ = false;
   Clock::time_point notBefore_;
@@ -117,7 +140,10 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   CallId lastCall_ = 0;
   CallId openCall_ = 0;
   CallId lastStop_ = 0;
-  std::map<CallId, PendingCall> pending_;
+  PendingCalls pending_;
+  std::size_t pendingBytes_ = 0;
+  std::size_t givenUpCalls_ = 0;
+  std::set<CallId> cancelling_;  // Their Cancelled event waits for the tick, behind partial results to drop.
   std::size_t pendingTrainings_ = 0;
 
   CallId streamCall_ = 0;
@@ -126,7 +152,10 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
 
   std::optional<Clock::time_point> stallDeadline_;
   std::optional<Clock::time_point> stopDeadline_;
+  Clock::time_point saveDeadline_;
   bool isStallReported_ = false;
+  bool reportsSaving_ = false;
+  bool hasPythonFinished_ = false;
 };
 
 }  // namespace tfue

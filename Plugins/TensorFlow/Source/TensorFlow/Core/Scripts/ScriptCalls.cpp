@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "Core/Link/TensorCodec.h"
 #include "Core/Scripts/Script.h"
 
 namespace tfue {
@@ -17,29 +16,21 @@ TensorView viewOf(ElementType type, Shape shape, std::span<const T> values) {
   return {type, std::move(shape), std::as_bytes(values)};
 }
 
-EventKind resultKindOf(FrameKind call) {
-  switch (call) {
-    case FrameKind::Open:
-      return EventKind::SetupComplete;
-    case FrameKind::Function:
-      return EventKind::FunctionResult;
+// Names and sizes only: an argument may be a player's chat, or a key.
+std::string describeCall(const Frame& frame, std::size_t size) {
+  const std::string name(frame.name.substr(0, std::min<std::size_t>(frame.name.find('\0'), 200)));
+  switch (frame.kind) {
     case FrameKind::Train:
-      return EventKind::TrainingComplete;
+      return "begin training";
     case FrameKind::Save:
-      return EventKind::Saved;
+      return "save " + name;
     case FrameKind::Load:
-      return EventKind::Loaded;
+      return "load " + name;
+    case FrameKind::Function:
+      return name + " with " + std::to_string(size) + " bytes";
     default:
-      return EventKind::InputResult;
+      return "input of " + std::to_string(size) + " bytes";
   }
-}
-
-std::string describeCall(const Frame& frame, std::span<const TensorRecipe> tensors) {
-  constexpr std::size_t kShown = 200;
-  std::string text(frame.kind == FrameKind::JsonInput ? "input" : frame.name);
-  if (frame.kind == FrameKind::Train) return "begin training";
-  if (!tensors.empty()) return "input of " + std::to_string(tensors[0].size) + " bytes";
-  return text.append(" ").append(frame.text.substr(0, kShown)).append(frame.text.size() > kShown ? "..." : "");
 }
 
 }  // namespace
@@ -86,20 +77,33 @@ void Script::streamTensor(const TensorView& tensor) {
   latestOfStream_.bytes.assign(tensor.bytes.begin(), tensor.bytes.end());
 }
 
-CallId Script::callFunction(std::string_view name, std::string_view argument) {
-  return finishIfBlocking(submit({.kind = FrameKind::Function, .name = name, .text = argument}));
+void Script::sendLatestOfStream() {
+  if (hasLatestOfStream_ && !pending_.contains(streamCall_)) streamTensor(latestOfStream_.view());
+}
+
+CallId Script::callFunction(std::string_view name, std::string_view argument, std::span<const NamedTensor> tensors,
+                            ResultForm form) {
+  std::string names(name);
+  std::vector<TensorRecipe> recipes;
+  for (const NamedTensor& each : tensors) {
+    names.append(1, '\0').append(each.name);
+    recipes.push_back(each.tensor);
+  }
+  return finishIfBlocking(
+      submit({.kind = FrameKind::Function, .flags = flagsFor(form), .name = names, .text = argument}, recipes));
 }
 
 Result<std::string> Script::callFunctionAndWait(std::string_view name, std::string_view argument) {
   const Frame frame{.kind = FrameKind::Function, .name = name, .text = argument};
-  if (const Status admitted = admit(frame, {}); !admitted) {
+  if (const Result<std::size_t> admitted = admit(frame, {}); !admitted) {
     failCall(admitted.failure().message);
     return admitted.failure();
   }
   ScriptEvent event = await(submit(frame), false).value_or(ScriptEvent{.text = "The play has ended."});
-  if (event.kind != EventKind::Error) return std::move(event.text);
-  queue(event);
-  return Failure{event.text};
+  if (event.kind == EventKind::FunctionResult) return std::move(event.text);
+  const Failure failure{event.kind == EventKind::Cancelled ? "The call was cancelled." : event.text};
+  queue(std::move(event));
+  return failure;
 }
 
 CallId Script::beginTraining() {
@@ -119,37 +123,50 @@ CallId Script::failCall(std::string message) {
   return lastCall_;
 }
 
-Status Script::admit(const Frame& frame, std::span<const TensorRecipe> tensors) const {
+/// Gives the size of the call's content.
+Result<std::size_t> Script::admit(const Frame& frame, std::span<const TensorRecipe> tensors) const {
   if (!isLive()) return Failure{"The play has ended."};
   if (!link_) return Failure{failure_};
   for (const TensorRecipe& tensor : tensors) {
-    if (const Status valid = validate(tensor); !valid) return valid;
+    if (const Status valid = validate(tensor); !valid) return valid.failure();
   }
   const std::size_t size = frame.text.size() + encodedSize(tensors);
-  if (const Status fits = validateFrameSize(frame.name.size(), size); !fits) return fits;
-  if (frame.kind == FrameKind::Wake) return Done{};  // There is at most one, and its loss would strand callbacks.
-  if (pending_.size() < kMostPendingCalls && link_->queuedBytes() + size <= kMostQueuedBytes) return Done{};
+  if (const Status fits = validateFrameSize(frame.name.size(), size); !fits) return fits.failure();
+  if (frame.kind == FrameKind::Wake) return size;  // There is at most one, and its loss would strand callbacks.
+  if (pending_.size() < kMostPendingCalls && pendingBytes_ + size <= kMostPendingBytes) return size;
   return Failure{"The queue of " + options_.module + " is full, with " + std::to_string(pending_.size()) +
                  " calls unanswered; it holds " + std::to_string(kMostPendingCalls) + " calls or " +
-                 std::to_string(kMostQueuedBytes >> 20) + " MiB. Send the next call when a result has come."};
+                 std::to_string(kMostPendingBytes >> 20) + " MiB. Send the next call when a result has come."};
 }
 
 CallId Script::submit(Frame frame, std::span<const TensorRecipe> tensors, bool isOurs) {
-  if (const Status admitted = admit(frame, tensors); !admitted) return failCall(admitted.failure().message);
+  const Result<std::size_t> size = admit(frame, tensors);
+  if (!size) return failCall(size.failure().message);
   frame.id = ++lastCall_;
-  link_->send(frame.id, encodeFrame(frame, tensors, link_->pool()));
-  pending_.emplace_hint(pending_.end(), frame.id, PendingCall{frame.kind, std::string(frame.name), isOurs});
+  link_->send(frame, tensors);
+  const std::string_view name = frame.name.substr(0, frame.name.find('\0'));
+  pending_.emplace_hint(pending_.end(), frame.id, PendingCall{frame.kind, std::string(name), *size, isOurs});
+  pendingBytes_ += *size;
   if (frame.kind == FrameKind::Train) ++pendingTrainings_;
-  if (options_.isVerbose && !isOurs)
-    context_->log(LogLevel::Info, options_.module + ": " + describeCall(frame, tensors));
+  if (options_.isVerbose && !isOurs) context_->log(LogLevel::Info, options_.module + ": " + describeCall(frame, *size));
   return frame.id;
 }
 
 CallId Script::finishIfBlocking(CallId call) {
   if (!options_.isBlocking || !pending_.contains(call)) return call;
   const std::shared_ptr<Script> keepAlive = shared_from_this();
-  const std::optional<ScriptEvent> event = await(call, true);
-  if (event && isLive()) listener_->onScriptEvent(*event);
+  std::optional<ScriptEvent> outcome = await(call, true);
+  if (!outcome || !isLive()) return call;
+
+  // Its partial results were held with the other events, and must come before its end.
+  std::vector<ScriptEvent> events;
+  std::erase_if(context_->deliveries, [&](const HostContext::Delivery& held) {
+    const bool isPartial = held.script == keepAlive && held.event.call == call;
+    if (isPartial) events.push_back(held.event);
+    return isPartial;
+  });
+  events.push_back(std::move(*outcome));
+  for (const ScriptEvent& event : events) deliver(event);
   return call;
 }
 
@@ -165,22 +182,22 @@ std::optional<ScriptEvent> Script::await(CallId call, bool staysQueued) {
 
   while (isLive()) {
     context_->advance();
-    if (!pending_.contains(call) || !isLive()) break;
+    if (event || !pending_.contains(call) || !isLive()) break;
     const bool isHeldUp = pending_.contains(openCall_) || (options_.isBlocking && pendingTrainings_ > 0);
     if (std::exchange(wasHeldUp, isHeldUp) && !isHeldUp) deadline = deadlineAfter(options_.timeout);
 
     if (context_->interpreters.isInstalling() && link_->isUnused()) {
-      if (!staysQueued) giveUp(call, "cannot be called while packages install. Wait for OnSetupComplete.");
+      if (!staysQueued) timeOut(call, "cannot be called while packages install. Wait for OnSetupComplete.");
       break;
     }
     if (Clock::now() > deadline) {
       const std::string limit = describe(isHeldUp ? options_.setupTimeout : options_.timeout);
-      if (!isTrainingCall) giveUp(call, "did not answer within " + limit + ".");
+      if (!isTrainingCall) timeOut(call, "did not answer within " + limit + ".");
       break;
     }
     if (context_->deliveries.size() > kMostHeldEvents) {
       if (!isTrainingCall)
-        giveUp(call, "sent over " + std::to_string(kMostHeldEvents) + " events while the game waited.");
+        timeOut(call, "sent over " + std::to_string(kMostHeldEvents) + " events while the game waited.");
       break;
     }
     context_->waitForWork(deadline);
@@ -189,61 +206,11 @@ std::optional<ScriptEvent> Script::await(CallId call, bool staysQueued) {
   return event;
 }
 
-void Script::giveUp(CallId call, const std::string& why) {
-  PendingCall& pending = pending_[call];
-  const std::string what = options_.module + (pending.kind == FrameKind::Function ? "." + pending.name : "");
-  *pending.waiter = ScriptEvent{.call = call, .text = what + " " + why};
-  pending.isGivenUp = true;
-  if (link_->takeBack(call)) return finish(call, std::nullopt);
-  link_->signal(FrameKind::Cancel, call);
-  link_->signal(FrameKind::Inspect, 0, what + " " + why);
-}
-
-void Script::onAnswer(Message& message) {
-  const auto found = pending_.find(message.id);
-  if (found == pending_.end()) {
-    if (message.kind == FrameKind::Error) queue({.text = std::move(message.text)});
-    return;
-  }
-  const FrameKind call = found->second.kind;
-  if (call != FrameKind::Train || options_.isBlocking) {
-    stallDeadline_.reset();
-    isStallReported_ = false;
-  }
-  if (message.kind == FrameKind::Skipped) return finish(message.id, std::nullopt);
-
-  ScriptEvent event{.call = message.id, .text = std::move(message.text)};
-  if (message.kind == FrameKind::Error) {
-    event.name = std::move(message.name);
-  } else if (message.data.empty()) {
-    event.kind = resultKindOf(call);
-    event.name = found->second.name;
-    if (call == FrameKind::Open) isSetUp_ = hasBeenSetUp_ = true;
-  } else if (const Result<TensorView> tensor = decodeTensor(message.data)) {
-    event.kind = EventKind::InputResult;
-    event.tensor = Tensor{tensor->type, tensor->shape, {tensor->bytes.begin(), tensor->bytes.end()}};
-  } else {
-    event.text = tensor.failure().message;
-  }
-  finish(message.id, std::move(event));
-}
-
-void Script::finish(CallId call, std::optional<ScriptEvent> event) {
-  const PendingCall pending = std::move(pending_.extract(call).mapped());
-  if (pending.kind == FrameKind::Train) --pendingTrainings_;
-  if (!event || pending.isGivenUp) return;
-  if (pending.waiter != nullptr) {
-    *pending.waiter = std::move(event);
-  } else {
-    queue(std::move(*event));
-  }
-}
-
-void Script::queue(ScriptEvent event) {
-  if (!isLive()) return;
-  context_->deliveries.emplace_back([self = shared_from_this(), queued = std::move(event)] {
-    if (self->isLive()) self->listener_->onScriptEvent(queued);
-  });
+void Script::timeOut(CallId call, const std::string& why) {
+  const PendingCall& pending = pending_[call];
+  const std::string text = options_.module + (pending.kind == FrameKind::Function ? "." + pending.name : "") + " " + why;
+  link_->signal(FrameKind::Inspect, 0, text);
+  giveUp(call, {.call = call, .text = text});
 }
 
 }  // namespace tfue

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "Core/Values/Result.h"
 #include "Core/Values/Tensor.h"
@@ -13,7 +14,7 @@ namespace tfue {
 using CallId = std::uint64_t;
 
 enum class EventKind {
-  SetupComplete,
+  SetupComplete,     ///< Also after each reload, with no `call`.
   InputResult,       ///< `text` is JSON, unless the call asked for `tensor`.
   FunctionResult,    ///< `name` is the function.
   TrainingProgress,  ///< `text` is a JSON object.
@@ -22,14 +23,17 @@ enum class EventKind {
   Loaded,            ///< As Saved.
   Custom,            ///< The script's `callEvent(name, text)`.
   Error,             ///< `text` names the cause. `call` is 0 if no call failed, as on a script's own thread.
+  PartialResult,     ///< What `call` has yielded, in the form of its result. The call goes on.
+  Cancelled,
 };
 
 struct ScriptEvent {
   EventKind kind = EventKind::Error;
-  CallId call = 0;  ///< The call that this event ends, or 0. Every call ends in exactly one event.
+  CallId call = 0;  ///< Or 0. Every call ends in exactly one event, after its partial results.
   std::string name;
   std::string text;
-  std::optional<Tensor> tensor;
+  std::optional<SharedTensor> tensor;
+  std::vector<SharedTensor> attachments;  ///< The binary values that `text` refers to: see Attachments.h.
 };
 
 /// The component, as its script sees it. Called only on the game thread, and never after EndPlay.

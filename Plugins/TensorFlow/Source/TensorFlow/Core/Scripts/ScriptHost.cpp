@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "Core/Values/Ranges.h"
+
 namespace tfue {
 namespace {
 
@@ -22,8 +24,9 @@ void ScriptHost::configure(PythonSettings settings) {
 }
 
 bool ScriptHost::isPlaying() const {
-  return std::ranges::any_of(context_->scripts,
-                             [](const auto& script) { return script->isLive() && script->play_ != Script::kConsole; });
+  // From the newest, as a new level's components come after all those that it has ended.
+  return std::any_of(context_->scripts.rbegin(), context_->scripts.rend(),
+                     [](const auto& script) { return script->isLive() && script->play_ != kNoPlay; });
 }
 
 std::shared_ptr<Script> ScriptHost::beginPlay(ScriptOptions options, ScriptListener& listener) {
@@ -34,7 +37,7 @@ std::shared_ptr<Script> ScriptHost::beginPlay(ScriptOptions options, ScriptListe
   return startScript(std::move(options), listener, play_);
 }
 
-std::shared_ptr<Script> ScriptHost::startScript(ScriptOptions options, ScriptListener& listener, Script::PlayId play) {
+std::shared_ptr<Script> ScriptHost::startScript(ScriptOptions options, ScriptListener& listener, PlayId play) {
   auto script = std::make_shared<Script>(context_.get(), std::move(options), listener, play);
   if (!context_) return script;
   context_->interpreters.forgetFailure();
@@ -46,16 +49,27 @@ std::shared_ptr<Script> ScriptHost::startScript(ScriptOptions options, ScriptLis
 void ScriptHost::tick() {
   if (!context_) return;
   context_->advance();
-  if (console_ && (!console_->link_ || console_->link_->isOutdated()) && context_->deliveries.empty()) {
+  if (console_ && isConsoleOutdated() && context_->deliveries.empty()) {
     std::exchange(console_, nullptr)->endPlay();
   }
   // What a listener causes is for the next frame. A listener may also shut the host down.
   for (std::size_t count = context_->deliveries.size(); count > 0 && context_ && !context_->deliveries.empty();
        --count) {
-    const std::function<void()> deliver = std::move(context_->deliveries.front());
+    const HostContext::Delivery next = std::move(context_->deliveries.front());
     context_->deliveries.pop_front();
-    deliver();
+    if (next.script) {
+      next.script->deliver(next.event);
+    } else {
+      next.task();
+    }
   }
+  if (context_) context_->flush();
+}
+
+bool ScriptHost::isConsoleOutdated() const {
+  if (!console_->link_) return true;
+  const Interpreter* interpreter = console_->link_->interpreter();
+  return interpreter != nullptr && context_->interpreters.isOutdated(*interpreter);
 }
 
 bool ScriptHost::waitForEvents(Seconds timeout) {
@@ -98,7 +112,7 @@ void ScriptHost::runConsole(std::string_view line) {
 void ScriptHost::callConsole(std::string_view function, std::string_view argument) {
   if (!context_) return;
   if (!console_ && !isPlaying()) context_->interpreters.refresh();
-  if (!console_) console_ = startScript({.module = "console", .shouldTrain = false}, *this, Script::kConsole);
+  if (!console_) console_ = startScript({.module = "console", .shouldTrain = false}, *this, kNoPlay);
   console_->submit({.kind = FrameKind::Function, .name = function, .text = argument}, {}, true);
 }
 
@@ -129,6 +143,23 @@ void ScriptHost::tickWhile(const std::function<bool()>& isBusy, Seconds timeout)
   for (tick(); isBusy() && Clock::now() < deadline; tick()) context_->waitForWork(deadline);
 }
 
+void ScriptHost::waitForSaves() {
+  const auto canBeLeft = [this](const Script& script) {
+    return context_->interpreters.settings().leavesSavesToChild && script.isSaving(Clock::now()) &&
+           script.link_->interpreter()->canOutliveHost();
+  };
+  const auto isAwaited = [&](const auto& script) {
+    return script->isFinishing(Clock::now()) && script->link_->hasOpened() && !canBeLeft(*script);
+  };
+  tickWhile([&] { return ranges::any_of(context_->scripts, isAwaited); }, kLongestSave);
+  for (const std::shared_ptr<Script>& script : context_->scripts) {
+    if (!canBeLeft(*script)) continue;
+    context_->log(LogLevel::Info, script->options_.module + " goes on saving after the game has ended.");
+    script->link_->interpreter()->detach();
+    script->link_.reset();
+  }
+}
+
 void ScriptHost::shutdown() {
   if (!context_) return;
   std::vector<std::shared_ptr<Script>>& scripts = context_->scripts;
@@ -139,6 +170,7 @@ void ScriptHost::shutdown() {
   const auto isFinishing = [](const auto& script) { return script->isFinishing(Clock::now()); };
   tickWhile([&] { return !interpreters.isInstalling() && std::any_of(scripts.begin(), scripts.end(), isFinishing); },
             interpreters.settings().grace);
+  waitForSaves();
   tick();  // Asks for the stacks of those that have not stopped.
   for (const std::shared_ptr<Script>& script : scripts) {
     if (script->link_ && !script->link_->hasOpened()) script->link_.reset();

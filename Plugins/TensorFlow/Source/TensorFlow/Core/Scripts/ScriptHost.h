@@ -22,7 +22,7 @@ class ScriptHost final : private ScriptListener {
   /// Loads the script, sets it up and trains it, all in the background. Fires no event itself.
   std::shared_ptr<Script> beginPlay(ScriptOptions options, ScriptListener& listener);
 
-  /// Call once a frame: delivers events, logs and install progress. Never waits.
+  /// Call once a frame: writes the frame's calls, and delivers events, logs and install progress. Never waits.
   void tick();
 
   /// For a host with nothing else to do: sleeps until `tick` has something to deliver. False on timeout.
@@ -41,13 +41,15 @@ class ScriptHost final : private ScriptListener {
   /// Ends the child processes. Each live script there gets an Error, and is set up again in a new one.
   void restartPython();
 
-  /// Ends every script, and waits for training and saves for at most the grace period. Nothing runs afterwards.
+  /// Ends every script, and waits for the grace period at most, or `kLongestSave` for a save. Nothing runs afterwards.
   void shutdown();
 
  private:
   bool isPlaying() const;
-  std::shared_ptr<Script> startScript(ScriptOptions options, ScriptListener& listener, Script::PlayId play);
+  std::shared_ptr<Script> startScript(ScriptOptions options, ScriptListener& listener, PlayId play);
   void callConsole(std::string_view function, std::string_view argument);
+  bool isConsoleOutdated() const;
+  void waitForSaves();
   void tickWhile(const std::function<bool()>& isBusy, Seconds timeout);
 
   // The console's listener.
@@ -56,7 +58,7 @@ class ScriptHost final : private ScriptListener {
   Status setProperty(const std::string& name, const std::string& json) override;
 
   std::unique_ptr<HostContext> context_;
-  Script::PlayId play_ = Script::kConsole;
+  PlayId play_ = kNoPlay;
   std::shared_ptr<Script> console_;
   bool isFindingOnnxRuntime_ = false;
 };

@@ -1,13 +1,16 @@
 #include <algorithm>
 
 #include "Core/Scripts/Script.h"
+#include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
 
 constexpr std::uint8_t kOnlyIfScriptWants = 1;  // On Train.
 constexpr std::uint8_t kFailed = 1;             // On PropertyReply.
+constexpr std::uint8_t kOnlyIfBusy = 1;         // On Inspect.
 constexpr Seconds kReconnectDelay{1};
+constexpr Seconds kTimeAfterSave{1};
 
 }  // namespace
 
@@ -15,7 +18,8 @@ Script::Script(HostContext* context, ScriptOptions options, ScriptListener& list
     : context_(context), options_(std::move(options)), listener_(context ? &listener : nullptr), play_(play) {}
 
 void Script::start() {
-  link_ = std::make_shared<ScriptLink>(*context_, static_cast<ScriptLink::Owner&>(*this));
+  link_ = std::make_unique<ScriptLink>(context_->channelFor(options_, play_), static_cast<ScriptLink::Owner&>(*this));
+  context_->reviewScriptsSoon();
   openCall_ = ++lastCall_;
   lastStop_ = 0;
   pending_[openCall_] = {.kind = FrameKind::Open, .isOurs = isLossReported_};
@@ -29,10 +33,12 @@ std::vector<std::byte> Script::openingFrame(const PythonEnvironment& environment
     fields.append(key).append("=").append(value).append(1, '\0');
   };
   add("module", options_.module);
-  add("play", play_ == kConsole ? "" : std::to_string(play_));
+  add("play", play_ == kNoPlay ? "" : std::to_string(play_));
   add("tensorflow_mode", options_.tensorFlowMode);
   add("retrain", options_.shouldRetrain ? "1" : "");
   add("blocking", options_.isBlocking ? "1" : "");
+  add("watch", settings.reloadsScripts ? "1" : "");
+  add("restart", options_.isRestart ? "1" : "");
   if (options_.placement != Placement::Remote) {
     add("project", settings.projectFolder);
     add("scripts", settings.scriptsFolder);
@@ -47,6 +53,12 @@ void Script::onOpen() {
   if (lastStop_ != 0) sendStopSignal();
 }
 
+void Script::onReloaded() {
+  isSetUp_ = true;
+  queue({.kind = EventKind::SetupComplete});
+  if (isLive() && options_.shouldTrain) submit({.kind = FrameKind::Train, .flags = kOnlyIfScriptWants}, {}, true);
+}
+
 void Script::stopTraining() {
   if (isLive()) sendStop(FrameKind::Stop);
 }
@@ -55,6 +67,7 @@ void Script::endPlay() {
   if (!isLive()) return;
   listener_ = nullptr;
   hasLatestOfStream_ = false;
+  context_->reviewScriptsSoon();
   const auto isAccepted = [](const auto& entry) {
     return entry.second.kind != FrameKind::Open && entry.second.kind != FrameKind::Train;
   };
@@ -68,46 +81,52 @@ void Script::sendStop(FrameKind kind) {
   // While the worker is stuck, a stop each frame must not fill the queue. With no call in between, one copy serves.
   const bool repeatsLast = kind == FrameKind::Stop && lastStop_ == lastCall_;
   lastStop_ = ++lastCall_;
-  if (!repeatsLast) link_->send(lastStop_, encodeFrame({.kind = kind, .id = lastStop_}));
+  if (!repeatsLast) link_->send({.kind = kind, .id = lastStop_});
   if (link_->hasOpened()) sendStopSignal();
 }
 
 void Script::sendStopSignal() {
   link_->signal(isLive() ? FrameKind::Stop : FrameKind::End, lastStop_);
   if (!isLive() || !stopDeadline_) stopDeadline_ = deadlineAfter(context_->interpreters.settings().grace);
+  if (!isLive()) saveDeadline_ = deadlineAfter(kLongestSave);
 }
 
 bool Script::isFinishing(Clock::time_point now) const {
-  return !isLive() && link_ && (!link_->hasOpened() || (stopDeadline_ && now < *stopDeadline_));
+  return !isLive() && link_ && (!link_->hasOpened() || (stopDeadline_ && now < *stopDeadline_) || isSaving(now));
+}
+
+bool Script::isSaving(Clock::time_point now) const {
+  return link_ && reportsSaving_ && now < saveDeadline_;
 }
 
 // A new play must not load a model that the last one is still saving.
 bool Script::mustWaitForEarlierScript(Clock::time_point now) const {
-  for (const std::shared_ptr<Script>& earlier : context_->scripts) {
-    if (earlier.get() == this) break;
-    if (!earlier->isFinishing(now) || earlier->play_ == kConsole) continue;
-    if (earlier->play_ != play_ || earlier->options_.module == options_.module) return true;
-  }
-  return false;
+  return ranges::any_of(context_->endedScripts, [&](const Script* earlier) {
+    if (!earlier->isFinishing(now) || earlier->play_ == kNoPlay) return false;
+    return earlier->play_ != play_ || earlier->options_.module == options_.module;
+  });
 }
 
 void Script::advance(Clock::time_point now) {
   if (!link_) return;
+  if (hasPythonFinished_) return link_.reset();
   if (link_->isUnused() && (now < notBefore_ || mustWaitForEarlierScript(now))) return;
-  if (!isLive() && link_->isClosed() && pending_.empty()) return link_.reset();
-  link_->advance(options_, now);
+  link_->advance();
   if (link_->loss()) return onLoss();
-  if (hasLatestOfStream_ && !pending_.contains(streamCall_)) streamTensor(latestOfStream_.view());
   if (link_->hasOpened()) watchForStalls(now);
 }
 
 void Script::watchForStalls(Clock::time_point now) {
   const PythonSettings& settings = context_->interpreters.settings();
-  if (stopDeadline_ && now > *stopDeadline_) {
+  if (stopDeadline_ && now > *stopDeadline_ && !isSaving(now)) {
     stopDeadline_.reset();
     const auto isStoppedTraining = [this](const auto& entry) {
       return entry.second.kind == FrameKind::Train && entry.first < lastStop_;
     };
+    if (!isLive() && reportsSaving_) {
+      context_->onLostWork(options_.module + " is still saving " + describe(kLongestSave) +
+                           " after EndPlay, and is waited for no longer.");
+    }
     if (!isLive() || std::any_of(pending_.begin(), pending_.end(), isStoppedTraining)) {
       link_->signal(FrameKind::Inspect, 0,
                     options_.module + " has not stopped within " + describe(settings.grace) +
@@ -121,25 +140,26 @@ void Script::watchForStalls(Clock::time_point now) {
   if (now > *stallDeadline_) {
     isStallReported_ = true;
     link_->signal(FrameKind::Inspect, 0,
-                  options_.module + " has not answered for " + describe(settings.stallReport) + ".");
+                  options_.module + " has not answered for " + describe(settings.stallReport) + ".", kOnlyIfBusy);
   }
 }
 
 void Script::onLoss() {
   failure_ = *link_->loss();
-  const bool wasRestarted = link_->wasRestarted();
-  if (!isLive() && !pending_.empty() && link_->hasOpened() && play_ != kConsole) {
-    context_->log(LogLevel::Error, options_.module + " was cut short after EndPlay. " + failure_);
+  const bool wasRestarted = link_->interpreter() != nullptr && link_->interpreter()->isRestarting;
+  if (!isLive() && (pendingCalls() > 0 || reportsSaving_) && link_->hasOpened() && play_ != kNoPlay) {
+    context_->onLostWork(options_.module + " was cut short after EndPlay. " + failure_);
   }
   link_.reset();
-  isSetUp_ = hasLatestOfStream_ = false;
+  isSetUp_ = hasLatestOfStream_ = reportsSaving_ = false;
   stallDeadline_ = stopDeadline_ = std::nullopt;
 
   while (!pending_.empty()) {
     const auto& [call, pending] = *pending_.begin();
     const bool isSilent = pending.isOurs || pending.isGivenUp;
     isLossReported_ = isLossReported_ || !isSilent;
-    finish(call, isSilent ? std::nullopt : std::optional(ScriptEvent{.call = call, .name = "load", .text = failure_}));
+    ScriptEvent error{.call = call, .name = "load", .text = failure_};
+    finish(pending_.begin(), isSilent ? nullptr : &error);
   }
   if (!std::exchange(isLossReported_, true)) queue({.name = "load", .text = failure_});
 
@@ -149,32 +169,43 @@ void Script::onLoss() {
   }
 }
 
-void Script::onMessage(Message& message) {
-  switch (message.kind) {
+void Script::onReply(Reply& reply) {
+  switch (reply.kind) {
     case FrameKind::Error:
-      if (!isLive()) context_->log(LogLevel::Error, message.text);  // A save that failed must not pass unseen.
-      return onAnswer(message);
+      if (!isLive()) context_->onLostWork(reply.text);
+      return onAnswer(reply);
     case FrameKind::Answer:
     case FrameKind::Skipped:
-      return onAnswer(message);
+    case FrameKind::Cancelled:
+      return onAnswer(reply);
+    case FrameKind::Partial:
+      return onPartialResult(reply);
     case FrameKind::Event:
-      return queue({EventKind::Custom, 0, std::move(message.name), std::move(message.text)});
     case FrameKind::Progress:
-      return queue({EventKind::TrainingProgress, 0, {}, std::move(message.text)});
+      return queue({reply.kind == FrameKind::Event ? EventKind::Custom : EventKind::TrainingProgress, 0,
+                    std::move(reply.name), std::move(reply.text), std::nullopt, std::move(reply.tensors)});
     case FrameKind::Log:
-      return context_->log(static_cast<LogLevel>(message.flags), std::move(message.text));
+      return context_->log(static_cast<LogLevel>(reply.flags), std::move(reply.text));
     case FrameKind::GetProperty:
     case FrameKind::SetProperty:
-      return serveProperty(message);
+      return serveProperty(reply);
     case FrameKind::WakeRequest:
       if (isLive()) submit({.kind = FrameKind::Wake}, {}, true);
+      return;
+    case FrameKind::Saving:
+      reportsSaving_ = reply.flags != 0;
+      // What follows a save, such as the end of its thread, needs a moment too.
+      if (stopDeadline_) stopDeadline_ = std::max(*stopDeadline_, deadlineAfter(kTimeAfterSave));
+      return;
+    case FrameKind::Finished:
+      hasPythonFinished_ = !isLive();
       return;
     default:
       return;
   }
 }
 
-void Script::serveProperty(const Message& request) {
+void Script::serveProperty(const Reply& request) {
   if (!isLive()) return;  // End has already failed the request.
   Result<std::string> value = std::string();
   if (request.kind == FrameKind::GetProperty) {

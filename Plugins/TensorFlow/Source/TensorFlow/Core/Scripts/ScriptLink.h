@@ -1,82 +1,62 @@
 #pragma once
 
-#include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "Core/Scripts/HostContext.h"
-#include "Core/Scripts/ScriptEvent.h"
-#include "Core/Scripts/ScriptOptions.h"
+#include "Core/Scripts/ScriptChannel.h"
 
 namespace tfue {
 
-/// The way from one script's calls to its worker thread in Python: finds an interpreter, connects, and holds the
-/// calls made before that. A link is used once; a script that reconnects makes a new one.
-class ScriptLink final : public ConnectionListener, public std::enable_shared_from_this<ScriptLink> {
+/// One component's place on its script's channel. It holds the calls made before that is open.
+/// A link is used once; a component that reconnects makes a new one.
+class ScriptLink final {
  public:
-  class Owner {
+  class Owner : public ScriptChannel::Member {
    public:
-    virtual ~Owner() = default;
-
-    /// The first frame on the connection, which has the script loaded.
+    /// The component's first frame, which has the script loaded.
     virtual std::vector<std::byte> openingFrame(const PythonEnvironment& environment) = 0;
     virtual void onOpen() = 0;
-    virtual void onMessage(Message& message) = 0;
   };
 
-  ScriptLink(HostContext& context, Owner& owner) : context_(context), owner_(owner), key_(randomHex(4)) {}
-  ~ScriptLink() override;
+  ScriptLink(std::shared_ptr<ScriptChannel> channel, Owner& owner) : channel_(std::move(channel)), owner_(owner) {}
+  ScriptLink(const ScriptLink&) = delete;
+  ~ScriptLink();
 
-  /// Takes the next step towards being open, or notices that the link is gone.
-  void advance(const ScriptOptions& options, Clock::time_point now);
+  /// Takes the next step towards being open.
+  void advance();
 
-  bool isUnused() const { return !interpreter_ && !hasOpened_; }
-  bool hasOpened() const { return hasOpened_; }
-  bool isOutdated() const { return interpreter_ && context_.interpreters.isOutdated(*interpreter_); }
+  bool isUnused() const { return !hasBegun_; }
+  bool hasOpened() const { return firstId_ != 0; }
 
-  /// Python has closed its end, as it does when it has finished an ended script.
-  bool isClosed() const { return closeReason_.has_value(); }
+  /// Null until one is chosen.
+  Interpreter* interpreter() const { return channel_->interpreter(); }
 
   /// Why the link is gone for good.
-  const std::optional<std::string>& loss() const { return loss_; }
+  const std::optional<std::string>& loss() const { return channel_->loss(); }
 
-  /// The runtime was ended on purpose, to be started again.
-  bool wasRestarted() const { return wasRestarted_; }
-
-  void send(CallId call, std::vector<std::byte> frame);
-  std::size_t queuedBytes() const { return connection_ ? connection_->queuedBytes() : backlogBytes_; }
-  TensorPool* pool() const { return connection_ && interpreter_ ? interpreter_->pool() : nullptr; }
+  void send(Frame call, std::span<const TensorRecipe> tensors = {});
 
   /// True if the call had not left yet, and now never will.
   bool takeBack(CallId call);
 
   /// Overtakes the calls. Does nothing unless the link is open.
-  void signal(FrameKind kind, std::uint64_t id, std::string_view text = {}, std::uint8_t flags = 0);
+  void signal(FrameKind kind, CallId id, std::string_view text = {}, std::uint8_t flags = 0);
 
-  /// The interpreter need not be kept for this script any longer.
+  /// The interpreter need not be kept for this component any longer.
   void releaseInterpreter();
 
  private:
-  void onMessage(Message& message) override { owner_.onMessage(message); }
-  void onClosed(const std::string& reason) override { closeReason_ = reason; }
-  void connect();
-  void open(Greeted greeted);
+  void open();
 
-  HostContext& context_;
+  const std::shared_ptr<ScriptChannel> channel_;
   Owner& owner_;
-  const std::string key_;
-  std::shared_ptr<Interpreter> interpreter_;
-  std::shared_ptr<Connection> connection_;
+  std::uint64_t firstId_ = 0;
+  CallOutbox::Position position_;
+  bool hasBegun_ = false;
   bool isCounted_ = false;
-  bool isConnecting_ = false;
-  bool hasOpened_ = false;
-  bool wasRestarted_ = false;
-  std::deque<std::pair<CallId, std::vector<std::byte>>> backlog_;
-  std::size_t backlogBytes_ = 0;
-  std::optional<std::string> closeReason_;
-  std::optional<Clock::time_point> verdictDeadline_;
-  std::optional<std::string> loss_;
+  std::map<CallId, std::vector<std::byte>> backlog_;
 };
 
 }  // namespace tfue

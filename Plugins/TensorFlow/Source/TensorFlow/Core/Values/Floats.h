@@ -1,10 +1,11 @@
 #pragma once
 
 #include <bit>
-#include <charconv>
 #include <cstdint>
 #include <span>
 #include <string>
+
+#include "Core/Values/Decimal.h"
 
 namespace tfue {
 
@@ -33,8 +34,7 @@ inline bool areFinite(std::span<const float> values) {
 template <typename Number>
 std::string numberText(Number value) {
   if (isNan(static_cast<float>(value))) return "NaN";
-  char text[32];
-  return std::string(text, std::to_chars(text, text + sizeof text, value).ptr);
+  return writeDecimal(value);
 }
 
 }  // namespace tfue

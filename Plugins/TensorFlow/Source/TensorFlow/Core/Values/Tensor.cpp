@@ -1,18 +1,107 @@
 #include "Core/Values/Tensor.h"
 
+#include <cmath>
 #include <cstring>
+#include <limits>
 #include <string>
+#include <utility>
+
+#include "Core/Values/Floats.h"
 
 namespace tfue {
 namespace {
 
-template <typename Element>
-void castToFloats(const TensorView& tensor, std::span<float> out) {
-  for (std::size_t index = 0; index < out.size(); ++index) {
+float halfToFloat(std::uint16_t half) {
+  const std::uint32_t exponent = half >> 10 & 0x1FU;
+  const std::uint32_t fraction = half & 0x3FFU;
+  const std::uint32_t magnitude = exponent == 0 ? std::bit_cast<std::uint32_t>(static_cast<float>(fraction) * 0x1p-24F)
+                                                : (exponent == 31 ? 255 : exponent + 112) << 23 | fraction << 13;
+  return std::bit_cast<float>((half & 0x8000U) << 16 | magnitude);
+}
+
+template <typename Element, typename Visit>
+void visitAs(const TensorView& tensor, Visit visit) {
+  const std::byte* bytes = tensor.bytes.data();
+  for (std::size_t index = 0, count = tensor.bytes.size() / sizeof(Element); index < count; ++index) {
     Element element;
-    std::memcpy(&element, tensor.bytes.data() + index * sizeof element, sizeof element);
-    out[index] = static_cast<float>(element);
+    std::memcpy(&element, bytes + index * sizeof element, sizeof element);
+    visit(index, element);
   }
+}
+
+/// Calls `visit(index, element)` for each element, in its own type.
+template <typename Visit>
+void visitElements(const TensorView& tensor, Visit visit) {
+  switch (tensor.type) {
+    case ElementType::Float16:
+      return visitAs<std::uint16_t>(tensor,
+                                    [&](std::size_t index, std::uint16_t half) { visit(index, halfToFloat(half)); });
+    case ElementType::Float32:
+      return visitAs<float>(tensor, visit);
+    case ElementType::Float64:
+      return visitAs<double>(tensor, visit);
+    case ElementType::Int8:
+      return visitAs<std::int8_t>(tensor, visit);
+    case ElementType::Bool:
+    case ElementType::UInt8:
+      return visitAs<std::uint8_t>(tensor, visit);
+    case ElementType::Int16:
+      return visitAs<std::int16_t>(tensor, visit);
+    case ElementType::UInt16:
+      return visitAs<std::uint16_t>(tensor, visit);
+    case ElementType::Int32:
+      return visitAs<std::int32_t>(tensor, visit);
+    case ElementType::UInt32:
+      return visitAs<std::uint32_t>(tensor, visit);
+    case ElementType::Int64:
+      return visitAs<std::int64_t>(tensor, visit);
+    case ElementType::UInt64:
+      return visitAs<std::uint64_t>(tensor, visit);
+  }
+}
+
+template <typename Element>
+bool fitsInteger(Element element) {
+  if constexpr (std::is_integral_v<Element>) {
+    return std::in_range<std::int64_t>(element);
+  } else {
+    const auto number = static_cast<double>(element);
+    return isFinite(number) && number >= -0x1p63 && number < 0x1p63 && number == std::trunc(number);
+  }
+}
+
+template <typename Element>
+bool fitsDouble([[maybe_unused]] Element element) {
+  if constexpr (std::is_integral_v<Element>) {
+    const auto bits = static_cast<std::uint64_t>(element);
+    const std::uint64_t magnitude = std::cmp_less(element, 0) ? ~bits + 1 : bits;
+    return std::countl_zero(magnitude) + std::countr_zero(magnitude) >= 64 - std::numeric_limits<double>::digits;
+  } else {
+    return true;
+  }
+}
+
+template <typename Element>
+std::string elementText(Element element) {
+  if constexpr (std::is_integral_v<Element>) {
+    return std::to_string(element);
+  } else {
+    return numberText(element);
+  }
+}
+
+template <typename Target, typename Fits>
+Status convertExactly(const TensorView& tensor, std::span<Target> out, const char* target, Fits fits) {
+  Status status = Done{};
+  visitElements(tensor, [&](std::size_t index, auto element) {
+    if (fits(element)) {
+      out[index] = static_cast<Target>(element);
+    } else if (status) {
+      status = Failure{"Element " + std::to_string(index) + " is " + elementText(element) + ", which " + target +
+                       " cannot hold exactly."};
+    }
+  });
+  return status;
 }
 
 Status validateSize(ElementType type, const Shape& shape, std::size_t size) {
@@ -46,16 +135,20 @@ std::string describeShape(const Shape& shape) {
 std::size_t elementSize(ElementType type) {
   switch (type) {
     case ElementType::UInt8:
+    case ElementType::Int8:
     case ElementType::Bool:
       return 1;
     case ElementType::Int16:
     case ElementType::UInt16:
+    case ElementType::Float16:
       return 2;
     case ElementType::Float32:
     case ElementType::Int32:
+    case ElementType::UInt32:
       return 4;
     case ElementType::Int64:
     case ElementType::Float64:
+    case ElementType::UInt64:
       return 8;
   }
   return 0;
@@ -89,23 +182,15 @@ void toFloats(const TensorRecipe& tensor, std::span<float> out) {
 }
 
 void toFloats(const TensorView& tensor, std::span<float> out) {
-  switch (tensor.type) {
-    case ElementType::Float32:
-      return castToFloats<float>(tensor, out);
-    case ElementType::Float64:
-      return castToFloats<double>(tensor, out);
-    case ElementType::Bool:
-    case ElementType::UInt8:
-      return castToFloats<std::uint8_t>(tensor, out);
-    case ElementType::Int16:
-      return castToFloats<std::int16_t>(tensor, out);
-    case ElementType::UInt16:
-      return castToFloats<std::uint16_t>(tensor, out);
-    case ElementType::Int32:
-      return castToFloats<std::int32_t>(tensor, out);
-    case ElementType::Int64:
-      return castToFloats<std::int64_t>(tensor, out);
-  }
+  visitElements(tensor, [out](std::size_t index, auto element) { out[index] = static_cast<float>(element); });
+}
+
+Status toIntegers(const TensorView& tensor, std::span<std::int64_t> out) {
+  return convertExactly(tensor, out, "a 64-bit integer", [](auto element) { return fitsInteger(element); });
+}
+
+Status toDoubles(const TensorView& tensor, std::span<double> out) {
+  return convertExactly(tensor, out, "a double", [](auto element) { return fitsDouble(element); });
 }
 
 }  // namespace tfue

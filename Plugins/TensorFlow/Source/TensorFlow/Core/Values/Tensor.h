@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,7 +13,7 @@
 namespace tfue {
 
 /// The numbers are part of the protocol.
-enum class ElementType : std::uint8_t { Float32, UInt8, Int32, Int64, Float64, Int16, UInt16, Bool };
+enum class ElementType : std::uint8_t { Float32, UInt8, Int32, Int64, Float64, Int16, UInt16, Bool, Int8, UInt32, UInt64, Float16 };
 
 inline constexpr std::size_t kMaxRank = 8;
 using Shape = std::vector<std::int64_t>;
@@ -37,6 +38,13 @@ struct Tensor {
   std::vector<std::byte> bytes;
 
   TensorView view() const { return {type, shape, bytes}; }
+};
+
+/// Elements that last for as long as any copy of this does. They may lie in memory that Python has lent.
+struct SharedTensor : TensorView {
+  std::shared_ptr<const void> owner;
+
+  const TensorView& view() const { return *this; }
 };
 
 /// A tensor whose elements are made only where they are wanted, which spares a copy. It borrows its source.
@@ -70,5 +78,9 @@ Status validate(const TensorRecipe& tensor);
 /// Converts the elements of a valid tensor, one for each of `out`.
 void toFloats(const TensorView& tensor, std::span<float> out);
 void toFloats(const TensorRecipe& tensor, std::span<float> out);
+
+/// Fail, naming the first element that the new type would not hold exactly.
+Status toIntegers(const TensorView& tensor, std::span<std::int64_t> out);
+Status toDoubles(const TensorView& tensor, std::span<double> out);
 
 }  // namespace tfue

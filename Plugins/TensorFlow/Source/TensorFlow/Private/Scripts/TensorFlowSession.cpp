@@ -50,6 +50,9 @@ void BroadcastEvent(UTensorFlowComponent& Component, const tfue::ScriptEvent& Ev
       return Component.OnEvent.Broadcast(FromUtf8(Event.name), Result.Text);
     case tfue::EventKind::Error:
       return Component.OnError.Broadcast(Result.Text);
+    case tfue::EventKind::PartialResult:
+    case tfue::EventKind::Cancelled:
+      return;
   }
 }
 
@@ -108,7 +111,7 @@ FTensorFlowCallback FTensorFlowSession::TakeCallback(tfue::CallId Id) {
 void FTensorFlowSession::onScriptEvent(const tfue::ScriptEvent& Event) {
   Loan.reset();
   UTensorFlowComponent* Target = Component.Get();
-  if (!Target) return;
+  if (!Target || Event.kind == tfue::EventKind::PartialResult) return;
   FTensorFlowResult Result{Event.kind != tfue::EventKind::Error, TensorFlow::FromUtf8(Event.text)};
   if (Event.tensor) Result.Tensor = TensorFlow::FromCore(Event.tensor->view());
   if (!Result.bSuccess) {

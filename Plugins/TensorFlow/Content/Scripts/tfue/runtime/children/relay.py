@@ -7,10 +7,12 @@ import secrets
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import Pipe
 from pathlib import Path
 from typing import Any, NoReturn
+
+from numpy.typing import NDArray
 
 from tfue.api.component import Component, LogLevel, current_component
 from tfue.errors import TfueError
@@ -41,8 +43,8 @@ class ChildComponent(Component):
         self.project = project
         self._relay_key = key
 
-    def send_event(self, name: str, data: bytes, flags: int) -> None:
-        self._send("send_event", name, data, flags)
+    def send_event(self, name: str, data: bytes, flags: int, arrays: Sequence[NDArray[Any]] = ()) -> None:
+        self._send("send_event", name, data, flags, list(arrays))
 
     def send_progress(self, data: bytes) -> None:
         self._send("send_progress", data)

@@ -17,7 +17,7 @@ from tfue.server.web.pool import RuntimePool
 MOST_PENDING_CALLS = 4096
 MOST_QUEUED_BYTES = 512 << 20
 
-_OUTCOMES = frozenset(map(int, (Kind.ANSWER, Kind.ERROR, Kind.SKIPPED)))
+_OUTCOMES = frozenset(map(int, (Kind.ANSWER, Kind.ERROR, Kind.SKIPPED, Kind.CANCELLED)))
 
 
 class Call(NamedTuple):
@@ -165,6 +165,8 @@ class ServedScript:
                 say(error)  # A save that failed must not pass unseen.
             if then := self._pending.pop(id, None):
                 then(Outcome(error=error) if error else Outcome(bytes(text), bytes(data)))
+        elif kind == Kind.FINISHED and self._open:
+            self._open[1].transport.close()
         elif kind == Kind.WAKE_REQUEST:
             self._send(Call(Kind.WAKE))
         elif kind in (Kind.GET_PROPERTY, Kind.SET_PROPERTY):

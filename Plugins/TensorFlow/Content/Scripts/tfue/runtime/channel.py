@@ -1,0 +1,355 @@
+"""The connection that all the components of one script share. A frame's id holds the component's number."""
+
+import contextlib
+import contextvars
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from pathlib import Path
+
+from tfue.api.component import LogLevel
+from tfue.protocol.frames import CALL_BITS, Call, Kind, ProtocolError, decode_text, split_frames
+from tfue.protocol.link import Link
+from tfue.runtime import console, inputs, loading, saves
+from tfue.runtime.assignment import Assignment
+from tfue.runtime.batches import answer_batch
+from tfue.runtime.component import LinkedComponent
+from tfue.runtime.errors import describe_error, describe_stacks
+from tfue.runtime.hooks import find_factory
+from tfue.runtime.opening import HostConnection, Opening
+from tfue.runtime.output import encode_log
+from tfue.runtime.reloading import Reloader
+from tfue.runtime.scheduling import Job, Worker, start_thread
+from tfue.runtime.script import Script
+
+_NOT_INPUTS = frozenset(map(int, (Kind.OPEN, Kind.TRAIN, Kind.SAVE, Kind.BATCH, Kind.STOP, Kind.END, Kind.WAKE)))
+_ONLY_IF_BUSY = 1  # On Inspect.
+_MOST_REMEMBERED_CANCELLATIONS = 32768  # Twice what can wait for one component.
+_RELOAD_GRACE = 5  # seconds for the old code to stop, unless it is saving
+
+
+class Components:
+    """Those that run one version of the script."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.scripts: dict[int, Script] = {}
+        self.batched: frozenset[str] = frozenset()
+        self.has_load_failures = False
+
+
+class Channel:
+    """While it has one component and no stream, the worker reads it, which spares each call a thread's wake-up."""
+
+    def __init__(
+        self, host: HostConnection, link: Link, reloader: Reloader, count_scripts: Callable[[int], None]
+    ) -> None:
+        """`count_scripts` is told 1 as a script of a play begins, and -1 as it finishes."""
+        self.link = link
+        self.pool = host.pool
+        self.lock = threading.Lock()
+        self.cancelled: OrderedDict[int, None] = OrderedDict()
+        self._host = host
+        self._reloader = reloader
+        self._count_scripts = count_scripts
+        self._first_worker = Worker(self.lock)
+        self._current = Components(Assignment(self.lock, self._first_worker))
+        self._components_of: dict[Script, Components] = {}  # Each script that has not finished.
+        self._unassigned: set[Script] = set()
+        self._left_over: set[Script] = set()  # They were ending already when the script was reloaded.
+        self._winding_down: set[Script] = set()
+        self._last_opened = -1
+        self._early_signals: dict[int, list[Call]] = {}
+        self._reading = threading.Lock()
+        self._is_read_in_background = False
+        self._is_closed = False
+        self._has_finished = threading.Event()
+        self._folders: list[Path] = []
+        self._loaded: loading.LoadedScript | None = None
+
+    def run(self) -> None:
+        """Becomes the first worker. Returns when the connection has ended, and all its scripts have finished."""
+        try:
+            self._serve_alone()
+        except (EOFError, OSError, ProtocolError):
+            self._close()
+        if self._last_opened >= 0:
+            self._first_worker.run()
+        self.wait()
+
+    def wait(self) -> None:
+        self._has_finished.wait()
+
+    # Reading.
+
+    def _serve_alone(self) -> None:
+        while not self._is_read_in_background:
+            script = next(iter(self._current.scripts.values()), None)
+            (script.context if script else contextvars.Context()).run(self._answer_inputs, script)
+            self._first_worker.run_waiting_jobs()
+
+    def _answer_inputs(self, script: Script | None) -> None:
+        """Until a frame comes that is no input, or another thread is to read."""
+        read, reading = self.link.reader.read, self._reading
+        while True:
+            with reading:
+                if self._is_read_in_background:
+                    return
+                call = read()
+                if call[0] in _NOT_INPUTS or self._is_read_in_background or not script:
+                    return self._route(call)
+            script.answer(call)
+
+    def read_in_background(self) -> None:
+        """Any thread."""
+        with self.lock:
+            if self._is_read_in_background:
+                return
+            self._is_read_in_background = True
+        start_thread(self._read, "reader")
+
+    def _read(self) -> None:
+        with self._reading:  # The worker may be asleep in its last read.
+            self.link.reader.leave_buffer()  # Its call may still point into that.
+        with contextlib.suppress(EOFError, OSError, ProtocolError):
+            while True:
+                self._route(self.link.reader.read())
+        self._close()
+
+    def _route(self, frame: Call) -> None:
+        kind, flags, id, name, text, data = frame
+        call = kind, flags, id, bytes(name), bytes(text), bytes(data)
+        if kind == Kind.OPEN:
+            return self._open(call)
+        if kind == Kind.BATCH:
+            return self._route_batch(call[5])
+        with self.lock:
+            if script := self._current.scripts.get(id >> CALL_BITS):
+                is_input = kind not in _NOT_INPUTS
+                script.jobs.add((script.context, script.answer, call) if is_input else self._job_for(script, call))
+
+    def _job_for(self, script: Script, call: Call) -> Job:
+        kind, _, id = call[:3]
+        if kind == Kind.SAVE:
+            script.saves.add(id)
+            return script.context, script.answer, call
+        if kind == Kind.TRAIN:
+            return script.context, script.train, call
+        if kind == Kind.END:
+            self._winding_down.add(script)
+            return script.context, script.wind_down, None
+        return script.context, script.stop if kind == Kind.STOP else script.run_callbacks, id
+
+    def _route_batch(self, frames: bytes) -> None:
+        method = inputs.method_name(next(split_frames(frames)))
+        with self.lock:
+            components, jobs = self._current, self._current.assignment.batch_jobs
+            if jobs and method in components.batched and not (self._unassigned or self._left_over):
+                return jobs.add((contextvars.Context(), self._answer_batch, (components, frames)))
+        for call in split_frames(frames):  # Around a reload. Each is then a batch of one.
+            self._route(call)
+
+    def _answer_batch(self, job: tuple[Components, bytes]) -> None:
+        components, frames = job
+
+        def is_plain(ids: list[int]) -> bool:
+            return not components.has_load_failures and (not self.cancelled or self.cancelled.keys().isdisjoint(ids))
+
+        answer_batch(frames, components.scripts, is_plain)
+
+    # A component's beginning.
+
+    def _open(self, call: Call) -> None:
+        number, opening = call[2] >> CALL_BITS, Opening.parse(decode_text(call[4]))
+        if self._last_opened >= 0 or opening.restart:
+            self.read_in_background()
+        component = LinkedComponent(self._host.control, self.link, self.pool, number << CALL_BITS)
+        component.project = self._host.project_for(opening)
+        script = Script(self, component, opening)
+        self._count_scripts(bool(opening.play))
+        with self.lock:
+            self._enrol(script, call[2])
+            self._last_opened = number
+            self._unassigned.add(script)
+            signals = self._early_signals.pop(number, [])
+        for signal in signals:
+            self.signal(signal)
+        if opening.restart:
+            start_thread(lambda: self._assign(script, after=self._reloader.reload_edited), "restart")
+        else:
+            self._assign(script)
+
+    def _enrol(self, script: Script, open_call: int) -> None:
+        self._current.scripts[open_call >> CALL_BITS] = script
+        self._components_of[script] = self._current
+        script.jobs.add((script.context, script.open, open_call))
+
+    def _assign(self, script: Script, after: Callable[[], None] = lambda: None) -> None:
+        after()
+        with self.lock:
+            self._unassigned.discard(script)
+            self._current.assignment.add(script)
+
+    def load(self, opening: Opening) -> loading.LoadedScript:
+        self._folders = self._host.begin_play(opening, self._folders)
+        if self._host.is_console(opening):
+            return loading.LoadedScript(console)
+        if loaded := self._loaded:
+            return loaded
+        self._reloader.follow(self, opening, self._folders)
+        return self._import(opening)
+
+    def _import(self, opening: Opening) -> loading.LoadedScript:
+        loaded = loading.load(opening.module, self._folders, opening.tensorflow_mode)
+        find_factory(loaded.module)
+        is_shared = isinstance(loaded.thread_scope(), contextlib.nullcontext)  # A TensorFlow 1 graph is not.
+        self._loaded = loaded if is_shared else None
+        return loaded
+
+    def on_loaded(self, script: Script) -> None:
+        batched = frozenset() if script.load_failure else script.methods.batched
+        with self.lock:
+            components = self._components_of[script]
+            components.has_load_failures |= bool(script.load_failure)
+            is_news = components.assignment.note_loaded(script, bool(batched))
+            if is_news:
+                components.batched = batched
+        if is_news:
+            for kind in (kind for kind, hook in inputs.HOOK_OF_KIND.items() if hook in batched):
+                self.link.send(Kind.BATCHED, flags=kind)
+            for name in batched:
+                self.link.send(Kind.BATCHED, name=name.encode(), flags=Kind.FUNCTION)
+
+    def on_set_up(self, script: Script, needs_own_thread: bool) -> None:
+        with self.lock:
+            self._components_of[script].assignment.note_set_up(needs_own_thread)
+
+    # Signals, which overtake the calls.
+
+    def signal(self, frame: Call) -> None:
+        kind, flags, id, _, text, _ = frame
+        if kind == Kind.SHARE:
+            return self.read_in_background()
+        with self.lock:
+            if kind == Kind.CANCEL:
+                self.cancelled[id] = None
+                if len(self.cancelled) > _MOST_REMEMBERED_CANCELLATIONS:
+                    self.cancelled.popitem(last=False)
+            if (number := id >> CALL_BITS) > self._last_opened:
+                return self._early_signals.setdefault(number, []).append((kind, flags, id, b"", bytes(text), b""))
+            if not (script := self._current.scripts.get(number)):
+                return
+        if kind == Kind.STOP:
+            script.stop(id)
+        elif kind == Kind.END:
+            self._end(script)
+        elif kind == Kind.CANCEL:
+            script.interrupt(id)
+        elif kind == Kind.INSPECT:
+            self._report_stacks(script, decode_text(text), only_if_busy=bool(flags & _ONLY_IF_BUSY))
+        elif kind == Kind.PROPERTY_REPLY:
+            script.component.on_reply(id, bool(flags), bytes(text))
+
+    def _report_stacks(self, script: Script, reason: str, only_if_busy: bool) -> None:
+        frames = script.frames()
+        if only_if_busy and script.has_streams and not describe_stacks(frames[:1]):
+            return  # Its worker is free, and a coroutine may wait for as long as it likes.
+        # Not on this connection, which a flood may have filled.
+        self._host.control.send(Kind.LOG, text=encode_log(reason + describe_stacks(frames)), flags=LogLevel.WARNING)
+
+    # Reloading.
+
+    def reload(self) -> None:
+        """Gives each component a new API object from the edited files, once its old one has finished."""
+        with self.lock:
+            running = [script for script in self._current.scripts.values() if script not in self._unassigned]
+        try:
+            if running:
+                self._import(running[0].opening)
+        except BaseException as error:
+            return self.refuse_reload(error)
+        self.read_in_background()
+        if running:  # The worker may be asleep on the connection, where only the host can wake it.
+            self.link.send(Kind.WAKE_REQUEST, running[0].component.first_id)
+        with self.lock:
+            old, self._current = self._current, Components(Assignment(self.lock))
+            replaced = [script for number, script in old.scripts.items() if self._take_over(number, script)]
+        for script in replaced:
+            self._end(script)
+            script.post(script.wind_down)
+        start_thread(lambda: self._begin_after(replaced, self._current.assignment), "reload")
+
+    def _take_over(self, number: int, script: Script) -> bool:
+        """Whether it gets a successor. One that has yet to begin loads the new code, and one that has ended is left."""
+        if script in self._unassigned or script.component.has_ended or script in self._winding_down:
+            self._current.scripts[number] = script
+            if script in self._unassigned:
+                self._components_of[script] = self._current
+            else:
+                self._left_over.add(script)
+            return False
+        script.is_replaced = True
+        self._winding_down.add(script)
+        successor = Script(self, script.component, script.opening)
+        self._enrol(successor, script.component.first_id)
+        self._current.assignment.add(successor)
+        return True
+
+    def _begin_after(self, replaced: list[Script], assignment: Assignment) -> None:
+        deadline = time.monotonic() + _RELOAD_GRACE
+        for script in replaced:
+            while not script.finished.wait(0.05) and (time.monotonic() < deadline or saves.is_saving(script)):
+                pass
+        with self.lock:
+            assignment.begin()
+
+    def refuse_reload(self, error: BaseException) -> None:
+        with self.lock:
+            script = next(iter(self._current.scripts.values()), None)
+        if script:
+            text = describe_error(f"Cannot reload {script.opening.module}, so its old code goes on", error)
+            script.send_error(script.component.first_id, "reload", encode_log(text))
+
+    # The end.
+
+    def end_scripts(self) -> None:
+        with self.lock:
+            scripts = list(self._current.scripts.values())
+        for script in scripts:
+            self._end(script)
+
+    def _end(self, script: Script) -> None:
+        script.end()
+        saves.watch(script, read_waiting_calls=self.read_in_background)
+
+    def _close(self) -> None:
+        """The host has gone, or has no more use for the connection."""
+        self.end_scripts()
+        with self.lock:
+            self._is_closed = True
+            for script in set(self._current.scripts.values()) - self._winding_down:
+                script.jobs.add(self._job_for(script, (Kind.END, 0, 0, b"", b"", b"")))
+            if not self._components_of:
+                self._has_finished.set()
+
+    def on_finished(self, script: Script) -> None:
+        number = script.component.first_id >> CALL_BITS
+        with self.lock:
+            components = self._components_of.pop(script)
+            components.assignment.remove(script)
+            self._winding_down.discard(script)
+            self._left_over.discard(script)
+            for each in (components, self._current):
+                if each.scripts.get(number) is script:
+                    del each.scripts[number]
+            is_last = not self._components_of
+        if is_last:
+            self._loaded = None
+            self._reloader.forget(self)
+        if not script.is_replaced:
+            self._count_scripts(-bool(script.opening.play))
+            script.component.has_finished = True  # From now the host drops what bears its number.
+            self.link.send(Kind.FINISHED, script.component.first_id)
+        if is_last and self._is_closed:
+            self._has_finished.set()
