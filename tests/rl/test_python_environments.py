@@ -94,6 +94,17 @@ def test_players_take_turns_and_all_hear_of_the_end(closing):
     assert batches["player_0"].masks.tolist() == [[True, True, True, False, True, True, True]]
 
 
+def test_turns_do_not_pass_for_a_parallel_environment(closing):
+    with pytest.raises(TfueError, match="take turns"):
+        closing(tfue.rl.make_parallel("pettingzoo:pettingzoo.classic.tictactoe_v3")).reset()
+
+
+def test_the_numbers_of_an_ending_s_info_are_its_metrics(mirror):
+    info = {"is_success": np.True_, "metrics": {"laps": 3, "track": "oval"}}
+    game = mirror(spaces.Discrete(2), (0, 0, True, False, info))
+    assert game.step({"agent": [[0]]})["agent"].metrics == [{"success": 1, "laps": 3}]
+
+
 def test_like_agents_of_a_parallel_environment_are_one_group(closing):
     game = closing(tfue.rl.connect("pettingzoo:pettingzoo.classic.rps_v2", 2))
     game.reset()

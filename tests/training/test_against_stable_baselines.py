@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.training.quiz import ARENAS, CENTIMETRES, DIALS, THROTTLE, UNIT, quiz
+from tfue.rl import connect
 from tfue.rl.episodes import EpisodeTracker
 from tfue.training.collector import Collector, rollout_models
 from tfue.training.config import load_config
@@ -100,6 +101,31 @@ def test_padding_a_short_minibatch_changes_no_loss():
         return measures(network, Hyperparameters(), parts, decisions, Targets(*targets[:, :rows]), counts)
 
     np.testing.assert_allclose(losses(8), losses(5), rtol=1e-5)
+
+
+def test_stacked_frames_are_those_of_gymnasium_s_own_wrapper(write_config):
+    """With the final observations of truncations, and across the border between two rollouts."""
+    import gymnasium
+
+    from tfue.training.tfppo.batches import decisions_of
+    from tfue.training.tfppo.learner import TfPpo
+
+    with connect("gym:Pendulum-v1", 2) as game:
+        collector, random = Collector(game, "per-group", frames=3), np.random.default_rng(0)
+        policies = TfPpo(load_config(write_config("tf-ppo", 1, frame_stack=3)), collector, random, {}).policies()
+        collector.tracker.reset(7)
+        models = rollout_models(collector.mapping, policies)
+        rollouts = [collector.collect(models, 150, {}, seed).rollouts["agent"][0] for seed in range(2)]
+    rows = decisions_of(rollouts[1], collector.mapping.specs[0].layout, 3).seen.inputs.vector
+
+    theirs = gymnasium.wrappers.FrameStackObservation(gymnasium.make("Pendulum-v1"), 3)
+    stacks = [theirs.reset(seed=8)[0]]
+    for action in np.concatenate([each.actions[:, 1] for each in rollouts]):
+        stack, _, _, is_truncated, _ = theirs.step(np.clip(2 * action, -2, 2))
+        if is_truncated:
+            np.testing.assert_allclose(rows[-1], stack.ravel(), atol=1e-4)
+        stacks.append(theirs.reset()[0] if is_truncated else stack)
+    np.testing.assert_allclose(rows[1:-2:2], np.reshape(stacks[150:], (151, 9)), atol=1e-4)
 
 
 def test_moments_over_batches_are_those_of_all_rows():

@@ -87,6 +87,17 @@ def test_training_on_two_nodes_survives_the_loss_of_a_game_and_of_a_node(write_c
             assert second.process.wait() == 1
             assert "Did you mean 'gravity'?" in second.log() and "Traceback" not in second.log()
 
+        # An environment in Python is made on the nodes, where its agents keep their state and are evaluated.
+        keys = {"env": "gym:CartPole-v1", "memory": {}, "frame_stack": 2, "evaluation": {"every": 64, "episodes": 2}}
+        with Trainer(
+            write_config("tf-ppo", 128, **keys, paths={"save_dir": "gym"}),
+            "--ray",
+            ray.address,
+            environment=ray.environment,
+        ) as third:
+            assert third.process.wait() == 0
+        assert read_checkpoint(tmp_path / "gym/run_1/best.zip").policies["agent"].state_size == 1 + 4 + 64
+
     assert not (tmp_path / "runs/run_2").exists()
     assert read_checkpoint(find_checkpoint(tmp_path / "runs")).curves["agent"][-1][1] > 100
 

@@ -74,6 +74,22 @@ def test_a_restored_learner_holds_all_that_was_saved(tfue, write_config, use_qui
         np.testing.assert_equal(learner.replay(), tree_of(runs.replay_file(saved)))
 
 
+def test_memory_attention_and_curiosity_are_restored_too(tfue, write_config, use_quiz):
+    use_quiz([CROWD, field("eye", "box", (24, 26, 1), low=0, high=1), UNIT], [CHOICE])
+    keys = {"memory": {"size": 4}, "frame_stack": 2, "curiosity": {}}
+    config = load_config(write_config("tf-ppo", 300, {"n_epochs": 1}, **keys))
+    saved = Path(tfue("train", "config.yaml").out.strip())
+    with ExitStack() as cleanup, Path("again.zip").open("w+b") as stream:
+        SavedModel.read(saved, config).restore(learner := learner_of(config, cleanup, seed=5))
+        archive.write_tree(stream, learner.save(stream))
+    np.testing.assert_equal(tree_of(Path("again.zip")), latest().learner)
+    for change in ({"frame_stack": 3}, {"memory": {"size": 5}}):
+        assert (
+            "`memory` and `frame_stack`"
+            in tfue("train", write_config("tf-ppo", 999, **keys | change), "--resume", status=1).err
+        )
+
+
 def test_a_full_replay_buffer_keeps_its_newest_when_it_shrinks(tfue, write_config, use_quiz):
     use_quiz([UNIT], [THROTTLE])
     tfue("train", write_config("td3", 104, {"buffer_size": 80, "learning_starts": 999}, checkpoint_freq=2))

@@ -56,6 +56,8 @@ class GameParallelEnv(ParallelEnv):
         for name, value in properties_in(options).items():
             self.game.set(name, value)
         batches = self.game.reset(seed)
+        if not all(batch.active.all() for batch in batches.values()):
+            raise TfueError("The agents of this game take turns, or join later. Use tfue.rl.connect.")
         self.agents = list(self.possible_agents)
         observations, *_, infos = self._results(batches)
         return observations, infos

@@ -69,8 +69,7 @@ class _GroupArrays:
         batch.active[row] = not has_ended
         if has_ended:
             (batch.terminated if step.terminated else batch.truncated)[row] = True
-            success = step.info.get("success", step.info.get("is_success"))
-            self._metrics[row] = step.info.get("metrics", {}) | ({} if success is None else {"success": float(success)})
+            self._metrics[row] = _metrics_in(step.info)
         elif batch.masks is not None:
             batch.masks[row] = self._mask(row, (step.observation if self._mask_is_observed else step.info).get(_MASK))
 
@@ -96,6 +95,12 @@ class _GroupArrays:
         if not np.logical_or.reduceat(flat, np.cumsum([0, *self._choices[:-1]])).all():
             raise TfueError(f"{self.group.who(row)}: its mask forbids every choice of an action.")
         return flat
+
+
+def _metrics_in(info: dict[str, Any]) -> dict[str, float]:
+    own = info["metrics"] if isinstance(info.get("metrics"), dict) else {}
+    found = {"success": info.get("success", info.get("is_success")), **own}
+    return {str(name): float(value) for name, value in found.items() if isinstance(value, Real | np.bool_)}
 
 
 def _flattened(mask: Any) -> Array:
