@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+from pathlib import Path
 
 import psutil
 import pytest
@@ -51,8 +52,7 @@ def has_gone(pid):
 
 
 @each_pool
-def test_workers_run_a_scripts_methods_and_are_heard_and_the_next_play_has_new_ones(new_game, kind, method):
-    game = new_game(grace=0.5)
+def test_workers_run_a_scripts_methods_and_are_heard_and_the_next_play_has_new_ones(game, kind, method):
     body = """
         from . import helper
 
@@ -83,6 +83,26 @@ def test_workers_run_a_scripts_methods_and_are_heard_and_the_next_play_has_new_o
     game.quit()
     wait_until(lambda: all(map(has_gone, workers)))
     assert "Traceback" not in game.log_text()
+    assert "has not stopped" not in game.log_text()
+
+
+def test_the_documented_example_squares_numbers(game):
+    page = (Path(__file__).parents[2] / "docs/child-processes.md").read_text("utf-8")
+    game.write("squares.py", page.split("```")[1].removeprefix("python"))
+    script = game.begin("squares")
+    game.expect("OnSetupComplete")
+    assert game.ask(script, [2, 3]) == [4, 9]
+
+
+@needs_fork
+def test_a_forked_child_that_calls_exit_ends_with_that_status(game):
+    script = game.start("""
+        def onJsonInput(self, status):
+            if (child := os.fork()) == 0:
+                sys.exit(status)
+            return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    """)
+    assert [game.ask(script, status) for status in (0, 3)] == [0, 3]
 
 
 @needs_fork

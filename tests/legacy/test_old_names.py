@@ -65,6 +65,7 @@ def test_a_removed_name_that_is_used_names_its_replacement(game):
         ("slim.conv2d(1)", "tensorflow.contrib.slim.conv2d was removed from TensorFlow. Use the package tf-slim"),
         ("batch_norm(1)", "Use tf.layers"),
         ("class A(tf.estimator.Estimator): pass", "Use tf.keras"),
+        ("tf.constant(1).numpy()", "add the line `# tensorflow-mode: keras2`"),
         ("tf.Sesion", "There is no tensorflow.Sesion"),
         ("import tensorflow.nothing", "No module named 'tensorflow.nothing'"),
     ]:
