@@ -1,5 +1,6 @@
 """Values that travel beside a result's JSON, where a placeholder stands for each. See Core/Scripts/Attachments.h."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -116,18 +117,24 @@ class Attachments(list[NDArray[Any]]):
         return {"$bytes": len(self) - 1, "size": self[-1].size}
 
 
-def with_attachments(value: Any, arrays: list[NDArray[Any]]) -> Any:
-    """Decoded JSON, with each placeholder replaced by the value that it stands for."""
+def _make_value(placeholder: dict[str, Any], array: NDArray[Any]) -> object:
+    return _MAKERS[next(iter(placeholder))](array, placeholder)
+
+
+def with_attachments(
+    value: Any, arrays: list[NDArray[Any]], make: Callable[[dict[str, Any], NDArray[Any]], object] = _make_value
+) -> Any:
+    """Decoded JSON, with each placeholder replaced: by default, by the value that it stands for."""
     if not arrays:
         return value
     if isinstance(value, list):
-        return [with_attachments(item, arrays) for item in value]
+        return [with_attachments(item, arrays, make) for item in value]
     if not isinstance(value, dict):
         return value
     key, index = next(iter(value.items()), (None, None))
     if key in _MAKERS and type(index) is int and 0 <= index < len(arrays):
-        return _MAKERS[key](arrays[index], value)
-    return {key: with_attachments(item, arrays) for key, item in value.items()}
+        return make(value, arrays[index])
+    return {key: with_attachments(item, arrays, make) for key, item in value.items()}
 
 
 _MAKERS: dict[object, Any] = {

@@ -44,7 +44,8 @@ _SEQUENCES: dict[object, type] = {
 class ArgumentError(TfueError):
     """A call's arguments do not fit the function."""
 
-    is_wrong_kind = False
+    wrong_kind_at = ""
+    """The place of a value that is not even of the right kind, such as a string for a number."""
 
 
 def resolve(annotation: Any, names: dict[str, Any]) -> Any:
@@ -133,7 +134,7 @@ def convert(value: Any, annotation: Any, where: str) -> Any:
 def _wrong_kind(value: object, expected: str, where: str) -> ArgumentError:
     found = "a fraction" if type(value) is float and value % 1 else _KINDS[type(value)]
     error = ArgumentError(f"{where} must be {expected}, but it is {found}.")
-    error.is_wrong_kind = True
+    error.wrong_kind_at = where
     return error
 
 
@@ -155,7 +156,7 @@ def _convert_union(value: Any, choices: tuple[Any, ...], where: str) -> Any:
             return convert(value, choice, where)
         except ArgumentError as error:
             errors.append(error)
-    if nearest := next((error for error in errors if not error.is_wrong_kind), None):
+    if nearest := next((error for error in errors if error.wrong_kind_at != where), None):
         raise nearest
     raise _wrong_kind(value, " or ".join(_KINDS.get(each) or _name_of(each) for each in choices), where)
 

@@ -18,7 +18,7 @@ from tfue.protocol.frames import (
 )
 from tfue.protocol.pool import TensorPool
 from tfue.protocol.tensors import decode_tensors, encode_tensors
-from tfue.protocol.values import is_array, to_array, to_json, to_text
+from tfue.protocol.values import Attachment, is_array, to_array, to_json, to_text
 from tfue.runtime.arguments import parse_json
 from tfue.runtime.hooks import Methods
 
@@ -73,7 +73,9 @@ def decode_call(
 
 
 def wants_tensor(flags: int, value: object) -> bool:
-    return bool(flags & WANTS_TENSOR or (flags & WANTS_TENSOR_IF_ARRAY and is_array(value)))
+    if flags & WANTS_TENSOR_IF_ARRAY and not isinstance(value, Attachment):  # A sound would lose its rate.
+        return is_array(value)
+    return bool(flags & WANTS_TENSOR)
 
 
 def wants_text(kind: int, flags: int) -> bool:

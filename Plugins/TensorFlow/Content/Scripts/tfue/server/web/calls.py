@@ -7,9 +7,10 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from tfue.api.binary import with_attachments
 from tfue.errors import TfueError
-from tfue.protocol.frames import TAKES_VALUES, WANTS_TENSOR_IF_ARRAY, Kind
-from tfue.protocol.tensors import ELEMENT_TYPES, MAX_RANK, decode_tensors, encode_tensor
+from tfue.protocol.frames import TAKES_VALUES, WANTS_TENSOR_IF_ARRAY, Bytes, Kind
+from tfue.protocol.tensors import ELEMENT_TYPES, MAX_RANK, decode_tensors, encode_tensor, encode_tensors
 from tfue.runtime.hooks import SNAKE_CASE
 from tfue.runtime.inputs import HOOK_OF_KIND
 from tfue.server.web.script import Call, Outcome
@@ -21,8 +22,10 @@ _TYPE_OF_NAME = {each.name: each for each in ELEMENT_TYPES}
 _TENSOR_FIELDS = {"dtype", "shape", "data"}
 
 
-def to_call(target: str, value: Any) -> Call:
+def to_call(target: str, value: Any, tensors: Any = None) -> Call:
     kind = _KIND_OF_TARGET.get(target, Kind.FUNCTION)
+    if tensors:
+        return _call_with_named_tensors(kind, target, value, tensors)
     if kind == Kind.JSON_INPUT:
         return Call(kind, text=_encode(value) if isinstance(value, str) else _to_json(value))
     if kind in (Kind.TRAIN, Kind.STOP):
@@ -47,6 +50,15 @@ def to_call(target: str, value: Any) -> Call:
     return Call(kind, data=encode_tensor(numbers))
 
 
+def _call_with_named_tensors(kind: Kind, target: str, value: Any, tensors: Any) -> Call:
+    arrays = [_attached_tensor(each, "uint8") for each in tensors.values()] if isinstance(tensors, dict) else [None]
+    if kind != Kind.FUNCTION or any(each is None for each in arrays):
+        raise TfueError('"tensors" is for a custom function, and holds a tensor under the name of each parameter.')
+    name, text = _encode("\0".join([target, *tensors])), _to_json(value or {})
+    data = encode_tensors([each for each in arrays if each is not None])
+    return Call(kind, name, text, data, TAKES_VALUES | WANTS_TENSOR_IF_ARRAY)
+
+
 def is_raw_input(call: Call, value: Any) -> bool:
     """Whether it may be MachineLearningRemote's SendRawInput, which drops any reply but {"inputData": numbers}."""
     if call.kind == Kind.FLOAT_ARRAY_INPUT:
@@ -56,16 +68,26 @@ def is_raw_input(call: Call, value: Any) -> bool:
 
 def to_reply(outcome: Outcome) -> object:
     if outcome.error:
-        return {"error": outcome.error}
+        return {"error": outcome.error} | ({"cancelled": True} if outcome.is_cancelled else {})
+    if outcome.text and outcome.data:
+        return with_binary_data(outcome.text, outcome.data)
     if outcome.data:
         (tensor,) = decode_tensors(memoryview(outcome.data))
         return {"dtype": tensor.dtype.name, "shape": tensor.shape, "data": tensor.tobytes()}
     return orjson.Fragment(outcome.text) if outcome.text else None
 
 
+def with_binary_data(text: Bytes, data: Bytes) -> object:
+    """Each placeholder of a binary value gains its bytes, as `data`."""
+    arrays = decode_tensors(data)
+    return with_attachments(
+        orjson.loads(text), arrays, lambda placeholder, array: placeholder | {"data": array.tobytes()}
+    )
+
+
 def to_raw_reply(kind: int, outcome: Outcome) -> object:
     """The float hook's numbers are flattened. Of a custom function's results, only a flat list is wrapped."""
-    if outcome.text:
+    if outcome.text and not outcome.data:
         result = orjson.loads(outcome.text)
         if kind == Kind.FLOAT_ARRAY_INPUT:
             result = [] if result is None else np.array(result, object).ravel().tolist()

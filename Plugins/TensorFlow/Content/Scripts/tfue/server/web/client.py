@@ -11,7 +11,7 @@ import orjson
 from tfue.errors import TfueError
 from tfue.protocol.frames import USES_JSON, WAS_NO_STRING, Frame, Kind, decode_text
 from tfue.server.listening import say
-from tfue.server.web.calls import is_raw_input, to_call, to_raw_reply, to_reply
+from tfue.server.web.calls import is_raw_input, to_call, to_raw_reply, to_reply, with_binary_data
 from tfue.server.web.catalogue import list_scripts
 from tfue.server.web.pool import RuntimePool, describe_log
 from tfue.server.web.script import Call, Outcome, ServedScript
@@ -42,6 +42,8 @@ class Client:
             self._start_script(value, reply)
         elif event in ("stopTraining", "stopScript"):
             self._call("stopTraining", None, reply)
+        elif event == "cancel":
+            reply(self._script.cancel(value) if self._script else 0)
         elif event == "listScripts":
             reply(await asyncio.to_thread(list_scripts, self._pool.launcher.folder))
         elif event == "echo":
@@ -58,14 +60,15 @@ class Client:
             self._script.end()
 
     def on_news(self, frame: Frame) -> None:
-        kind, flags, _, name, text, _ = frame
+        kind, flags, _, name, text, data = frame
         if kind == Kind.LOG:
             self.outbox.emit("log", describe_log(frame))
         elif kind == Kind.PROGRESS:
             self.outbox.emit("trainingProgress", orjson.Fragment(bytes(text)))
         elif kind == Kind.EVENT:
-            event = {"event": decode_text(name), "data": _event_data(text, flags), "useJson": bool(flags & USES_JSON)}
-            self.outbox.emit("customEvent", event)
+            value = with_binary_data(text, data) if data else _event_data(text, flags)
+            event = {"event": decode_text(name), "data": value, "useJson": bool(flags & USES_JSON)}
+            self.outbox.emit("customEvent", event, has_bytes=bool(data))
 
     def on_error(self, hook: str, text: str) -> None:
         say(text.partition("\n")[0])
@@ -85,7 +88,8 @@ class Client:
 
         script = self._begin(name, bool(options.get("retrain")), after_setup)
         if options.get("train", True):
-            script.call(Call(Kind.TRAIN, flags=_ONLY_IF_SCRIPT_WANTS), partial(self._after_training, script))
+            training = Call(Kind.TRAIN, flags=_ONLY_IF_SCRIPT_WANTS)
+            script.call(training, partial(self._after_training, script), partial(self._on_partial_result, None))
 
     def _begin(self, name: str, retrain: bool, after_setup: Callable[[Outcome], object]) -> ServedScript:
         self._unfinished = [script for script in self._unfinished if not script.is_gone]
@@ -99,24 +103,31 @@ class Client:
     def _send_input(self, value: Any, reply: Reply) -> None:
         if not (isinstance(value, dict) and isinstance(target := value.get("targetFunction"), str)):
             raise TfueError('sendInput takes {"targetFunction": a name, "inputData": any value}.')
-        self._call(target, value.get("inputData"), reply)
+        label = value.get("id")
+        if not isinstance(label, str | int | float | None) or len(str(label)) > _LONGEST_NAME:
+            raise TfueError("A call's id is a number or a short string.")
+        self._call(target, value.get("inputData"), reply, value.get("tensors"), label)
 
-    def _call(self, target: str, value: Any, reply: Reply) -> None:
+    def _call(self, target: str, value: Any, reply: Reply, tensors: Any = None, label: object = None) -> None:
         if not (script := self._script):
             raise TfueError("No script has been started. Send startScript first.")
         if script.is_gone:  # MachineLearningRemote would not start it again until it reconnects.
             script = self._begin(script.module, script.retrain, lambda _: None)
-        call = to_call(target, value)
+        call = to_call(target, value, tensors)
+        send = partial(script.call, call, on_partial=partial(self._on_partial_result, label), label=label)
         if call.kind == Kind.STOP:
             script.stop_training()
             reply(None)
         elif call.kind == Kind.TRAIN:
-            script.call(call, lambda outcome: reply(self._after_training(script, outcome)))
+            send(lambda outcome: reply(self._after_training(script, outcome)))
         elif is_raw_input(call, value):
             kind = call.kind  # Not the call itself, which would keep its bytes for as long as it waits.
-            script.call(call, lambda outcome: reply(to_raw_reply(kind, outcome)))
+            send(lambda outcome: reply(to_raw_reply(kind, outcome)))
         else:
-            script.call(call, lambda outcome: reply(to_reply(outcome)))
+            send(lambda outcome: reply(to_reply(outcome)))
+
+    def _on_partial_result(self, label: object, result: Outcome) -> None:
+        self.outbox.emit("partialResult", {"id": label, "data": to_reply(result)}, has_bytes=bool(result.data))
 
     def _after_training(self, script: ServedScript, outcome: Outcome) -> object:
         summary = to_reply(outcome)

@@ -4,11 +4,14 @@ import asyncio
 import contextlib
 import itertools
 import secrets
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from tfue.errors import TfueError
 from tfue.protocol.frames import Frame, Kind, decode_text, encode
+from tfue.runtime.saves import LONGEST_SAVE
 from tfue.server.links import FrameLink
 from tfue.server.listening import say
 from tfue.server.runtimes import Runtime
@@ -18,6 +21,7 @@ MOST_PENDING_CALLS = 4096
 MOST_QUEUED_BYTES = 512 << 20
 
 _OUTCOMES = frozenset(map(int, (Kind.ANSWER, Kind.ERROR, Kind.SKIPPED, Kind.CANCELLED)))
+_SPARED = (Kind.OPEN, Kind.TRAIN, Kind.SAVE)
 
 
 class Call(NamedTuple):
@@ -34,6 +38,20 @@ class Outcome(NamedTuple):
     text: bytes = b""
     data: bytes = b""
     error: str = ""
+    is_cancelled: bool = False
+
+
+@dataclass
+class _Pending:
+    kind: int
+    size: int
+    then: Callable[[Outcome], object] | None
+    """None once it has been cancelled. It counts towards the limits until Python has finished it."""
+    on_partial: Callable[[Outcome], object] | None = None
+    label: object = None
+
+
+_CANCELLED = Outcome(error="The call was cancelled.", is_cancelled=True)
 
 
 class Owner(Protocol):
@@ -59,7 +77,9 @@ class ServedScript:
         self._owner: Owner | None = owner
         self._key = secrets.token_hex(4)
         self._ids = itertools.count(2)
-        self._pending: dict[int, Callable[[Outcome], object]] = {1: after_setup}
+        self._pending = {1: _Pending(Kind.OPEN, 0, after_setup)}
+        self._pending_bytes = 0
+        self._is_saving = False
         self._backlog = bytearray()
         self._last_stop = 0
         self._is_stop_last = False
@@ -67,15 +87,43 @@ class ServedScript:
         self._ended = asyncio.get_running_loop().create_future()
         self._task = asyncio.create_task(self._run(pool.finishing_runs(module)))
 
-    def call(self, call: Call, then: Callable[[Outcome], object]) -> None:
-        """`then` is called exactly once, unless this raises."""
-        queued = self._open[1].transport.get_write_buffer_size() if self._open else len(self._backlog)
-        if len(self._pending) >= MOST_PENDING_CALLS or queued + len(call.text) + len(call.data) > MOST_QUEUED_BYTES:
+    def call(
+        self,
+        call: Call,
+        then: Callable[[Outcome], object],
+        on_partial: Callable[[Outcome], object] | None = None,
+        label: object = None,
+    ) -> None:
+        """`then` is called exactly once, unless this raises. `label` is the client's name for the call."""
+        size = len(call.text) + len(call.data)
+        if len(self._pending) >= MOST_PENDING_CALLS or self._pending_bytes + size > MOST_QUEUED_BYTES:
             raise TfueError(
                 f"The queue of {self.module} is full: it holds {MOST_PENDING_CALLS} calls or "
                 f"{MOST_QUEUED_BYTES >> 20} MiB. Send the next call when a result has come."
             )
-        self._pending[self._send(call)] = then
+        self._pending[self._send(call)] = _Pending(call.kind, size, then, on_partial, label)
+        self._pending_bytes += size
+
+    def cancel(self, label: object) -> int:
+        """The calls of this label or, with None, all but setup, training and saves. Returns how many it has ended."""
+        count = 0
+        # The last first, or Python would start a waiting call as soon as the running one had made way.
+        for id, pending in reversed(self._pending.copy().items()):
+            is_meant = pending.kind not in _SPARED if label is None else pending.label == label
+            if is_meant and (then := pending.then):
+                pending.then = pending.on_partial = None
+                self._signal(Kind.CANCEL, id)
+                if pending.kind == Kind.TRAIN:
+                    self.stop_training()
+                then(_CANCELLED)
+                count += 1
+        return count
+
+    def _finish(self, id: int, outcome: Outcome) -> None:
+        if pending := self._pending.pop(id, None):
+            self._pending_bytes -= pending.size
+            if pending.then:
+                pending.then(outcome)
 
     def stop_training(self) -> None:
         if not self._is_stop_last:  # Repeats must not pile up behind a busy worker.
@@ -124,12 +172,14 @@ class ServedScript:
         if self._owner:
             self._owner.on_error("load", cause)
         while self._pending:
-            self._pending.pop(next(iter(self._pending)))(Outcome(error=cause))
+            self._finish(next(iter(self._pending)), Outcome(error=cause))
 
     def _begin(self, runtime: Runtime, link: FrameLink, play: int) -> None:
         self._open = runtime, link
         opening = f"module={self.module}\0play={play}\0retrain={'1' if self.retrain else ''}"
         link.send(Kind.OPEN, 1, text=opening.encode())
+        for id in (id for id, pending in self._pending.items() if not pending.then):
+            self._signal(Kind.CANCEL, id)
         link.write(bytes(self._backlog))
         self._backlog.clear()
         if self._last_stop:
@@ -146,8 +196,12 @@ class ServedScript:
             self._owner.sources.discard(link.transport)
             return await runtime.finish()
         grace = self._pool.launcher.grace
-        if (await asyncio.wait(gone, timeout=grace, return_when=asyncio.FIRST_COMPLETED))[0]:
-            return "The script has ended."
+        timeout: float | None = grace
+        save_deadline = time.monotonic() + LONGEST_SAVE
+        while timeout is not None:
+            if (await asyncio.wait(gone, timeout=timeout, return_when=asyncio.FIRST_COMPLETED))[0]:
+                return "The script has ended."
+            timeout = 1 if self._is_saving and time.monotonic() < save_deadline else None
         cause = (
             f"{self.module} has not stopped within {grace:g} s. Training should look at shouldStop after each batch."
         )
@@ -163,8 +217,18 @@ class ServedScript:
                 self._owner.on_error(decode_text(name), error)
             elif error:
                 say(error)  # A save that failed must not pass unseen.
-            if then := self._pending.pop(id, None):
-                then(Outcome(error=error) if error else Outcome(bytes(text), bytes(data)))
+            outcome = Outcome(error=error) if error else Outcome(bytes(text), bytes(data))
+            self._finish(id, _CANCELLED if kind == Kind.CANCELLED else outcome)
+        elif kind == Kind.PARTIAL:
+            if self._owner and (pending := self._pending.get(id)) and pending.on_partial:
+                pending.on_partial(Outcome(bytes(text), bytes(data)))
+        else:
+            self._on_other_frame(frame)
+
+    def _on_other_frame(self, frame: Frame) -> None:
+        kind, flags, id, name, _, _ = frame
+        if kind == Kind.SAVING:
+            self._is_saving = bool(flags)
         elif kind == Kind.FINISHED and self._open:
             self._open[1].transport.close()
         elif kind == Kind.WAKE_REQUEST:

@@ -93,8 +93,8 @@ class Outbox:
         self._queue: asyncio.Queue[Any] | None = queue
         self._unsent = 0
 
-    def emit(self, event: str, value: object) -> None:
-        self._put(Packet(packet.EVENT, [event, value], binary=False))
+    def emit(self, event: str, value: object, has_bytes: bool = False) -> None:
+        self._put(Packet(packet.EVENT, [event, value], binary=has_bytes))
 
     def acknowledge(self, ack: int | None, value: object) -> None:
         """Always with one argument, as MachineLearningRemote ignores an acknowledgement that has none."""
