@@ -12,6 +12,7 @@
 #include "Misc/App.h"
 #include "Rl/TensorFlowInputActuator.h"
 #include "Rl/TensorFlowSensors.h"
+#include "Rl/TensorFlowSurroundingsSensors.h"
 #include "TensorFlowCaseAgents.h"
 
 namespace {
@@ -222,6 +223,60 @@ CASE(TransformsAndRaysAreRelativeToTheAgent) {
   EXPECT_EQUAL(Rig.Seen(), "Rays: 1 0 0 1 0 0 0.2 0 1; Way: 0 3 0 0 -1 0 0 0 1 1 1 1 0; ");
   Coin->Destroy();
   EXPECT_CONTAINS(Rig.Step(), "the target of its sensor Way is gone");
+}
+
+CASE(NearbyActorsAndAGridAreRelativeToTheAgent) {
+  TAgentRig Rig;
+  Rig.Walker->StandInLocation = FVector(1000, 0, 0);
+  Rig.Walker->StandInRotation = FRotator(0, 90, 0);
+  Rig.Walker->Tags = {TEXT("Foe")};
+  const auto Place = [&](double Ahead, double Right, const TCHAR* Tag) {
+    AActor* Actor = Rig.World->SpawnActor<AActor>();
+    Actor->StandInLocation = FVector(1000 - Right, Ahead, 0);
+    Actor->Tags = {Tag};
+    return Actor;
+  };
+  Place(0, 500, TEXT("Coin"));
+  AActor* Foe = Place(100, -100, TEXT("Foe"));
+  AActor* Coin = Place(0, 100, TEXT("Coin"));
+  Place(10, 0, TEXT("Rock"));
+  Place(700, 0, TEXT("Foe"));
+  auto* Near = Rig.Add<UTensorFlowNearbySensor>(TEXT("Near"));
+  Near->Range = 600, Near->Capacity = 2;
+  auto* Grid = Rig.Add<UTensorFlowGridSensor>(TEXT("Grid"));
+  Grid->Rows = Grid->Columns = 3;
+  Near->DetectedTags = Grid->DetectedTags = {TEXT("Coin"), TEXT("Foe")};
+  EXPECT_EQUAL(Rig.Start(), "");
+  EXPECT_EQUAL(Rig.Seen(), "Grid: 0 1 0 0 0 0 0 0 0 0 1 0 0 0 0 0 0 0; Near: 1 0 1 0 0 0 0 1 0 1 1 -1 0 0 0 0 0 1; ");
+  Rig.Walker->Speed = 0;
+  Foe->bStandInHidden = true;
+  Coin->Destroy();
+  EXPECT_EQUAL(Rig.Step(), "");
+  EXPECT_EQUAL(Rig.Seen(), "Grid: 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0; Near: 1 0 5 0 0 0 0 1 0 0 0 0 0 0 0 0 0 0; ");
+}
+
+CASE(ASensorOfTheSurroundingsNeedsATag) {
+  TAgentRig Rig;
+  Rig.Add<UTensorFlowGridSensor>(TEXT("Grid"));
+  EXPECT_CONTAINS(Rig.Start(), "its sensor Grid needs at least one of Detected Tags");
+}
+
+CASE(ABlueprintObservesAListOfEntitiesButCannotActWithOne) {
+  TAgentRig Rig;
+  FTensorFlowField List{TEXT("Foes"), ETensorFlowSpace::EntityList, 2};
+  List.Capacity = 2;
+  Rig.Agent->Observations = {List};
+  EXPECT_CONTAINS(Rig.Start(), "Foes");
+  Rig.Agent->SetObservation(TEXT("Foes"), {7, 8});
+  EXPECT_EQUAL(Rig.Loop->reset().failure().message, "");
+  EXPECT_EQUAL(Rig.Seen(), "Foes: 1 7 8 0 0 0; ");
+  Rig.Agent->SetObservation(TEXT("Foes"), {});
+  EXPECT_EQUAL(Rig.Step(), "");
+  EXPECT_EQUAL(Rig.Seen(), "Foes: 0 0 0 0 0 0; ");
+  Rig.Agent->SetObservation(TEXT("Foes"), {7, 8, 9});
+  EXPECT_CONTAINS(Rig.Step(), "has 3 values, but takes 2 for each of up to 2 entities");
+  Rig.Agent->Actions = {List};
+  EXPECT_CONTAINS(Rig.Start(), "only be observed");
 }
 
 CASE(CamerasGiveRowsOfRgbGreyAndDepthOfThisTick) {

@@ -20,6 +20,9 @@ Status validateDescription(const AgentDescription& description) {
   if (ranges::any_of(description.actions, [](const Field& field) { return field.type != ElementType::Float32; })) {
     return Failure{"an action cannot be a box of bytes."};
   }
+  if (ranges::any_of(description.actions, [](const Field& field) { return field.isEntityList; })) {
+    return Failure{"a list of entities can only be observed."};
+  }
   return Done{};
 }
 

@@ -14,17 +14,19 @@ tfue::Failure AgentIsGone() {
   return {"it, or one of its sensors or actuators, was destroyed. End its episode and hide it instead."};
 }
 
+tfue::Field ToCoreField(const FTensorFlowField& Field) {
+  const std::string Name = TensorFlow::ToUtf8(Field.Name);
+  if (Field.Space == ETensorFlowSpace::Box) return tfue::Field::box(Name, {Field.Size}, Field.Low, Field.High);
+  if (Field.Space == ETensorFlowSpace::Discrete) return tfue::Field::discrete(Name, Field.Size);
+  if (Field.Space == ETensorFlowSpace::MultiBinary) return tfue::Field::multiBinary(Name, Field.Size);
+  if (Field.Space == ETensorFlowSpace::EntityList) return tfue::Field::entityList(Name, Field.Capacity, Field.Size);
+  const std::span<const int32> Choices = TensorFlow::ToSpan(Field.Choices);
+  return tfue::Field::multiDiscrete(Name, {Choices.begin(), Choices.end()});
+}
+
 std::vector<tfue::Field> ToCoreFields(const TArray<FTensorFlowField>& Fields) {
   std::vector<tfue::Field> Result;
-  for (const FTensorFlowField& Field : Fields) {
-    const std::string Name = TensorFlow::ToUtf8(Field.Name);
-    const std::span<const int32> Choices = TensorFlow::ToSpan(Field.Choices);
-    Result.push_back(Field.Space == ETensorFlowSpace::Box ? tfue::Field::box(Name, {Field.Size}, Field.Low, Field.High)
-                     : Field.Space == ETensorFlowSpace::Discrete ? tfue::Field::discrete(Name, Field.Size)
-                     : Field.Space == ETensorFlowSpace::MultiBinary
-                         ? tfue::Field::multiBinary(Name, Field.Size)
-                         : tfue::Field::multiDiscrete(Name, {Choices.begin(), Choices.end()}));
-  }
+  for (const FTensorFlowField& Field : Fields) Result.push_back(ToCoreField(Field));
   return Result;
 }
 

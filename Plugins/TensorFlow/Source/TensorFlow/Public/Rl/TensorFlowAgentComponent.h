@@ -13,7 +13,7 @@ class AgentLedger;
 }  // namespace tfue
 
 UENUM(BlueprintType)
-enum class ETensorFlowSpace : uint8 { Box, Discrete, MultiDiscrete, MultiBinary };
+enum class ETensorFlowSpace : uint8 { Box, Discrete, MultiDiscrete, MultiBinary, EntityList };
 
 UENUM(BlueprintType)
 enum class ETensorFlowEnding : uint8 {
@@ -36,7 +36,7 @@ struct TENSORFLOW_API FTensorFlowField {
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Field")
   ETensorFlowSpace Space = ETensorFlowSpace::Box;
 
-  /** Box: how many numbers. Discrete: how many choices. Multi Binary: how many bits. */
+  /** Box: how many numbers. Discrete: how many choices. Multi Binary: how many bits. Entity List: numbers for each. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Field",
             meta = (ClampMin = "1", EditCondition = "Space != ETensorFlowSpace::MultiDiscrete", EditConditionHides))
   int32 Size = 1;
@@ -54,6 +54,11 @@ struct TENSORFLOW_API FTensorFlowField {
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Field",
             meta = (EditCondition = "Space == ETensorFlowSpace::Box", EditConditionHides))
   float High = 1;
+
+  /** The most entities that the list can hold. Set Observation takes those that are there, one after another. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Field",
+            meta = (ClampMin = "1", EditCondition = "Space == ETensorFlowSpace::EntityList", EditConditionHides))
+  int32 Capacity = 16;
 };
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE(FTensorFlowAgentEvent);
