@@ -9,7 +9,8 @@ from tfue.packages.target import PYTHONS
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 
-TEST_TOOLS = ("hypothesis", "packaging", "psutil", "pytest", "pytest-timeout")
+# The last two complete the plugin's manifest, or every play would log a warning.
+TEST_TOOLS = ("hypothesis", "packaging", "psutil", "pytest", "pytest-timeout", "tf-keras", "tf2onnx")
 
 
 def test_the_demo_reads_ten_digits_and_a_policy_learns_and_plays(user, version):
