@@ -13,6 +13,9 @@ TYPES = {each.name[1:]: each for header in module_files(".h") for each in parse(
 IN_NODE_REFERENCE = [
     "TensorFlowComponent",
     "TensorFlowAsyncCall",
+    "TensorFlowResult",
+    "TensorFlowResultLibrary",
+    "TensorFlowTensor",
     "TensorFlowBlueprintLibrary",
     "TensorFlowImageOptions",
     "TensorFlowJsonLibrary",
@@ -63,3 +66,11 @@ def test_the_guides_script_gives_seven(native, tmp_path):
     command = [sys.executable, "-m", "tfue", "play", tmp_path / "adder.py", "--python", sys.executable, "--json"]
     output = subprocess.check_output([*command, "--input", re.search("`({.*?})`", guide)[1]], encoding="utf-8")
     assert {"event": "OnInputResults", "data": '{"sum":7}'} in map(json.loads, output.splitlines())
+
+
+def test_the_guides_second_script_streams_and_shows_a_mask(run_case, tmp_path):
+    guide = (ROOT / "docs" / "blueprints.md").read_text("utf-8")
+    scripts = tmp_path / "Project" / "Content" / "Scripts"
+    scripts.mkdir(parents=True)
+    (scripts / "guide.py").write_text(re.findall("```python\n(.*?)```", guide, re.DOTALL)[1])
+    run_case("TheGuidesStreamAndMask")

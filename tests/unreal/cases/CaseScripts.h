@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "Case.h"
+#include "TensorFlowAsyncCall.h"
 #include "TensorFlowComponent.h"
 
 namespace Case {
@@ -34,6 +35,8 @@ struct FPlay {
     Component->OnEvent.StandInListen(Hear("Event"));
     Component->OnModelSaved.StandInListen(Hear("Saved"));
     Component->OnModelLoaded.StandInListen(Hear("Loaded"));
+    Component->OnPartialResult.StandInListen([=](const FTensorFlowResult& Result) { Hear("Partial")(Result.Text); });
+    Component->OnCancelled.StandInListen(Hear("Cancelled"));
     Component->OnError.StandInListen(Hear("Error"));
   }
 
@@ -56,6 +59,20 @@ struct FPlay {
   UTensorFlowComponent* Component;
   std::shared_ptr<std::vector<std::string>> Heard = std::make_shared<std::vector<std::string>>();
 };
+
+/// Does what the node does, and notes which pins fire.
+inline UTensorFlowAsyncCall* RunNode(UTensorFlowAsyncCall* Node, FPlay& Play) {
+  const auto Hear = [Heard = Play.Heard](const char* Pin) {
+    return [=](const FString& Results, const FTensorFlowTensor& Tensor, const FString& Error,
+               const FTensorFlowResult&) { Heard->push_back(Pin + Show(Results) + Show(Tensor.Values) + Show(Error)); };
+  };
+  Node->OnSuccess.StandInListen(Hear("Success "));
+  Node->OnFailure.StandInListen(Hear("Failure "));
+  Node->OnPartialResult.StandInListen(Hear("PartialPin "));
+  Node->OnCancelled.StandInListen(Hear("CancelledPin "));
+  Node->Activate();
+  return Node;
+}
 
 inline void AwaitLog(const std::string& Part) {
   EXPECT(StandIn::TickUntil([&] { return StandIn::Logged.find(Part) != std::string::npos; }));

@@ -4,6 +4,8 @@
 #include "TensorFlowAsyncCall.h"
 #include "TensorFlowCaseTypes.h"
 
+using Case::RunNode;
+
 namespace {
 
 constexpr const char* EchoScript = R"(
@@ -23,18 +25,6 @@ constexpr const char* EchoScript = R"(
         import psutil
         return psutil.Process().name()
 )";
-
-/// Does what the node does, and notes which pin fires.
-void RunNode(UTensorFlowAsyncCall* Node, Case::FPlay& Play) {
-  Node->OnSuccess.StandInListen(
-      [Heard = Play.Heard](const FString& Results, const FTensorFlowTensor& Tensor, const FString&) {
-        Heard->push_back("Success " + Case::Show(Results) + Case::Show(Tensor.Values));
-      });
-  Node->OnFailure.StandInListen([Heard = Play.Heard](const FString&, const FTensorFlowTensor&, const FString& Error) {
-    Heard->push_back("Failure " + Case::Show(Error));
-  });
-  Node->Activate();
-}
 
 FString CallAndWait(Case::FPlay& Play, const TCHAR* Function, const TCHAR* Argument = u"") {
   FString Results = u"stale";

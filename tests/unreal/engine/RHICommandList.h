@@ -22,4 +22,12 @@ class FRHICommandListImmediate : public FRHICommandList {
   void ReadSurfaceData(FRHITexture* Texture, FIntRect, TArray<FColor>& Out, FReadSurfaceDataFlags) {
     Out = Texture->StandInColors();
   }
+
+  // Evidence: LexUI and Odyssey, and open projects that fill a render target this way. They free the bytes at once.
+  void UpdateTexture2D(FRHITexture* Texture, uint32 /*Mip*/, const FUpdateTextureRegion2D& Region, uint32 Pitch,
+                       const uint8* Bytes) {
+    const auto Size = static_cast<int32>(Pitch * Region.Height);
+    check(static_cast<int32>(Region.Width) == Texture->GetSizeXY().X && Size == Texture->StandInBytes.Num());
+    FMemory::Memcpy(Texture->StandInBytes.GetData(), Bytes, static_cast<std::size_t>(Size));
+  }
 };

@@ -5,7 +5,9 @@
 #include "CoreMinimal.h"
 
 struct FUpdateTextureRegion2D {
-  FUpdateTextureRegion2D(uint32, uint32, int32, int32, uint32, uint32) {}
+  FUpdateTextureRegion2D(uint32, uint32, int32, int32, uint32 InWidth, uint32 InHeight)
+      : Width(InWidth), Height(InHeight) {}
+  uint32 Width, Height;
 };
 
 enum ERangeCompressionMode { RCM_UNorm, RCM_MinMax };

@@ -11,6 +11,7 @@ class UActorComponent : public UObject {
   virtual void BeginPlay() { bBegun = true; }
   virtual void EndPlay(const EEndPlayReason::Type) { bBegun = false; }
   virtual void TickComponent(float, ELevelTick, FActorComponentTickFunction*) {}
+  void SetComponentTickEnabled(bool bEnabled) { bStandInTicks = bEnabled; }
   bool HasBegunPlay() const { return bBegun; }
   AActor* GetOwner() const { return StandInOwner; }
   /// Begins play if the owner has.
@@ -20,6 +21,7 @@ class UActorComponent : public UObject {
 
   FActorComponentTickFunction PrimaryComponentTick;
   AActor* StandInOwner = nullptr;
+  bool bStandInTicks = true;
 
  private:
   bool bBegun = false;

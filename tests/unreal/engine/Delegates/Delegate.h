@@ -86,3 +86,4 @@ using FSimpleMulticastDelegate = StandIn::TNativeEvent<>;
 #define DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(Name, A, a) STAND_IN_EVENT(Name, A)
 #define DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(Name, A, a, B, b) STAND_IN_EVENT(Name, A, B)
 #define DECLARE_DYNAMIC_MULTICAST_DELEGATE_ThreeParams(Name, A, a, B, b, C, c) STAND_IN_EVENT(Name, A, B, C)
+#define DECLARE_DYNAMIC_MULTICAST_DELEGATE_FourParams(Name, A, a, B, b, C, c, D, d) STAND_IN_EVENT(Name, A, B, C, D)

@@ -14,7 +14,7 @@ class UTextureRenderTarget2D : public UTexture {
     FRHITexture& Texture = StandInResource.StandInTexture;
     Texture.StandInSize = {SizeX = static_cast<int32>(Width), SizeY = static_cast<int32>(Height)};
     Texture.StandInFormat = Format;
-    Texture.StandInBytes.SetNum(SizeX * SizeY * (Format == PF_FloatRGBA ? 8 : 4));
+    Texture.StandInBytes.SetNum(SizeX * SizeY * (Format == PF_FloatRGBA ? 8 : Format == PF_G8 ? 1 : 4));
   }
   FTextureRenderTargetResource* GameThread_GetRenderTargetResource() {
     return SizeX > 0 && FApp::CanEverRender() ? &StandInResource : nullptr;

@@ -137,7 +137,7 @@ void UWorld::StandInTick(float Delta) {
   for (AActor* Actor : TArray(StandInActors)) {
     if (Actor->HasActorBegunPlay() && Actor->PrimaryActorTick.bCanEverTick) Actor->Tick(Delta);
     for (UActorComponent* Component : TArray(Actor->StandInComponents)) {
-      if (Component->HasBegunPlay() && Component->PrimaryComponentTick.bCanEverTick) {
+      if (Component->HasBegunPlay() && Component->PrimaryComponentTick.bCanEverTick && Component->bStandInTicks) {
         Component->TickComponent(Delta, LEVELTICK_All, &Component->PrimaryComponentTick);
       }
     }

@@ -23,7 +23,7 @@ class UScriptStruct;
 struct FFrame;
 
 #define RESULT_PARAM StandInResult
-#define DEFINE_FUNCTION(Name) void Name(UObject*, FFrame& Stack, void* const RESULT_PARAM)
+#define DEFINE_FUNCTION(Name) void Name([[maybe_unused]] UObject* Context, FFrame& Stack, void* const RESULT_PARAM)
 #define DECLARE_FUNCTION(Name) static DEFINE_FUNCTION(Name)
 
 enum EPropertyFlags : uint64 { CPF_None = 0, CPF_Edit = 1, CPF_BlueprintVisible = 4, CPF_BlueprintReadOnly = 16 };

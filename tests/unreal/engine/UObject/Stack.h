@@ -21,6 +21,13 @@ struct FFrame {
   bool bStandInFinished = false;
 };
 
+// Evidence: PsData's own thunks, and those that the header tool has written for open projects.
+#define P_GET_TMAP_REF(Key, Value, Name)                                 \
+  TMap<Key, Value>& Name = (Stack.StepCompiledIn<FMapProperty>(nullptr), \
+                            *reinterpret_cast<TMap<Key, Value>*>(Stack.MostRecentPropertyAddress))
+#define P_GET_UBOOL(Name) bool Name = (Stack.StepCompiledIn<FProperty>(nullptr), *Stack.MostRecentPropertyAddress != 0)
+#define P_THIS static_cast<ThisClass*>(Context)
+
 #define P_FINISH Stack.bStandInFinished = Stack.StandInNext == Stack.StandInPins.Num();
 #define P_NATIVE_BEGIN {
 #define P_NATIVE_END }

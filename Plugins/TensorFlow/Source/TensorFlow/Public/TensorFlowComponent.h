@@ -2,6 +2,7 @@
 
 #include "Components/ActorComponent.h"
 #include "CoreMinimal.h"
+#include "TensorFlowResult.h"
 #include "TensorFlowTensor.h"
 #include "TensorFlowComponent.generated.h"
 
@@ -19,6 +20,10 @@ DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowErrorEvent, const FString
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTensorFlowCustomEvent, const FString&, Event, const FString&, Data);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTensorFlowModelEvent, const FString&, ModelName, const FString&, Results);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTensorFlowFractionEvent, float, Progress, const FString&, Details);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowCallEvent, const FTensorFlowResult&, Result);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowCancelEvent, int64, Call);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTensorFlowBinaryEvent, const FString&, Event, const FTensorFlowResult&,
+                                             Result);
 
 /** Where the script's Python runs. */
 UENUM(BlueprintType)
@@ -30,18 +35,9 @@ enum class ETensorFlowPlacement : uint8 {
   Remote UMETA(ToolTip = "In a tfue host, on this machine or another.")
 };
 
-/** How one call ended. */
-struct FTensorFlowResult {
-  bool bSuccess = false;
-  FString Text;              // The script's answer, or the error.
-  FTensorFlowTensor Tensor;  // Where the call asked for one.
-};
-
-using FTensorFlowCallback = TFunction<void(const FTensorFlowResult&)>;
-
 /**
  * Runs a Python script on TFPluginAPI from Begin Play to End Play. Calls return at once and are answered in order, by
- * one event each or by On Error. Game thread only.
+ * one event each or by On Error. A Send node returns its call's handle, which is 0 after End Play. Game thread only.
  */
 UCLASS(Blueprintable, ClassGroup = "TensorFlow", meta = (BlueprintSpawnableComponent, DisplayName = "TensorFlow"))
 class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
@@ -65,7 +61,7 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "TensorFlow")
   bool ShouldUseMultithreading = true;
 
-  /** Logs the start of each call. */
+  /** Logs the name and the size of each call, and never its arguments. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "TensorFlow")
   bool VerbosePythonLog = true;
 
@@ -88,6 +84,7 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
   FString TensorFlowMode;
 
+  /** Fires again after each reload. */
   UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
   FTensorFlowPlainEvent OnSetupComplete;
 
@@ -99,6 +96,17 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
   FTensorFlowTensorEvent OnTensorResults;
 
+  /** What a call has yielded. The call goes on. */
+  UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
+  FTensorFlowCallEvent OnPartialResult;
+
+  /** Fires once for each handle, however its call ends, and for any other answer that holds binary values. */
+  UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
+  FTensorFlowCallEvent OnCallEnded;
+
+  UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
+  FTensorFlowCancelEvent OnCancelled;
+
   /** From reportProgress. Progress is 0 to 1, or -1 if the script gave none. Details is all of it, as JSON. */
   UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
   FTensorFlowFractionEvent OnTrainingProgress;
@@ -109,6 +117,10 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   /** From callEvent. */
   UPROPERTY(BlueprintAssignable, BlueprintCallable, Category = "TensorFlow")
   FTensorFlowCustomEvent OnEvent;
+
+  /** From a callEvent whose data holds binary values. On Event follows. */
+  UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
+  FTensorFlowBinaryEvent OnBinaryEvent;
 
   UPROPERTY(BlueprintAssignable, Category = "TensorFlow")
   FTensorFlowModelEvent OnModelSaved;
@@ -130,23 +142,23 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
 
   /** To onJsonInput. */
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
-  void SendJsonInput(const FString& InputData);
+  int64 SendJsonInput(const FString& InputData);
 
   /** To onJsonInput, as {"pixels": [grey from 0 to 1, ...], "size": {"x": width, "y": height}}. */
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
-  void SendJsonInputTexture(UTexture2D* Texture, bool bPrintPixels = false, bool Invert = false);
+  int64 SendJsonInputTexture(UTexture2D* Texture, bool bPrintPixels = false, bool Invert = false);
 
   /** To onTensorInput, as a numpy array. With Tensor Result, the answer comes through On Tensor Results. */
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
-  void SendTensorInput(const FTensorFlowTensor& Tensor, bool bTensorResult = false);
+  int64 SendTensorInput(const FTensorFlowTensor& Tensor, bool bTensorResult = false);
 
   /** A 2D texture or a render target, to onTensorInput. A render target waits for the GPU; a camera stream does not. */
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
-  void SendTextureInput(UTexture* Texture, FTensorFlowImageOptions Options, bool bTensorResult = false);
+  int64 SendTextureInput(UTexture* Texture, FTensorFlowImageOptions Options, bool bTensorResult = false);
 
   /** To onFloatArrayInput. */
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
-  void SendFloatArrayInput(const TArray<float>& Values, bool bTensorResult = false);
+  int64 SendFloatArrayInput(const TArray<float>& Values, bool bTensorResult = false);
 
   /** Interleaved samples from -1 to 1, to onAudioInput. There is no event if it returns None. */
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
@@ -163,6 +175,30 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
   void CallCustomFunction(const FString& FunctionName, const FString& JsonArgs, FString& JsonResults, bool& bSuccess);
 
+  /** Calls a method of the script with a JSON object of arguments, and with tensors as further ones. Does not wait. */
+  UFUNCTION(BlueprintCallable, Category = "TensorFlow", meta = (AutoCreateRefTerm = "Tensors"))
+  int64 SendFunctionCall(const FString& FunctionName, const FString& JsonArgs,
+                         const TMap<FString, FTensorFlowTensor>& Tensors, bool bTensorResult = false);
+
+  /** The same, with the members of any struct as the arguments. In C++, pass what WriteStruct gives to the above. */
+  UFUNCTION(BlueprintCallable, CustomThunk, Category = "TensorFlow",
+            meta = (CustomStructureParam = "AnyStruct", AutoCreateRefTerm = "Tensors"))
+  int64 SendFunctionCallWithStruct(const FString& FunctionName, const int32& AnyStruct,
+                                   const TMap<FString, FTensorFlowTensor>& Tensors, bool bTensorResult = false);
+  DECLARE_FUNCTION(execSendFunctionCallWithStruct);
+
+  /** Ends a call as cancelled, whether it waits or runs. False if its outcome has come already. */
+  UFUNCTION(BlueprintCallable, Category = "TensorFlow")
+  bool CancelCall(int64 Call);
+
+  /** Cancels every input, function and load. Setup, training and saves go on. */
+  UFUNCTION(BlueprintCallable, Category = "TensorFlow")
+  void CancelAllCalls();
+
+  /** Whether the end of a call has yet to be reported. */
+  UFUNCTION(BlueprintPure, Category = "TensorFlow")
+  bool IsCallPending(int64 Call) const;
+
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
   void BeginTraining();
 
@@ -176,7 +212,7 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
   void LoadModel(const FString& ModelName);
 
-  /** Ends the script and starts it again. The properties above are read only when it starts. */
+  /** Ends the script and starts it again, as it is now on the disk. The properties above are read only then. */
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
   void RestartScript();
 
@@ -207,17 +243,25 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   UFUNCTION(BlueprintCallable, Category = "TensorFlow|Legacy")
   void OnEventFunction(const FString& Event, const FString& Data) { OnEvent.Broadcast(Event, Data); }
 
-  // For C++. The callback takes the place of the events, and is called exactly once: with an error, if play ends first.
-  void SendJsonInput(const FString& InputData, FTensorFlowCallback Done);
-  void SendJsonInputTexture(UTexture2D* Texture, bool bPrintPixels, bool Invert, FTensorFlowCallback Done);
-  void SendTensorInput(const FTensorFlowTensor& Tensor, bool bTensorResult, FTensorFlowCallback Done);
-  void SendTextureInput(UTexture* Texture, FTensorFlowImageOptions Options, bool bTensorResult,
-                        FTensorFlowCallback Done);
-  void SendFloatArrayInput(const TArray<float>& Values, bool bTensorResult, FTensorFlowCallback Done);
-  void CallCustomFunction(const FString& FunctionName, const FString& JsonArgs, FTensorFlowCallback Done);
-  void BeginTraining(FTensorFlowCallback Done);
-  void SaveModel(const FString& ModelName, FTensorFlowCallback Done);
-  void LoadModel(const FString& ModelName, FTensorFlowCallback Done);
+  // For C++. `Done` takes the place of the events, and is called exactly once: with an error, if play ends first.
+  // `Partial` gets each partial result before that.
+  int64 SendJsonInput(const FString& InputData, FTensorFlowCallback Done, FTensorFlowCallback Partial = nullptr);
+  int64 SendJsonInputTexture(UTexture2D* Texture, bool bPrintPixels, bool Invert, FTensorFlowCallback Done,
+                             FTensorFlowCallback Partial = nullptr);
+  int64 SendTensorInput(const FTensorFlowTensor& Tensor, bool bTensorResult, FTensorFlowCallback Done,
+                        FTensorFlowCallback Partial = nullptr);
+  int64 SendTextureInput(UTexture* Texture, FTensorFlowImageOptions Options, bool bTensorResult,
+                         FTensorFlowCallback Done, FTensorFlowCallback Partial = nullptr);
+  int64 SendFloatArrayInput(const TArray<float>& Values, bool bTensorResult, FTensorFlowCallback Done,
+                            FTensorFlowCallback Partial = nullptr);
+  int64 CallCustomFunction(const FString& FunctionName, const FString& JsonArgs, FTensorFlowCallback Done,
+                           FTensorFlowCallback Partial = nullptr);
+  int64 SendFunctionCall(const FString& FunctionName, const FString& JsonArgs,
+                         const TMap<FString, FTensorFlowTensor>& Tensors, bool bTensorResult, FTensorFlowCallback Done,
+                         FTensorFlowCallback Partial = nullptr);
+  int64 BeginTraining(FTensorFlowCallback Done, FTensorFlowCallback Partial = nullptr);
+  int64 SaveModel(const FString& ModelName, FTensorFlowCallback Done, FTensorFlowCallback Partial = nullptr);
+  int64 LoadModel(const FString& ModelName, FTensorFlowCallback Done, FTensorFlowCallback Partial = nullptr);
 
   void BeginPlay() override;
   void TickComponent(float DeltaTime, ELevelTick TickType, FActorComponentTickFunction* ThisTickFunction) override;
@@ -225,6 +269,8 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   void BeginDestroy() override;
 
  private:
+  friend class FTensorFlowSession;
+
   /** Starts the script if another actor's Begin Play came before ours. Hold the result: an event may replace it. */
   TSharedPtr<FTensorFlowSession> GetSession();
 

@@ -26,7 +26,11 @@ class TENSORFLOW_API UTensorFlowSettings : public UDeveloperSettings {
   UPROPERTY(Config, EditAnywhere, Category = "Python")
   bool bPreloadInEditor = true;
 
-  /** How long training and saves may go on after End Play, or when the game quits. */
+  /** While playing in the editor, saving a script or one of its helper modules reloads it. */
+  UPROPERTY(Config, EditAnywhere, Category = "Scripts")
+  bool bReloadScriptsInEditor = true;
+
+  /** How long training and calls may go on after End Play, or when the game quits. A save gets up to five minutes. */
   UPROPERTY(Config, EditAnywhere, Category = "Scripts", meta = (ClampMin = "0"))
   float GraceSeconds = 5;
 

@@ -3,7 +3,7 @@
 #include "CoreMinimal.h"
 #include "TensorFlowTensor.generated.h"
 
-/** Floats in row-major order. */
+/** Numbers in row-major order. To send one, fill Values, Integers or Doubles. A result always has Values. */
 USTRUCT(BlueprintType)
 struct TENSORFLOW_API FTensorFlowTensor {
   GENERATED_BODY()
@@ -14,6 +14,14 @@ struct TENSORFLOW_API FTensorFlowTensor {
   /** Leave it empty for a flat list. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "TensorFlow")
   TArray<int32> Shape;
+
+  /** Sent as int64. A result of 32-bit or 64-bit integers has them here, since Values may round them. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  TArray<int64> Integers;
+
+  /** Sent as float64. A result of that type has them here. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  TArray<double> Doubles;
 };
 
 UENUM(BlueprintType)

@@ -17,7 +17,8 @@ bool fitsItsKind(const Attachment& attachment) {
   const Shape& shape = attachment.tensor.shape;
   switch (attachment.kind) {
     case AttachmentKind::Picture:
-      return type == ElementType::UInt8 && shape.size() == 3 && (shape[2] == 1 || shape[2] == 3 || shape[2] == 4);
+      return type == ElementType::UInt8 && shape.size() == 3 && !attachment.tensor.bytes.empty() &&
+             (shape[2] == 1 || shape[2] == 3 || shape[2] == 4);
     case AttachmentKind::Sound:
       return type == ElementType::Float32 && shape.size() == 2 && shape[1] > 0 && attachment.sampleRate > 0;
     case AttachmentKind::Bytes:
@@ -60,29 +61,31 @@ std::string describePlace(std::string_view path) {
 
 }  // namespace
 
-Result<Attachment> findAttachment(std::string_view json, std::span<const SharedTensor> tensors, std::string_view path) {
-  const Result<Json> root = parseJson(json);
-  if (!root) return root.failure();
+const std::vector<Attachment>& Attachments::list() {
+  if (root_) return list_;
+  const Result<Json>& root = root_.emplace(parseJson(json_));
+  if (root) collectAttachments(*root, tensors_, "", list_);
+  for (std::size_t index = 0; index < list_.size(); ++index) indexOfPath_[list_[index].path] = index;
+  return list_;
+}
+
+Result<Attachment> Attachments::findAny(std::string_view path) {
+  const std::vector<Attachment>& all = list();
+  if (const auto listed = indexOfPath_.find(path); listed != indexOfPath_.end()) return all[listed->second];
+  const Result<Json>& root = *root_;
+  const std::string advice = " Return it as tfue.Tensor, tfue.Picture, tfue.Sound or bytes.";
+  if (!root) return Failure{"The result is plain text, and holds no binary value." + advice};
   const Result<const Json*> value = findPath(*root, path);
   if (!value) return value.failure();
-  if (std::optional<Attachment> attachment = readPlaceholder(**value, tensors, std::string(path))) return *attachment;
-  return Failure{describePlace(path) + " is " + describe(**value) +
-                 ", and no binary value. Return it as tfue.Tensor, tfue.Picture, tfue.Sound or bytes."};
+  if (std::optional<Attachment> attachment = readPlaceholder(**value, tensors_, std::string(path))) return *attachment;
+  return Failure{describePlace(path) + " is " + describe(**value) + ", and no binary value." + advice};
 }
 
-Result<Attachment> findAttachment(std::string_view json, std::span<const SharedTensor> tensors, std::string_view path,
-                                  AttachmentKind kind) {
-  Result<Attachment> found = findAttachment(json, tensors, path);
-  if (!found || found->kind == kind) return found;
+Result<Attachment> Attachments::find(std::string_view path, std::optional<AttachmentKind> kind) {
+  Result<Attachment> found = findAny(path);
+  if (!found || !kind || found->kind == *kind) return found;
   return Failure{describePlace(path) + " is " + kAttachmentNames[static_cast<std::size_t>(found->kind)] + ", not " +
-                 kAttachmentNames[static_cast<std::size_t>(kind)] + "."};
-}
-
-std::vector<Attachment> listAttachments(std::string_view json, std::span<const SharedTensor> tensors) {
-  std::vector<Attachment> found;
-  if (tensors.empty()) return found;
-  if (const Result<Json> root = parseJson(json)) collectAttachments(*root, tensors, "", found);
-  return found;
+                 kAttachmentNames[static_cast<std::size_t>(*kind)] + "."};
 }
 
 }  // namespace tfue

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "Core/Json/Json.h"
 #include "Core/Values/Result.h"
 #include "Core/Values/Tensor.h"
 
@@ -28,14 +30,30 @@ struct Attachment {
   std::string path;              ///< Where it stands in the JSON, as `findPath` takes it.
 };
 
-/// The binary value at `path` of an event's text. Fails, saying what stands there instead.
-Result<Attachment> findAttachment(std::string_view json, std::span<const SharedTensor> tensors, std::string_view path);
+/// The binary values of one event. Its text is read once, when a value is first asked for. Use it from one thread.
+class Attachments {
+ public:
+  Attachments(std::string json, std::vector<SharedTensor> tensors)
+      : json_(std::move(json)), tensors_(std::move(tensors)) {}
 
-/// As above, and fails unless it is of this kind.
-Result<Attachment> findAttachment(std::string_view json, std::span<const SharedTensor> tensors, std::string_view path,
-                                  AttachmentKind kind);
+  /// Of a result that is one tensor and no text. Its path is empty.
+  explicit Attachments(SharedTensor tensor) : Attachments(R"({"$tensor":0})", {std::move(tensor)}) {}
 
-/// All of them, in the order of the text.
-std::vector<Attachment> listAttachments(std::string_view json, std::span<const SharedTensor> tensors);
+  /// All of them, in the order of the text.
+  const std::vector<Attachment>& list();
+
+  /// Takes each path that `list` gives, even where a key holds a dot, and else reads it as `findPath` does.
+  /// Fails, saying what stands there, unless that is a binary value of the kind.
+  Result<Attachment> find(std::string_view path, std::optional<AttachmentKind> kind = std::nullopt);
+
+ private:
+  Result<Attachment> findAny(std::string_view path);
+
+  std::string json_;
+  std::vector<SharedTensor> tensors_;
+  std::optional<Result<Json>> root_;
+  std::vector<Attachment> list_;
+  std::map<std::string, std::size_t, std::less<>> indexOfPath_;
+};
 
 }  // namespace tfue

@@ -2,6 +2,7 @@
 
 #include "Core/Json/JsonFields.h"
 #include "Json/TensorFlowPropertyJson.h"
+#include "Json/TensorFlowWildcardStruct.h"
 #include "TensorFlowCoreTypes.h"
 #include "UObject/Class.h"
 #include "UObject/Stack.h"
@@ -9,26 +10,6 @@
 
 namespace TensorFlow {
 namespace {
-
-struct FWildcardStruct {
-  const UScriptStruct* Struct = nullptr;
-  void* Value = nullptr;
-};
-
-FWildcardStruct StepOverStruct(FFrame& Stack) {
-  // A pin that is not connected sets neither.
-  Stack.MostRecentProperty = nullptr;
-  Stack.MostRecentPropertyAddress = nullptr;
-  Stack.StepCompiledIn<FStructProperty>(nullptr);
-  const FStructProperty* Property = CastField<FStructProperty>(Stack.MostRecentProperty);
-  if (!Property) return {};
-  return {Property->Struct, Stack.MostRecentPropertyAddress};
-}
-
-tfue::Status RequireStruct(const UScriptStruct* Struct, const void* Value) {
-  if (Struct && Value) return tfue::Done{};
-  return tfue::Failure{"Connect a struct to the Any Struct pin."};
-}
 
 /// A missing field is a question with the answer no, so only text that is not JSON is logged.
 template <typename T, typename Reader>

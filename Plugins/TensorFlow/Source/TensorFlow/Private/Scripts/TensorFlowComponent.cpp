@@ -3,6 +3,8 @@
 #include "Core/Audio/AudioChunker.h"
 #include "Engine/Texture2D.h"
 #include "Engine/TextureRenderTarget2D.h"
+#include "Json/TensorFlowPropertyJson.h"
+#include "Json/TensorFlowWildcardStruct.h"
 #include "Scripts/TensorFlowSession.h"
 #include "TensorFlowCoreTensors.h"
 #include "TensorFlowCoreTypes.h"
@@ -13,6 +15,19 @@ namespace {
 
 tfue::ResultForm ResultFormOf(bool bTensorResult) {
   return bTensorResult ? tfue::ResultForm::Tensor : tfue::ResultForm::Json;
+}
+
+tfue::CallId CallWithTensors(tfue::Script& Script, const FString& FunctionName, const std::string& Json,
+                             const TMap<FString, FTensorFlowTensor>& Tensors, bool bTensorResult) {
+  std::vector<tfue::NamedTensor> Named;
+  for (const TPair<FString, FTensorFlowTensor>& Each : Tensors) {
+    const std::string Name = TensorFlow::ToUtf8(Each.Key);
+    const tfue::Result<tfue::TensorView> View = TensorFlow::ToExactView(Each.Value);
+    const tfue::Status Valid = View ? tfue::validate(*View) : View.failure();
+    if (!Valid) return Script.failCall("The argument " + Name + ": " + Valid.failure().message);
+    Named.push_back({Name, *View});
+  }
+  return Script.callFunction(TensorFlow::ToUtf8(FunctionName), Json, Named, ResultFormOf(bTensorResult));
 }
 
 }  // namespace
@@ -26,6 +41,8 @@ void UTensorFlowComponent::BeginPlay() {
   if (Session.IsValid() && Session->HasEnded()) Session.Reset();
   Super::BeginPlay();
   GetSession();
+  // Only a camera stream needs the tick, which a crowd would pay for. A subclass may have a Tick of its own.
+  if (GetClass() == StaticClass()) SetComponentTickEnabled(CameraStream.IsValid());
 }
 
 void UTensorFlowComponent::EndPlay(const EEndPlayReason::Type EndPlayReason) {
@@ -40,14 +57,14 @@ void UTensorFlowComponent::BeginDestroy() {
 }
 
 TSharedPtr<FTensorFlowSession> UTensorFlowComponent::GetSession() {
-  if (!Session.IsValid()) Session = MakeShared<FTensorFlowSession>(*this);
+  if (!Session.IsValid()) Session = MakeShared<FTensorFlowSession>(*this, false);
   return Session;
 }
 
 void UTensorFlowComponent::RestartScript() {
   if (!Session.IsValid() || Session->HasEnded()) return;
   GetSession()->End();
-  if (HasBegunPlay()) Session = MakeShared<FTensorFlowSession>(*this);
+  if (HasBegunPlay()) Session = MakeShared<FTensorFlowSession>(*this, true);
 }
 
 bool UTensorFlowComponent::IsSetUp() const {
@@ -62,21 +79,22 @@ int32 UTensorFlowComponent::GetPendingCalls() const {
   return Session.IsValid() && !Session->HasEnded() ? static_cast<int32>(Session->GetScript().pendingCalls()) : 0;
 }
 
-void UTensorFlowComponent::SendJsonInput(const FString& InputData) {
-  SendJsonInput(InputData, nullptr);
+int64 UTensorFlowComponent::SendJsonInput(const FString& InputData) {
+  return SendJsonInput(InputData, nullptr);
 }
 
-void UTensorFlowComponent::SendJsonInput(const FString& InputData, FTensorFlowCallback Done) {
-  GetSession()->Call(MoveTemp(Done),
-                     [&](tfue::Script& Script) { return Script.sendJson(TensorFlow::ToUtf8(InputData)); });
+int64 UTensorFlowComponent::SendJsonInput(const FString& InputData, FTensorFlowCallback Done,
+                                          FTensorFlowCallback Partial) {
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial),
+                            [&](tfue::Script& Script) { return Script.sendJson(TensorFlow::ToUtf8(InputData)); });
 }
 
-void UTensorFlowComponent::SendJsonInputTexture(UTexture2D* Texture, bool bPrintPixels, bool Invert) {
-  SendJsonInputTexture(Texture, bPrintPixels, Invert, nullptr);
+int64 UTensorFlowComponent::SendJsonInputTexture(UTexture2D* Texture, bool bPrintPixels, bool Invert) {
+  return SendJsonInputTexture(Texture, bPrintPixels, Invert, nullptr);
 }
 
-void UTensorFlowComponent::SendJsonInputTexture(UTexture2D* Texture, bool bPrintPixels, bool Invert,
-                                                FTensorFlowCallback Done) {
+int64 UTensorFlowComponent::SendJsonInputTexture(UTexture2D* Texture, bool bPrintPixels, bool Invert,
+                                                 FTensorFlowCallback Done, FTensorFlowCallback Partial) {
   tfue::Result<TensorFlow::FTexturePixels> Pixels = TensorFlow::ReadTexture(Texture);
   if (Pixels && bPrintPixels) {
     TArray<float> Greys;
@@ -87,55 +105,58 @@ void UTensorFlowComponent::SendJsonInputTexture(UTexture2D* Texture, bool bPrint
   const auto Send = [&](tfue::Script& Script) {
     return Pixels ? Script.sendTexture(Pixels->View, Invert) : Script.failCall(Pixels.failure().message);
   };
-  GetSession()->Call(MoveTemp(Done), Send, Pixels ? std::move(Pixels->Owner) : nullptr);
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial), Send, Pixels ? std::move(Pixels->Owner) : nullptr);
 }
 
-void UTensorFlowComponent::SendTensorInput(const FTensorFlowTensor& Tensor, bool bTensorResult) {
-  SendTensorInput(Tensor, bTensorResult, nullptr);
+int64 UTensorFlowComponent::SendTensorInput(const FTensorFlowTensor& Tensor, bool bTensorResult) {
+  return SendTensorInput(Tensor, bTensorResult, nullptr);
 }
 
-void UTensorFlowComponent::SendTensorInput(const FTensorFlowTensor& Tensor, bool bTensorResult,
-                                           FTensorFlowCallback Done) {
-  GetSession()->Call(MoveTemp(Done), [&](tfue::Script& Script) {
-    return Script.sendTensor(TensorFlow::ToView(Tensor), ResultFormOf(bTensorResult));
+int64 UTensorFlowComponent::SendTensorInput(const FTensorFlowTensor& Tensor, bool bTensorResult,
+                                            FTensorFlowCallback Done, FTensorFlowCallback Partial) {
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial), [&](tfue::Script& Script) {
+    const tfue::Result<tfue::TensorView> View = TensorFlow::ToExactView(Tensor);
+    return View ? Script.sendTensor(*View, ResultFormOf(bTensorResult)) : Script.failCall(View.failure().message);
   });
 }
 
-void UTensorFlowComponent::SendTextureInput(UTexture* Texture, FTensorFlowImageOptions Options, bool bTensorResult) {
-  SendTextureInput(Texture, Options, bTensorResult, nullptr);
+int64 UTensorFlowComponent::SendTextureInput(UTexture* Texture, FTensorFlowImageOptions Options, bool bTensorResult) {
+  return SendTextureInput(Texture, Options, bTensorResult, nullptr);
 }
 
-void UTensorFlowComponent::SendTextureInput(UTexture* Texture, FTensorFlowImageOptions Options, bool bTensorResult,
-                                            FTensorFlowCallback Done) {
+int64 UTensorFlowComponent::SendTextureInput(UTexture* Texture, FTensorFlowImageOptions Options, bool bTensorResult,
+                                             FTensorFlowCallback Done, FTensorFlowCallback Partial) {
   tfue::Result<TensorFlow::FTexturePixels> Pixels = TensorFlow::ReadTexture(Texture);
   const tfue::Result<tfue::TensorRecipe> Tensor = TensorFlow::AsTensor(Pixels, TensorFlow::ToCoreOptions(Options));
   const auto Send = [&](tfue::Script& Script) {
     return Tensor ? Script.sendTensor(*Tensor, ResultFormOf(bTensorResult)) : Script.failCall(Tensor.failure().message);
   };
-  GetSession()->Call(MoveTemp(Done), Send, Pixels ? std::move(Pixels->Owner) : nullptr);
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial), Send, Pixels ? std::move(Pixels->Owner) : nullptr);
 }
 
-void UTensorFlowComponent::SendFloatArrayInput(const TArray<float>& Values, bool bTensorResult) {
-  SendFloatArrayInput(Values, bTensorResult, nullptr);
+int64 UTensorFlowComponent::SendFloatArrayInput(const TArray<float>& Values, bool bTensorResult) {
+  return SendFloatArrayInput(Values, bTensorResult, nullptr);
 }
 
-void UTensorFlowComponent::SendFloatArrayInput(const TArray<float>& Values, bool bTensorResult,
-                                               FTensorFlowCallback Done) {
-  GetSession()->Call(MoveTemp(Done), [&](tfue::Script& Script) {
+int64 UTensorFlowComponent::SendFloatArrayInput(const TArray<float>& Values, bool bTensorResult,
+                                                FTensorFlowCallback Done, FTensorFlowCallback Partial) {
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial), [&](tfue::Script& Script) {
     return Script.sendFloatArray(TensorFlow::ToSpan(Values), ResultFormOf(bTensorResult));
   });
 }
 
 void UTensorFlowComponent::SendAudioInput(const TArray<float>& Samples, int32 SampleRate, int32 Channels) {
   const tfue::AudioChunk Chunk{{SampleRate, 32, Channels}, {Samples.GetData(), Samples.GetData() + Samples.Num()}};
-  GetSession()->Call(nullptr, [&](tfue::Script& Script) {
-    const tfue::Status Valid = tfue::validate(Chunk.format);
-    return Valid ? Script.sendAudio(Chunk.view(), static_cast<uint32>(SampleRate))
-                 : Script.failCall(Valid.failure().message);
-  });
+  tfue::Script& Script = GetSession()->GetScript();
+  if (const tfue::Status Valid = tfue::validate(Chunk.format); !Valid) {
+    Script.failCall(Valid.failure().message);
+  } else {
+    Script.sendAudio(Chunk.view(), static_cast<uint32>(SampleRate));
+  }
 }
 
 void UTensorFlowComponent::StartCameraStream(UTextureRenderTarget2D* RenderTarget, FTensorFlowImageOptions Options) {
+  SetComponentTickEnabled(true);
   CameraTarget = RenderTarget;
   CameraStream = MakeShared<FTensorFlowCameraStream>(TensorFlow::ToCoreOptions(Options));
 }
@@ -166,19 +187,62 @@ void UTensorFlowComponent::CallCustomFunction(const FString& FunctionName, const
   JsonResults = Answer ? FromUtf8(*Answer) : FString();
 }
 
-void UTensorFlowComponent::CallCustomFunction(const FString& FunctionName, const FString& JsonArgs,
-                                              FTensorFlowCallback Done) {
-  GetSession()->Call(MoveTemp(Done), [&](tfue::Script& Script) {
+int64 UTensorFlowComponent::CallCustomFunction(const FString& FunctionName, const FString& JsonArgs,
+                                               FTensorFlowCallback Done, FTensorFlowCallback Partial) {
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial), [&](tfue::Script& Script) {
     return Script.callFunction(TensorFlow::ToUtf8(FunctionName), TensorFlow::ToUtf8(JsonArgs));
   });
 }
 
-void UTensorFlowComponent::BeginTraining() {
-  BeginTraining(nullptr);
+int64 UTensorFlowComponent::SendFunctionCall(const FString& FunctionName, const FString& JsonArgs,
+                                             const TMap<FString, FTensorFlowTensor>& Tensors, bool bTensorResult) {
+  return SendFunctionCall(FunctionName, JsonArgs, Tensors, bTensorResult, nullptr);
 }
 
-void UTensorFlowComponent::BeginTraining(FTensorFlowCallback Done) {
-  GetSession()->Call(MoveTemp(Done), [](tfue::Script& Script) { return Script.beginTraining(); });
+int64 UTensorFlowComponent::SendFunctionCall(const FString& FunctionName, const FString& JsonArgs,
+                                             const TMap<FString, FTensorFlowTensor>& Tensors, bool bTensorResult,
+                                             FTensorFlowCallback Done, FTensorFlowCallback Partial) {
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial), [&](tfue::Script& Script) {
+    return CallWithTensors(Script, FunctionName, TensorFlow::ToUtf8(JsonArgs), Tensors, bTensorResult);
+  });
+}
+
+DEFINE_FUNCTION(UTensorFlowComponent::execSendFunctionCallWithStruct) {
+  FString FunctionName;
+  Stack.StepCompiledIn<FStrProperty>(&FunctionName);
+  const TensorFlow::FWildcardStruct Pin = TensorFlow::StepOverStruct(Stack);
+  P_GET_TMAP_REF(FString, FTensorFlowTensor, Tensors);
+  P_GET_UBOOL(bTensorResult);
+  P_FINISH;
+  P_NATIVE_BEGIN;
+  *static_cast<int64*>(RESULT_PARAM) = P_THIS->GetSession()->Call(nullptr, nullptr, [&](tfue::Script& Script) {
+    const tfue::Status Connected = TensorFlow::RequireStruct(Pin.Struct, Pin.Value);
+    if (!Connected) return Script.failCall(Connected.failure().message);
+    const std::string Json = tfue::writeJson(TensorFlow::StructToJson(Pin.Struct, Pin.Value));
+    return CallWithTensors(Script, FunctionName, Json, Tensors, bTensorResult);
+  });
+  P_NATIVE_END;
+}
+
+bool UTensorFlowComponent::CancelCall(int64 Call) {
+  return Session.IsValid() && Session->Cancel(Call);
+}
+
+void UTensorFlowComponent::CancelAllCalls() {
+  if (Session.IsValid()) Session->GetScript().cancelAll();
+}
+
+bool UTensorFlowComponent::IsCallPending(int64 Call) const {
+  return Session.IsValid() && Session->IsPending(Call);
+}
+
+void UTensorFlowComponent::BeginTraining() {
+  GetSession()->GetScript().beginTraining();
+}
+
+int64 UTensorFlowComponent::BeginTraining(FTensorFlowCallback Done, FTensorFlowCallback Partial) {
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial),
+                            [](tfue::Script& Script) { return Script.beginTraining(); });
 }
 
 void UTensorFlowComponent::StopTraining() {
@@ -186,21 +250,21 @@ void UTensorFlowComponent::StopTraining() {
 }
 
 void UTensorFlowComponent::SaveModel(const FString& ModelName) {
-  SaveModel(ModelName, nullptr);
+  GetSession()->GetScript().saveModel(TensorFlow::ToUtf8(ModelName));
 }
 
-void UTensorFlowComponent::SaveModel(const FString& ModelName, FTensorFlowCallback Done) {
-  GetSession()->Call(MoveTemp(Done),
-                     [&](tfue::Script& Script) { return Script.saveModel(TensorFlow::ToUtf8(ModelName)); });
+int64 UTensorFlowComponent::SaveModel(const FString& ModelName, FTensorFlowCallback Done, FTensorFlowCallback Partial) {
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial),
+                            [&](tfue::Script& Script) { return Script.saveModel(TensorFlow::ToUtf8(ModelName)); });
 }
 
 void UTensorFlowComponent::LoadModel(const FString& ModelName) {
-  LoadModel(ModelName, nullptr);
+  GetSession()->GetScript().loadModel(TensorFlow::ToUtf8(ModelName));
 }
 
-void UTensorFlowComponent::LoadModel(const FString& ModelName, FTensorFlowCallback Done) {
-  GetSession()->Call(MoveTemp(Done),
-                     [&](tfue::Script& Script) { return Script.loadModel(TensorFlow::ToUtf8(ModelName)); });
+int64 UTensorFlowComponent::LoadModel(const FString& ModelName, FTensorFlowCallback Done, FTensorFlowCallback Partial) {
+  return GetSession()->Call(MoveTemp(Done), MoveTemp(Partial),
+                            [&](tfue::Script& Script) { return Script.loadModel(TensorFlow::ToUtf8(ModelName)); });
 }
 
 void UTensorFlowComponent::PrintPixels(const TArray<float>& Pixels, int32 Rows) {

@@ -3,6 +3,7 @@
 #include "HAL/PlatformProperties.h"
 #include "Interfaces/IPluginManager.h"
 #include "Misc/Paths.h"
+#include "Scripts/TensorFlowSession.h"
 #include "TensorFlowCoreTypes.h"
 #include "TensorFlowModule.h"
 #include "TensorFlowPaths.h"
@@ -36,12 +37,14 @@ tfue::PythonSettings FTensorFlowHost::ReadSettings() {
     const FString& Python = Chosen.BasePython.FilePath;
     if (!Python.IsEmpty()) Settings.python = TensorFlow::ToUtf8(TensorFlow::FullPathInProject(Python));
     Settings.usePythonAsIs = Chosen.bUsePythonAsIs;
+    Settings.reloadsScripts = GIsEditor && Chosen.bReloadScriptsInEditor;
   }
   return Settings;
 }
 
 tfue::ScriptHost& FTensorFlowHost::Configured() {
-  Scripts.configure(ReadSettings());
+  // They take effect at the next play, so a crowd's Begin Play reads them once.
+  if (!FTensorFlowSession::IsAnyLive()) Scripts.configure(ReadSettings());
   return Scripts;
 }
 
@@ -88,7 +91,9 @@ void FTensorFlowHost::onLog(tfue::LogLevel Level, const std::string& Text) {
 void FTensorFlowHost::onInstallProgress(const tfue::InstallProgress& Progress) {
   onLog(tfue::LogLevel::Info, Progress.text);
   // The enums list the same things in the same order.
-  Module.OnInstallProgress.Broadcast({static_cast<FTensorFlowProgress::EState>(Progress.state),
-                                      TensorFlow::FromUtf8(Progress.text),
-                                      static_cast<float>(Progress.fraction.value_or(-1))});
+  const FTensorFlowProgress News{static_cast<FTensorFlowProgress::EState>(Progress.state),
+                                 TensorFlow::FromUtf8(Progress.text),
+                                 static_cast<float>(Progress.fraction.value_or(-1))};
+  Module.OnInstallProgress.Broadcast(News);
+  FTensorFlowSession::BroadcastInstallProgress(News);
 }

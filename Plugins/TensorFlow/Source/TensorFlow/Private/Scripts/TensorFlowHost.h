@@ -16,7 +16,7 @@ class FTensorFlowHost final : public tfue::HostListener {
   /// The project's settings and folders, as they are now.
   static tfue::PythonSettings ReadSettings();
 
-  /// The core's host, told of the current settings.
+  /// The core's host, told of the current settings unless a play is going on.
   tfue::ScriptHost& Configured();
 
   bool RunCommand(const TArray<FString>& Arguments);

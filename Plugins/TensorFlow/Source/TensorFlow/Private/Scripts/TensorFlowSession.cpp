@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "Core/Scripts/Attachments.h"
 #include "Json/TensorFlowPropertyJson.h"
 #include "Scripts/TensorFlowHost.h"
 #include "TensorFlowCoreTensors.h"
@@ -12,7 +13,11 @@
 namespace TensorFlow {
 namespace {
 
-tfue::ScriptOptions OptionsOf(const UTensorFlowComponent& Component) {
+// A handle is the session's number above the call's id, so that no other component or restart takes it for its own.
+constexpr uint64 CallIdBits = 40;
+constexpr uint64 CallIdMask = (uint64{1} << CallIdBits) - 1;
+
+tfue::ScriptOptions OptionsOf(const UTensorFlowComponent& Component, bool bIsRestart) {
   tfue::ScriptOptions Options;
   Options.module = ToUtf8(Component.TensorFlowModule);
   static_assert(static_cast<tfue::Placement>(ETensorFlowPlacement::Remote) == tfue::Placement::Remote);
@@ -23,6 +28,7 @@ tfue::ScriptOptions OptionsOf(const UTensorFlowComponent& Component) {
   Options.shouldRetrain = Component.ShouldRetrain;
   Options.isBlocking = !Component.ShouldUseMultithreading;
   Options.isVerbose = Component.VerbosePythonLog;
+  Options.isRestart = bIsRestart;
   Options.timeout = tfue::Seconds(Component.TimeoutSeconds);
   Options.tensorFlowMode = ToUtf8(Component.TensorFlowMode);
   return Options;
@@ -51,74 +57,130 @@ void BroadcastEvent(UTensorFlowComponent& Component, const tfue::ScriptEvent& Ev
     case tfue::EventKind::Error:
       return Component.OnError.Broadcast(Result.Text);
     case tfue::EventKind::PartialResult:
-    case tfue::EventKind::Cancelled:
       return;
+    case tfue::EventKind::Cancelled:
+      return Component.OnCancelled.Broadcast(Result.Call);
   }
 }
 
-FTensorFlowResult EndedResult() {
-  return {false, TEXT("The script ended before it answered.")};
+FTensorFlowResult ResultOf(const tfue::ScriptEvent& Event, int64 Handle) {
+  FTensorFlowResult Result;
+  Result.Call = Handle;
+  Result.bWasCancelled = Event.kind == tfue::EventKind::Cancelled;
+  Result.bSuccess = Event.kind != tfue::EventKind::Error && !Result.bWasCancelled;
+  Result.Text = FromUtf8(Result.bWasCancelled ? std::string_view("The call was cancelled.") : Event.text);
+  if (Event.tensor) {
+    Result.Tensor = FromCoreExactly(*Event.tensor);
+    Result.BinaryValues = MakeShared<tfue::Attachments>(*Event.tensor);
+  } else if (!Event.attachments.empty()) {
+    Result.BinaryValues = MakeShared<tfue::Attachments>(Event.text, Event.attachments);
+  }
+  return Result;
 }
 
 }  // namespace
 }  // namespace TensorFlow
 
-FTensorFlowSession::FTensorFlowSession(UTensorFlowComponent& InComponent) : Component(&InComponent) {
-  FTensorFlowModule& Module = FTensorFlowModule::Get();
-  Script = Module.GetHost().Configured().beginPlay(TensorFlow::OptionsOf(InComponent), *this);
-  InstallHandle = Module.OnInstallProgress.AddLambda([Weak = Component](const FTensorFlowProgress& News) {
-    if (Weak.IsValid()) Weak->OnInstallProgress.Broadcast(News.Fraction, News.Text);
-  });
-  ++LiveCount;
+FTensorFlowSession::FTensorFlowSession(UTensorFlowComponent& InComponent, bool bIsRestart) : Component(&InComponent) {
+  tfue::ScriptHost& Host = FTensorFlowModule::Get().GetHost().Configured();
+  Script = Host.beginPlay(TensorFlow::OptionsOf(InComponent, bIsRestart), *this);
+  Live.emplace(Number, this);
 }
 
 FTensorFlowSession::~FTensorFlowSession() {
-  if (!bHasEnded) --LiveCount;
+  Live.erase(Number);
   Script->endPlay();
 }
 
-void FTensorFlowSession::Call(FTensorFlowCallback Done, TFunctionRef<tfue::CallId(tfue::Script&)> Send,
-                              std::shared_ptr<const void> InLoan) {
-  Loan = std::move(InLoan);
-  tfue::CallId Id = 0;
-  if (!bHasEnded) {
-    CallbackOfCurrentCall = &Done;
-    Id = Send(*Script);
-    CallbackOfCurrentCall = nullptr;
+void FTensorFlowSession::BroadcastInstallProgress(const FTensorFlowProgress& News) {
+  const uint64 Newest = LastNumber;  // A handler may start and end sessions.
+  for (auto Next = Live.begin(); Next != Live.end() && Next->first <= Newest;) {
+    const uint64 Told = Next->first;
+    if (UTensorFlowComponent* Target = Next->second->Component.Get()) {
+      Target->OnInstallProgress.Broadcast(News.Fraction, News.Text);
+    }
+    Next = Live.upper_bound(Told);
   }
+}
+
+int64 FTensorFlowSession::HandleOf(tfue::CallId Id) const {
+  return Id == 0 ? 0 : static_cast<int64>(Number << TensorFlow::CallIdBits | Id);
+}
+
+/// 0, which names no call, unless the handle is one of ours.
+tfue::CallId FTensorFlowSession::IdOf(int64 Handle) const {
+  const tfue::CallId Id = static_cast<uint64>(Handle) & TensorFlow::CallIdMask;
+  return HandleOf(Id) == Handle ? Id : 0;
+}
+
+int64 FTensorFlowSession::Call(FTensorFlowCallback Done, FTensorFlowCallback Partial,
+                               TFunctionRef<tfue::CallId(tfue::Script&)> Send, std::shared_ptr<const void> InLoan) {
+  FCallbacks Callbacks{MoveTemp(Done), Partial ? std::make_shared<FTensorFlowCallback>(MoveTemp(Partial)) : nullptr};
+  if (bHasEnded) {
+    InLoan.reset();
+    if (Callbacks.Done) FailAsEnded(Callbacks, 0);
+    return 0;
+  }
+  Loan = std::move(InLoan);
+  CallBeingMade = &Callbacks;
+  const tfue::CallId Id = Send(*Script);
   Loan.reset();
-  if (!Done) return;
-  if (bHasEnded) return Done(TensorFlow::EndedResult());
-  Callbacks.emplace(Id, MoveTemp(Done));
+  if (std::exchange(CallBeingMade, nullptr)) Calls.emplace_hint(Calls.end(), Id, MoveTemp(Callbacks));
+  return HandleOf(Id);
+}
+
+bool FTensorFlowSession::Cancel(int64 Handle) {
+  return Script->cancel(IdOf(Handle));
+}
+
+bool FTensorFlowSession::IsPending(int64 Handle) const {
+  const tfue::CallId Id = IdOf(Handle);
+  return !bHasEnded && (Calls.contains(Id) || Script->isPending(Id));
 }
 
 void FTensorFlowSession::End() {
   if (std::exchange(bHasEnded, true)) return;
-  --LiveCount;
+  Live.erase(Number);
   Script->endPlay();
-  FTensorFlowModule::Get().OnInstallProgress.Remove(InstallHandle);
-  while (!Callbacks.empty()) TakeCallback(Callbacks.begin()->first)(TensorFlow::EndedResult());
+  for (const auto& [Id, Callbacks] : std::exchange(Calls, {})) FailAsEnded(Callbacks, HandleOf(Id));
 }
 
-FTensorFlowCallback FTensorFlowSession::TakeCallback(tfue::CallId Id) {
-  const auto Found = Callbacks.find(Id);
-  if (Found != Callbacks.end()) return MoveTemp(Callbacks.extract(Found).mapped());
-  FTensorFlowCallback* Current = std::exchange(CallbackOfCurrentCall, nullptr);
-  return Current ? std::exchange(*Current, nullptr) : FTensorFlowCallback();
+void FTensorFlowSession::FailAsEnded(const FCallbacks& Callbacks, int64 Handle) const {
+  FTensorFlowResult Result;
+  Result.Text = TEXT("The script ended before it answered.");
+  Result.Call = Handle;
+  if (Callbacks.Done) return Callbacks.Done(Result);
+  if (UTensorFlowComponent* Target = Component.Get()) Target->OnCallEnded.Broadcast(Result);
 }
 
-// A handler may destroy this session, so nothing follows one.
 void FTensorFlowSession::onScriptEvent(const tfue::ScriptEvent& Event) {
   Loan.reset();
+  if (FCallbacks* Waiting = std::exchange(CallBeingMade, nullptr)) Calls.emplace(Event.call, std::move(*Waiting));
   UTensorFlowComponent* Target = Component.Get();
-  if (!Target || Event.kind == tfue::EventKind::PartialResult) return;
-  FTensorFlowResult Result{Event.kind != tfue::EventKind::Error, TensorFlow::FromUtf8(Event.text)};
-  if (Event.tensor) Result.Tensor = TensorFlow::FromCore(Event.tensor->view());
-  if (!Result.bSuccess) {
+  if (!Target) return;
+  const TSharedPtr<FTensorFlowSession> KeepAlive = Target->Session;  // A handler may replace it.
+  const FTensorFlowResult Result = TensorFlow::ResultOf(Event, HandleOf(Event.call));
+  if (Event.kind == tfue::EventKind::Error) {
     UE_LOG(LogTensorFlow, Error, TEXT("%s"), *Result.Text);
   }
-  if (const FTensorFlowCallback Done = TakeCallback(Event.call)) return Done(Result);
-  TensorFlow::BroadcastEvent(*Target, Event, Result);
+  if (Event.kind == tfue::EventKind::PartialResult) return DeliverPartialResult(Event.call, Result);
+
+  const auto Ended = Calls.extract(Event.call);
+  if (!Ended.empty() && Ended.mapped().Done) return Ended.mapped().Done(Result);
+  if (Event.kind == tfue::EventKind::Custom && Result.BinaryValues.IsValid()) {
+    Target->OnBinaryEvent.Broadcast(TensorFlow::FromUtf8(Event.name), Result);
+  } else if (!Ended.empty() || (Event.call != 0 && Result.BinaryValues.IsValid())) {
+    Target->OnCallEnded.Broadcast(Result);
+  }
+  if (!bHasEnded) TensorFlow::BroadcastEvent(*Target, Event, Result);
+}
+
+void FTensorFlowSession::DeliverPartialResult(tfue::CallId Id, const FTensorFlowResult& Result) {
+  if (const auto Found = Calls.find(Id); Found != Calls.end()) {
+    if (const std::shared_ptr<FTensorFlowCallback> Partial = Found->second.Partial) return (*Partial)(Result);
+    if (Found->second.Done) return;
+  }
+  Component->OnPartialResult.Broadcast(Result);
 }
 
 /// A script may touch what a Blueprint may.

@@ -8,40 +8,59 @@
 #include "TensorFlowComponent.h"
 #include "UObject/WeakObjectPtrTemplates.h"
 
+struct FTensorFlowProgress;
+
 /// One run of a component's script. It hands each event to the call's callback, or else to the component's delegates.
 class FTensorFlowSession final : public tfue::ScriptListener {
  public:
-  explicit FTensorFlowSession(UTensorFlowComponent& InComponent);
+  FTensorFlowSession(UTensorFlowComponent& InComponent, bool bIsRestart);
   ~FTensorFlowSession() override;
 
   /// Whether any component has yet to end its script.
-  static bool IsAnyLive() { return LiveCount > 0; }
+  static bool IsAnyLive() { return !Live.empty(); }
 
-  /// Makes one call. `Done` may be empty. `InLoan`, such as a texture's lock, is let go before any handler runs.
-  void Call(FTensorFlowCallback Done, TFunctionRef<tfue::CallId(tfue::Script&)> Send,
-            std::shared_ptr<const void> InLoan = nullptr);
+  /// To each such component.
+  static void BroadcastInstallProgress(const FTensorFlowProgress& News);
 
-  /// Ends the script, and fails the calls that have a callback.
+  /// Makes one call, and gives its handle. Either callback may be empty. `InLoan`, such as a texture's lock, is let go
+  /// before any handler runs.
+  int64 Call(FTensorFlowCallback Done, FTensorFlowCallback Partial, TFunctionRef<tfue::CallId(tfue::Script&)> Send,
+             std::shared_ptr<const void> InLoan = nullptr);
+
+  /// False for a handle of another session, or of a call whose outcome has come.
+  bool Cancel(int64 Handle);
+  bool IsPending(int64 Handle) const;
+
+  /// Ends the script, and fails each call that has a handle.
   void End();
 
   bool HasEnded() const { return bHasEnded; }
   tfue::Script& GetScript() const { return *Script; }
 
  private:
+  struct FCallbacks {
+    FTensorFlowCallback Done;
+    std::shared_ptr<FTensorFlowCallback> Partial;  ///< Shared, since it may end its own call while it runs.
+  };
+
   void onScriptEvent(const tfue::ScriptEvent& Event) override;
   tfue::Result<std::string> getProperty(const std::string& Name) override;
   tfue::Status setProperty(const std::string& Name, const std::string& Json) override;
 
   tfue::Result<const FProperty*> FindVariable(const std::string& Name) const;
-  FTensorFlowCallback TakeCallback(tfue::CallId Id);
+  void DeliverPartialResult(tfue::CallId Id, const FTensorFlowResult& Result);
+  void FailAsEnded(const FCallbacks& Callbacks, int64 Handle) const;
+  int64 HandleOf(tfue::CallId Id) const;
+  tfue::CallId IdOf(int64 Handle) const;
 
-  static inline int32 LiveCount = 0;
+  static inline std::map<uint64, FTensorFlowSession*> Live;  ///< By number.
+  static inline uint64 LastNumber = 0;
 
+  const uint64 Number = ++LastNumber;
   TWeakObjectPtr<UTensorFlowComponent> Component;
   std::shared_ptr<tfue::Script> Script;
-  std::map<tfue::CallId, FTensorFlowCallback> Callbacks;
-  FTensorFlowCallback* CallbackOfCurrentCall = nullptr;  ///< A call that waits is answered before its id is known.
+  std::map<tfue::CallId, FCallbacks> Calls;  ///< Those that have a handle and have yet to end.
+  FCallbacks* CallBeingMade = nullptr;       ///< A call that waits is answered before its id is known.
   std::shared_ptr<const void> Loan;
-  FDelegateHandle InstallHandle;
   bool bHasEnded = false;
 };

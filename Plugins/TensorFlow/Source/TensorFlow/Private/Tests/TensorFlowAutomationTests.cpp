@@ -23,6 +23,7 @@
 #include "TensorFlowFileComponent.h"
 #include "TensorFlowJsonLibrary.h"
 #include "Textures/TensorFlowCameraStream.h"
+#include "Textures/TensorFlowTextureWriter.h"
 
 namespace {
 
@@ -76,6 +77,25 @@ TENSORFLOW_TEST(TextureChangedOnTheGpu) {
   const FTensorFlowTensor Read = UTensorFlowBlueprintLibrary::TextureToTensor(Texture, RgbaBytes());
   FlushRenderingCommands();  // The update borrows Region and Bgra.
   return TestTrue(TEXT("The new pixel is read"), StartsWithPixel(Read, {10, 20, 30, 40}));
+}
+
+TENSORFLOW_TEST(PictureWrittenOnTheGpu) {
+  if (!FApp::CanEverRender()) {
+    AddWarning(TEXT("Not tested: the engine does not render. Use tfue verify --gpu."));
+    return true;
+  }
+  static constexpr uint8 Rgb[] = {10, 20, 30};
+  const tfue::SharedTensor Picture{{tfue::ElementType::UInt8, {1, 1, 3}, std::as_bytes(std::span(Rgb))}, nullptr};
+  const FScratchWorld Scratch;
+  UTexture* const Textures[] = {UTensorFlowBlueprintLibrary::Conv_FloatArrayToTexture2D({0, 0, 0, 1}),
+                                UKismetRenderingLibrary::CreateRenderTarget2D(Scratch.World, 1, 1, RTF_RGBA8),
+                                UKismetRenderingLibrary::CreateRenderTarget2D(Scratch.World, 1, 1, RTF_RGBA16f)};
+  for (UTexture* Texture : Textures) {
+    TestTrue(TEXT("The picture is taken"), static_cast<bool>(TensorFlow::WritePicture(Picture, Texture)));
+    const FTensorFlowTensor Read = UTensorFlowBlueprintLibrary::TextureToTensor(Texture, RgbaBytes());
+    TestTrue(TEXT("Its pixel is read back"), StartsWithPixel(Read, {10, 20, 30, 255}));
+  }
+  return true;
 }
 
 TENSORFLOW_TEST(TextureAsset) {

@@ -5,8 +5,8 @@
 #include "Engine/TextureRenderTarget2D.h"
 #include "TensorFlowCoreTensors.h"
 #include "TensorFlowCoreTypes.h"
-#include "TextureResource.h"
 #include "Textures/TensorFlowTextureReader.h"
+#include "Textures/TensorFlowTextureWriter.h"
 
 namespace TensorFlow {
 namespace {
@@ -25,18 +25,6 @@ TArray<float> FloatsOfTexture(UTexture* Texture, std::size_t ValuesAPixel, const
   if (!Succeeded(Pixels, Node)) return {};
   const tfue::ImageView& View = Pixels->View;
   return NewFloats(View.width * View.height * ValuesAPixel, [&](std::span<float> Out) { Convert(View, Out); });
-}
-
-/// `Fill` writes B, G, R, A.
-template <typename Filler>
-UTexture2D* NewTexture(std::size_t Width, std::size_t Height, Filler Fill) {
-  UTexture2D* Texture = UTexture2D::CreateTransient(static_cast<int32>(Width), static_cast<int32>(Height), PF_B8G8R8A8);
-  if (!Texture) return nullptr;
-  FByteBulkData& Bytes = Texture->GetPlatformData()->Mips[0].BulkData;
-  Fill(std::span<uint8>(static_cast<uint8*>(Bytes.Lock(LOCK_READ_WRITE)), 4 * Width * Height));
-  Bytes.Unlock();
-  Texture->UpdateResource();
-  return Texture;
 }
 
 UTexture2D* TextureOfImage(const tfue::ImageView& View, bool bOpaque) {
