@@ -67,6 +67,23 @@ void printFrameTimes(Seconds frameTime, Frame frame, IsOver isOver) {
   }
 }
 
+/// The median CPU time, in microseconds, of the frames from one that makes `calls` calls until `ended` counts them all.
+/// `frame(isFirst)` runs one. The pause between frames leaves Python time to answer.
+template <typename Frame>
+double medianFrameCpu(std::size_t count, Seconds pause, const std::size_t& ended, std::size_t calls, Frame frame) {
+  std::vector<double> times(count);
+  for (double& time : times) {
+    bool isFirst = true;
+    for (const std::size_t goal = ended + calls; ended < goal; isFirst = false) {
+      std::this_thread::sleep_for(std::max(pause, Seconds(0.003)));
+      const Seconds cpuAtStart = threadCpuTime();
+      frame(isFirst);
+      time += (threadCpuTime() - cpuAtStart).count() * 1e6;
+    }
+  }
+  return percentile(times, 0.5);
+}
+
 inline std::vector<std::uint8_t> noise(std::size_t size) {
   std::minstd_rand random;
   std::vector<std::uint8_t> bytes(size);

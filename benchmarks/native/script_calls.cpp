@@ -62,13 +62,11 @@ class Floor {
 class Bench final : HostListener, ScriptListener {
  public:
   Bench(const PythonSettings& settings, const ScriptOptions& options)
-      : host_(settings, *this), script_(host_.beginPlay(options, *this)) {}
+      : host_(settings, *this), options_(options), script_(host_.beginPlay(options, *this)) {}
 
   template <typename Call>
   double time(std::size_t count, Call call, Seconds pause = {}) {
-    const auto callAndWait = [&] {
-      for (const CallId id = call(*script_); lastAnswered_ != id; host_.tick()) host_.waitForEvents(Seconds(60));
-    };
+    const auto callAndWait = [&] { tickUntil([&, id = call(*script_)] { return lastAnswered_ == id; }); };
     callAndWait();
     return medianMicroseconds(count, callAndWait, pause);
   }
@@ -82,21 +80,75 @@ class Bench final : HostListener, ScriptListener {
     printFrameTimes(frameTime, frame, isOver);
   }
 
+  /// From `send` until `calls` have ended or, with `isGameThread`, the CPU time of the frames at both ends of that.
+  template <typename Send>
+  double timeCalls(std::size_t calls, std::size_t count, bool isGameThread, Send send) {
+    const auto sendAndWait = [&] {
+      const std::size_t goal = endedCalls_ + calls;
+      send();
+      tickUntil([&] { return endedCalls_ >= goal; });
+    };
+    sendAndWait();
+    const double answered = medianMicroseconds(isGameThread ? 1 : count, sendAndWait);
+    if (!isGameThread) return answered;
+    const auto frame = [&](bool isFirst) {
+      if (isFirst) send();
+      host_.tick();
+    };
+    return medianFrameCpu(count, Seconds(answered * 2e-6), endedCalls_, calls, frame);
+  }
+
+  double timeCancelling(std::size_t count) {
+    std::vector<double> times;
+    for (std::size_t index = 0; index < count; ++index) {
+      const CallId call = script_->callFunction("endless", "");
+      tickUntil([&] { return lastPartial_ == call; });
+      times.push_back(microseconds([&] {
+        script_->cancel(call);
+        tickUntil([&] { return lastAnswered_ == call; });
+      }));
+    }
+    return percentile(times, 0.5);
+  }
+
+  /// So many components, set up.
+  std::span<const std::shared_ptr<Script>> crowd(std::size_t size) {
+    if (crowd_.empty()) crowd_.push_back(script_);
+    while (crowd_.size() < size) crowd_.push_back(host_.beginPlay(options_, *this));
+    for (const std::shared_ptr<Script>& each : crowd_) tickUntil([&] { return each->isSetUp(); });
+    host_.tick();
+    return std::span(crowd_).first(size);
+  }
+
   Script& script() { return *script_; }
 
  private:
+  template <typename IsOver>
+  void tickUntil(IsOver isOver) {
+    for (; !isOver(); host_.tick()) host_.waitForEvents(Seconds(60));
+  }
+
   void onLog(LogLevel, const std::string&) override {}
   void onInstallProgress(const InstallProgress&) override {}
   void onScriptEvent(const ScriptEvent& event) override {
     if (event.kind == EventKind::Error) fail(event.text);
-    if (event.call != 0) lastAnswered_ = event.call;
+    if (event.kind == EventKind::PartialResult) {
+      lastPartial_ = event.call;
+    } else if (event.call != 0) {
+      lastAnswered_ = event.call;
+      ++endedCalls_;
+    }
   }
   Result<std::string> getProperty(const std::string&) override { return Failure{}; }
   Status setProperty(const std::string&, const std::string&) override { return Failure{}; }
 
   ScriptHost host_;
+  const ScriptOptions options_;
   std::shared_ptr<Script> script_;
+  std::vector<std::shared_ptr<Script>> crowd_;
   CallId lastAnswered_ = 0;
+  CallId lastPartial_ = 0;
+  std::size_t endedCalls_ = 0;
 };
 
 std::string textureAsJson(const ImageView& image) {
@@ -110,6 +162,30 @@ std::string textureAsJson(const ImageView& image) {
   }
   text.back() = ']';
   return text + R"(,"size":{"x":)" + std::to_string(image.width) + R"(,"y":)" + std::to_string(image.height) + "}}";
+}
+
+/// The requests of bench_crowds.py. Nothing for any other.
+std::optional<double> timeCrowdsAndStreams(Bench& bench, std::string work, std::size_t size, std::size_t count) {
+  const bool isGameThread = work.ends_with("-frames");
+  if (isGameThread) work.resize(work.rfind('-'));
+  const std::vector<float> values(work == "whole-batch" ? size * 32 : 32, 0.5F);
+  const Shape shape = work == "whole-batch" ? Shape{static_cast<std::int64_t>(size), 32} : Shape{32};
+  const TensorView tensor{ElementType::Float32, shape, std::as_bytes(std::span(values))};
+  const auto callFunction = [&] { bench.script().callFunction(work, std::to_string(size)); };
+
+  if (work == "crowd" || work == "alone") {
+    const std::span<const std::shared_ptr<Script>> crowd = bench.crowd(size);
+    return bench.timeCalls(size, count, isGameThread, [&, step = std::size_t{work == "crowd"}] {
+      for (std::size_t index = 0; index < size; ++index) crowd[index * step]->sendTensor(tensor);
+    });
+  }
+  if (work == "whole-batch") return bench.timeCalls(1, count, false, [&] { bench.script().sendTensor(tensor); });
+  if (work == "sound" || work == "picture") return bench.timeCalls(1, count, isGameThread, callFunction);
+  if (work == "stream" || work == "asyncStream") {
+    return bench.timeCalls(1, count, false, callFunction) / static_cast<double>(size);
+  }
+  if (work == "cancel") return bench.timeCancelling(count);
+  return std::nullopt;
 }
 
 void serve(Bench& bench, Floor& floor, const std::string& work, std::size_t size, std::size_t count) {
@@ -148,6 +224,8 @@ void serve(Bench& bench, Floor& floor, const std::string& work, std::size_t size
     bench.runFrames(Seconds(1.0 / 60), 0, [&](std::size_t) { return bench.script().pendingCalls() == 0; });
   } else if (work == "train") {
     bench.script().beginTraining();
+  } else if (const std::optional<double> time = timeCrowdsAndStreams(bench, work, size, count)) {
+    std::cout << *time;
   } else {
     std::cout << must(bench.script().callFunctionAndWait(work, std::to_string(size)));
   }

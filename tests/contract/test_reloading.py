@@ -60,6 +60,14 @@ def test_a_script_that_could_not_load_starts_once_it_is_mended(editor):
     assert editor.ask(script) == [3, 1]
 
 
+def test_making_a_missing_helper_reloads_the_script(editor):
+    editor.write_class("import missing")
+    editor.begin()
+    editor.expect("OnError")
+    editor.write("missing.py", "")
+    editor.expect("OnSetupComplete")
+
+
 def test_a_reload_ends_the_old_codes_streams_and_training_first(editor):
     body = """
         def onSetup(self):

@@ -152,6 +152,8 @@ def test_a_waiting_call_never_runs_and_a_plain_one_sees_that_it_is_cancelled(gam
             helper = threading.Thread(target=wait_until, args=[lambda: self.is_cancelled])
             helper.start()
             helper.join()
+            from concurrent.futures import ThreadPoolExecutor
+            self.stored[name].append(ThreadPoolExecutor().submit(lambda: self.isCancelled).result())
             self.stored[name].append(self.isCancelled)
 
         def seen(self):
@@ -162,7 +164,7 @@ def test_a_waiting_call_never_runs_and_a_plain_one_sees_that_it_is_cancelled(gam
     game.expect("OnEvent")
     script.cancel()
     assert len({game.expect("OnCancelled").call for _ in range(2)}) == 2
-    assert json.loads(game.call(script, "seen")) == [{"running": [False, True]}, False]
+    assert json.loads(game.call(script, "seen")) == [{"running": [False, True, True]}, False]
 
 
 def test_cancelling_all_spares_setup_training_and_saves(game):

@@ -1,20 +1,21 @@
 """`@tfue.kept`: a loader whose value outlives plays and reloads."""
 
+import dis
 import functools
 import inspect
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from pathlib import PurePath
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any, ParamSpec, TypeVar
 
+from tfue.api.fingerprints import Fingerprint, names_used_by
 from tfue.errors import TfueError
 
 Parameters = ParamSpec("Parameters")
 Value = TypeVar("Value")
 
-_CONSTANTS = (str, bytes, int, float, PurePath, type(None))
+_RUNS_ONLY_ONCE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
 @dataclass
@@ -30,15 +31,16 @@ _loaders: dict[tuple[str, str], _Kept] = {}  # by file and name
 def kept(loader: Callable[Parameters, Value]) -> Callable[Parameters, Value]:
     """Runs the loader once for each set of arguments, and gives that value from then on, in later plays too.
 
-    It runs again when its own code changes, or a constant or a function of its file that it uses. A method's `self`
-    is no argument, so all components share the value.
+    It runs again when its own code changes, or the script's data, functions or classes that it uses. Of a method's
+    `self`, only the attributes that it reads count, so components share the value.
     """
     function = inspect.unwrap(loader)
     if not isinstance(function, FunctionType) or function.__code__.co_flags & _RUNS_ONLY_ONCE:
         raise TfueError("@tfue.kept goes on a plain `def`. A generator or a coroutine could be used only once.")
     signature = inspect.signature(function)
     state = _loaders.setdefault((function.__code__.co_filename, function.__qualname__), _Kept())
-    source = functools.cache(lambda: _describe_function(function, set()))  # Not yet: its file is still being run.
+    # At the first call, since its file is still being run.
+    source = functools.cache(lambda: Fingerprint(keeps_foreign_objects=False).of(function))
 
     @functools.wraps(loader)
     def load_once(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Value:
@@ -53,47 +55,27 @@ def kept(loader: Callable[Parameters, Value]) -> Callable[Parameters, Value]:
     return load_once
 
 
-_RUNS_ONLY_ONCE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-
-
 def _key_of(function: FunctionType, bound: inspect.BoundArguments) -> Hashable:
+    """The arguments, what a nested loader has captured, and the attributes that a method reads from its object."""
     bound.apply_defaults()
-    has_owner = next(iter(bound.arguments), "") in ("self", "cls")
-    captured = tuple(_describe_constant(cell.cell_contents) for cell in function.__closure__ or ())
-    key = bound.args[has_owner:], tuple(sorted(bound.kwargs.items())), captured
+    arguments = dict(bound.arguments)
+    owner = arguments.pop("self", None) or arguments.pop("cls", None)
+    captured = [cell.cell_contents for cell in function.__closure__ or ()]
+    names = names_used_by(function.__code__)
+    surroundings = Fingerprint(keeps_foreign_objects=False)
+    key = (
+        Fingerprint(keeps_foreign_objects=True).of(arguments, names),
+        surroundings.of(captured, names),
+        owner and surroundings.of_members(owner, names - _attributes_set_by(function)),
+    )
     try:
         hash(key)
     except TypeError as error:
-        raise TfueError(f"{function.__name__} is @tfue.kept, so its arguments must be hashable: {error}.") from None
+        raise TfueError(
+            f"{function.__name__} is @tfue.kept, so its arguments must be data or hashable: {error}."
+        ) from None
     return key
 
 
-def _describe_function(function: FunctionType, seen: set[FunctionType]) -> object:
-    """Equal for two functions that do the same. Line numbers and comments are left out."""
-    seen.add(function)
-    names: set[str] = set()
-    code = _describe_code(function.__code__, names)
-    used = {}
-    for name in sorted(names & function.__globals__.keys()):
-        value = function.__globals__[name]
-        value = getattr(value, "__wrapped__", value) if isinstance(value, FunctionType) else value
-        if not (isinstance(value, FunctionType) and value.__globals__ is function.__globals__):
-            used[name] = _describe_constant(value)
-        elif value not in seen:
-            used[name] = _describe_function(value, seen)
-    return code, used, _describe_constant(function.__defaults__)
-
-
-def _describe_code(code: CodeType, names: set[str]) -> object:
-    names.update(code.co_names)
-    constants = [_describe_code(each, names) if isinstance(each, CodeType) else repr(each) for each in code.co_consts]
-    return code.co_code, code.co_names, constants
-
-
-def _describe_constant(value: object) -> Hashable:
-    """None for anything but plain data."""
-    if isinstance(value, dict):
-        value = list(value.items())
-    if isinstance(value, tuple | list):
-        return tuple(map(_describe_constant, value))
-    return repr(value) if isinstance(value, _CONSTANTS) else None
+def _attributes_set_by(function: FunctionType) -> set[str]:
+    return {each.argval for each in dis.get_instructions(function) if each.opname == "STORE_ATTR"}

@@ -11,6 +11,8 @@ from collections.abc import Container
 from tfue.protocol.frames import FrameReader, ProtocolError, encode
 from tfue.protocol.handshake import HELLO_LIMIT
 
+_MOST_HELD = 32 << 10
+
 
 def find_session(name: str, sessions: Container[str]) -> tuple[str, str]:
     """From Hello's name: the session's, and the script's key, which is empty for a control connection."""
@@ -50,6 +52,7 @@ class Link:
         self.socket = connection
         self.reader = FrameReader(connection.recv_into, HELLO_LIMIT)
         self._sending = threading.RLock()  # A finaliser that prints can run inside `send`.
+        self._held = bytearray()
         self.is_inherited = False
         """True in a forked child, where nothing is sent."""
         close_in_forked_children(self)
@@ -60,10 +63,22 @@ class Link:
         """Waits while the other end is behind. False if it has gone, which the reading thread deals with."""
         return self.write(encode(kind, id, name, text, data, flags))
 
-    def write(self, frames: bytes) -> bool:
+    def hold(self, frames: bytes) -> None:
+        """They leave with the next write, which the caller must see to. A write wakes a thread of the game's."""
+        with self._sending:
+            if len(self._held) + len(frames) < _MOST_HELD:
+                self._held += frames
+            else:
+                self.write(frames)
+
+    def write(self, frames: bytes = b"") -> bool:
         try:
             with self._sending:
-                self.socket.sendall(frames)
+                if self._held:
+                    held, self._held = self._held, bytearray()
+                    self.socket.sendall(held)
+                if frames:
+                    self.socket.sendall(frames)
         except OSError:
             return False
         return True

@@ -4,6 +4,7 @@ import inspect
 import sys
 import threading
 from collections import deque
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any, Protocol
 
@@ -36,11 +37,12 @@ def needs_own_thread(api: Any, module: ModuleType) -> bool:
 class Assignment:
     """What the script needs is learnt from its first component, so the others wait. Use it with the lock held."""
 
-    def __init__(self, lock: threading.Lock, first_worker: Worker | None = None) -> None:
+    def __init__(self, lock: threading.Lock, flush: Callable[[], object], first_worker: Worker | None = None) -> None:
         """With no `first_worker`, whose thread is the caller's, nothing is assigned before `begin`."""
         self.batch_jobs: JobQueue | None = None
         """The one queue of a batched script's components."""
         self._lock = lock
+        self._flush = flush
         self._first_worker = first_worker
         self._has_begun = first_worker is not None
         self._waiting: deque[HasJobs] = deque()
@@ -102,7 +104,7 @@ class Assignment:
             worker, self._first_worker = self._first_worker or self._start(Worker(self._lock)), None
             self._own_workers.add(worker)
         elif self._is_loaded and self._need_own_threads is not None:
-            worker = self._shared_worker = self._shared_worker or self._start(Worker(self._lock, may_grow=True))
+            worker = self._shared_worker = self._shared_worker or self._start(Worker(self._lock, self._flush))
         else:
             return False
         worker.users += 1

@@ -50,11 +50,12 @@ class Channel:
         self.pool = host.pool
         self.lock = threading.Lock()
         self.cancelled: OrderedDict[int, None] = OrderedDict()
+        self.has_failed_to_load = False
         self._host = host
         self._reloader = reloader
         self._count_scripts = count_scripts
         self._first_worker = Worker(self.lock)
-        self._current = Components(Assignment(self.lock, self._first_worker))
+        self._current = Components(Assignment(self.lock, link.write, self._first_worker))
         self._components_of: dict[Script, Components] = {}  # Each script that has not finished.
         self._unassigned: set[Script] = set()
         self._left_over: set[Script] = set()  # They were ending already when the script was reloaded.
@@ -201,8 +202,13 @@ class Channel:
         return self._import(opening)
 
     def _import(self, opening: Opening) -> loading.LoadedScript:
-        loaded = loading.load(opening.module, self._folders, opening.tensorflow_mode)
-        find_factory(loaded.module)
+        try:
+            loaded = loading.load(opening.module, self._folders, opening.tensorflow_mode)
+            find_factory(loaded.module)
+        except BaseException:
+            self.has_failed_to_load = True
+            raise
+        self.has_failed_to_load = False
         is_shared = isinstance(loaded.thread_scope(), contextlib.nullcontext)  # A TensorFlow 1 graph is not.
         self._loaded = loaded if is_shared else None
         return loaded
@@ -273,7 +279,7 @@ class Channel:
         if running:  # The worker may be asleep on the connection, where only the host can wake it.
             self.link.send(Kind.WAKE_REQUEST, running[0].component.first_id)
         with self.lock:
-            old, self._current = self._current, Components(Assignment(self.lock))
+            old, self._current = self._current, Components(Assignment(self.lock, self.link.write))
             replaced = [script for number, script in old.scripts.items() if self._take_over(number, script)]
         for script in replaced:
             self._end(script)

@@ -20,6 +20,8 @@ Sources = dict[Path, bytes | None]  # None for a file that cannot be read
 
 
 class Reloadable(Protocol):
+    has_failed_to_load: bool
+
     def reload(self) -> None: ...
     def refuse_reload(self, error: BaseException) -> None: ...
 
@@ -34,13 +36,20 @@ class _Imported:
 
     def read_sources(self) -> None:
         """A file that does not compile hides its imports, so those known before stay."""
-        with contextlib.suppress(TfueError):  # There is no such script.
-            self.sources = _read({*self.sources, *loading.source_files(self.module, self.folders)})
-        self.sources = _read(self.sources)
+        self.sources = _read({*self.sources, *self._find_files()})
+
+    def _find_files(self) -> set[Path]:
+        try:
+            return loading.source_files(self.module, self.folders)
+        except TfueError:  # There is no such script.
+            return set()
 
     def is_edited(self, must_have_settled: bool) -> bool:
         """An editor may save in steps, so an edit has settled only once it has been seen twice."""
-        before, self.last_seen = self.last_seen, _read(self.sources)
+        files = set(self.sources)
+        if any(user.has_failed_to_load for user in self.users.copy()):  # A file that it lacked may have been made.
+            files |= self._find_files()
+        before, self.last_seen = self.last_seen, _read(files)
         return self.last_seen != self.sources and (self.last_seen == before or not must_have_settled)
 
 

@@ -46,13 +46,14 @@ class JobQueue:
 class Worker:
     """A thread that serves some job queues in turn, and runs their coroutines in between. Jobs must not raise.
 
-    With `may_grow`, queues that wait behind slow jobs are served by spare threads, which end when none waits.
+    A crowd's worker is given `flush`, and has a watchdog. That gives spare threads to the queues that wait behind slow
+    jobs, and calls `flush` every few milliseconds while `is_watched`, and once after.
     """
 
-    def __init__(self, lock: threading.Lock, may_grow: bool = False) -> None:
+    def __init__(self, lock: threading.Lock, flush: Callable[[], object] | None = None) -> None:
         self.users = 0
         self._lock = lock
-        self._may_grow = may_grow
+        self._may_grow = flush is not None
         self._ready: deque[JobQueue] = deque()
         self._wake_ups: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._is_idle = False
@@ -62,10 +63,10 @@ class Worker:
         self._for_loop: deque[Job] = deque()
         self._jobs_begun = 0
         self._spare_threads = 0
-        self._is_watched = False
+        self.is_watched = False
         self._watch_requests: queue.SimpleQueue[bool] = queue.SimpleQueue()
-        if may_grow:
-            start_thread(self._watch, "watchdog", daemon=True)
+        if flush:
+            start_thread(lambda: self._watch(flush), "watchdog", daemon=True)
 
     @property
     def has_waiting_jobs(self) -> bool:
@@ -83,8 +84,8 @@ class Worker:
         self._ready.append(jobs)
         if self._is_idle:
             self._wake()
-        if self._may_grow and not self._is_watched:
-            self._is_watched = True
+        if self._may_grow and not self.is_watched:
+            self.is_watched = True
             self._watch_requests.put(True)
 
     def retire(self) -> None:
@@ -175,9 +176,9 @@ class Worker:
 
     # On the watchdog's thread.
 
-    def _watch(self) -> None:
+    def _watch(self, flush: Callable[[], object]) -> None:
         while self._watch_requests.get():
-            while self._is_watched:
+            while self.is_watched:
                 begun = self._jobs_begun
                 time.sleep(_LOOK_INTERVAL)
                 for _ in range(self._claim_spare_threads(self._jobs_begun - begun)):
@@ -185,14 +186,15 @@ class Worker:
                         start_thread(self._help, "spare worker")
                     except RuntimeError:  # The system has no more.
                         self._release_spare_thread()
+                flush()
 
     def _claim_spare_threads(self, jobs_begun: int) -> int:
         """As many again as there are, so that a crowd of calls that all block is soon under way."""
         with self._lock:
-            self._is_watched = self._may_grow and bool(self._ready)
+            self.is_watched = self._may_grow and bool(self._ready)
             threads = 1 + self._spare_threads
             is_slow = jobs_begun * _SLOW_JOB < threads * _LOOK_INTERVAL
-            count = min(threads, len(self._ready)) if self._is_watched and is_slow else 0
+            count = min(threads, len(self._ready)) if self.is_watched and is_slow else 0
             self._spare_threads += count
             return count
 

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from tfue.api.component import LogLevel
 from tfue.errors import TfueError
-from tfue.protocol.frames import CALL_MASK, Call, Kind
+from tfue.protocol.frames import CALL_MASK, Call, Kind, encode
 from tfue.protocol.link import Link
 from tfue.protocol.pool import TensorPool
 from tfue.protocol.tensors import decode_tensors
@@ -211,10 +211,22 @@ class Script:
             if result is None and kind == _AUDIO:
                 self.link.send(Kind.SKIPPED, id)
             else:
-                self.link.send(_ANSWER, id, b"", *inputs.encode_result(kind, flags, result, self.pool))
+                self._send_answer(encode(_ANSWER, id, b"", *inputs.encode_result(kind, flags, result, self.pool)))
             self.saves.discard(id)
         except BaseException as error:
             self._fail(id, inputs.method_name(call), error)
+
+    def _send_answer(self, frame: bytes) -> None:
+        """A crowd's answers leave together."""
+        worker = self.jobs.worker
+        if worker and worker.is_watched:
+            self.link.hold(frame)
+            if (
+                worker.is_watched and worker.has_waiting_jobs
+            ):  # Asked again, as the watchdog may just have gone to rest.
+                return
+            frame = b""
+        self.link.write(frame)
 
     def train(self, call: Call) -> None:
         _, only_if_wanted, id = call[:3]

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from tfue.protocol.frames import Call
 from tfue.runtime.event_loops import idle_event_loop
 from tfue.runtime.threads import current_call
+from tfue.runtime.torch_modes import TorchModes
 
 STREAM_TYPES = frozenset({types.GeneratorType, types.CoroutineType, types.AsyncGeneratorType})
 
@@ -44,6 +45,9 @@ class Stream:
         self._task: asyncio.Task[None] | None = None
         self._was_interrupted = False
         self._turn_ends = 0.0
+        self._torch_modes = TorchModes()
+        self._context = contextvars.copy_context()  # As a task has, for `np.errstate` and its like.
+        self._context.run(current_call.set, call[2])
 
     def start(self) -> None:
         if isinstance(self._source, types.GeneratorType):
@@ -60,7 +64,9 @@ class Stream:
     def _step(self, _: None) -> None:
         try:
             with self._caller.running(self._call[2]):
-                _take_next(self._source, self._send_partial, self._is_cancelled)
+                self._context.run(
+                    self._torch_modes.run, _take_next, self._source, self._send_partial, self._is_cancelled
+                )
         except StopIteration as stop:
             self._caller.end_stream(self._call, stop.value, None)
         except BaseException as error:
@@ -72,14 +78,13 @@ class Stream:
         self._caller.send_partial(self._call, value)
 
     def _start_task(self, loop: asyncio.AbstractEventLoop) -> None:
-        context = contextvars.copy_context()
-        context.run(current_call.set, self._call[2])
-        self._starting = loop.create_task(self._run(), context=context)
+        self._held_task = loop.create_task(self._run(), context=self._context)  # The loop holds it only weakly.
 
     async def _run(self) -> None:
         self._task = asyncio.current_task()  # Not sooner, as a task that is cancelled before it starts never runs.
         try:
-            result = await _exhaust(self._source, self._send_partial, self._is_cancelled_now, self._should_give_way)
+            steps = _exhaust(self._source, self._send_partial, self._is_cancelled_now, self._should_give_way)
+            result = await self._torch_modes.wrap(steps)
         except BaseException as error:
             is_ours = isinstance(error, asyncio.CancelledError) and self._is_cancelled()
             self._caller.end_stream(self._call, None, Cancelled() if is_ours else error)

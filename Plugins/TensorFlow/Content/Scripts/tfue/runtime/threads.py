@@ -85,6 +85,20 @@ class ScriptThreads:
             self._awaited.add(thread)
         thread.run = run_for_script  # type: ignore[method-assign]
 
+    def for_running_call(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """So that a pool's thread knows whose job it is doing, and whether that has been cancelled."""
+        call = self._running_call()
+
+        def run(*arguments: Any, **keywords: Any) -> Any:
+            call_token, owner_token = current_call.set(call), owner.set(self._component)
+            try:
+                return function(*arguments, **keywords)
+            finally:
+                current_call.reset(call_token)
+                owner.reset(owner_token)
+
+        return run
+
     def adopt_job(self, job: Future[Any]) -> None:
         self._jobs.add(job)
         job.add_done_callback(self._jobs.discard)
@@ -123,9 +137,11 @@ def follow_new_threads() -> None:
 def _follow_jobs(pool: Any) -> None:
     submit = pool.submit
 
-    def submit_for_script(self: Any, /, *arguments: Any, **keywords: Any) -> Future[Any]:
-        job: Future[Any] = submit(self, *arguments, **keywords)
-        if (threads := _current.get()) and not threading.current_thread().daemon:
+    def submit_for_script(self: Any, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        if (threads := _current.get()) and pool is ThreadPoolExecutor:
+            function = threads.for_running_call(function)
+        job: Future[Any] = submit(self, function, *arguments, **keywords)
+        if threads and not threading.current_thread().daemon:
             threads.adopt_job(job)
         return job
 
