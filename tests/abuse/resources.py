@@ -5,6 +5,8 @@ import os
 
 import psutil
 
+from tests.contract.game import wait_until
+
 
 def times(usual, full):
     """The count for CI or, with TFUE_ABUSE=full, the full one."""
@@ -36,3 +38,24 @@ def have_ended(processes):
             if process.status() != psutil.STATUS_ZOMBIE:
                 return False
     return True
+
+
+def assert_flat(game, work, rounds, tolerance=6 << 20, counts_shared_memory=True):
+    """The first rounds fill the buffers and caches; the others may add nothing.
+
+    How much of the shared memory a stream touches depends on how far it gets ahead, so its tests leave that out.
+    """
+
+    def own_memory():
+        return memory_of(game) - holdings_of(game)["shared"]
+
+    for _ in range(3):
+        work()
+    holdings, memory = holdings_of(game), own_memory()
+    if not counts_shared_memory:
+        del holdings["shared"]
+    for _ in range(rounds - 3):
+        work()
+    wait_until(lambda: all(count <= holdings.get(what, count) for what, count in holdings_of(game).items()))
+    print(f"{holdings}; memory {memory / 2**20:.1f} MiB, then {own_memory() / 2**20:.1f} MiB")
+    assert own_memory() < memory + tolerance

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.abuse.resources import holdings_of, memory_of, times
-from tests.contract.game import wait_until
+from tests.abuse.resources import assert_flat, memory_of, times
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
 
@@ -20,18 +19,6 @@ ECHO = """
     def onBeginTraining(self):
         wait_until(lambda: self.shouldStop)
 """
-
-
-def assert_flat(game, work, rounds, tolerance=6 << 20):
-    """The first rounds fill the buffers and caches; the others may add nothing."""
-    for _ in range(3):
-        work()
-    holdings, memory = holdings_of(game), memory_of(game)
-    for _ in range(rounds - 3):
-        work()
-    wait_until(lambda: all(count <= holdings[what] for what, count in holdings_of(game).items()))
-    print(f"{holdings}; memory {memory / 2**20:.1f} MiB, then {memory_of(game) / 2**20:.1f} MiB")
-    assert memory_of(game) < memory + tolerance
 
 
 def test_calls(game):

@@ -104,15 +104,41 @@ def test_components_that_need_their_thread_keep_it(game, setup):
     assert {each.data for each in in_one_frame(game, scripts, lambda script, _: script.send_json("0"))} == {"true"}
 
 
+def test_a_crowds_generators_each_stay_on_one_thread_and_then_give_it_back(game):
+    scripts = crowd(
+        game,
+        """
+        def onJsonInput(self, _):
+            threads = set()
+            for _ in range(3):
+                threads.add(threading.current_thread())
+                yield
+                time.sleep(0.02)
+            return len(threads)
+
+        def threads(self):
+            return threading.active_count()
+        """,
+    )
+    for _ in range(2):
+        [script.send_json("0") for script in scripts]
+        assert Counter(game.next().data for _ in range(4 * CROWD)) == {"null": 3 * CROWD, "1": CROWD}
+    wait_until(lambda: int(game.call(scripts[-1], "threads")) < MOST_OWN_THREADS + 10)
+
+
 def test_a_crowd_streams_and_awaits(game):
     scripts = crowd(
         game,
         f"""
         arrived = []
+        import asyncio
+        door = asyncio.Lock()
 
         async def onJsonInput(self, number):
             import asyncio
-            self.arrived.append(number)
+            async with self.door:
+                await asyncio.sleep(0.001)
+                self.arrived.append(number)
             while len(self.arrived) < {CROWD}:
                 await asyncio.sleep(0.002)
             return [number, self.isCancelled]

@@ -60,6 +60,22 @@ def test_a_script_that_could_not_load_starts_once_it_is_mended(editor):
     assert editor.ask(script) == [3, 1]
 
 
+def test_a_reload_frees_the_old_object(editor):
+    body = """
+        def onSetup(self):
+            import weakref
+            self.cycle = self
+            self.callEvent("Alive", len(sys.__dict__.setdefault("objects", weakref.WeakSet())))
+            sys.objects.add(self)
+    """
+    editor.write_class(body)
+    editor.begin()
+    for edit in ("\n        edited = 1", "\n        edited = 2"):
+        assert editor.expect("OnEvent").data == "0"
+        editor.expect("OnSetupComplete")
+        editor.write_class(body + edit)
+
+
 def test_making_a_missing_helper_reloads_the_script(editor):
     editor.write_class("import missing")
     editor.begin()

@@ -35,7 +35,45 @@ SAVES = {
         "    with open(HERE / 'saved', 'a') as file: file.write(part)",
         "    time.sleep(2 * (part != '1'))",
     ),
+    "an attribute": after_stop(
+        "self.file = open(HERE / 'saved', 'w')",
+        "for part in ['0', '', '', '1']:",
+        "    self.file.write(part); self.file.flush(); os.utime(self.file.name); time.sleep(1.3)",
+    ),
+    "an exit handler": after_stop(
+        "import atexit", f"atexit.register(lambda: [{SLOW}, (HERE / 'saved').write_text('01')])"
+    ),
 }
+SAVES_ASIDE = """
+    @staticmethod
+    def write(name):
+        import tfue
+        with tfue.saving(HERE / name) as partial:
+            (HERE / f"{name} began").touch()
+            time.sleep(3)
+            partial.touch()
+
+    async def write_in_turns(self, name):
+        import asyncio, tfue
+        with tfue.saving(HERE / name) as partial:
+            (HERE / f"{name} began").touch()
+            await asyncio.sleep(3)
+            partial.touch()
+
+    async def stream(self, name):
+        await self.write_in_turns(name)
+
+    async def task(self, name):
+        import asyncio
+        self.kept = asyncio.create_task(self.write_in_turns(name))
+
+    def daemon(self, name):
+        threading.Thread(target=self.write, args=[name], daemon=True).start()
+
+    def child(self, name):
+        import multiprocessing
+        multiprocessing.get_context("spawn").Process(target=self.write, args=[name], daemon=True).start()
+"""
 
 
 def quit_in_training(game, body):
@@ -61,6 +99,17 @@ def test_quitting_waits_for_a_save_of_any_kind(new_game):
         game.quit()
         assert (game.scripts / name).read_text() == "01"
         assert "has not stopped" not in game.log_text()
+
+
+def test_quitting_waits_for_tfue_saving_wherever_it_runs(new_game):
+    games = {name: new_game(grace=GRACE) for name in ("stream", "task", "daemon", "child")}
+    for name, game in games.items():
+        game.start(SAVES_ASIDE, name).call(name, name)
+        wait_until((game.scripts / f"{name} began").exists)
+        game.player.quit()
+    for name, game in games.items():
+        game.player.process.wait()
+        assert (game.scripts / name).exists()
 
 
 def test_the_next_play_waits_for_a_save_that_was_behind_another_call(new_game):
@@ -103,7 +152,9 @@ def test_a_script_that_ignores_the_stop_and_keeps_a_log_still_ends(new_game):
         """
         def onBeginTraining(self):
             self.history = open(HERE / "history", "w")
+            results = open(HERE / "train.csv", "w")
             for step in range(10**9):
+                print(step, file=results, flush=True)
                 print(step, file=self.history, flush=True)
                 with open(HERE / "log", "a") as log, open(HERE / "log", "rb"):
                     print(step, file=log)

@@ -126,6 +126,8 @@ def test_a_first_plain_parameter_still_gets_the_raw_string():
         *("ab", '{"x": 1}', ""),
         "aa",
     ]
+    with pytest.raises(TfueError, match="Did you mean text"):
+        call(function, '{"txt": "a", "times": 2}')
     assert call(lambda *parts: parts, "raw") == ("raw",)
 
 

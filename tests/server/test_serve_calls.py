@@ -35,6 +35,12 @@ SCRIPT = """
         time.sleep(2)
         (HERE / name).touch()
 
+    def many(self, count: int):
+        return [b"x"] * count
+
+    def onTensorInput(self, tensor):
+        return [tensor.dtype.name, tensor]
+
     def has(self, name):
         return (HERE / name).exists()
 """
@@ -77,6 +83,9 @@ async def test_named_tensors_go_in_and_binary_values_come_out(server):
         assert (await client.next("customEvent"))["data"] == {"$bytes": 0, "size": 2, "data": b"\0\1"}
         picture = {"$picture": 0, "width": 2, "height": 1, "channels": 1, "data": b"\0\0"}
         assert await client.next("partialResult") == {"id": None, "data": picture}
+        assert [each.get("data") or each["base64"] for each in await client.send("many", 11)] == [b"x"] * 10 + ["eA=="]
+        assert await client.send("onTensorInput", [2**60 + 1]) == ["int64", [2**60 + 1]]
+        assert await client.send("onTensorInput", [3]) == ["float32", [3]]
 
 
 @asynchronous

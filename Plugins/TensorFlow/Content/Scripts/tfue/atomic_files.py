@@ -16,7 +16,7 @@ import shutil
 import stat
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -24,6 +24,9 @@ from typing import BinaryIO
 from tfue.file_locks import try_lock
 
 _running: dict[object, int] = {}  # Each save with its process, since a forked child inherits this.
+
+observers: list[Callable[[int], object]] = []
+"""Told 1 as a save begins, and -1 as it ends."""
 
 
 @contextmanager
@@ -68,9 +71,13 @@ def is_saving() -> bool:
 def _counted() -> Iterator[None]:
     _running[key := object()] = os.getpid()
     try:
+        for observe in observers:
+            observe(1)
         yield
     finally:
         del _running[key]
+        for observe in observers:
+            observe(-1)
 
 
 @contextmanager

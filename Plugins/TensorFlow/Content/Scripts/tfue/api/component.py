@@ -23,6 +23,8 @@ class Component:
 
     is_cancelled: Callable[[], bool] = bool
     """Whether the call that is running has been cancelled."""
+    saving_children = 0
+    """How many of its script's child processes are inside `tfue.saving`."""
 
     def __init__(self) -> None:
         self.uobject: Any = SimpleNamespace()

@@ -47,6 +47,7 @@ class Parameters:
             self._takes_raw_text = bool(can_stand_alone) and typing.get_args(first_type) == (str,)
         else:
             self._takes_raw_text = bool(can_stand_alone) and _admits_raw_text(first_type)
+        self._has_typed_options = any(each is not Any for each in list(self._types.values())[1:])
         is_alone = len(self._types) == 1 and not self._takes_others
         self._takes_one_object = is_alone and all(map(admits_objects, self._types.values()))
 
@@ -54,7 +55,7 @@ class Parameters:
         """`is_json` says that even a plain parameter gets the value, as from Socket.IO. A tensor named "" is that."""
         if "" in tensors:
             return self._from_whole(tensors[""])
-        if self._takes_raw_text and not tensors and not self._is_by_name(text):
+        if self._takes_raw_text and not (tensors or self._is_by_name(text) or (is_json and self._has_typed_options)):
             raw = parse_json(text) if is_json else decode_text(text)
             return self._positional([raw]) if self._first else ((raw,), {})
         if not self._signature.parameters and not tensors and not (parse_json(text) if is_json else text):
@@ -70,7 +71,7 @@ class Parameters:
         except orjson.JSONDecodeError:
             return False
         known = match_names(value, self._types) if isinstance(value, dict) else {}
-        return bool(known) and (self._first in known.values() or not self._required)
+        return bool(known) and (self._first in known.values() or not self._required or self._has_typed_options)
 
     def _parse(self, text: Bytes) -> Any:
         try:

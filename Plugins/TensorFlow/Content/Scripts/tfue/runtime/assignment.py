@@ -22,9 +22,13 @@ class HasJobs(Protocol):
     jobs: JobQueue
 
 
+def declared_need(api: Any) -> object:
+    return inspect.getattr_static(api, "needs_own_thread", None)
+
+
 def needs_own_thread(api: Any, module: ModuleType) -> bool:
     """Call it on the thread that has run the script's setup."""
-    if (declared := inspect.getattr_static(api, "needs_own_thread", None)) is not None:
+    if (declared := declared_need(api)) is not None:
         return bool(declared)
     if has_event_loop() or not getattr(sys.modules.get("torch"), "is_grad_enabled", lambda: True)():
         return True
@@ -48,6 +52,7 @@ class Assignment:
         self._waiting: deque[HasJobs] = deque()
         self._own_workers: set[Worker] = set()
         self._shared_worker: Worker | None = None
+        self._only_worker: Worker | None = None
         self._is_loaded = False
         self._need_own_threads: bool | None = None
 
@@ -59,17 +64,42 @@ class Assignment:
         self._waiting.append(component)
         self._assign_waiting()
 
-    def note_loaded(self, component: HasJobs, is_batched: bool) -> bool:
-        """Whether this has made the script's components share a queue."""
+    def note_loaded(self, component: HasJobs, is_batched: bool, shares_loop: bool) -> bool:
+        """Returns whether this has made the script's components share a queue.
+
+        With `shares_loop` they share a worker, as a lock or a client in the module works on one event loop only.
+        """
         is_first, self._is_loaded = not self._is_loaded, True
         if is_first and is_batched:
             self.batch_jobs = component.jobs
+        if is_first and shares_loop:
+            self._only_worker = component.jobs.worker
         self._assign_waiting()
         return is_first and is_batched
 
     def note_set_up(self, need_own_threads: bool) -> None:
         self._need_own_threads = self._need_own_threads or need_own_threads
         self._assign_waiting()
+
+    def lend_thread(self, component: HasJobs) -> bool:
+        """From one of its jobs, for a generator, which must stay on one thread. False if it would anyway."""
+        if not (component.jobs.worker and component.jobs.worker.may_grow):
+            return False
+        self._move(component, self._start(Worker(self._lock)))
+        return True
+
+    def take_back_thread(self, component: HasJobs) -> None:
+        """From one of its jobs."""
+        self._move(component, self._crowds_worker())
+
+    def _move(self, component: HasJobs, worker: Worker) -> None:
+        self.remove(component)
+        worker.users += 1
+        component.jobs.worker = worker  # The old one hands it over when the running job has ended.
+
+    def _crowds_worker(self) -> Worker:
+        self._shared_worker = self._shared_worker or self._start(Worker(self._lock, self._flush))
+        return self._shared_worker
 
     def remove(self, component: HasJobs) -> None:
         worker = component.jobs.worker
@@ -81,8 +111,8 @@ class Assignment:
         self._own_workers.discard(worker)
         if worker is self._shared_worker:
             self._shared_worker = None
-        if component.jobs is self.batch_jobs:
-            self.batch_jobs, self._is_loaded = None, False
+        if component.jobs is self.batch_jobs or worker is self._only_worker:
+            self.batch_jobs, self._only_worker, self._is_loaded = None, None, False
         self._assign_waiting()
 
     def _assign_waiting(self) -> None:
@@ -100,11 +130,13 @@ class Assignment:
             has_room = True
         else:
             has_room = len(self._own_workers) < (MOST_OWN_THREADS if self._is_loaded else 1)
-        if has_room:
+        if self._only_worker:
+            worker = self._only_worker
+        elif has_room:
             worker, self._first_worker = self._first_worker or self._start(Worker(self._lock)), None
             self._own_workers.add(worker)
         elif self._is_loaded and self._need_own_threads is not None:
-            worker = self._shared_worker = self._shared_worker or self._start(Worker(self._lock, self._flush))
+            worker = self._crowds_worker()
         else:
             return False
         worker.users += 1

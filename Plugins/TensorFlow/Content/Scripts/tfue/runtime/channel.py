@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import gc
 import threading
 import time
 from collections import OrderedDict
@@ -12,7 +13,7 @@ from tfue.api.component import LogLevel
 from tfue.protocol.frames import CALL_BITS, Call, Kind, ProtocolError, decode_text, split_frames
 from tfue.protocol.link import Link
 from tfue.runtime import console, inputs, loading, saves
-from tfue.runtime.assignment import Assignment
+from tfue.runtime.assignment import Assignment, declared_need
 from tfue.runtime.batches import answer_batch
 from tfue.runtime.component import LinkedComponent
 from tfue.runtime.errors import describe_error, describe_stacks
@@ -215,10 +216,12 @@ class Channel:
 
     def on_loaded(self, script: Script) -> None:
         batched = frozenset() if script.load_failure else script.methods.batched
+        shares_loop = not script.load_failure and script.methods.has_async_calls
+        shares_loop = shares_loop and not (script.threads.has_scope or declared_need(script.methods.api))
         with self.lock:
             components = self._components_of[script]
             components.has_load_failures |= bool(script.load_failure)
-            is_news = components.assignment.note_loaded(script, bool(batched))
+            is_news = components.assignment.note_loaded(script, bool(batched), shares_loop)
             if is_news:
                 components.batched = batched
         if is_news:
@@ -230,6 +233,17 @@ class Channel:
     def on_set_up(self, script: Script, needs_own_thread: bool) -> None:
         with self.lock:
             self._components_of[script].assignment.note_set_up(needs_own_thread)
+
+    def keep_on_one_thread(self, script: Script, first_step: Callable[[None], None]) -> bool:
+        """True if the script had to move for that. Its generator then starts on the new thread."""
+        with self.lock:
+            if has_moved := self._components_of[script].assignment.lend_thread(script):
+                script.jobs.jobs.appendleft((script.context, first_step, None))
+            return has_moved
+
+    def return_to_crowd(self, script: Script) -> None:
+        with self.lock:
+            self._components_of[script].assignment.take_back_thread(script)
 
     # Signals, which overtake the calls.
 
@@ -307,6 +321,7 @@ class Channel:
         for script in replaced:
             while not script.finished.wait(0.05) and (time.monotonic() < deadline or saves.is_saving(script)):
                 pass
+        gc.collect()  # Frees the old code's models, and closes its files.
         with self.lock:
             assignment.begin()
 

@@ -79,6 +79,13 @@ class Methods:
         self._absent = {hook for hook in _OPTIONAL_HOOKS if hook not in self.hooks and not self._near_miss(hook)}
         self.hooks |= {hook: self._stand_in(hook) for hook in HOOKS if hook not in self.hooks}
 
+    @property
+    def has_async_calls(self) -> bool:
+        """Whether any method that runs on the worker is `async def`."""
+        elsewhere = {self._names.get(hook) for hook in ("onBeginTraining", "onStopTraining")}
+        methods = (getattr(type(self.api), name) for name in self._functions if name not in elsewhere)
+        return any(inspect.iscoroutinefunction(each) or inspect.isasyncgenfunction(each) for each in methods)
+
     def lacks(self, optional_hook: str) -> bool:
         """Whether calling it would do nothing."""
         return optional_hook in self._absent

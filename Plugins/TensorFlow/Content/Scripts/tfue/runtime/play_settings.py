@@ -69,6 +69,10 @@ def remember_settings() -> None:
         _undoing.setdefault(undo, undo)
 
 
+def has_exit_handlers() -> bool:
+    return bool(_exit_handlers)
+
+
 def run_exit_handlers() -> None:
     """The scripts' own. Left until the game's exit, the first play's would run last, and save over the others."""
     while _exit_handlers:

@@ -1,7 +1,6 @@
 """Tells whether a script that has been ended is saving, so that it gets more time than one that ignores `shouldStop`.
 
-It is while it is in onSaveModel, onStopTraining or `tfue.saving`; while one of its threads is in a function whose name
-says so, or holds a file open to write; and while it keeps opening files to write. A log does not count.
+docs/python-api.md lists what counts as saving.
 """
 
 import builtins
@@ -9,21 +8,19 @@ import contextlib
 import functools
 import io
 import os
-import re
-import stat
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from types import FrameType
 from typing import Any
 
-from tfue import atomic_files
 from tfue.api.component import owner
 from tfue.protocol.frames import Kind
+from tfue.protocol.link import Link
 from tfue.runtime.scheduling import start_thread
 from tfue.runtime.script import Script
+from tfue.runtime.signs_of_saving import files_being_written, holds_open_file
 
 LONGEST_SAVE = 300  # seconds, as in Core/Python/PythonSettings.h
 
@@ -31,8 +28,6 @@ _LOOK_INTERVAL = 0.05
 _PAUSE_WITHIN_SAVE = 0.5
 _PAUSE_BETWEEN_FILES = 3
 _MOST_REWRITES = 2  # A file that is written more often than this is being kept up to date, and not saved.
-_SAVES = re.compile(r"(^|_)(save|dump|export)(z|s?_|[A-Z]|$)|[a-z]Save([A-Z]|$)")
-_FILE_TYPES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom, io.FileIO)
 
 observers: list[Callable[[bool], object]] = []
 """Told whether any script is saving, when that changes."""
@@ -66,6 +61,7 @@ class _Ending:
 
 _lock = threading.RLock()
 _endings: dict[Script, _Ending] = {}
+_others: set[object] = set()
 _is_watching = _is_any_saving = False
 
 
@@ -89,16 +85,13 @@ def is_saving(script: Script) -> bool:
 
 
 def _watch(following: contextlib.ExitStack) -> None:
-    global _is_watching, _is_any_saving
+    global _is_watching
     while True:
         time.sleep(_LOOK_INTERVAL)
         for ending in _endings.copy().values():
             _look_at(ending)
         with _lock:
-            if _is_any_saving != any(map(is_saving, _endings)):
-                _is_any_saving = not _is_any_saving
-                for observe in observers:
-                    observe(_is_any_saving)
+            _tell_observers()
             if not _endings:
                 _is_watching = False
                 return following.close()
@@ -113,29 +106,45 @@ def _look_at(ending: _Ending) -> None:
     if time.time() > ending.since + LONGEST_SAVE:
         return
     ending.read_waiting_calls()
+    script.cancel_streams()  # One that was saving has been spared until now.
     now = time.monotonic()
-    if atomic_files.is_saving() or any(_is_writing(frame) for _, frame in script.frames()):
+    if _is_writing(ending):
         ending.saves_until = max(ending.saves_until, now + _PAUSE_WITHIN_SAVE)
     ending.report()
 
 
-def _is_writing(frame: FrameType | None) -> bool:
-    while frame:
-        is_function = frame.f_code.co_name != "<module>"
-        if _SAVES.search(frame.f_code.co_name) or (is_function and any(map(_is_open, [*frame.f_locals.values()]))):
-            return True
-        frame = frame.f_back
-    return False
+def _is_writing(ending: _Ending) -> bool:
+    script, opened = ending.script, ending.writes
+    if script.is_saving_aside or any(holds_open_file(frame, opened) for _, frame in script.frames()):
+        return True
+    # An object holds its files while idle too, so those count only while they grow.
+    attributes = getattr(getattr(getattr(script, "methods", None), "api", None), "__dict__", {})
+    return any(time.time() < each.st_mtime + _PAUSE_BETWEEN_FILES for each in files_being_written(attributes, opened))
 
 
-def _is_open(value: Any) -> bool:
-    """Whether it is a file on the disk that is being written anew."""
-    if type(value) not in _FILE_TYPES:
-        return False
-    with contextlib.suppress(AttributeError, OSError, ValueError):
-        is_own = value.fileno() > 2 and stat.S_ISREG(os.fstat(value.fileno()).st_mode)
-        return is_own and value.writable() and "a" not in value.mode
-    return False
+@contextlib.contextmanager
+def reported(control: Link) -> Iterator[None]:
+    """Tells the host and the keeper that all that happens within it is a save."""
+    token = object()
+    with _lock:
+        _others.add(token)
+        _tell_observers()
+    control.send(Kind.SAVING, flags=True)
+    try:
+        yield
+    finally:
+        control.send(Kind.SAVING, flags=False)
+        with _lock:
+            _others.discard(token)
+            _tell_observers()
+
+
+def _tell_observers() -> None:
+    global _is_any_saving
+    if _is_any_saving != (bool(_others) or any(map(is_saving, _endings))):
+        _is_any_saving = not _is_any_saving
+        for observe in observers:
+            observe(_is_any_saving)
 
 
 def _follow_opens() -> contextlib.ExitStack:

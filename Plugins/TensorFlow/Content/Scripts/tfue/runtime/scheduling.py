@@ -53,7 +53,7 @@ class Worker:
     def __init__(self, lock: threading.Lock, flush: Callable[[], object] | None = None) -> None:
         self.users = 0
         self._lock = lock
-        self._may_grow = flush is not None
+        self.may_grow = flush is not None
         self._ready: deque[JobQueue] = deque()
         self._wake_ups: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._is_idle = False
@@ -84,7 +84,7 @@ class Worker:
         self._ready.append(jobs)
         if self._is_idle:
             self._wake()
-        if self._may_grow and not self.is_watched:
+        if self.may_grow and not self.is_watched:
             self.is_watched = True
             self._watch_requests.put(True)
 
@@ -96,7 +96,7 @@ class Worker:
 
     def call_in_event_loop(self, job: Job) -> None:
         """The function gets the loop. Coroutines cannot change threads, so from now the worker has only its own."""
-        self._may_grow = False
+        self.may_grow = False
         self._for_loop.append(job)
         self._wake()
 
@@ -124,8 +124,8 @@ class Worker:
         lock, ready, jobs = self._lock, self._ready, None
         while True:
             with lock:
-                if jobs and jobs.jobs:
-                    ready.append(jobs)
+                if jobs and jobs.jobs and jobs.worker:
+                    ready.append(jobs) if jobs.worker is self else jobs.worker.schedule(jobs)
                 elif jobs:
                     jobs.is_scheduled = False
                 if not ready or not most or self._for_loop:
@@ -191,7 +191,7 @@ class Worker:
     def _claim_spare_threads(self, jobs_begun: int) -> int:
         """As many again as there are, so that a crowd of calls that all block is soon under way."""
         with self._lock:
-            self.is_watched = self._may_grow and bool(self._ready)
+            self.is_watched = self.may_grow and bool(self._ready)
             threads = 1 + self._spare_threads
             is_slow = jobs_begun * _SLOW_JOB < threads * _LOOK_INTERVAL
             count = min(threads, len(self._ready)) if self.is_watched and is_slow else 0

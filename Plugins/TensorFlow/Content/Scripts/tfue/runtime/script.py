@@ -6,10 +6,12 @@ import contextvars
 import gc
 import os
 import threading
+import time
 from collections.abc import Callable, Container
-from types import FrameType
+from types import FrameType, GeneratorType
 from typing import Any, Protocol
 
+from tfue import atomic_files
 from tfue.api.component import LogLevel
 from tfue.errors import TfueError
 from tfue.protocol.frames import CALL_MASK, Call, Kind, encode
@@ -20,11 +22,13 @@ from tfue.runtime import inputs, rows
 from tfue.runtime.assignment import needs_own_thread
 from tfue.runtime.component import LinkedComponent, PlayEndedError
 from tfue.runtime.errors import describe_error
+from tfue.runtime.event_loops import has_event_loop
 from tfue.runtime.hooks import Methods, create_api, set_flag
 from tfue.runtime.loading import LoadedScript
 from tfue.runtime.opening import Opening
 from tfue.runtime.output import encode_log, flush_output
 from tfue.runtime.scheduling import JobQueue, start_thread
+from tfue.runtime.signs_of_saving import is_in_save_function
 from tfue.runtime.streams import STREAM_TYPES, Cancelled, Stream, run_to_end
 from tfue.runtime.threads import ScriptThreads, current_call
 from tfue.runtime.training import RunToEnd, Training
@@ -46,6 +50,8 @@ class Siblings(Protocol):
     def read_in_background(self) -> None: ...
     def on_loaded(self, script: "Script") -> None: ...
     def on_set_up(self, script: "Script", needs_own_thread: bool) -> None: ...
+    def keep_on_one_thread(self, script: "Script", first_step: Callable[[None], None]) -> bool: ...
+    def return_to_crowd(self, script: "Script") -> None: ...
     def on_finished(self, script: "Script") -> None: ...
 
 
@@ -72,7 +78,7 @@ class Script:
         self._training = Training(self._perform)
         self._streams: dict[int, Stream] = {}
         self._running = self._worker_thread = 0
-        self._is_set_up = self._is_ending = self._awaits_streams = False
+        self._is_set_up = self._is_ending = self._awaits_streams = self._has_borrowed_thread = False
         component.is_cancelled = self._is_current_call_cancelled
 
     # Any thread.
@@ -90,6 +96,10 @@ class Script:
         if not self.is_replaced:
             self.component.end()
         self._training.stop(_LAST)
+        self.cancel_streams()
+
+    def cancel_streams(self) -> None:
+        """Once it is ending."""
         for call in self._streams.copy().keys() - self.saves:
             self.interrupt(call)
 
@@ -100,6 +110,13 @@ class Script:
     @property
     def is_in_save_hook(self) -> bool:
         return bool(self.saves) or self._training.is_stopping
+
+    @property
+    def is_saving_aside(self) -> bool:
+        """Whether a save is under way outside the hooks, perhaps on a daemon thread, in a task or in a child."""
+        if atomic_files.is_saving() or self.component.saving_children:
+            return True
+        return any(is_in_save_function(frame) for _, frame in self.frames())
 
     @property
     def has_streams(self) -> bool:
@@ -287,11 +304,14 @@ class Script:
         outlives_play = id in self.saves
 
         def is_cancelled() -> bool:
-            return id in self._cancelled or (self._is_ending and not outlives_play)
+            return id in self._cancelled or (self._is_ending and not outlives_play and not atomic_files.is_saving())
 
         self._siblings.read_in_background()
         stream = self._streams[id] = Stream(self, (kind, flags, id, bytes(name), b"", b""), source, is_cancelled)
-        stream.start()
+        if isinstance(source, GeneratorType) and self._siblings.keep_on_one_thread(self, stream.step):
+            self._has_borrowed_thread = True
+        else:
+            stream.start()
 
     @property
     def has_waiting_jobs(self) -> bool:
@@ -313,6 +333,9 @@ class Script:
         else:
             self.conclude(call, result)
         del self._streams[call[2]]
+        if self._has_borrowed_thread and not self._streams and not has_event_loop():
+            self._has_borrowed_thread = False
+            self._siblings.return_to_crowd(self)
         if self._awaits_streams and not self._streams:
             self.post(self.wind_down)
 
@@ -326,7 +349,7 @@ class Script:
             return
         self.run_callbacks(is_last_time=not self.is_replaced)
         self._training.close()
-        if self._training.is_busy or self.threads.are_busy:
+        if self._training.is_busy or self.threads.are_busy or self.is_saving_aside:
             self._siblings.read_in_background()  # So that the worker can be woken.
             start_thread(self._wait_for_threads, "ending")
         else:
@@ -334,7 +357,8 @@ class Script:
 
     def _wait_for_threads(self) -> None:
         self._training.join()
-        self.threads.join()
+        while self.threads.are_busy or self.is_saving_aside:
+            time.sleep(0.005)
         self.post(self._finish)
 
     def _finish(self, _: object = None) -> None:
@@ -345,7 +369,8 @@ class Script:
         # is its buffer finalised before its descriptor.
         gc.collect(1)
         self.load_failure = "The script has ended."
-        vars(self).pop("methods", None)
+        if methods := vars(self).pop("methods", None):
+            methods.hooks.clear()  # They refer back to it, which would keep the API object until a collection.
         self._training.detach()
         self.threads.scope = contextlib.nullcontext
         self._siblings.on_finished(self)

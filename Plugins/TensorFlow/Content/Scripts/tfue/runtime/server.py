@@ -1,5 +1,6 @@
 """Accepts a host's connections: first its control connection, then one for each script."""
 
+import contextlib
 import secrets
 import socket
 import sys
@@ -14,6 +15,7 @@ from tfue.protocol.frames import MAX_FRAME_SIZE, Frame, FrameReader, Kind, Proto
 from tfue.protocol.handshake import HELLO_LIMIT, Challenge
 from tfue.protocol.link import Link, close_in_forked_children, find_session
 from tfue.protocol.pool import TensorPool
+from tfue.runtime import play_settings, saves
 from tfue.runtime.component import SessionComponent
 from tfue.runtime.opening import HostConnection
 from tfue.runtime.process import finish_process
@@ -106,7 +108,8 @@ class Server:
         try:
             control.write(welcome)
             session.run()
-            finish_process()
+            with saves.reported(control) if play_settings.has_exit_handlers() else contextlib.nullcontext():
+                finish_process()
         finally:
             del self._sessions[name]
             self._after_session()

@@ -51,17 +51,18 @@ class Stream:
 
     def start(self) -> None:
         if isinstance(self._source, types.GeneratorType):
-            self._step(None)
+            self.step(None)
         else:
             self._caller.post_to_event_loop(self._start_task)
 
     def interrupt(self, _: object = None) -> None:
         """On the worker, once the call is cancelled. A generator notices that itself, but a coroutine may be asleep."""
-        if self._task and not self._was_interrupted:
+        if self._task and not self._was_interrupted and self._is_cancelled():
             self._was_interrupted = True  # A second time would cut its `finally` short.
             self._task.cancel()
 
-    def _step(self, _: None) -> None:
+    def step(self, _: None) -> None:
+        """A generator's turn."""
         try:
             with self._caller.running(self._call[2]):
                 self._context.run(
@@ -72,7 +73,7 @@ class Stream:
         except BaseException as error:
             self._caller.end_stream(self._call, None, error)
         else:
-            self._caller.post(self._step)
+            self._caller.post(self.step)
 
     def _send_partial(self, value: object) -> None:
         self._caller.send_partial(self._call, value)

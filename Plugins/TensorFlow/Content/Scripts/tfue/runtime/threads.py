@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -107,10 +106,6 @@ class ScriptThreads:
     def are_busy(self) -> bool:
         """Whether a thread or a pool's job that the script started is running. It may be saving."""
         return bool(self._jobs) or any(thread.is_alive() for thread in self._awaited.copy())
-
-    def join(self) -> None:
-        while self.are_busy:
-            time.sleep(0.005)
 
     def frames(self, worker: int) -> list[tuple[str, FrameType]]:
         """Each of the script's threads, by name, and where it is. `worker` is the first one's identity, or 0."""

@@ -125,8 +125,11 @@ void Interpreter::retire() {
   }
 }
 
-void Interpreter::abandonIfOverdue() {
-  if (retireDeadline_ && Clock::now() > *retireDeadline_) abandon("Python did not end when it was asked to.");
+void Interpreter::abandonIfOverdue(bool leavesSaves) {
+  if (!retireDeadline_ || state_ == State::Ended || Clock::now() <= *retireDeadline_) return;
+  if (isSaving_ && leavesSaves && canOutliveHost()) return detach();
+  if (isSaving_ && Clock::now() - *retireDeadline_ < kLongestSave) return;
+  abandon("Python did not end when it was asked to.");
 }
 
 void Interpreter::abandon(const std::string& cause) {
@@ -149,6 +152,10 @@ void Interpreter::end(const std::string& cause) {
 
 void Interpreter::onMessage(Message& message) {
   if (message.kind == FrameKind::Log) poster_.onLog(static_cast<LogLevel>(message.flags), message.text);
+  if (message.kind == FrameKind::Saving) {
+    isSaving_ = message.flags != 0;
+    if (retireDeadline_) retireDeadline_ = deadlineAfter(kRetireTimeout);
+  }
   if (message.kind == FrameKind::Refusal) abandon(message.text);  // A remote host says how its Python ended.
 }
 

@@ -50,7 +50,9 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
 
   /// Asks the runtime to finish, which ends a child. Asking again does nothing.
   void retire();
-  void abandonIfOverdue();
+
+  /// A runtime whose scripts' exit handlers are running gets longer. With `leavesSaves`, one that can is left to it.
+  void abandonIfOverdue(bool leavesSaves);
   bool isInService() const { return state_ != State::Ended && !retireDeadline_ && !isAbandoned_; }
 
   /// Ends a child, or drops the connection to any other runtime.
@@ -92,6 +94,7 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
   std::shared_ptr<Connection> control_;
   std::shared_ptr<TensorPool> pool_;
   std::optional<Clock::time_point> retireDeadline_;
+  bool isSaving_ = false;
 };
 
 }  // namespace tfue

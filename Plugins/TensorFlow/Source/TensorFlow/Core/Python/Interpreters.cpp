@@ -92,7 +92,7 @@ void Interpreters::advance() {
     // A shared one stays between plays, so that TensorFlow is imported once.
     const bool isShared = interpreter->plan().placement != Placement::OwnProcess;
     if (interpreter->users == 0 && (!isShared || isOutdated(*interpreter))) interpreter->retire();
-    interpreter->abandonIfOverdue();
+    interpreter->abandonIfOverdue(settings_.leavesSavesToChild);
   }
   std::erase_if(running_, [](const auto& each) { return each->state() == Interpreter::State::Ended; });
 }

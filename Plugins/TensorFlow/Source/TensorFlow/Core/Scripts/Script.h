@@ -155,6 +155,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   Clock::time_point saveDeadline_;
   bool isStallReported_ = false;
   bool reportsSaving_ = false;
+  bool isLongSaveReported_ = false;
   bool hasPythonFinished_ = false;
 };
 

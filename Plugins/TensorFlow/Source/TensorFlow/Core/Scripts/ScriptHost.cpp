@@ -176,7 +176,7 @@ void ScriptHost::shutdown() {
     if (script->link_ && !script->link_->hasOpened()) script->link_.reset();
   }
   interpreters.retireAll();
-  tickWhile([&] { return !interpreters.isEmpty(); }, Interpreter::kRetireTimeout);
+  tickWhile([&] { return !interpreters.isEmpty(); }, kLongestSave + 2 * Interpreter::kRetireTimeout);
 
   for (const std::shared_ptr<Script>& script : scripts) script->link_.reset();
   context_.reset();

@@ -118,6 +118,9 @@ void Script::advance(Clock::time_point now) {
 
 void Script::watchForStalls(Clock::time_point now) {
   const PythonSettings& settings = context_->interpreters.settings();
+  if (stopDeadline_ && now > *stopDeadline_ && isSaving(now) && !std::exchange(isLongSaveReported_, true)) {
+    context_->log(LogLevel::Info, options_.module + " is still saving, and gets up to " + describe(kLongestSave) + ".");
+  }
   if (stopDeadline_ && now > *stopDeadline_ && !isSaving(now)) {
     stopDeadline_.reset();
     const auto isStoppedTraining = [this](const auto& entry) {

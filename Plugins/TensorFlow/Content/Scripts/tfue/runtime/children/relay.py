@@ -14,10 +14,13 @@ from typing import Any, NoReturn
 
 from numpy.typing import NDArray
 
+from tfue import atomic_files
 from tfue.api.component import Component, LogLevel, current_component
 from tfue.errors import TfueError
 
 PipeEnd = Any  # a Connection, or on Windows a PipeConnection
+
+_COUNT_SAVES = "count saves"
 
 _components: weakref.WeakValueDictionary[str, Component] = weakref.WeakValueDictionary()
 _readers: set[PipeEnd] = set()
@@ -53,9 +56,7 @@ class ChildComponent(Component):
         self._send("log", level, text)
 
     def _send(self, method: str, *arguments: object) -> None:
-        assert _to_parent
-        with _sending, contextlib.suppress(OSError):  # The parent has gone.
-            _to_parent.send((self._relay_key, method, arguments))
+        _send_to_parent(self._relay_key, method, arguments)
 
 
 def register(component: Component) -> str:
@@ -86,15 +87,38 @@ def open_pipe(starter: Component) -> PipeEnd:
 
 
 def _relay(reader: PipeEnd, starter: Component) -> None:
+    saves = 0
     with reader:
         try:
             while True:
                 key, method, arguments = reader.recv()
-                getattr(_components.get(key, starter), method)(*arguments)
+                if method == _COUNT_SAVES:
+                    saves += _count_saves(starter, *arguments)
+                else:
+                    getattr(_components.get(key, starter), method)(*arguments)
         except (EOFError, OSError):
             pass
         finally:
+            _count_saves(starter, -saves)
             _readers.discard(reader)
+
+
+def _count_saves(starter: Component, change: int) -> int:
+    with _sending:
+        starter.saving_children += change
+    if _to_parent and change:
+        _report_saves(change)
+    return change
+
+
+def _report_saves(change: int) -> None:
+    _send_to_parent("", _COUNT_SAVES, (change,))
+
+
+def _send_to_parent(key: str, method: str, arguments: tuple[object, ...]) -> None:
+    assert _to_parent
+    with _sending, contextlib.suppress(OSError):  # The parent has gone.
+        _to_parent.send((key, method, arguments))
 
 
 def wait_for_last_words(seconds: float) -> None:
@@ -107,6 +131,7 @@ def report_to_parent(pipe: PipeEnd) -> None:
     """In a new child. After a fork scripts still hold the parent's components, so those are changed in place."""
     global _to_parent, _sending
     _to_parent, _sending = pipe, threading.RLock()
+    atomic_files.observers[:] = [_report_saves]
     while _readers:
         _readers.pop().close()
     for key, component in list(_components.items()):

@@ -1,5 +1,7 @@
 """Turns a `sendInput` into a call, and the call's outcome into the acknowledgement."""
 
+import base64
+import itertools
 import math
 from typing import Any
 
@@ -20,6 +22,7 @@ _KIND_OF_TARGET = {name: kind for kind in _CALLS for name in (HOOK_OF_KIND[kind]
 _KIND_OF_TARGET |= dict.fromkeys(["onStopTraining", "on_stop_training", "stopTraining"], Kind.STOP)
 _TYPE_OF_NAME = {each.name: each for each in ELEMENT_TYPES}
 _TENSOR_FIELDS = {"dtype", "shape", "data"}
+_MOST_ATTACHMENTS = 10  # Socket.IO's own clients drop a message that has more.
 
 
 def to_call(target: str, value: Any, tensors: Any = None) -> Call:
@@ -42,12 +45,19 @@ def to_call(target: str, value: Any, tensors: Any = None) -> Call:
         return Call(kind, name, _to_json(value), flags=TAKES_VALUES)
     try:
         # A list keeps every digit, as it did in ml-remote-server.
-        numbers = np.array(value, np.float32 if kind == Kind.TENSOR_INPUT else np.float64)
+        numbers = _as_tensor(value) if kind == Kind.TENSOR_INPUT else np.array(value, np.float64)
     except (TypeError, ValueError, OverflowError):
         numbers = None
     if numbers is None or not isinstance(value, list):
         raise TfueError(f"{target} takes an array of numbers, or a binary attachment.")
     return Call(kind, data=encode_tensor(numbers))
+
+
+def _as_tensor(value: Any) -> NDArray[Any]:
+    floats = np.array(value, np.float32)
+    if np.abs(floats).max(initial=0) >= 2**24 and (exact := np.array(value)).dtype.kind in "iu":
+        return exact  # float32 would round such integers.
+    return floats
 
 
 def _call_with_named_tensors(kind: Kind, target: str, value: Any, tensors: Any) -> Call:
@@ -78,11 +88,15 @@ def to_reply(outcome: Outcome) -> object:
 
 
 def with_binary_data(text: Bytes, data: Bytes) -> object:
-    """Each placeholder of a binary value gains its bytes, as `data`."""
-    arrays = decode_tensors(data)
-    return with_attachments(
-        orjson.loads(text), arrays, lambda placeholder, array: placeholder | {"data": array.tobytes()}
-    )
+    """Each placeholder of a binary value gains its bytes: as an attachment or, once there are too many, as text."""
+    numbers = itertools.count()
+
+    def add_bytes(placeholder: dict[str, Any], array: NDArray[Any]) -> object:
+        if next(numbers) < _MOST_ATTACHMENTS:
+            return placeholder | {"data": array.tobytes()}
+        return placeholder | {"base64": base64.b64encode(array.tobytes()).decode()}
+
+    return with_attachments(orjson.loads(text), decode_tensors(data), add_bytes)
 
 
 def to_raw_reply(kind: int, outcome: Outcome) -> object:
