@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.contract.game import class_source
+
 ALIVE = """
     def alive(self):
         return "yes"
@@ -122,6 +124,12 @@ def test_an_exit_in_training_leaves_the_game_running_and_the_next_play_works(gam
     script.end_play()
     assert game.call(game.start(ALIVE), "alive") == "yes"
     game.quit()
+
+
+def test_a_hook_outside_its_class_is_an_error(game):
+    game.write("script.py", class_source("pass") + "\n\ndef onSetup(self): pass")
+    game.begin()
+    assert "outside its class" in game.expect("OnError").data
 
 
 def test_a_missing_or_misspelt_hook_is_an_error_that_names_the_near_miss(game):

@@ -158,6 +158,7 @@ UNIT = {"name": "secret", "is_alive": True, "mood": 0, "place": [0, 0], "scores"
         (Unit, UNIT | {"isAlive": False}, "isAlive does not exist"),
         (NDArray[np.uint8], [256], "holds numbers that uint8 cannot"),
         (NDArray[np.int64], [0.5], "holds numbers that int64 cannot"),
+        (NDArray[np.int64], [2**53 + 1, 1.0], "too large for them"),
         (np.ndarray, [[1], [1, 2]], "rows differ"),
         (complex, 1, "annotated as complex, which cannot be made from JSON"),
     ],
@@ -190,6 +191,8 @@ def test_a_picture_is_levels_from_0_to_255():
         (lambda: tfue.Sound(np.zeros((1, 100)), 16000), "transpose it"),
         (lambda: tfue.Sound(np.zeros(3, np.int32), 16000), "not int32"),
         (lambda: tfue.Sound([0.0], 0), "rate"),
+        (lambda: tfue.Sound([20000.0], 16000), "reaches 20000"),
+        (lambda: tfue.Tensor([2**60 + 1, 7.5]), "would round"),
         (lambda: tfue.Tensor(["a"]), "holds numbers"),
     ],
 )

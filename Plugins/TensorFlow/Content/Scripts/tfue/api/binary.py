@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from tfue.errors import TfueError
 from tfue.protocol.values import Attachment, to_array
 
+_LOUDEST = 8  # A mix may clip. Beyond this the samples are on another scale, such as int16's.
+
 
 class _BinaryArray(Attachment):
     __slots__ = ("array",)
@@ -84,6 +86,8 @@ class Sound(_BinaryArray):
             array = array / np.float32(32768)
         elif array.dtype.kind != "f":
             raise TfueError(f"A sound's samples are floats from -1 to 1, or int16, and not {array.dtype}.")
+        elif (peak := np.abs(array[:: len(array) // 100 + 1]).max(initial=0)) > _LOUDEST:  # A sample shows the scale.
+            raise TfueError(f"A sound's floats run from -1 to 1, but this reaches {peak:g}. Scale it.")
         self.array = array.astype(np.float32, copy=False)
 
     def placeholder(self, index: int) -> dict[str, object]:
@@ -132,11 +136,12 @@ def with_attachments(
     if not isinstance(value, dict):
         return value
     key, index = next(iter(value.items()), (None, None))
-    if key in _MAKERS and type(index) is int and 0 <= index < len(arrays):
+    if _FIELDS.get(key) == len(value) and type(index) is int and 0 <= index < len(arrays):
         return make(value, arrays[index])
     return {key: with_attachments(item, arrays, make) for key, item in value.items()}
 
 
+_FIELDS: dict[object, int] = {"$tensor": 3, "$picture": 4, "$sound": 4, "$bytes": 2}
 _MAKERS: dict[object, Any] = {
     "$tensor": lambda array, _: Tensor(array),
     "$picture": lambda array, _: Picture(array),

@@ -108,11 +108,17 @@ def _stack(value: Any) -> NDArray[Any]:
         return array
     if leaves and not any(issubclass(leaf, float | np.floating) for leaf in leaves):
         raise EncodingError("no one type of integer holds all its numbers")
+    if int in leaves and np.abs(array).max() > 2**24 and any(map(_is_rounded_by_float32, np.array(value, object).flat)):
+        raise EncodingError("it holds floats, and integers that float32 would round. Return an array of float64")
     try:
         with np.errstate(over="raise"):
             return array.astype(np.float32)
     except FloatingPointError:
         raise EncodingError("it holds a number that is too large for float32. Return an array of float64") from None
+
+
+def _is_rounded_by_float32(number: object) -> bool:
+    return isinstance(number, int) and int(np.float32(number)) != number
 
 
 def _with_arrays_read(value: Any, leaves: set[type], depth_left: int) -> Any:

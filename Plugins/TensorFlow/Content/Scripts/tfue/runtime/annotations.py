@@ -208,6 +208,9 @@ def _convert_array(value: Any, element: Any, where: str) -> Any:
         raise ArgumentError(f"{where} must hold only numbers.")
     if element not in np.sctypeDict.values():  # Any, or a family such as np.floating.
         return array
+    is_read_as_floats = isinstance(value, list) and array.dtype.kind == "f" and np.dtype(element).kind in "iu"
+    if is_read_as_floats and np.abs(array).max(initial=0) >= 2**53:
+        raise ArgumentError(f"{where} mixes floats with integers that are too large for them.")
     with np.errstate(all="ignore"):
         cast = array.astype(element, copy=False)
     if cast is array:

@@ -59,8 +59,9 @@ def set_flag(api: Any, flag: str, value: bool) -> None:
 class Methods:
     """What the game may call on one API object, which need not derive from TFPluginAPI."""
 
-    def __init__(self, api: Any) -> None:
+    def __init__(self, api: Any, module: ModuleType) -> None:
         self.api = api
+        self._module = module
         self.hooks: dict[str, Callable[..., Any]] = {}
         """Each under its camelCase name."""
         self._parameters: dict[str, Parameters] = {}
@@ -126,14 +127,13 @@ class Methods:
                 continue
             if difflib.get_close_matches(spelt, map(_loosely, HOOKS), 1, cutoff) == [wanted]:
                 return f"it has {name}. Rename that to {hook}"
-        factory_globals = next((getattr(getattr(kind, name), "__globals__", {}) for name in self._functions), {})
-        if any(_takes_self(factory_globals.get(name)) for name in (hook, SNAKE_CASE[hook])):
+        if any(_takes_self(vars(self._module).get(name)) for name in (hook, SNAKE_CASE[hook])):
             return "it has one outside its class. Indent that into the class"
         return ""
 
 
 def _loosely(name: str) -> str:
-    return name.replace("_", "").casefold().replace("onstart", "onbegin")
+    return name.replace("_", "").casefold().replace("onstart", "onbegin").replace("onend", "onstop")
 
 
 def _takes_self(function: object) -> bool:

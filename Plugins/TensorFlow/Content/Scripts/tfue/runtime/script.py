@@ -160,7 +160,7 @@ class Script:
             api = create_api(loaded.module)
             api.tf_component = self.component
             set_flag(api, "shouldRetrain", bool(self.opening.retrain))
-            self.methods = Methods(api)
+            self.methods = Methods(api, loaded.module)
             if self.methods.batched and self.threads.has_scope:
                 raise TfueError(
                     "@tfue.batched is not for TensorFlow 1 scripts, where each component has its own graph."

@@ -122,7 +122,7 @@ def load_script(
     api.tf_component = component
     set_flag(api, "shouldRetrain", bool(settings["ShouldRetrain"]))
     set_flag(api, "shouldStop", False)
-    component.methods = Methods(api)
+    component.methods = Methods(api, loaded.module)
     for hook, function in component.methods.hooks.items():
         for name in (hook, SNAKE_CASE[hook]):  # The spelling that the script does not use would reach the default.
             if getattr(getattr(api, name, None), "__func__", None) is getattr(TFPluginAPI, hook):
