@@ -29,7 +29,7 @@ def names_used_by(code: CodeType) -> set[str]:
 @functools.cache
 def _is_own_file(file: str | None) -> bool:
     """Whether it is a script's, and not an installed package's."""
-    installed = (sysconfig.get_path("stdlib"), plugin_folder())
+    installed = (Path(sysconfig.get_path("stdlib")), plugin_folder())
     if not file or "site-packages" in (path := Path(file)).parts:
         return False
     return not any(map(path.is_relative_to, installed)) and not file.startswith("<")
@@ -75,7 +75,8 @@ class Fingerprint:
         if isinstance(value, Enum):
             return value.name, self.of(value.value)
         if isinstance(value, FunctionType | staticmethod | classmethod | property):
-            return self._of_function(inspect.unwrap(getattr(value, "fget", None) or value))
+            function: Any = getattr(value, "fget", None) or value
+            return self._of_function(inspect.unwrap(function))
         if isinstance(value, ModuleType | type):
             return self._of_class(value) if isinstance(value, type) else self._of_module(value, names)
         if isinstance(value, SimpleNamespace) or _is_own_class(type(value)):

@@ -29,6 +29,7 @@ from tfue.runtime.script_source import ScriptLoader
 
 _PLUGIN_SCRIPTS = scripts_folder(plugin_folder())
 _RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
+_OBJECTS_BETWEEN_COLLECTIONS = 100_001
 
 _importing = threading.Lock()
 _changing = threading.RLock()
@@ -197,10 +198,15 @@ def _own_folders(name: str) -> list[str]:
 def one_import_at_a_time() -> Iterator[None]:
     """TensorFlow and Keras import each other, so two threads that start from either end get half a module."""
     is_held = _importing.acquire(timeout=30)  # A script that never ends its import must not stop the others.
+    thresholds = gc.get_threshold()
+    if is_held:  # A large import makes little garbage, and looking for it takes a sixth of TensorFlow's.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
         if is_held:
+            if gc.get_threshold()[0] == _OBJECTS_BETWEEN_COLLECTIONS:  # Otherwise the script has chosen its own.
+                gc.set_threshold(thresholds[0])
             _importing.release()
 
 
