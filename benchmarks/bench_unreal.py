@@ -1,4 +1,4 @@
-"""Rows 1 to 7, 9, 10 and 12 through the Unreal classes, on the stand-in engine. Linux only.
+"""Rows 1 to 7, 9, 10, 12 and 14 to 17 through the Unreal classes, on the stand-in engine. Linux only.
 
 The work, the references and the targets are those of the core's benchmarks. The times include the stand-in's strings,
 arrays and delegates. They leave out what only a real engine has: Blueprint calls, ticking actors, and the GPU.
@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import bench_calls, bench_converters, bench_environments, bench_frames, bench_policy
+from benchmarks import bench_calls, bench_converters, bench_crowds, bench_environments, bench_frames, bench_policy
 from benchmarks.figures import Figure, interleaved, one_core
 from benchmarks.script_host import Ask, host
 
@@ -44,6 +44,17 @@ def converters(scale: float) -> Iterator[Figure]:
     return bench_converters.judged(times, scale)
 
 
+def crowds_and_streams(scale: float) -> Iterator[Figure]:
+    size = max(round(1000 * scale), 2)
+    with component("embedded", "streams") as ask:
+        yield Figure(
+            14, f"Begin Play of each of {size} components", bench_calls.first(ask, "begin-play", size, 1), "µs"
+        )
+    for placement in ("embedded", "process"):
+        for rows in (bench_crowds.crowds, bench_crowds.streams, bench_crowds.binary_values):
+            yield from rows(placement, scale, component)
+
+
 def figures(scale: float) -> Iterator[Figure]:
     yield from bench_frames.frame_costs("embedded", scale, component, installs=False)
     for placement in ("embedded", "process"):
@@ -57,6 +68,7 @@ def figures(scale: float) -> Iterator[Figure]:
                 row, f"{work}, pinned", arenas, observation, is_judged=True, game="unreal_steps"
             )
     yield from bench_policy.measure(scale, "unreal_policy")
+    yield from crowds_and_streams(scale)
 
 
 def measure(scale: float) -> Iterator[Figure]:

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "BenchmarkGame.h"
+#include "CrowdsAndStreams.h"
 #include "Scripts/TensorFlowHost.h"
 #include "TensorFlowComponent.h"
 #include "TensorFlowModule.h"
@@ -50,6 +51,8 @@ class FCaller {
       tfue::printFrameTimes(tfue::Seconds(1.0 / 60), Tick, [&](auto) { return Component->GetPendingCalls() == 0; });
     } else if (Work == "train") {
       Component->BeginTraining();
+    } else if (const std::optional<double> Time = Crowds.Time(Work, Size, Count)) {
+      std::cout << *Time;
     } else {
       FString Answer;
       Component->CallCustomFunction(StandIn::Widen(Work).c_str(), FString::FromInt(Size), Answer, bIsAnswered);
@@ -73,6 +76,7 @@ class FCaller {
 
   UTensorFlowComponent* Component = Case::NewComponent<UTensorFlowComponent>();
   tfue::ScriptHost& Host = FTensorFlowModule::Get().GetHost().Configured();
+  FCrowdsAndStreams Crowds{*Component};
   bool bIsAnswered = false;
 };
 
