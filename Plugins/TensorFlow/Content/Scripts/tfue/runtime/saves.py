@@ -46,8 +46,7 @@ class _Ending:
     def report(self) -> None:
         if self.is_saving != (self.script.is_in_save_hook or time.monotonic() < self.saves_until):
             self.is_saving = not self.is_saving
-            if not self.script.is_replaced:
-                self.script.link.send(Kind.SAVING, self.script.component.first_id, flags=self.is_saving)
+            self.script.link.send(Kind.SAVING, self.script.component.first_id, flags=self.is_saving)
 
     def note_open(self, file: Any, mode: str) -> None:
         if "a" in mode and file not in self.writes:
