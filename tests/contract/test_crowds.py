@@ -71,6 +71,15 @@ def test_a_slow_call_delays_no_other_component_of_its_script(game):
     assert {each.data for each in in_one_frame(game, scripts, lambda script, _: script.send_json("0"))} == {'"script"'}
 
 
+def test_components_that_begin_in_one_frame_all_start(game):
+    game.write_class("pass")
+    for _ in range(25):  # The signal that they share a connection races their first frames.
+        with game.player.one_frame():
+            scripts = [game.begin() for _ in range(3)]
+        assert {game.expect("OnSetupComplete").component for _ in scripts} == {each.id for each in scripts}
+        [each.end_play() for each in scripts]
+
+
 def test_a_second_component_starts_while_the_first_is_stuck(game):
     first = game.start("""
         def onJsonInput(self, wait):

@@ -258,3 +258,13 @@ CASE(EachOfACrowdGetsItsOwnRowAndOnlySubclassesTick) {
     EXPECT(Crowd[Index]->bStandInTicks == (Index == 0));
   }
 }
+
+CASE(AFloodOfCallsIsCountedInPlaceOfBeingLogged) {
+  Case::FPlay Play(CountingScript);
+  Play.Begin();
+  for (int32 Call = 0; Call < 1000; ++Call) Play->SendJsonInput(u"0");
+  Case::AwaitLog("900 more calls were not logged.");
+  StandIn::Logged.clear();
+  Play->SaveModel(u"later");
+  Case::AwaitLog("script: save later");
+}

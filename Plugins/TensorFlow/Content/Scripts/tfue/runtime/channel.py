@@ -66,6 +66,7 @@ class Channel:
         self._reading = threading.Lock()
         self._is_read_in_background = False
         self._is_closed = False
+        self._has_opened_or_closed = threading.Event()
         self._has_finished = threading.Event()
         self._folders: list[Path] = []
         self._loaded: loading.LoadedScript | None = None
@@ -76,6 +77,7 @@ class Channel:
             self._serve_alone()
         except (EOFError, OSError, ProtocolError):
             self._close()
+        self._has_opened_or_closed.wait()  # Share may overtake the first Open, which the reader then gets.
         if self._last_opened >= 0:
             self._first_worker.run()
         self.wait()
@@ -175,6 +177,7 @@ class Channel:
             self._last_opened = number
             self._unassigned.add(script)
             signals = self._early_signals.pop(number, [])
+        self._has_opened_or_closed.set()
         for signal in signals:
             self.signal(signal)
         if opening.restart:
@@ -346,6 +349,7 @@ class Channel:
 
     def _close(self) -> None:
         """The host has gone, or has no more use for the connection."""
+        self._has_opened_or_closed.set()
         self.end_scripts()
         with self.lock:
             self._is_closed = True

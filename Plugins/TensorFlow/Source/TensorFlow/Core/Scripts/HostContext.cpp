@@ -47,6 +47,7 @@ void HostContext::advance() {
   constexpr std::size_t kMostMessagesAFrame = 1024;
   switchboard.runPosted(kMostMessagesAFrame + scripts.size());
   if (now >= nextReview_) reviewScripts(now);
+  if (now >= nextCallLog_) renewCallLog(now);
   flush();
   interpreters.advance();
 }
@@ -66,6 +67,14 @@ void HostContext::reviewScripts(Clock::time_point now) {
   }
   endedScripts.clear();
   std::erase_if(scripts, [](const std::shared_ptr<Script>& script) { return script->isFinished(); });
+}
+
+void HostContext::renewCallLog(Clock::time_point now) {
+  if (callsToLog_ > kMostLoggedCallsASecond) {
+    log(LogLevel::Info, std::to_string(callsToLog_ - kMostLoggedCallsASecond) + " more calls were not logged.");
+  }
+  callsToLog_ = 0;
+  nextCallLog_ = now + std::chrono::seconds(1);
 }
 
 void HostContext::waitForWork(Clock::time_point deadline) {

@@ -34,6 +34,9 @@ class HostContext final : public HostListener {
   void log(LogLevel level, std::string text);
   void onLostWork(const std::string& text) override;
 
+  /// Whether to log a call. A crowd's lines would cost more than its calls, so past a limit they are only counted.
+  bool admitCallToLog() { return ++callsToLog_ <= kMostLoggedCallsASecond; }
+
   /// The channel of this script's other components, or a new one.
   std::shared_ptr<ScriptChannel> channelFor(const ScriptOptions& options, PlayId play);
 
@@ -55,11 +58,16 @@ class HostContext final : public HostListener {
   std::deque<Delivery> deliveries;               ///< For the next tick.
 
  private:
+  static constexpr std::size_t kMostLoggedCallsASecond = 100;
+
   void reviewScripts(Clock::time_point now);
+  void renewCallLog(Clock::time_point now);
 
   HostListener& listener_;
   std::vector<std::weak_ptr<ScriptChannel>> channels_;
   Clock::time_point nextReview_;
+  std::size_t callsToLog_ = 0;  // In this second.
+  Clock::time_point nextCallLog_;
 };
 
 }  // namespace tfue

@@ -148,7 +148,9 @@ CallId Script::submit(Frame frame, std::span<const TensorRecipe> tensors, bool i
   pending_.emplace_hint(pending_.end(), frame.id, PendingCall{frame.kind, std::string(name), *size, isOurs});
   pendingBytes_ += *size;
   if (frame.kind == FrameKind::Train) ++pendingTrainings_;
-  if (options_.isVerbose && !isOurs) context_->log(LogLevel::Info, options_.module + ": " + describeCall(frame, *size));
+  if (options_.isVerbose && !isOurs && context_->admitCallToLog()) {
+    context_->log(LogLevel::Info, options_.module + ": " + describeCall(frame, *size));
+  }
   return frame.id;
 }
 
