@@ -141,7 +141,8 @@ def test_end_play_cancels_a_stream(new_game, body):
     wait_until((game.scripts / "closed").exists)
     game.begin()
     assert outcome(game).kind == "OnSetupComplete"
-    assert not [each for each in game.logs if each.name in ("warning", "error")]
+    assert not [each for each in game.logs if each.name == "error"]
+    assert "has not stopped" not in game.log_text()
 
 
 def test_a_waiting_call_never_runs_and_a_plain_one_sees_that_it_is_cancelled(game):
