@@ -31,6 +31,8 @@ def measure(scale: float) -> Iterator[Figure]:
     for name, stack in (("MLP", mlp), ("small CNN", cnn)):
         yield from _compare(name, keras.Sequential(stack), rows=max(round(scale), 1))
     yield from _compare_pytorch(rows=max(round(scale), 1))
+    deep = [keras.Input((64,)), *(layers.Dense(64, "relu") for _ in range(30))]
+    yield from _compare("MLP of 30 layers", keras.Sequential(deep), rows=max(round(scale), 1))
 
 
 def _compare(name: str, model: Any, rows: int) -> Iterator[Figure]:

@@ -67,7 +67,7 @@ class AcceleratedModel:
     def __call__(self, inputs: Any) -> Any:
         # In this order: whoever takes in a change has emptied the shortcuts first.
         converter = self._converter
-        if converter and not (converter.weights.may_have_changed() or self._attributes.have_changed()):
+        if converter and not (converter.weights.may_have_changed() or self._attributes.may_have_changed()):
             if type(inputs) is np.ndarray and (shortcut := self._shortcuts.get((inputs.shape, inputs.dtype))):
                 arrays = [inputs]
             else:
@@ -146,14 +146,19 @@ class AcceleratedModel:
 
     def _keep_what_calls_set(self) -> None:
         """A model may set attributes when it is called, such as its last attention. That outdates nothing."""
-        if self._attributes.have_changed():
-            self._attributes = self._model.watch_attributes()
+        if self._attributes.may_have_changed():
+            newer = self._model.watch_attributes()
+            if not self._attributes.were_set_from_outside(newer):  # by another thread; the next call takes that in
+                self._attributes = newer
 
     def _take_in_changes(self, converter: Converter, inputs: Any) -> Converter:
         shortcuts, self._shortcuts = self._shortcuts, {}
-        if self._attributes.have_changed():
-            self._drop_conversions()
-            return self._start(inputs)
+        if self._attributes.may_have_changed():
+            newer = self._model.watch_attributes()
+            if self._attributes.differ_from(newer):
+                self._drop_conversions()
+                return self._start(inputs)
+            self._attributes = newer
         changed = converter.weights.update()
         if not changed:
             self._shortcuts = shortcuts

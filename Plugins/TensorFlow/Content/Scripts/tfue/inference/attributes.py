@@ -1,49 +1,104 @@
-"""Notices when a Python attribute is set that a traced graph holds as a constant, or a layer is added."""
+"""Notices a change to anything but the weights that a model's answer may depend on."""
 
 from collections.abc import Callable, Iterable
-from operator import is_not
-from types import FunctionType
+from functools import partial
+from operator import call, getitem, is_not
 from typing import Any
 
-_LIBRARIES = ("keras.", "tf_keras.", "torch.")
-# Of the libraries' own layers, these change the answer and are set after the layer is built.
-_SET_LATER = frozenset({"_functional", "lora_enabled", "activation", "_dtype_policy", "_nodes_by_depth"})
-_SET_BY_TRAINING = frozenset(
-    {"training", "built", "compiled", "history", "loss", "optimizer", "run_eagerly", "steps_per_execution"}
-    | {"stop_training", "stop_evaluating", "stop_predicting", "train_function", "test_function", "predict_function"}
-    | {"train_tf_function"}
-)
-_SETTINGS = (int, float, str, tuple, type(None), FunctionType)
+import numpy as np
+from numpy.typing import NDArray
 
+from tfue.inference.reachable import SCALARS, Reachable
 
-def _defaults(kind: type) -> dict[str, Any]:
-    """The settings that a layer takes from its class until they are set on it."""
-    classes = [each for each in kind.__mro__[:-1] if not each.__module__.startswith(_LIBRARIES)]
-    found = {name: value for each in classes for name, value in vars(each).items() if not callable(value)}
-    return found | {name: None for name in _SET_LATER if hasattr(kind, name)}
+HasChanged = Callable[[], bool]
 
 
 class Attributes:
-    """`is_layer` tells a layer from a value. Every entry of the `tables` is watched, and so is their length."""
+    """A snapshot of what is `Reachable`.
+
+    `watch_tensor` gives a test for a tensor that may be written to in place. `last_assignment` gives a new object after
+    each assignment to one of the framework's own layers, if the framework can tell.
+    """
 
     def __init__(
-        self, layers: Iterable[Any], is_layer: Callable[[Any], bool], tables: Iterable[dict[Any, Any]] = ()
+        self,
+        layers: Iterable[Any],
+        is_layer: Callable[[Any], bool],
+        roots: Iterable[Any] = (),
+        watch_tensor: Callable[[Any], HasChanged | None] = lambda _: None,
+        last_assignment: Callable[[], object] | None = None,
     ) -> None:
-        self._tables = list(tables)
-        self._lengths = list(map(len, self._tables))
-        entries = [(table, key) for table in self._tables for key in table]
-        for layer in layers:
-            is_users = not type(layer).__module__.startswith(_LIBRARIES)
-            for name, value in (_defaults(type(layer)) | vars(layer)).items():
-                is_setting = is_users and (isinstance(value, _SETTINGS) or is_layer(value))
-                is_public = not name.startswith("_") and name not in _SET_BY_TRAINING
-                if name in _SET_LATER or (is_public and (is_setting or hasattr(type(value), "__array__"))):
-                    entries.append((vars(layer), name))
-        self._owners, self._keys = [owner for owner, _ in entries], [key for _, key in entries]
-        self._values = list(map(dict.get, self._owners, self._keys))
+        found = Reachable(layers, roots, is_layer)
+        self._entries, self._assigned = found.entries, found.assigned
+        self._contents = [test for leaf in found.leaves if (test := _watch_contents(leaf) or watch_tensor(leaf))]
+        noted = found.frameworks_tables if last_assignment else set()
+        self._tests = [*_watch_tables(found, lambda table: id(table) not in noted), *self._contents]
+        if last_assignment:
+            self._tests.append(_only_after(last_assignment, _watch_tables(found, lambda table: id(table) in noted)))
 
-    def have_changed(self) -> bool:
-        """Runs before every prediction, so its loops are in C."""
-        if any(map(is_not, map(dict.get, self._owners, self._keys), self._values)):
+    def may_have_changed(self) -> bool:
+        """Runs before every prediction, so its loops are in C. Any new attribute counts, even `fit`'s history."""
+        try:
+            return any(map(call, self._tests))
+        except LookupError:
             return True
-        return bool(self._tables) and list(map(len, self._tables)) != self._lengths
+
+    def differ_from(self, newer: "Attributes") -> bool:
+        if self._entries.keys() != newer._entries.keys() or any(map(call, self._contents)):
+            return True
+        return any(not _are_same(entry.value, newer._entries[place].value) for place, entry in self._entries.items())
+
+    def were_set_from_outside(self, newer: "Attributes") -> bool:
+        """Whether an attribute with a number or a string has changed that the model's own call does not set."""
+        return any(
+            isinstance(old.value, SCALARS) and old.value is not None and not _are_same(old.value, new.value)
+            for place, old in self._entries.items()
+            if isinstance(old.key, str) and old.key not in self._assigned
+            if place[0] != id(old.table)  # not a dict's item, which the call could set unseen
+            if (new := newer._entries.get(place))
+        )
+
+
+def _watch_tables(found: Reachable, is_wanted: Callable[[Any], bool]) -> list[HasChanged]:
+    entries = [entry for entry in found.entries.values() if is_wanted(entry.table)]
+    tables, keys, values = ([entry[part] for entry in entries] for part in range(3))
+    sized, lengths = ([pair[part] for pair in found.lengths if is_wanted(pair[0])] for part in range(2))
+
+    def have_changed() -> bool:
+        return list(map(len, sized)) != lengths or any(map(is_not, map(getitem, tables, keys), values))
+
+    return [have_changed] if tables or sized else []
+
+
+def _only_after(last_assignment: Callable[[], object], tests: list[HasChanged]) -> HasChanged:
+    checked = None
+
+    def have_changed() -> bool:
+        nonlocal checked
+        if (last := last_assignment()) is not checked:
+            if any(map(call, tests)):
+                return True
+            checked = last
+        return False
+
+    return have_changed
+
+
+def _are_same(old: Any, new: Any) -> bool:
+    return old is new or (isinstance(old, SCALARS) and type(old) is type(new) and repr(old) == repr(new))
+
+
+def _watch_contents(value: Any) -> HasChanged | None:
+    if isinstance(value, set):
+        return partial(frozenset(value).__ne__, value)
+    if isinstance(value, np.ndarray):
+        return partial(_array_has_changed, value, value.shape, value.tobytes())
+    return None
+
+
+def _array_has_changed(array: NDArray[Any], shape: tuple[int, ...], contents: bytes) -> bool:
+    if array.shape != shape:
+        return True
+    if array.flags.c_contiguous and array.dtype.kind in "buif":
+        return not contents.startswith(array.data)  # memcmp, with no copy
+    return array.tobytes() != contents

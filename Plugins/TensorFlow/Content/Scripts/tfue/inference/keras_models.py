@@ -9,6 +9,7 @@ import numpy as np
 
 from tfue.errors import TfueError
 from tfue.inference.attributes import Attributes
+from tfue.inference.keras_assignments import last_assignment, note_assignments
 
 
 class KerasModel:
@@ -35,7 +36,8 @@ class KerasModel:
         return any("16" in str(layer.compute_dtype) for layer in self._layers())
 
     def watch_attributes(self) -> Attributes:
-        return Attributes(self._layers(), lambda value: hasattr(value, "_flatten_layers"))
+        note_assignments(self.original)
+        return Attributes(self._layers(), _is_layer, last_assignment=last_assignment)
 
     def _layers(self) -> list[Any]:
         return list(self.original._flatten_layers())
@@ -43,6 +45,10 @@ class KerasModel:
     def _refuse_state(self) -> None:
         if any(getattr(layer, "stateful", False) for layer in self._layers()):
             raise TfueError("A stateful RNN keeps its state between calls. Pass the state in and out instead.")
+
+
+def _is_layer(value: Any) -> bool:
+    return hasattr(type(value), "_flatten_layers") and hasattr(type(value), "call")
 
 
 @contextmanager

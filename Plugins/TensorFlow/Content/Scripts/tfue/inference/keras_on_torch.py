@@ -5,11 +5,12 @@ from typing import Any
 import keras
 import torch
 
+from tfue.inference.attributes import Attributes
 from tfue.inference.keras_models import KerasModel, using_weights
 from tfue.inference.models import Graph
 from tfue.inference.signature import Arrays, Inputs, Spec, map_leaves
 from tfue.inference.torch_tracing import to_tensors, trace
-from tfue.inference.torch_weights import Tensors, to_numpy
+from tfue.inference.torch_weights import Tensors, to_numpy, watch_modules
 
 
 class KerasOnTorch(KerasModel):
@@ -22,7 +23,11 @@ class KerasOnTorch(KerasModel):
         self._weights = list(self.original.weights)
         tensors = [weight.value for weight in self._weights]
         known = set(map(id, tensors))
-        return Tensors(tensors + [each for each in self.original.buffers() if id(each) not in known])
+        self._tensors = tensors + [each for each in self.original.buffers() if id(each) not in known]
+        return Tensors(self._tensors)
+
+    def watch_attributes(self) -> Attributes:
+        return watch_modules(self._layers(), self._tensors)
 
     def call(self, inputs: Inputs, arrays: Arrays, weights: Arrays) -> Any:
         with torch.no_grad():

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import onnx
 import tensorflow as tf
-from tf2onnx import optimizer, tf_loader, tfonnx, utils
+from tf2onnx import optimizer, tf_loader, tfonnx
 from tf2onnx.onnx_opset.tensor import OneHot
 
 from tfue.errors import TfueError
 from tfue.inference.models import OPSET
+from tfue.inference.tensorflow_indices import index_handlers
+from tfue.inference.tensorflow_nodes import Builder
 
 logging.getLogger("tf2onnx").setLevel(logging.CRITICAL)  # it logs its failures, with stacks; we raise them
 
@@ -35,6 +37,7 @@ def translate(graph: Any, inputs: dict[str, str], outputs: dict[str, str], weigh
             tensors_to_rename=inputs | outputs,
             opset=OPSET,
             custom_op_handlers={name: (_handler(rewrite), []) for name, rewrite in _REWRITES.items()}
+            | {name: (handler, []) for name, handler in index_handlers().items()}
             | {"OneHot": (_translate_one_hot, [])},
             continue_on_error=True,  # leaves what it does not know in the graph, so that we can name it all
         )
@@ -52,24 +55,9 @@ def _unknown_operations(graph: onnx.GraphProto) -> Iterator[str]:
             yield from _unknown_operations(attribute.g)
 
 
-class _Builder:
-    """Adds ONNX nodes in the place of one TensorFlow `node`. Numbers become constants of its first input's type."""
-
-    def __init__(self, graph: Any, node: Any) -> None:
-        self.graph, self.node = graph, node
-        self.dtype = onnx.helper.tensor_dtype_to_np_dtype(graph.get_dtype(node.input[0]))
-
-    def __call__(self, operation: str, *inputs: Any, **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self.constant(each, self.dtype) for each in inputs]
-        return str(self.graph.make_node(operation, names, attributes).output[0])
-
-    def constant(self, value: Any, dtype: Any) -> str:
-        return str(self.graph.make_const(utils.make_name(self.node.name), np.array(value, dtype)).output[0])
-
-
 def _handler(rewrite: Callable[..., str | None]) -> Callable[..., None]:
     def handle(graph: Any, node: Any, *_: Any) -> None:
-        if result := rewrite(_Builder(graph, node), *node.input):
+        if result := rewrite(Builder(graph, node), *node.input):
             node.type = "Identity"
             node.attr.clear()
             graph.replace_inputs(node, [result])
@@ -77,7 +65,7 @@ def _handler(rewrite: Callable[..., str | None]) -> Callable[..., None]:
     return handle
 
 
-def _floor_mod(op: _Builder, x: str, y: str) -> str:
+def _floor_mod(op: Builder, x: str, y: str) -> str:
     """tf2onnx rounds integers toward zero, and loses the digits of large floats."""
     if op.dtype.kind != "f":
         return op("Mod", x, y)
@@ -85,17 +73,17 @@ def _floor_mod(op: _Builder, x: str, y: str) -> str:
     return op("Where", op("Less", op("Mul", op("Sign", rest), y), 0), op("Add", rest, y), rest)
 
 
-def _floor_div(op: _Builder, x: str, y: str) -> str:
+def _floor_div(op: Builder, x: str, y: str) -> str:
     return op("Floor", op("Div", x, y)) if op.dtype.kind == "f" else op("Div", op("Sub", x, op("Mod", x, y)), y)
 
 
-def _log1p(op: _Builder, x: str) -> str:
+def _log1p(op: Builder, x: str) -> str:
     """log(1 + x) alone loses a small x."""
     series = op("Mul", x, op("Sub", 1, op("Mul", x, op("Sub", 0.5, op("Div", x, 3)))))
     return op("Where", op("Less", op("Abs", x), _small(op.dtype)), series, op("Log", op("Add", x, 1)))
 
 
-def _expm1(op: _Builder, x: str) -> str:
+def _expm1(op: Builder, x: str) -> str:
     series = op("Mul", x, op("Add", 1, op("Mul", x, op("Add", 0.5, op("Div", x, 6)))))
     return op("Where", op("Less", op("Abs", x), _small(op.dtype)), series, op("Sub", op("Exp", x), 1))
 
@@ -105,7 +93,7 @@ def _small(dtype: Any) -> float:
     return float(np.finfo(dtype).eps) ** 0.25
 
 
-def _bucketize(op: _Builder, x: str) -> str:
+def _bucketize(op: Builder, x: str) -> str:
     boundaries = op.constant(op.node.get_attr("boundaries").floats, np.float64)
     last = op.constant([-1], np.int64)
     passed = op("Not", op("Less", op("Unsqueeze", op("Cast", x, to=onnx.TensorProto.DOUBLE), last), boundaries))
@@ -117,7 +105,7 @@ def _takes_sign_bit(node: Any) -> bool:
     return bool(node.type == "BitwiseAnd" and masks == [_SIGN_BIT])
 
 
-def _bitcast(op: _Builder, x: str) -> str | None:
+def _bitcast(op: Builder, x: str) -> str | None:
     """Only where just the sign is wanted, as in Keras's argmax, argmin and signbit. 1 / -0.0 is negative."""
     if op.dtype != np.float32 or not all(map(_takes_sign_bit, op.graph.find_output_consumers(op.node.output[0]))):
         return None
@@ -125,7 +113,7 @@ def _bitcast(op: _Builder, x: str) -> str | None:
     return op("Where", is_negative, op.constant(-1, np.int32), op.constant(0, np.int32))
 
 
-def _bitwise_and(op: _Builder, x: str, y: str) -> str | None:
+def _bitwise_and(op: Builder, x: str, y: str) -> str | None:
     if op.dtype != np.int32 or not _takes_sign_bit(op.node):
         return None
     return op("Where", op("And", op("Less", x, 0), op("Less", y, 0)), _SIGN_BIT, 0)
@@ -133,7 +121,7 @@ def _bitwise_and(op: _Builder, x: str, y: str) -> str | None:
 
 def _translate_one_hot(graph: Any, node: Any, *_: Any) -> None:
     """A negative index sets nothing in TensorFlow, and counts from the end in ONNX."""
-    op = _Builder(graph, node)
+    op = Builder(graph, node)
     op.dtype = np.dtype(np.int64)
     indices, depth = (op("Cast", name, to=onnx.TensorProto.INT64) for name in node.input[:2])
     safe = op("Where", op("Less", indices, 0), depth, indices)

@@ -13,7 +13,7 @@ from tfue.inference.attributes import Attributes
 from tfue.inference.models import Graph
 from tfue.inference.signature import Arrays, Inputs, Spec, map_leaves
 from tfue.inference.torch_tracing import to_tensors, trace
-from tfue.inference.torch_weights import Tensors, to_numpy
+from tfue.inference.torch_weights import Tensors, to_numpy, watch_modules
 
 
 class TorchModule:
@@ -43,12 +43,12 @@ class TorchModule:
 
     def watch_weights(self) -> Tensors:
         self._weights = self._find_weights()
-        return Tensors(self._weights)
+        weights = Tensors(self._weights)
+        self._runs_eval = self._has_own_eval() and self._eval_keeps(weights.values)
+        return weights
 
     def watch_attributes(self) -> Attributes:
-        modules = list(self.original.modules())
-        tables = [table for each in modules for table in (each._modules, each._parameters, each._buffers) if table]
-        return Attributes(modules, lambda _: False, tables)
+        return watch_modules(self.original.modules(), self._weights)
 
     def call(self, inputs: Inputs, arrays: Arrays, weights: Arrays) -> Any:
         tensors = to_tensors(weights)
@@ -58,7 +58,7 @@ class TorchModule:
                 map_leaves(lambda each: to_numpy(each).copy(), _apply(twin, inputs.pack(to_tensors(arrays))))
                 for _ in range(2)
             )
-        if any(tensor.numpy().tobytes() != value.tobytes() for tensor, value in zip(tensors, weights, strict=True)):
+        if not _are_same(tensors, weights):
             raise TfueError("It changes its own weights on each call.")
         if map_leaves(np.ndarray.tobytes, outputs) != map_leaves(np.ndarray.tobytes, again):
             raise TfueError("It answers the same input differently each time. Is it random, or does it keep state?")
@@ -76,8 +76,28 @@ class TorchModule:
         found = {id(each): each for table in tables for each in table.values() if isinstance(each, torch.Tensor)}
         return list(found.values())
 
+    def _has_own_eval(self) -> bool:
+        kinds = set(map(type, self.original.modules()))
+        return any(kind.train is not torch.nn.Module.train or kind.eval is not torch.nn.Module.eval for kind in kinds)
+
+    def _eval_keeps(self, weights: Arrays) -> bool:
+        """One that merges weights, as LoRA's does, is not run. The answer is the same without that."""
+        tensors = to_tensors(weights)
+        self._copy(tensors).eval()
+        return _are_same(tensors, weights)
+
     def _twin(self, tensors: list[Any]) -> Any:
-        """A copy of the modules in eval mode, with these weights. It shares every other object with the original."""
+        """A copy in eval mode."""
+        twin = self._copy(tensors)
+        if self._runs_eval:
+            twin.eval()
+        else:
+            for module in twin.modules():
+                module.training = False
+        return twin
+
+    def _copy(self, tensors: list[Any]) -> Any:
+        """Of the modules, with these weights. It shares every other object with the original."""
         kept = {
             id(value): value
             for module in self.original.modules()
@@ -85,10 +105,19 @@ class TorchModule:
             if not isinstance(value, torch.nn.Module | list | tuple | dict | MethodType)
         }
         kept.update(zip(map(id, self._weights), tensors, strict=True))
-        twin = copy.deepcopy(self.original, kept)
-        for module in twin.modules():
-            module.training = False
-        return twin
+        with _CloningTensors():
+            return copy.deepcopy(self.original, kept)
+
+
+class _CloningTensors(torch.overrides.TorchFunctionMode):
+    """For the tensors in a module's lists and dicts. Their own deepcopy fails in a trace."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return args[0].detach().clone() if function is torch.Tensor.__deepcopy__ else function(*args, **(kwargs or {}))
+
+
+def _are_same(tensors: list[Any], arrays: Arrays) -> bool:
+    return all(tensor.numpy().tobytes() == array.tobytes() for tensor, array in zip(tensors, arrays, strict=True))
 
 
 def _apply(module: Any, given: Any) -> Any:

@@ -5,6 +5,8 @@ from typing import Any
 
 import torch
 
+from tfue.inference.torch_indices import with_checked_indices
+
 
 class ExportableOperations(torch.overrides.TorchFunctionMode):
     """Under any such mode, the transformer layers also leave their fused path, which ONNX lacks."""
@@ -12,7 +14,8 @@ class ExportableOperations(torch.overrides.TorchFunctionMode):
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if function == torch.Tensor.data.__get__:  # The tracer would take it for a constant.
             return args[0].detach()
-        return _REWRITES.get(getattr(function, "__name__", ""), function)(*args, **(kwargs or {}))
+        args, kwargs = with_checked_indices(function, args, kwargs or {})
+        return _REWRITES.get(getattr(function, "__name__", ""), function)(*args, **kwargs)
 
 
 def _floor_divide(x: Any, y: Any) -> Any:

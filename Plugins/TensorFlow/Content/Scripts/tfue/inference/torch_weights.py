@@ -4,13 +4,14 @@ A tensor's own version misses writes through `.data`, which is how target networ
 large matrix would take longer than multiplying by it, so ONNX Runtime reads those where they are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from tfue.inference.attributes import Attributes
 from tfue.inference.signature import Arrays
 
 _LEAST_SHARED_BYTES = 64 << 10
@@ -48,6 +49,19 @@ class Tensors:
         self.never_share(changed & self._never_shared)
         self.values = [copy.value for copy in self._copies]
         return changed
+
+
+def watch_modules(modules: Iterable[Any], weights: Iterable[Any]) -> Attributes:
+    """With the hooks of all modules, and the contents of each tensor that is not among the `weights`."""
+    followed = set(map(id, weights))
+
+    def watch_tensor(value: Any) -> Callable[[], bool] | None:
+        tensor = getattr(value, "_value", value)  # Keras wraps its tensors.
+        is_constant = isinstance(tensor, torch.Tensor) and id(tensor) not in followed and tensor.layout == torch.strided
+        return _Copy(tensor).is_outdated if is_constant else None
+
+    hooks = torch.nn.modules.module._global_forward_hooks, torch.nn.modules.module._global_forward_pre_hooks
+    return Attributes(modules, lambda value: isinstance(value, torch.nn.Module), hooks, watch_tensor)
 
 
 class _Copy:
