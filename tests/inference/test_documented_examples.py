@@ -22,7 +22,7 @@ def test_the_examples_of_accelerate_predict_and_export(tmp_path, monkeypatch, in
 
 
 def test_the_example_script_runs_with_no_game(tmp_path):
-    script, debugging = examples("python-api.md")
+    script, *_, debugging = examples("python-api.md")
     (tmp_path / "average.py").write_text(script)
     run = subprocess.run([sys.executable, "-c", debugging + "api.forget('x')"], cwd=tmp_path, capture_output=True)
     assert b'Forgot: {"reason":"x"}' in run.stdout, run.stderr

@@ -94,6 +94,13 @@ def test_tensorflow(name):
     assert_same_or_refused(model, lambda given: model(given).numpy())
 
 
+def test_the_error_names_the_index_as_its_cause():
+    import torch
+
+    with pytest.raises(TfueError, match="As int64: index out of range"):
+        tfue.accelerate(torch.nn.Embedding(5, 2), VALID)([[-1, 2]])
+
+
 def test_an_exported_embedding_refuses_a_negative_id(tmp_path):
     import onnxruntime
     import torch

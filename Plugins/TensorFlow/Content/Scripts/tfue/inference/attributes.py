@@ -62,7 +62,8 @@ class Attributes:
 def _watch_tables(found: Reachable, is_wanted: Callable[[Any], bool]) -> list[HasChanged]:
     entries = [entry for entry in found.entries.values() if is_wanted(entry.table)]
     tables, keys, values = ([entry[part] for entry in entries] for part in range(3))
-    sized, lengths = ([pair[part] for pair in found.lengths if is_wanted(pair[0])] for part in range(2))
+    sized = [table for table, _ in found.lengths if is_wanted(table)]
+    lengths = [length for table, length in found.lengths if is_wanted(table)]
 
     def have_changed() -> bool:
         return list(map(len, sized)) != lengths or any(map(is_not, map(getitem, tables, keys), values))

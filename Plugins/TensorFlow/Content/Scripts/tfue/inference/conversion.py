@@ -164,7 +164,10 @@ class Converter:
             except Exception as error:  # It is the user's code.
                 errors.append(error)
         shapes = ", ".join(str(array.shape) for array in typings[0])
-        cause = _message(errors[-1])
+        causes: dict[str, str] = {}  # Only one of the types may have met the real cause, such as an index out of range.
+        for arrays, failure in zip(typings, errors, strict=True):
+            causes.setdefault(_message(failure), ", ".join(str(array.dtype) for array in arrays))
+        cause = "\n".join(f"As {types}: {text}" if len(causes) > 1 else text for text, types in causes.items())
         raise InputError(f"The model takes {self.inputs}, and failed on {shapes}: {cause}") from errors[-1]
 
     def specs_to_try(self, arrays: Arrays) -> tuple[list[Spec], list[Spec], list[Spec]]:

@@ -22,10 +22,12 @@ Check = Callable[[Builder, str], str]  # from indices, as int64, to the same one
 def index_handlers() -> dict[str, Callable[..., None]]:
     """By the name of the TensorFlow operation."""
     usual = tf_op.create_mapping(OPSET, None)
-    return {name: _checking(name, *usual[name], *_CHECKS[name]) for name in _CHECKS.keys() & usual.keys()}
+    return {name: _checking(name, usual[name], *_CHECKS[name]) for name in _CHECKS.keys() & usual.keys()}
 
 
-def _checking(name: str, translate: Any, options: dict[str, Any], place: int, check: Check) -> Callable[..., None]:
+def _checking(name: str, usual: Any, place: int, check: Check) -> Callable[..., None]:
+    translate, options = usual
+
     def handle(graph: Any, node: Any, *_: Any) -> None:
         if not node.inputs[place].is_const():
             op, given = Builder(graph, node), node.input[place]

@@ -77,7 +77,7 @@ class TorchModule:
         return list(found.values())
 
     def _has_own_eval(self) -> bool:
-        kinds = set(map(type, self.original.modules()))
+        kinds: set[Any] = set(map(type, self.original.modules()))
         return any(kind.train is not torch.nn.Module.train or kind.eval is not torch.nn.Module.eval for kind in kinds)
 
     def _eval_keeps(self, weights: Arrays) -> bool:

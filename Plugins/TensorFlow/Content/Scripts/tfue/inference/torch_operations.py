@@ -50,13 +50,45 @@ def _expm1(input: Any) -> Any:
     return torch.where(input.abs() < torch.finfo(input.dtype).eps ** 0.25, series, input.exp() - 1)
 
 
+def _log1p(input: Any) -> Any:
+    input = input if input.is_floating_point() else input.float()
+    series = input * (1 - input * (0.5 - input / 3))  # log(1 + x) alone loses a small x.
+    return torch.where(input.abs() < torch.finfo(input.dtype).eps ** 0.25, series, (input + 1).log())
+
+
+def _choosing_nan(name: str) -> Callable[..., Any]:
+    """To PyTorch, NaN is both the largest and the smallest value. ONNX Runtime may pass over it."""
+    reduce, largest = getattr(torch, name), torch.amax if name in ("amax", "amin") else torch.max
+
+    def rewritten(input: Any, *args: Any, **kwargs: Any) -> Any:
+        result = reduce(input, *args, **kwargs)
+        is_of_two = "other" in kwargs or any(isinstance(each, torch.Tensor) for each in args)
+        if is_of_two or not input.is_floating_point():
+            return result
+        is_nan = input.isnan().float()
+        if name.startswith("arg"):
+            is_flat = (args[0] if args else kwargs.get("dim")) is None
+            found, place = is_nan.flatten().max(0) if is_flat else is_nan.max(*args, **kwargs)
+            return torch.where(found > 0, place, result)
+        found = largest(is_nan, *args, **kwargs)
+        if isinstance(result, torch.Tensor):
+            return result.masked_fill(found > 0, torch.nan)
+        has_nan = found.values > 0
+        return type(result)((result[0].masked_fill(has_nan, torch.nan), torch.where(has_nan, found[1], result[1])))
+
+    return rewritten
+
+
 _REWRITES: dict[str, Callable[..., Any]] = {
     "__floordiv__": _floor_divide,
+    **{name: _choosing_nan(name) for name in ("max", "min", "amax", "amin", "argmax", "argmin")},
     "argsort": lambda *args, **kwargs: _sort(*args, **kwargs).indices,
     "contiguous": lambda tensor, **_: tensor.contiguous(),  # The exporter knows no layout but the default.
     "expm1": _expm1,
     "floor_divide": _floor_divide,
     "layer_norm": _layer_norm,
+    "log1p": _log1p,
+    "log_sigmoid": lambda input: input.clamp(max=0) - _log1p((-input.abs()).exp()),
     "rms_norm": _rms_norm,
     "sort": _sort,
     "take_along_dim": _take_along_dim,
