@@ -235,6 +235,19 @@ def test_the_operations_that_we_translate_agree_with_keras(keras):
             np.testing.assert_allclose(ours, theirs, rtol=1e-4)
 
 
+@pytest.mark.parametrize("width", [4, 5000])
+def test_an_input_with_nan_is_answered_as_by_keras(keras, width):
+    model = subclassed(keras, lambda _, x: [keras.ops.max(x, 1), keras.ops.min(x, 1), keras.ops.argmax(x, 1)])
+    fast, x = tfue.accelerate(model), rows(3, width)
+    x[2, 1] = np.inf
+    for _ in range(5):
+        settle(fast, x)
+    x[0, 1] = x[1, 0] = np.nan
+    for given in (x, x.tolist()):
+        for ours, theirs in zip(fast(given), model(x), strict=True):
+            np.testing.assert_array_equal(ours, theirs)
+
+
 def test_an_input_for_which_the_graph_is_wrong_is_answered_by_the_model(keras):
     import tensorflow as tf
 

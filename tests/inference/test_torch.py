@@ -134,15 +134,17 @@ def test_the_operations_that_we_rewrite_agree_with_pytorch(torch):
             np.testing.assert_allclose(ours, theirs, rtol=1e-4)
 
 
-def test_nan_and_extreme_values_come_out_as_in_pytorch(torch):
+def test_nan_and_extreme_values_come_out_as_in_pytorch(torch, tmp_path):
+    import onnxruntime
+
     def forward(_, x):
         extremes = [*x.max(1), *torch.min(x, dim=0, keepdim=True), x.max(), x.amin((0, 1)), torch.max(x, -x)]
         return [*extremes, x.argmax(1), x.argmin(), x.abs().log1p(), torch.nn.functional.logsigmoid(x)]
 
     module = custom(torch, forward)
-    fast = tfue.accelerate(module)
+    session = onnxruntime.InferenceSession(tfue.export_onnx(module, tmp_path / "module.onnx", rows(2, 3)))
     for x in (rows(2, 3), rows(2, 3) * 1e-8, rows(2, 3) * 200, np.float32([[1, np.nan, 3], [np.inf, 0, 1]])):
-        for ours, theirs in zip(settle(fast, x), module(torch.tensor(x)), strict=True):
+        for ours, theirs in zip(session.run(None, {"input": x}), module(torch.tensor(x)), strict=True):
             np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=1e-30)
 
 

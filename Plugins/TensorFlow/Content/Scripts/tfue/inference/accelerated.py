@@ -73,7 +73,7 @@ class AcceleratedModel:
             else:
                 arrays, key = self._read(converter, inputs)
                 shortcut = self._shortcuts.get(key)
-            if shortcut:
+            if shortcut and not _hold_nan(arrays):
                 try:
                     return shortcut(arrays)
                 except Exception:  # ONNX Runtime's errors share no narrower class. The model itself decides below.
@@ -105,6 +105,8 @@ class AcceleratedModel:
         known = self._converter if self._has_converted else None  # A call that failed says nothing of the inputs.
         converter = self._take_in_changes(known, inputs) if known else self._start(inputs)
         arrays, key = self._read(converter, inputs)
+        if _hold_nan(arrays):
+            return self._ask_model(converter, inputs)[1]
         route = self._routes.get(key)
         if route and route.sessions and not self._checks_left:
             try:
@@ -239,6 +241,16 @@ class AcceleratedModel:
         if not self._has_converted:
             self._tried.clear()
         raise errors[-1] if errors else RuntimeError("No conversion is right for their shape.")
+
+
+def _hold_nan(arrays: Arrays) -> bool:
+    """Each library has its own way with NaN in a maximum, a pooling or a sort, so the model itself answers those."""
+    for array in arrays:
+        if array.dtype.kind == "f":
+            total = np.vdot(array, array) if array.size < 4096 else array.min()  # BLAS is quicker, but starts threads.
+            if total != total:
+                return True
+    return False
 
 
 def _widened(old: list[Spec], new: list[Spec]) -> list[Spec]:
