@@ -14,17 +14,16 @@ void HostContext::onLog(LogLevel level, const std::string& text) {
 }
 
 void HostContext::onInstallProgress(const InstallProgress& progress) {
-  switchboard.post([this, progress] {
-    deliveries.push_back({.task = [this, progress] { listener_.onInstallProgress(progress); }});
-  });
+  switchboard.post(
+      [this, progress] { deliveries.add().task = [this, progress] { listener_.onInstallProgress(progress); }; });
 }
 
 void HostContext::log(LogLevel level, std::string text) {
-  deliveries.push_back({.task = [this, level, line = std::move(text)] { listener_.onLog(level, line); }});
+  deliveries.add().task = [this, level, line = std::move(text)] { listener_.onLog(level, line); };
 }
 
 void HostContext::onLostWork(const std::string& text) {
-  deliveries.push_back({.task = [this, text] { listener_.onLostWork(text); }});
+  deliveries.add().task = [this, text] { listener_.onLostWork(text); };
 }
 
 std::shared_ptr<ScriptChannel> HostContext::channelFor(const ScriptOptions& options, PlayId play) {

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <deque>
-#include <functional>
 #include <memory>
 #include <vector>
 
 #include "Core/Python/Interpreters.h"
-#include "Core/Scripts/ScriptEvent.h"
+#include "Core/Scripts/DeliveryQueue.h"
 #include "Core/Scripts/ScriptOptions.h"
 
 namespace tfue {
@@ -17,13 +15,6 @@ class ScriptChannel;
 /// What a ScriptHost shares with its scripts. Game thread only, but for `onLog` and `onInstallProgress`.
 class HostContext final : public HostListener {
  public:
-  /// An event for a script's listener or, with no script, a task.
-  struct Delivery {
-    std::shared_ptr<Script> script;
-    ScriptEvent event;
-    std::function<void()> task;
-  };
-
   HostContext(PythonSettings settings, HostListener& listener);
   ~HostContext() override { switchboard.close(); }
 
@@ -55,7 +46,7 @@ class HostContext final : public HostListener {
   Interpreters interpreters;
   std::vector<std::shared_ptr<Script>> scripts;  ///< Oldest first. An ended one stays until Python has finished it.
   std::vector<Script*> endedScripts;             ///< While a script is reviewed: the older ones that have ended.
-  std::deque<Delivery> deliveries;               ///< For the next tick.
+  DeliveryQueue deliveries;                      ///< For the next tick.
 
  private:
   static constexpr std::size_t kMostLoggedCallsASecond = 100;

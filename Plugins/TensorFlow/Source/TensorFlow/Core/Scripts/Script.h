@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -9,6 +8,7 @@
 #include <string_view>
 
 #include "Core/Images/Pixels.h"
+#include "Core/Scripts/CallMap.h"
 #include "Core/Scripts/ScriptLink.h"
 
 namespace tfue {
@@ -90,7 +90,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
     std::optional<ScriptEvent>* waiter = nullptr;
   };
 
-  using PendingCalls = std::map<CallId, PendingCall>;
+  using PendingCalls = CallMap<PendingCall>;
 
   // Calls.
   CallId submit(Frame frame, std::span<const TensorRecipe> tensors = {}, bool isOurs = false);

@@ -145,7 +145,7 @@ CallId Script::submit(Frame frame, std::span<const TensorRecipe> tensors, bool i
   frame.id = ++lastCall_;
   link_->send(frame, tensors);
   const std::string_view name = frame.name.substr(0, frame.name.find('\0'));
-  pending_.emplace_hint(pending_.end(), frame.id, PendingCall{frame.kind, std::string(name), *size, isOurs});
+  pending_.append(frame.id, {frame.kind, std::string(name), *size, isOurs});
   pendingBytes_ += *size;
   if (frame.kind == FrameKind::Train) ++pendingTrainings_;
   if (options_.isVerbose && !isOurs && context_->admitCallToLog()) {
@@ -161,12 +161,7 @@ CallId Script::finishIfBlocking(CallId call) {
   if (!outcome || !isLive()) return call;
 
   // Its partial results were held with the other events, and must come before its end.
-  std::vector<ScriptEvent> events;
-  std::erase_if(context_->deliveries, [&](const HostContext::Delivery& held) {
-    const bool isPartial = held.script == keepAlive && held.event.call == call;
-    if (isPartial) events.push_back(held.event);
-    return isPartial;
-  });
+  std::vector<ScriptEvent> events = context_->deliveries.takeEventsOf(*this, call);
   events.push_back(std::move(*outcome));
   for (const ScriptEvent& event : events) deliver(event);
   return call;
@@ -210,7 +205,8 @@ std::optional<ScriptEvent> Script::await(CallId call, bool staysQueued) {
 
 void Script::timeOut(CallId call, const std::string& why) {
   const PendingCall& pending = pending_[call];
-  const std::string text = options_.module + (pending.kind == FrameKind::Function ? "." + pending.name : "") + " " + why;
+  const std::string text =
+      options_.module + (pending.kind == FrameKind::Function ? "." + pending.name : "") + " " + why;
   link_->signal(FrameKind::Inspect, 0, text);
   giveUp(call, {.call = call, .text = text});
 }

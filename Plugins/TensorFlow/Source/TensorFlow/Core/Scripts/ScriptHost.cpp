@@ -55,8 +55,7 @@ void ScriptHost::tick() {
   // What a listener causes is for the next frame. A listener may also shut the host down.
   for (std::size_t count = context_->deliveries.size(); count > 0 && context_ && !context_->deliveries.empty();
        --count) {
-    const HostContext::Delivery next = std::move(context_->deliveries.front());
-    context_->deliveries.pop_front();
+    const Delivery next = context_->deliveries.take();
     if (next.script) {
       next.script->deliver(next.event);
     } else {

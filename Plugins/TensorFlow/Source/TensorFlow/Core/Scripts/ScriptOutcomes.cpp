@@ -112,7 +112,7 @@ void Script::onPartialResult(Reply& reply) {
 
 /// With no event, the call ends in silence.
 void Script::finish(PendingCalls::iterator call, ScriptEvent* event) {
-  const PendingCall& pending = call->second;
+  const PendingCall pending = pending_.take(call);
   pendingBytes_ -= pending.size;
   if (pending.kind == FrameKind::Train) --pendingTrainings_;
   if (pending.isGivenUp) {
@@ -122,12 +122,11 @@ void Script::finish(PendingCalls::iterator call, ScriptEvent* event) {
   } else if (event != nullptr) {
     queue(std::move(*event));
   }
-  pending_.erase(call);
 }
 
 void Script::queue(ScriptEvent&& event) {
   if (!isLive()) return;
-  HostContext::Delivery& delivery = context_->deliveries.emplace_back();
+  Delivery& delivery = context_->deliveries.add();
   delivery.script = shared_from_this();
   delivery.event = std::move(event);
 }

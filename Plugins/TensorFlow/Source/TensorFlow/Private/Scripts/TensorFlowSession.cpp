@@ -125,7 +125,7 @@ int64 FTensorFlowSession::Call(FTensorFlowCallback Done, FTensorFlowCallback Par
   CallBeingMade = &Callbacks;
   const tfue::CallId Id = Send(*Script);
   Loan.reset();
-  if (std::exchange(CallBeingMade, nullptr)) Calls.emplace_hint(Calls.end(), Id, MoveTemp(Callbacks));
+  if (std::exchange(CallBeingMade, nullptr)) Calls.append(Id, MoveTemp(Callbacks));
   return HandleOf(Id);
 }
 
@@ -165,11 +165,12 @@ void FTensorFlowSession::onScriptEvent(const tfue::ScriptEvent& Event) {
   }
   if (Event.kind == tfue::EventKind::PartialResult) return DeliverPartialResult(Event.call, Result);
 
-  const auto Ended = Calls.extract(Event.call);
-  if (!Ended.empty() && Ended.mapped().Done) return Ended.mapped().Done(Result);
+  const auto Ended = Calls.find(Event.call);
+  const bool bEndsCall = Ended != Calls.end();
+  if (const FTensorFlowCallback Done = bEndsCall ? Calls.take(Ended).Done : nullptr) return Done(Result);
   if (Event.kind == tfue::EventKind::Custom && Result.BinaryValues.IsValid()) {
     Target->OnBinaryEvent.Broadcast(TensorFlow::FromUtf8(Event.name), Result);
-  } else if (!Ended.empty() || (Event.call != 0 && Result.BinaryValues.IsValid())) {
+  } else if (bEndsCall || (Event.call != 0 && Result.BinaryValues.IsValid())) {
     Target->OnCallEnded.Broadcast(Result);
   }
   if (!bHasEnded) TensorFlow::BroadcastEvent(*Target, Event, Result);

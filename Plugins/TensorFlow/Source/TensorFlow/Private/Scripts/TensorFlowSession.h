@@ -59,8 +59,8 @@ class FTensorFlowSession final : public tfue::ScriptListener {
   const uint64 Number = ++LastNumber;
   TWeakObjectPtr<UTensorFlowComponent> Component;
   std::shared_ptr<tfue::Script> Script;
-  std::map<tfue::CallId, FCallbacks> Calls;  ///< Those that have a handle and have yet to end.
-  FCallbacks* CallBeingMade = nullptr;       ///< A call that waits is answered before its id is known.
+  tfue::CallMap<FCallbacks> Calls;      ///< Those that have a handle and have yet to end.
+  FCallbacks* CallBeingMade = nullptr;  ///< A call that waits is answered before its id is known.
   std::shared_ptr<const void> Loan;
   bool bHasEnded = false;
 };
