@@ -67,7 +67,8 @@ class _Writer:
         elif isinstance(value, BINARY):
             if not self._attach:
                 raise EncodingError(f"{type(value).__name__} cannot be sent here. Decode it, or encode it as base64")
-            self.write_value(self._attach(value))
+            placeholder = self._attach(value)
+            self._write(text) if (text := encode_at_once(placeholder)) else self.write_value(placeholder)
         elif isinstance(value, Enum):
             self.write_value(value.value)
         elif isinstance(value, str):

@@ -38,6 +38,7 @@ class Parameters:
         self._types = {each.name: resolve(each.annotation, names) for each in named}
         self._required = [each.name for each in named if each.default is Parameter.empty]
         self._first = next(iter(self._types), None)
+        self._is_first_by_name = bool(named) and named[0].kind is Parameter.KEYWORD_ONLY
         self._takes_others = any(each.kind is Parameter.VAR_KEYWORD for each in every)
         self._takes_any_count = any(each.kind is Parameter.VAR_POSITIONAL for each in every)
         first_type = self._types[self._first] if self._first else Any
@@ -57,7 +58,7 @@ class Parameters:
             return self._from_whole(tensors[""])
         if self._takes_raw_text and not (tensors or self._is_by_name(text) or (is_json and self._has_typed_options)):
             raw = parse_json(text) if is_json else decode_text(text)
-            return self._positional([raw]) if self._first else ((raw,), {})
+            return ((), {self._first: raw}) if self._first and self._is_first_by_name else ((raw,), {})
         if not self._signature.parameters and not tensors and not (parse_json(text) if is_json else text):
             return (), {}
         return self._from_value(self._parse(text) if text else {}, tensors)
@@ -113,9 +114,6 @@ class Parameters:
     def _by_name(self, given: dict[str, Any]) -> Arguments:
         values = convert_fields(given, self._types, self._required, "the argument ", self._takes_others)
         return self._bound(values)
-
-    def _positional(self, values: list[Any]) -> Arguments:
-        return self._bound(dict(zip(self._types, values, strict=False)))
 
     def _bound(self, values: dict[str, Any]) -> Arguments:
         """By position where they can be, as a decorator's wrapper may take no keywords."""
