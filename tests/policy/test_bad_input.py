@@ -69,7 +69,7 @@ def test_a_git_lfs_pointer_is_recognised(game, policy):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"tfue.format": "3"}, "has format 3"),
+        ({"tfue.format": "9"}, "has format 9"),
         ({"tfue.layout": "{"}, "has a damaged layout"),
         ({"tfue.layout": '{"policies": [{"observations": [7]}]}'}, "has a damaged layout"),
     ],

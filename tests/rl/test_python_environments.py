@@ -167,3 +167,86 @@ def test_a_space_with_no_fields_and_a_list_that_is_too_long_are_refused(mirror):
         tfue.rl.connect("gym:tests.training.tasks:Nearest-v0", 8, max_entities=1) as game,
     ):
         game.reset(0)
+
+
+class Scripted(gymnasium.Env):
+    """Gives the same infos in every episode, and is paid its `wind` for each of `size` things."""
+
+    observation_space = spaces.Discrete(1)
+
+    def __init__(self, action_space, first, later):
+        self.action_space, self.first, self.later = action_space, first, later
+        self.size, self.wind = 1, 0
+
+    def reset(self, *, seed=None, options=None):
+        self.fuel = 1.0
+        return 0, self.first
+
+    def step(self, action):
+        return 0, self.wind * len(range(self.size)), False, False, self.later
+
+
+@pytest.fixture
+def scripted(closing):
+    def connect(space=None, first=None, later=None):
+        infos = [{} if each is None else {"action_mask": each} for each in (first, later)]
+        space = spaces.Discrete(2) if space is None else space
+        gymnasium.register("Scripted-v0", lambda: Scripted(space, *infos), disable_env_checker=True)
+        return closing(tfue.rl.connect("gym:Scripted-v0", 2))
+
+    yield connect
+    gymnasium.registry.pop("Scripted-v0", None)
+
+
+TWO_AND_THREE = spaces.Dict([("z", spaces.Discrete(2)), ("b", spaces.Box(0, 1)), ("a", spaces.Discrete(3))])
+
+
+@pytest.mark.parametrize(
+    ("space", "mask"),
+    [
+        (TWO_AND_THREE, {"a": np.int8([0, 1, 1]), "b": None, "z": [1, 1]}),
+        (TWO_AND_THREE, {"a": (0, 1, 1)}),
+        (TWO_AND_THREE, [True, True, False, True, True]),
+        (spaces.Tuple([spaces.Discrete(2), spaces.Discrete(3)]), (None, np.int8([0, 1, 1]))),
+        (spaces.MultiDiscrete([2, 3]), [[1, 1], [0, 1, 1]]),
+    ],
+)
+def test_a_mask_is_matched_with_the_parts_of_its_action_space(scripted, space, mask):
+    assert scripted(space, mask).reset()["agent"].masks[0].tolist() == [True, True, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("space", "first", "later", "cause"),
+    [
+        (spaces.Discrete(2), None, [0, 1], "the first reset gave none"),
+        (spaces.Discrete(2), [-np.inf, 0], None, "1 for an allowed choice"),
+        (spaces.Discrete(2), [1, 1, 1], None, "3 entries for 2 choices"),
+        (spaces.MultiBinary(1), [1], None, "only Discrete and MultiDiscrete"),
+        (spaces.MultiDiscrete([2, 3]), ([1, 1, 1], [1, 1]), None, r"its parts have \[3, 2\] entries"),
+        (TWO_AND_THREE, {"y": [1, 1]}, None, "no action 'y'"),
+    ],
+)
+def test_a_mask_that_cannot_be_obeyed_is_refused(scripted, space, first, later, cause):
+    game = scripted(space, first, later)
+    with pytest.raises(TfueError, match=cause):
+        game.reset()
+        game.step({"agent": [[0], [0]]})
+
+
+def test_a_property_that_a_reset_overwrites_is_refused(scripted):
+    game = scripted()
+    game.set("fuel", 3)
+    with pytest.raises(TfueError, match=r"'fuel' was set to 3\.0, but .* after a reset it is 1\.0"):
+        game.reset()
+
+
+def test_an_int_takes_a_fraction_and_is_named_if_the_environment_cannot(scripted):
+    game = scripted()
+    game.set("wind", 0.5)
+    game.set("size", 2.5)
+    game.set("size", 3)
+    game.reset()
+    assert game.step({"agent": [[0], [0]]})["agent"].rewards.tolist() == [1.5, 1.5]
+    game.set("size", 2.5)
+    with pytest.raises(TfueError, match=r"whole numbers? .*'size' .*2\.5.*`stages`"):
+        game.step({"agent": [[0], [0]]})

@@ -12,7 +12,7 @@ from tfue.evaluation.policies import Controllers, LoadedPolicy
 from tfue.evaluation.suite import Suite
 from tfue.policy.controllers import blank_actions
 from tfue.rl import Game
-from tfue.rl.episodes import Episode, EpisodeTracker, mean_metrics
+from tfue.rl.episodes import SUCCESS, Episode, EpisodeTracker, mean_metrics
 from tfue.rl.properties import Value
 
 
@@ -27,10 +27,18 @@ class Scores:
 
     def add(self, agents: list[Episode]) -> None:
         """One arena's episode."""
+        means = mean_metrics(agents)
+        if SUCCESS in means or SUCCESS in self.metrics:
+            self.count_failures()
+            means.setdefault(SUCCESS, 0.0)
         self.returns.append(fmean(each.total_reward for each in agents))
         self.lengths.append(fmean(each.length for each in agents))
-        for name, mean in mean_metrics(agents).items():
+        for name, mean in means.items():
             self.metrics[name].append(mean)
+
+    def count_failures(self) -> None:
+        """Once a game is known to report success, the episodes so far that did not are failures."""
+        self.metrics[SUCCESS] += [0.0] * (len(self.returns) - len(self.metrics[SUCCESS]))
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from tfue.evaluation.playing import Scores, match_ups, properties_set, score_gro
 from tfue.evaluation.policies import LoadedPolicy
 from tfue.evaluation.suite import Suite
 from tfue.rl import SAMPLE_WORLDS, Game, connect
-from tfue.rl.episodes import EpisodeTracker
+from tfue.rl.episodes import SUCCESS, EpisodeTracker
 from tfue.rl.layout import Array
 from tfue.rl.targets import PYTHON_PREFIXES, is_built_in
 from tfue.settings import suggestion
@@ -180,6 +180,9 @@ def _result(
         is_whole = all(len(row) == returns.shape[1] for row in rows)
         return mean_interval(np.array(rows) if is_whole else np.concatenate(rows)[None])
 
+    if any(SUCCESS in each.metrics for each in scores):
+        for each in scores:
+            each.count_failures()
     returns = np.array([each.returns for each in scores])
     by_seed = [part.mean() for part in np.array_split(returns, seeds, axis=1) if part.size]
     return Result(

@@ -33,6 +33,19 @@ class Actor:
 
         The state moves on for the agents that are `active`, or for all.
         """
+        layout = self._signature.spec.layout
+        if not layout.has_starts:
+            return self._act(observations, masks, active)
+        # A game's choices count from 0, while a file takes and gives the environment's own numbers.
+        shifted = {
+            field.name: observations[field.name] + np.array(field.starts, np.float32).reshape(field.shape)
+            for field in layout.observations
+            if field.starts
+        }
+        actions = self._act({**observations, **shifted}, masks, active)
+        return actions if layout.action_starts is None else actions - layout.action_starts
+
+    def _act(self, observations: Observations, masks: Array | None, active: Array | None) -> Array:
         signature, feeds = self._signature, self._feeds
         if not self._file.description:
             return self._act_plainly(observations)

@@ -71,6 +71,8 @@ def _flat(graph: GraphBuilder, field: Field, values: str) -> str:
         return values
     spread = graph("Gather", values, np.repeat(np.arange(field.size), field.choices), axis=1)
     numbers = np.concatenate([np.arange(count, dtype=np.float32) for count in field.choices])
+    if field.starts:
+        numbers += np.repeat(field.starts, field.choices)
     return graph("Cast", graph("Equal", spread, numbers), to=FLOAT)
 
 
@@ -166,6 +168,8 @@ def _choose(graph: GraphBuilder, policy: Policy, hidden: str, masks: str, noise:
     ordered = graph.joined(actions)
     if len(actions) > 1:
         ordered = graph("Gather", ordered, layout.action_order, axis=1)
+    if layout.action_starts is not None:
+        ordered = graph("Add", ordered, layout.action_starts)
     # ArgMax and clipping would turn NaN and infinity into a plausible action.
     zero_or_nan = graph("ReduceSum", graph("Sub", outputs, outputs), [1])
     return graph("Add", ordered, zero_or_nan), samples

@@ -175,6 +175,16 @@ class PolicyLayout:
         return sum(field.size for field in self.actions)
 
     @cached_property
+    def action_starts(self) -> Array | None:
+        """What turns a row of actions into a Python environment's own numbers. None if they are the same."""
+        starts = [start for field in self.actions for start in field.starts or [0] * field.size]
+        return np.array(starts, np.float32) if any(starts) else None
+
+    @cached_property
+    def has_starts(self) -> bool:
+        return any(field.starts for field in (*self.observations, *self.actions))
+
+    @cached_property
     def action_order(self) -> Array:
         """For each column of the game's action, its column among the boxes followed by the branches."""
         is_branch = [field.kind != "box" for field in self.actions for _ in range(field.size)]
@@ -196,6 +206,7 @@ def describe_fields(fields: Iterable[Field]) -> str:
 
     def describe(field: Field) -> str:
         content = " of bytes" if field.dtype == np.uint8 else " of entities" if field.is_entity_list else ""
-        return f"{field.name} ({field.kind} {list(field.choices or field.shape)}{content})"
+        starts = f" from {list(field.starts)}" if field.starts else ""
+        return f"{field.name} ({field.kind} {list(field.choices or field.shape)}{content}{starts})"
 
     return ", ".join(map(describe, fields))

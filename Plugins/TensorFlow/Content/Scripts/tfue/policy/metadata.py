@@ -13,7 +13,7 @@ from tfue.policy.fit import Period
 from tfue.policy.layout import PolicyLayout
 from tfue.policy.mapping import PolicySpec
 
-FORMATS = ("1", "2")
+FORMATS = ("1", "2", "3")
 FORMAT_KEY, _LAYOUT_KEY, _TRAINING_KEY, _CHECKSUM_KEY = "tfue.format", "tfue.layout", "tfue.training", "tfue.checksum"
 _DIGITS = 8
 _CHECKSUM_ENTRY = _CHECKSUM_KEY.encode() + bytes([0x12, _DIGITS])  # protobuf's tag and length of the value
@@ -71,8 +71,9 @@ class Description:
     def as_metadata(self) -> dict[str, str]:
         # The oldest format that can say it all, so that older games play what they can and refuse the rest.
         is_newer = any(each.state_size or each.spec.layout.entity_lists for each in self.signatures)
+        has_starts = any(each.spec.layout.has_starts for each in self.signatures)
         return {
-            FORMAT_KEY: FORMATS[is_newer],
+            FORMAT_KEY: "3" if has_starts else "2" if is_newer else "1",
             _LAYOUT_KEY: json.dumps(self.period._asdict() | {"policies": [each.as_json() for each in self.signatures]}),
             _TRAINING_KEY: json.dumps(vars(self.training)),
         }

@@ -13,6 +13,8 @@ from tfue.rl.layout import Array
 from tfue.rl.link import AutoReset
 from tfue.rl.properties import Distribution, PropertySetting
 
+SUCCESS = "success"
+
 
 class Episode(NamedTuple):
     group: str
@@ -23,9 +25,12 @@ class Episode(NamedTuple):
 
 
 def mean_metrics(episodes: Collection[Episode]) -> dict[str, float]:
-    """Each over the episodes that report it."""
+    """Each over the episodes that report it, except success, which many environments report only for a win."""
     names = sorted({name for each in episodes for name in each.metrics})
-    return {name: fmean(each.metrics[name] for each in episodes if name in each.metrics) for name in names}
+    return {
+        name: fmean(each.metrics.get(name, 0) for each in episodes if name in each.metrics or name == SUCCESS)
+        for name in names
+    }
 
 
 class EpisodeTracker:

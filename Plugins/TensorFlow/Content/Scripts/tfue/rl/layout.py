@@ -28,6 +28,7 @@ class Field:
     inputs: tuple[str, ...] = ()  # the input mapping that each value of an action drives, if any
     needs_graphics: bool = False
     is_entity_list: bool = False  # a box with a row for each entity, which starts with 1; the unused rows are zeros
+    starts: tuple[int, ...] = ()  # a Python environment's own number for each value's choice 0, unless all are 0
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Field":
@@ -43,6 +44,7 @@ class Field:
             tuple(entry["inputs"]),
             entry["needs_graphics"],
             entry.get("is_entity_list", False),
+            tuple(entry.get("starts", ())),
         )
         return cls(entry["name"], entry["kind"], shape, dtype, low, high, *rest)
 
@@ -60,6 +62,7 @@ class Field:
             {name: getattr(self, name) for name in names}
             | ends
             | ({"is_entity_list": True} if self.is_entity_list else {})
+            | ({"starts": self.starts} if self.starts else {})
         )
 
     @cached_property

@@ -1,6 +1,6 @@
 """The link to copies of a Gymnasium or PettingZoo environment, which step in turn in this process."""
 
-from numbers import Real
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
@@ -12,7 +12,8 @@ from tfue.rl.batch import ArrayCursor, Batch, state_size
 from tfue.rl.layout import Array, Exposed, GameLayout, Group
 from tfue.rl.link import KEEP_EPISODE, AutoReset, GameLink
 from tfue.rl.python_arenas import AgentStep, PythonArena, make_arena
-from tfue.rl.space_fields import action_of, leaves_of
+from tfue.rl.python_properties import AttributeProperties
+from tfue.rl.space_fields import action_of, allowed_choices, leaves_of
 
 _MASK = "action_mask"
 
@@ -70,8 +71,14 @@ class _GroupArrays:
         if has_ended:
             (batch.terminated if step.terminated else batch.truncated)[row] = True
             self._metrics[row] = _metrics_in(step.info)
-        elif batch.masks is not None:
-            batch.masks[row] = self._mask(row, (step.observation if self._mask_is_observed else step.info).get(_MASK))
+            return
+        given = (step.observation if self._mask_is_observed else step.info).get(_MASK)
+        if batch.masks is not None:
+            batch.masks[row] = self._mask(row, given)
+        elif given is not None and not self._mask(row, given).all():
+            raise TfueError(
+                f"{self.group.who(row)}: it has an `{_MASK}` now, but the first reset gave none. Give one there too."
+            )
 
     def collect_endings(self) -> None:
         if self._metrics:
@@ -87,12 +94,11 @@ class _GroupArrays:
                 raise TfueError(f"{self.group.who(row)}: its {name} has a NaN or an infinity.")
 
     def _mask(self, row: int, given: Any) -> Array:
-        flat = np.ones(sum(self._choices), bool) if given is None else _flattened(given)
-        if len(flat) != sum(self._choices):
-            raise TfueError(
-                f"{self.group.who(row)}: its mask has {len(flat)} entries for {sum(self._choices)} choices."
-            )
-        if not np.logical_or.reduceat(flat, np.cumsum([0, *self._choices[:-1]])).all():
+        try:
+            flat = allowed_choices(self.action_space, given)
+        except (ValueError, TypeError) as error:
+            raise TfueError(f"{self.group.who(row)}: its mask does not fit {self.action_space}: {error}.") from None
+        if self._choices and not np.logical_or.reduceat(flat, np.cumsum([0, *self._choices[:-1]])).all():
             raise TfueError(f"{self.group.who(row)}: its mask forbids every choice of an action.")
         return flat
 
@@ -100,19 +106,11 @@ class _GroupArrays:
 def _metrics_in(info: dict[str, Any]) -> dict[str, float]:
     own = info["metrics"] if isinstance(info.get("metrics"), dict) else {}
     found = {"success": info.get("success", info.get("is_success")), **own}
-    return {str(name): float(value) for name, value in found.items() if isinstance(value, Real | np.bool_)}
-
-
-def _flattened(mask: Any) -> Array:
-    if isinstance(mask, dict | tuple):
-        parts = mask.values() if isinstance(mask, dict) else mask
-        return np.concatenate([_flattened(part) for part in parts if part is not None])
-    return np.ravel(mask) != 0
+    numbers = {str(name): np.asarray(value) for name, value in found.items() if not isinstance(value, list | tuple)}
+    return {name: float(each.item()) for name, each in numbers.items() if each.size == 1 and each.dtype.kind in "biuf"}
 
 
 class PythonLink(GameLink):
-    """The numbers among an environment's public attributes are its exposed properties."""
-
     def __init__(self, target: str, can_render: bool, max_entities: int) -> None:
         super().__init__(target, None)
         self._can_render, self._max_entities = can_render, max_entities
@@ -122,7 +120,8 @@ class PythonLink(GameLink):
 
     def start(self, arenas: int | None) -> None:
         self._arenas.extend(make_arena(self.name, self._can_render) for _ in range(arenas or 1))
-        members, first = self._arenas[0].groups(), self._arenas[0].reset(None)  # only a reset shows if there are masks
+        first = [step for arena in self._arenas for step in arena.reset(None)]  # which shows the masks and properties
+        members = self._arenas[0].groups()
         self._groups = [_GroupArrays(name, self._arenas, first, self._max_entities) for name in members]
         self._places = [
             {
@@ -134,8 +133,9 @@ class PythonLink(GameLink):
         ]
         self._due: list[list[str]] = [[] for _ in self._arenas]  # the agents whose actions each arena wants next
         count, owner = len(self._arenas), self._groups[0].group.agents[0]
-        numbers = (name for name, value in vars(self._arenas[0].env.unwrapped).items() if isinstance(value, Real))
-        properties = {name: Exposed(1, [owner] * count, list(range(count))) for name in numbers if name[0] != "_"}
+        self._properties = [AttributeProperties(arena.env.unwrapped, self.name) for arena in self._arenas]
+        names = (name for name in self._properties[0].types if all(name in each.types for each in self._properties))
+        properties = {name: Exposed(1, [owner] * count, list(range(count))) for name in names}
         self.layout = GameLayout(tuple(each.group for each in self._groups), count, properties, 0, 0.0)
         self.actions, self.batches = [each.actions for each in self._groups], [each.batch for each in self._groups]
 
@@ -150,7 +150,7 @@ class PythonLink(GameLink):
         self._begin()
         for arena, seed in enumerate(seeds.tolist()):
             if seed != KEEP_EPISODE:
-                self._store(arena, self._arenas[arena].reset(seed if seed >= 0 else None))
+                self._reset(arena, seed if seed >= 0 else None)
 
     def send_step(self) -> None:
         if not self._has_started and not self._obstacle:
@@ -163,14 +163,14 @@ class PythonLink(GameLink):
             if due:
                 rows = ((agent, *places[agent]) for agent in due)
                 actions = {agent: action_of(arrays.action_space, arrays.actions[row]) for agent, arrays, row in rows}
-                self._store(arena, self._arenas[arena].step(actions))
+                self._play(arena, self._arenas[arena].step, actions)
         for arrays in self._groups:
             arrays.collect_endings()
             if arrays.batch.metrics:  # before a reset overwrites the final observations
                 arrays.check_results()
         for arena, due in enumerate(self._due):
             if not due and self._autoreset != "disabled" and (was_over[arena] or self._autoreset == "same_step"):
-                self._store(arena, self._arenas[arena].reset(None))
+                self._reset(arena, None)
 
     def receive(self) -> None:
         for arrays in self._groups:
@@ -179,12 +179,10 @@ class PythonLink(GameLink):
         self.seconds_waited += perf_counter() - self._begun_at
 
     def access_property(self, name: str, values: Array | None) -> Array:
-        owners = [arena.env.unwrapped for arena in self._arenas]
-        before = np.array([[getattr(owner, name)] for owner in owners], float)
-        for owner, value in zip(owners, [] if values is None else values[:, 0].tolist(), strict=False):
+        before = np.array([[each.get(name)] for each in self._properties], float)
+        for each, value in zip(self._properties, [] if values is None else values[:, 0].tolist(), strict=False):
             if not np.isnan(value):
-                kind = type(getattr(owner, name))
-                setattr(owner, name, kind(value) if value.is_integer() else value)  # a count stays an int
+                each.set(name, value)
         return before
 
     def render(self, arena: int) -> Array:
@@ -204,7 +202,17 @@ class PythonLink(GameLink):
         for arrays in self._groups:
             arrays.clear()
 
-    def _store(self, arena: int, steps: list[AgentStep]) -> None:
+    def _reset(self, arena: int, seed: int | None) -> None:
+        self._play(arena, self._arenas[arena].reset, seed)
+        self._properties[arena].require_kept()
+
+    def _play(self, arena: int, call: Callable[[Any], list[AgentStep]], argument: Any) -> None:
+        """Stores what the arena's reset or step gives."""
+        try:
+            steps = call(argument)
+        except (TypeError, ValueError, IndexError) as error:
+            self._properties[arena].blame_fractions(error)
+            raise
         places = self._places[arena]
         for agent in self._due[arena]:
             arrays, row = places[agent]

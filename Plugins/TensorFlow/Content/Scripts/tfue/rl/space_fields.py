@@ -1,6 +1,6 @@
 """Describes a Gymnasium space as a game's fields, and converts values between the two."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -50,6 +50,50 @@ def action_of(space: Any, row: Array) -> Any:
     return _next_value(space, iter(row.tolist()))
 
 
+def allowed_choices(space: Any, mask: Any) -> Array:
+    """A flag for each choice of an action space, from a flat mask or one nested as the space is. None allows all."""
+    if isinstance(space, spaces.Dict) and isinstance(mask, Mapping):
+        if unknown := [key for key in mask if key not in space.spaces]:
+            raise ValueError(f"there is no action {unknown[0]!r}")
+        return np.concatenate([allowed_choices(part, mask.get(key)) for key, part in space.items()])
+    if isinstance(space, spaces.Tuple) and _is_nested(mask) and len(mask) == len(space):
+        return np.concatenate([allowed_choices(*pair) for pair in zip(space, mask, strict=True)])
+    count = _choice_count(space)
+    if mask is None:
+        return np.ones(count, bool)
+    if not count:
+        raise ValueError("only Discrete and MultiDiscrete actions can be masked")
+    parts = _parts_of(mask)
+    if isinstance(space, spaces.MultiDiscrete) and len(parts) == space.nvec.size:
+        pairs = zip(parts, space.nvec.flat, strict=True)
+        if any(len(part) != choices for part, choices in pairs):
+            raise ValueError(f"its parts have {[len(part) for part in parts]} entries")
+    flat = np.concatenate(parts)
+    if len(flat) != count:
+        raise ValueError(f"it has {len(flat)} entries for {count} choices")
+    if not (flat >= 0).all():  # as in a mask to add to logits, where 0 allows
+        raise ValueError("it must hold 1 for an allowed choice, and 0 for a forbidden one")
+    return flat != 0
+
+
+def _is_nested(mask: Any) -> bool:
+    return isinstance(mask, list | tuple) and not all(map(np.isscalar, mask))
+
+
+def _parts_of(mask: Any) -> list[Array]:
+    if _is_nested(mask):
+        return [part for each in mask if each is not None for part in _parts_of(each)]
+    return [np.asarray(mask, float).ravel()]
+
+
+def _choice_count(space: Any) -> int:
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        return sum(map(_choice_count, space.values() if isinstance(space, spaces.Dict) else space))
+    if isinstance(space, spaces.MultiDiscrete):
+        return int(space.nvec.sum())
+    return int(space.n) if isinstance(space, spaces.Discrete) else 0
+
+
 def _next_value(space: Any, numbers: Iterator[float]) -> Any:
     if isinstance(space, spaces.Dict):
         return {key: _next_value(part, numbers) for key, part in space.items()}
@@ -59,6 +103,10 @@ def _next_value(space: Any, numbers: Iterator[float]) -> Any:
     if isinstance(space, spaces.Box):
         return np.clip(values if space.dtype.kind == "f" else values.round(), space.low, space.high).astype(space.dtype)
     return (values + getattr(space, "start", 0)).astype(space.dtype)[()]
+
+
+def _starts_of(space: Any) -> tuple[int, ...]:
+    return tuple(np.ravel(space.start).tolist()) if np.any(space.start) else ()
 
 
 def _field(name: str, space: Any, max_entities: int) -> Field:
@@ -73,9 +121,10 @@ def _field(name: str, space: Any, max_entities: int) -> Field:
         with np.errstate(over="ignore"):  # what a float32 cannot hold is no bound
             return Field(name, "box", space.shape, dtype, space.low.astype(dtype), space.high.astype(dtype))
     if isinstance(space, spaces.Discrete):
-        return unbounded("discrete", choices=(int(space.n),))
+        return unbounded("discrete", choices=(int(space.n),), starts=_starts_of(space))
     if isinstance(space, spaces.MultiDiscrete):
-        return unbounded("multi_discrete", space.nvec.size, choices=tuple(space.nvec.ravel().tolist()))
+        choices = tuple(space.nvec.ravel().tolist())
+        return unbounded("multi_discrete", space.nvec.size, choices=choices, starts=_starts_of(space))
     if isinstance(space, spaces.MultiBinary):
         return unbounded("multi_binary", int(np.prod(space.shape)))
     if max_entities and isinstance(space, spaces.Sequence) and isinstance(space.feature_space, spaces.Box):
