@@ -136,6 +136,7 @@ def test_a_module_in_the_current_folder_is_found_but_no_checkpoint_may_name_one(
         ("pettingzoo:json", {}, "neither `parallel_env` nor `env`"),
         ("gym:CartPole-v1", {"args": ["map"]}, "runs in Python"),
         ("gym:CartPole-v1", {"ticks_per_step": 2}, "no ticks per step"),
+        ("gym:CartPole-v1", {"timeout": 60}, "`timeout` and `token` are for a game in another process"),
         ("CartPole-v1", {}, "Write gym:ID"),
     ],
 )

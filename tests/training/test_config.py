@@ -220,3 +220,16 @@ def test_a_name_that_yaml_takes_for_true_or_false_stays_a_name():
 def test_a_merged_section_may_override_what_it_merges():
     sections = "on_policy: {a2c: &a {gamma: 0.1}, ppo: &b {<<: *a, gamma: 0.2}}\ncommon_parameters: {<<: *b}"
     assert loaded(SMALLEST + sections).parameters == {"gamma": 0.2}
+
+
+def test_a_setting_that_is_accepted_with_no_effect_is_named_in_the_log(tfue):
+    from tests.rl.uerl_game import UerlGame
+
+    game = UerlGame(arenas=2)
+    idle = f"model: a2c\nenv: {game.address}\nray: {{workers: 2}}\ngame: {{graphics: true}}"
+    loaded(UERL.replace("model: ppo", idle))
+    log = tfue("train", "config.yaml").err
+    game.close()
+    assert re.findall(r"`(\S+)` has no effect", log) == ["ray", "batch_size", "game.graphics"]
+    loaded(SMALLEST + "ray: {workers: 2}\ncommon_parameters: {batch_size: 8}")
+    assert load_config(Path("config.yaml"), ray_address="auto").notes == ()

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from tfue.evaluation.suite import Suite
 from tfue.rl import SAMPLE_WORLDS, Game, connect
 from tfue.rl.episodes import SUCCESS, EpisodeTracker
 from tfue.rl.layout import Array
+from tfue.rl.settings import idle_game_options
 from tfue.rl.targets import PYTHON_PREFIXES, is_built_in
 from tfue.settings import suggestion
 
@@ -141,6 +143,8 @@ def evaluate(
         baseline.require_comparable(report, policies)
 
     options = suite.game
+    for note in idle_game_options(env, options):
+        print(note, file=sys.stderr)
     if first.description and first.description.period.ticks_per_step and not env.startswith(PYTHON_PREFIXES):
         options = first.description.period._asdict() | options
     with connect(env, arenas, **options) as game:

@@ -49,6 +49,7 @@ def _check(written: PolicyFile, signature: Signature, answers: Array) -> None:
 def _agree(layout: PolicyLayout, actions: Array, answers: Array) -> bool:
     ours, theirs = (each[:, np.argsort(layout.action_order)] for each in (actions, answers))
     boxes, reach = layout.box_size, layout.centre_and_reach[1]
-    if not np.isclose(ours[:, :boxes], theirs[:, :boxes], rtol=_TOLERANCE, atol=_TOLERANCE * reach).all():
+    allowed = _TOLERANCE * reach + 0.5 * layout.is_whole  # the learner's own answers are not rounded
+    if not np.isclose(ours[:, :boxes], theirs[:, :boxes], rtol=_TOLERANCE, atol=allowed).all():
         return False
     return not layout.choices or np.mean(ours[:, boxes:] != theirs[:, boxes:]) <= _NEAR_TIES

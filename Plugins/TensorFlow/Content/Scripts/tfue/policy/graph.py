@@ -158,6 +158,8 @@ def _choose(graph: GraphBuilder, policy: Policy, hidden: str, masks: str, noise:
             sample = graph("Add", sample, graph("Mul", spread, columns(noise, 0, layout.box_size)))
         centre, reach, low, high = map(_one_if_alike, (*layout.centre_and_reach, layout.low, layout.high))
         scaled = graph("Add", graph("Mul", graph("Tanh", sample) if policy.is_squashed else sample, reach), centre)
+        if layout.is_whole.any():
+            scaled = graph("Where", layout.is_whole, graph("Round", scaled), scaled)
         samples.append(sample)
         actions.append(graph("Min", graph("Max", scaled, low), high))
     if layout.choices:

@@ -137,6 +137,12 @@ class PolicyLayout:
         return np.isfinite(self.low) & np.isfinite(self.high)
 
     @cached_property
+    def is_whole(self) -> Array:
+        """For each value of the boxes: whether it is an integer."""
+        boxes = [field for field in self.actions if field.kind == "box"]
+        return np.array([field.is_whole for field in boxes for _ in range(field.size)], bool)
+
+    @cached_property
     def centre_and_reach(self) -> tuple[Array, Array]:
         """A network's -1 to 1 spans a bounded action's range. An unbounded one is taken as it is."""
         low, high = np.where(self.is_bounded, self.low, -1) / 2, np.where(self.is_bounded, self.high, 1) / 2

@@ -29,6 +29,7 @@ class Field:
     needs_graphics: bool = False
     is_entity_list: bool = False  # a box with a row for each entity, which starts with 1; the unused rows are zeros
     starts: tuple[int, ...] = ()  # a Python environment's own number for each value's choice 0, unless all are 0
+    is_whole: bool = False  # a Python environment's box of integers
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Field":
@@ -45,6 +46,7 @@ class Field:
             entry["needs_graphics"],
             entry.get("is_entity_list", False),
             tuple(entry.get("starts", ())),
+            entry.get("is_whole", False),
         )
         return cls(entry["name"], entry["kind"], shape, dtype, low, high, *rest)
 
@@ -63,6 +65,7 @@ class Field:
             | ends
             | ({"is_entity_list": True} if self.is_entity_list else {})
             | ({"starts": self.starts} if self.starts else {})
+            | ({"is_whole": True} if self.is_whole else {})
         )
 
     @cached_property

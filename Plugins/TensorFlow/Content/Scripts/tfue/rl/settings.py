@@ -3,7 +3,7 @@
 from typing import Any
 
 from tfue.rl.properties import Value
-from tfue.rl.targets import PYTHON_PREFIXES, SAMPLE_WORLDS
+from tfue.rl.targets import PYTHON_PREFIXES, SAMPLE_WORLDS, is_address
 from tfue.settings import Section, as_number, flag, list_of, local_path, number, text, whole, wrong
 
 # Options of tfue.rl.connect.
@@ -18,6 +18,13 @@ GAME = Section(
         "max_entities": whole(1, 10_000),
     }
 )
+
+
+def idle_game_options(env: str, options: dict[str, Any]) -> list[str]:
+    """Notes for the log. These are not refused, so that one file serves both the editor and a packaged game."""
+    if "graphics" in options and is_address(env):
+        return [f"`game.graphics` has no effect: the game at {env} is already running."]
+    return []
 
 
 def target(value: Any, key: str) -> str:

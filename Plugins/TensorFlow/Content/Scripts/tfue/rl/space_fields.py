@@ -10,6 +10,7 @@ from tfue.errors import TfueError
 from tfue.rl.layout import Array, Field
 
 _FLOAT = np.dtype(np.float32)
+_NO_BOUND = 1e9  # environments write the largest int32 or float32 for infinity
 
 
 class Leaf(NamedTuple):
@@ -119,7 +120,10 @@ def _field(name: str, space: Any, max_entities: int) -> Field:
         is_bytes = space.dtype == np.uint8 and len(space.shape) == 3 and (space.high == 255).all()
         dtype = np.dtype(np.uint8) if is_bytes else _FLOAT
         with np.errstate(over="ignore"):  # what a float32 cannot hold is no bound
-            return Field(name, "box", space.shape, dtype, space.low.astype(dtype), space.high.astype(dtype))
+            low, high = space.low.astype(dtype), space.high.astype(dtype)
+        if len(space.shape) == 3 and not is_bytes:  # a picture is divided by its bound
+            high[high > _NO_BOUND] = np.inf
+        return Field(name, "box", space.shape, dtype, low, high, is_whole=space.dtype.kind != "f")
     if isinstance(space, spaces.Discrete):
         return unbounded("discrete", choices=(int(space.n),), starts=_starts_of(space))
     if isinstance(space, spaces.MultiDiscrete):

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
+from types import EllipsisType
 from typing import TypedDict
 
 from tfue.errors import TfueError
@@ -32,6 +33,7 @@ _ADDRESS = re.compile(r"\[?([^/\\]+?)\]?:([0-9]+)")
 _BUILT_IN_PYTHON = re.compile(r"gym:[^:]+|pettingzoo:pettingzoo(\.[a-z]\w*)+")
 _MOST_GAMES_UNASKED = 16
 _MAX_ENTITIES = 32
+_TIMEOUT = 60
 
 
 class Options(TypedDict, total=False):
@@ -54,7 +56,7 @@ def connect(
     games: int | None = None,
     args: Sequence[str] = (),
     graphics: bool | None = None,
-    timeout: float | None = 60,
+    timeout: float | EllipsisType | None = ...,
     token: str | None = None,
     ticks_per_step: int | None = None,
     delta: float | None = None,
@@ -68,15 +70,19 @@ def connect(
         games: how many processes to launch. By default, as many as it takes to get `arenas`.
         args: the first arguments for a launched game, such as a map's name.
         graphics: whether a launched game renders, off screen. By default, if an agent has a camera.
-        timeout: seconds for a launch, and for each reply. None waits for ever.
+        timeout: seconds for a launch, and for each reply. By default 60. None waits for ever.
         token: a running game's secret. By default TFUE_TOKEN, or this user's token file.
         ticks_per_step: in place of the game's own setting.
         delta: seconds of game time in a tick, in place of the game's own setting.
         max_entities: the longest that a Sequence may get in an environment in Python. By default 32.
     """
-    _check_options(arenas, games, args, timeout, ticks_per_step, delta, max_entities)
     target = os.fspath(target)
     is_python = target.startswith(PYTHON_PREFIXES)
+    if timeout is ...:
+        timeout = None if is_python else _TIMEOUT
+    _check_options(arenas, games, args, timeout, ticks_per_step, delta, max_entities)
+    if is_python and (timeout or token):
+        raise TfueError(f"`timeout` and `token` are for a game in another process, but {target} runs in Python.")
     if ((games or 1) > 1 or args) and (is_python or is_address(target)):
         what = "runs in Python" if is_python else "is an address"
         raise TfueError(f"`games` and `args` are for a game to launch, but {target} {what}.")

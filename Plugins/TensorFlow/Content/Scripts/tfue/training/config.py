@@ -110,6 +110,7 @@ class Config:
     verbose: int = 1
     stats_window_size: int = 100  # episodes in each logged mean
     tensorboard_log: Path | None = None
+    notes: tuple[str, ...] = ()  # for the log: settings that are accepted, and have no effect
 
     def as_document(self, learner_settings: dict[str, Any]) -> dict[str, Any]:
         """As a config file has it, with the settings that the learner really took."""
@@ -183,10 +184,21 @@ def load_config(file: Path, *, save_dir: Path | None = None, ray_address: str | 
             evaluation=Evaluation(**every | values["evaluation"]) if "evaluation" in values else None,
             cluster=Cluster(**cluster) if "address" in cluster else None,
             parameters=own,
+            notes=_notes(values, cluster),
             **{name: values[name] for name in (*plain, *_OF_THE_RUN) if name in values},
         )
 
     return read_file(file, read)
+
+
+def _notes(values: dict[str, Any], cluster: dict[str, Any]) -> tuple[str, ...]:
+    notes = []
+    if cluster and "address" not in cluster:  # one file serves runs with and without --ray
+        notes.append("`ray` has no effect without `ray.address` or --ray, so this machine trains alone.")
+    # UE Reinforcement Learning's configs give every learner one.
+    if values["model"] == "a2c" and "batch_size" in values.get("common_parameters", {}):
+        notes.append("`batch_size` has no effect on a2c, which learns from each whole rollout at once.")
+    return tuple(notes)
 
 
 def _paths(values: dict[str, Any], save_dir: Path | None, default_save_dir: Path) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 import numpy as np
 
 from tfue.errors import TfueError
+from tfue.policy.layout import picture_scale
 from tfue.policy.network import Policy
 from tfue.rl import Game, connect
 from tfue.rl.link import NoGameError
@@ -18,6 +19,7 @@ from tfue.training.messages import say
 from tfue.training.parameters import OFF_POLICY
 
 USUAL_ADDRESSES = ("127.0.0.1:7777", "127.0.0.1:6025")  # UE Reinforcement Learning's, and this plugin's
+_FAINT = 0.05  # of a picture's upper bound
 
 
 def open_source(config: Config, cleanup: ExitStack) -> tuple[RolloutSource, Config]:
@@ -48,6 +50,21 @@ def make_learner(
     from tfue.training.sb3.learner import Sb3Learner
 
     return Sb3Learner(config, source.tracker, source.mapping, random, saved or {})
+
+
+def warn_of_faint_pictures(source: RolloutSource) -> None:
+    """Goes by the latest observations, which a cluster keeps to itself."""
+    if not isinstance(source, Collector):
+        return
+    for spec in source.mapping.specs:
+        for field in spec.layout.pictures:
+            seen = (source.tracker.batches[group].observations[field.name] for group in spec.groups)
+            peak, bound = max(float(abs(each).max()) for each in seen), 1 / picture_scale(field)
+            if 0 < peak < _FAINT * bound and bound > 1:
+                say(
+                    f"The picture '{field.name}' is divided by its upper bound, {bound:g}, but reaches only {peak:g}, "
+                    "so little may be learned from it. Declare its true bound, or scale its values up."
+                )
 
 
 def _connect(config: Config) -> tuple[str, Game]:

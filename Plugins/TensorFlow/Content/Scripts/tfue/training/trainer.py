@@ -26,6 +26,7 @@ from tfue.policy.metadata import TrainingInfo
 from tfue.policy.probe import probe_steps
 from tfue.rl import interruption
 from tfue.rl.properties import typical
+from tfue.rl.settings import idle_game_options
 from tfue.training.collector import RolloutSource
 from tfue.training.config import Config, Evaluation
 from tfue.training.curriculum import Curriculum
@@ -33,7 +34,7 @@ from tfue.training.learner import DivergedError, Learner
 from tfue.training.logger import RunLogger
 from tfue.training.messages import say
 from tfue.training.saved_model import SavedModel
-from tfue.training.startup import make_learner, open_source
+from tfue.training.startup import make_learner, open_source, warn_of_faint_pictures
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300  # without `checkpoint_freq`
 _REPLAYS_KEPT = 2
@@ -65,6 +66,10 @@ def train(config: Config, *, resume: bool = False) -> TrainingResult:
             _tell(config, f"{folder or config.save_dir} has no checkpoint yet. Starting from the beginning")
 
         source, config = open_source(config, cleanup)
+        for note in (*config.notes, *idle_game_options(config.env or "", config.game)):
+            say(note)
+        if resumed and resumed.env != config.env:
+            say(f"This run was trained on {resumed.env}, and goes on with {config.env}.")
         checkpoint, steps = (saved.checkpoint, saved.steps) if saved else (None, 0)
         if saved and checkpoint:
             checkpoint.mapping.require_same(source.mapping, saved.file)
@@ -105,8 +110,8 @@ class _Run:
         self._last_step = self._first_step + config.total_timesteps
         curves, episodes = (resumed.curves, resumed.progress.get("episodes", [])) if resumed else ({}, [])
         self._logger = RunLogger(config, source.mapping, folder, steps, self._last_step, curves, episodes)
-        best = runs.best_file(folder)
-        self._best_score = read_checkpoint(best).progress["score"] if config.evaluation and best.exists() else -math.inf
+        self._best_score: float | None = None  # until this process has evaluated
+        self._has_iterated = False
 
     def to_the_end(self) -> TrainingResult:
         with interruption.deferred():
@@ -142,6 +147,9 @@ class _Run:
         properties, schedule = self._curriculum.properties_at(self._steps), self._config.learning_rate_schedule
         iteration = self._learner.train_iteration(properties, typical(schedule.at(self._steps)) if schedule else None)
         self._steps += iteration.steps
+        if not self._has_iterated:
+            self._has_iterated = True
+            warn_of_faint_pictures(self._source)
         self._logger.record(
             self._steps, iteration, {f"curriculum/{name}": typical(each) for name, each in properties.items()}
         )
@@ -155,12 +163,18 @@ class _Run:
     def _evaluate(self, evaluation: Evaluation) -> None:
         self._evaluated_step = self._steps
         suite = Suite(seeds=[_EVALUATION_SEED], episodes=evaluation.episodes, max_steps=evaluation.max_steps)
+        best, properties = runs.best_file(self._folder), self._curriculum.final_properties()
+        if self._best_score is None:
+            self._best_score = -math.inf
+            if best.exists():  # scored again, since the config or the game may have changed before the run resumed
+                earlier = read_checkpoint(best).policy_file_content()
+                self._best_score = fmean(self._source.evaluate(earlier, properties, suite).values())
         model = build_file(self._source.mapping, self._learner.policies(), TrainingInfo(self._config.model))
-        returns = self._source.evaluate(model, self._curriculum.final_properties(), suite)
+        returns = self._source.evaluate(model, properties, suite)
         score = fmean(returns.values())
         self._logger.record_evaluation(returns, is_best=score >= self._best_score)
         if score >= self._best_score:  # of equals, the one that has trained longer
-            self._write(runs.best_file(self._folder), score=score)
+            self._write(best, score=score)
             self._best_score = score
 
     def _save(self) -> Path:
