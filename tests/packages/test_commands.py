@@ -191,3 +191,18 @@ def test_the_usual_environment_fits_windows_path_limit_and_a_deep_one_does_not()
     usual = "C:/Users/Firstname Lastname/AppData/Local/tfue/envs/12345678/Lib/site-packages"
     assert path_warning(Path(usual)) is None
     assert "too long" in path_warning(Path("D:/" + "deep/" * 20))
+
+
+def test_doctor_reports_an_install_that_failed_or_will_fail(workshop, tfue):
+    workshop.wheel("tensorflow", "3.0", code="raise ImportError('broken')")
+    workshop.manifest({"tensorflow": "==2.18"})
+    workshop.bootstrap()
+    workshop.manifest({"six": "==99"})
+    status, output = tfue("doctor", workshop.project)
+    assert (status, "The next install will fail" in output) == (1, True), output
+    workshop.manifest({"tensorflow": "==3.0"})
+    assert workshop.bootstrap().all("setback")
+    status, output = tfue("doctor", workshop.project)
+    assert (status, "The last install failed" in output) == (1, True), output
+    workshop.manifest({"tensorflow": "==2.18"})
+    assert tfue("doctor", workshop.project)[0] == 0

@@ -88,3 +88,11 @@ def test_edited_json_means_what_the_edited_dict_does(content, indent):
     for member in json_text.members_of(text, 0):
         assert json.loads(json_text.with_replaced(text, member, member.key, "x")) == content | {member.key: "x"}
         assert json.loads(json_text.without(text, 0, member)) == {k: v for k, v in content.items() if k != member.key}
+
+
+def test_versions_for_every_platform_replace_those_for_each(tmp_path):
+    text = "six==1.15; sys_platform == 'win32'\nidna\nsix==1.16; sys_platform != 'win32'\n"
+    file = write(tmp_path / "Content/Scripts/requirements.txt", text)
+    editor = Editor(tmp_path)
+    editor.add(from_line("six==1.17.0", file))
+    assert editor.drafts == {file: "six==1.17.0\nidna\n"}

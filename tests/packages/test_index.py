@@ -163,3 +163,53 @@ def test_a_python_with_neither_uv_nor_pip_fetches_uv(workshop):
     answer = workshop.bootstrap(python=bare / "bin/python")
     assert "Fetching the installer" in str(answer.all("progress"))
     assert version_in(answer["python"], "tensorflow") == "2.18"
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+@pytest.mark.parametrize("source", ["--extra-index-url {}/own", "-f ../../../../served/own/six"])
+def test_naming_an_index_displaces_a_locked_package(workshop, index, monkeypatch, source, version):
+    offer(workshop, "public", "six", "2.0")
+    offer(workshop, "own", "six", version)
+    monkeypatch.setenv("PIP_INDEX_URL", f"{index}/public")
+    for text, expected in [("six", "2.0 from public"), (f"{source.format(index)}\nsix", f"{version} from own")]:
+        require(workshop, text)
+        assert version_in(workshop.bootstrap()["python"], "six") == expected
+
+
+def test_projects_with_other_indexes_share_no_environment(workshop, index, monkeypatch):
+    monkeypatch.setenv("PIP_INDEX_URL", f"{index}/public")
+    for place, text in [("own", f"--extra-index-url {index}/own\nsix"), ("public", "six")]:
+        offer(workshop, place, "six", "1.0")
+        workshop.project = workshop.folder / place
+        require(workshop, text)
+        assert version_in(workshop.bootstrap()["python"], "six") == f"1.0 from {place}"
+
+
+@pytest.mark.parametrize("line", ["../../Wheels/six-1.0-py3-none-any.whl", "-f ../../Wheels\nsix"])
+def test_a_rebuilt_wheel_is_installed_at_the_next_play(workshop, line):
+    require(workshop, line)
+    for build in ("first", "second"):
+        build_wheel(workshop.project / "Wheels", "six", "1.0", code=f"__version__ = {build!r}")
+        assert version_in(workshop.bootstrap()["python"], "six") == build
+    assert not workshop.bootstrap().all("progress")
+
+
+@pytest.mark.parametrize("is_pinned", [False, True])
+@pytest.mark.parametrize("is_local", [False, True])
+def test_another_pythons_wheel_in_an_extra_index_hides_nothing(workshop, index, monkeypatch, is_local, is_pinned):
+    tested = known_good_versions(this_machine())["six"]
+    wheel = build_wheel(workshop.folder / "served/store/six", "six", tested, tag="cp39-cp39-win_arm64")
+    write(wheel.with_name("index.html"), f'<a href="{wheel.name}">{wheel.name}</a>')
+    for version in (tested, "99"):
+        offer(workshop, "public", "six", version)
+    monkeypatch.setenv("PIP_INDEX_URL", f"{index}/public")
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", wheel.parents[1].as_uri() if is_local else f"{index}/store")
+    require(workshop, f"six=={tested}" if is_pinned else "six")
+    assert version_in(workshop.bootstrap()["python"], "six") == f"{tested} from public"
+    shutil.rmtree(workshop.home / "envs")  # as for a teammate, who has only the lock
+    assert version_in(workshop.bootstrap()["python"], "six") == f"{tested} from public"
+
+
+def test_a_wrong_password_is_the_headline(workshop, index):
+    require(workshop, f"-i {index.replace('//', '//team:wrong@')}/locked\nsix")
+    assert workshop.bootstrap()["error"].startswith("A package index refused the login (401")

@@ -107,3 +107,10 @@ def test_a_damaged_model_gives_a_list_or_a_message(tmp_path_factory, data):
         assert external_files(model) in ([], [model.with_name("w.bin")])
     except TfueError as error:
         assert str(model) in str(error)
+
+
+def test_a_model_in_another_plugin_is_staged_with_its_weights(workshop, package):
+    save_model(workshop.project / "Plugins/Group/Other/Content/sum.onnx", location="w.bin")
+    status, output = package("--packages", "none")
+    assert status == 0, output
+    assert staged(workshop) >= {f"Plugins/Group/Other/Content/{name}" for name in ("sum.onnx", "w.bin")}

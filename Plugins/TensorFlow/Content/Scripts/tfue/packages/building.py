@@ -29,15 +29,15 @@ _SLOWEST_TO_COMPILE = (
 )
 
 
-def environment_with(resolved: list[str], plan: Plan) -> Environment | None:
-    """Projects that resolve to the same versions share one, unless they chose differently between clashing packages."""
-    fitting = (_contents(resolved), _contents(resolved, plan))
+def environment_with(resolved: list[str], origins: str, plan: Plan) -> Environment | None:
+    """Projects share one if their versions, their origins and their choices between clashing packages are the same."""
+    fitting = (_contents(resolved, origins), _contents(resolved, origins, plan))
     ready = filter(Environment.is_ready, all_environments())
     return next((each for each in ready if each.contents.read_bytes() in fitting), None)
 
 
 def build(
-    resolved: list[str], installer: Installer, plan: Plan, report: Report, *, fresh: bool, trusted: bool
+    resolved: list[str], origins: str, installer: Installer, plan: Plan, report: Report, *, fresh: bool, trusted: bool
 ) -> Environment:
     """Always in a new folder, which an installer left over from a killed editor cannot be writing to.
 
@@ -57,9 +57,9 @@ def build(
         with _compiling_ahead(environment, goes_on=trusted):
             on_quiet = partial(report.progress, 0.9, "Still loading the packages")
             check_imports(environment.python, plan.profile, on_quiet, native_only=trusted)
-        if replaced := environment_with(resolved, plan):
+        if replaced := environment_with(resolved, origins, plan):
             replaced.contents.unlink()
-        save_bytes(environment.contents, _contents(resolved, plan if had_clashes else None))
+        save_bytes(environment.contents, _contents(resolved, origins, plan if had_clashes else None))
     except BaseException:
         shutil.rmtree(environment.folder, ignore_errors=True)
         raise
@@ -73,7 +73,8 @@ def remove_unused() -> None:
         # A project whose parent is gone too may be on a drive that is not plugged in.
         if not Path(record.project).exists() and Path(record.project).parent.exists():
             file.unlink()
-            file.with_suffix(".lock").unlink(missing_ok=True)
+            for suffix in (".lock", ".failed"):
+                file.with_suffix(suffix).unlink(missing_ok=True)
         else:
             wanted.add(record.environment)
     for environment in all_environments():
@@ -101,9 +102,9 @@ def _compiling_ahead(environment: Environment, *, goes_on: bool) -> Iterator[Non
             threading.Thread(target=compiler.wait, name="tfue-compile", daemon=True).start()
 
 
-def _contents(resolved: list[str], chooser: Plan | None = None) -> bytes:
+def _contents(resolved: list[str], origins: str, chooser: Plan | None = None) -> bytes:
     ranks = [f"# {[chooser.rank(name_in(line)) for line in resolved]}"] if chooser else []
-    return "\n".join([f"# {base_interpreter()!a}", *ranks, *resolved, ""]).encode()
+    return "\n".join([f"# {base_interpreter()!a}", f"# {origins}", *ranks, *resolved, ""]).encode()
 
 
 def _mark_while_in_use(environment: Environment) -> None:

@@ -7,15 +7,20 @@ from pathlib import Path
 
 import tfue
 from tfue.errors import TfueError
-from tfue.locations import plugin_folder
+from tfue.locations import plugin_folder, user_folder
 from tfue.packages import health, programs
 from tfue.packages.environments import Environment, base_interpreter, new_environment
+from tfue.packages.failures import last_failure
 from tfue.packages.families import clashes_in
 from tfue.packages.interpreter import installed_versions, shared_library
 from tfue.packages.lock import Lock, lock_file
+from tfue.packages.origins import local_files
 from tfue.packages.plan import ONNX_RUNTIME_BUILDS, Plan
 from tfue.packages.profiles import PROFILES, variables_of
 from tfue.packages.record import all_records, last_working
+from tfue.packages.report import AsideReport
+from tfue.packages.sync import Resolution
+from tfue.packages.target import this_machine
 
 _LIST_GPUS = {
     "cuda": "import tensorflow as tf; print('GPUs:', len(tf.config.list_physical_devices('GPU')))",
@@ -47,6 +52,8 @@ class Diagnosis:
         _list_packages(plan, installed_versions(folders))
         for folder in folders:
             self._check_families(folder, plan, as_is=as_is)
+        if not as_is:
+            self._check_install(plan)
         self._check_machine(plan)
         self._try(sys.executable if as_is else environment.python if environment else None, plan.profile)
 
@@ -64,6 +71,16 @@ class Diagnosis:
         if problem := health.path_problem(new_environment().site_packages):
             self.problems.append(problem)
         return record.environment if record else None
+
+    def _check_install(self, plan: Plan) -> None:
+        record = last_working(self._project)
+        if failure := last_failure(self._project, [*plan.files, *local_files(plan)]):
+            self.problems.append(f"The last install failed, and `tfue pip sync` tries it again. {failure}")
+        elif not (record and record.is_current()) and user_folder().is_dir() and programs.kept_uv():
+            try:
+                Resolution(self._project, AsideReport(), this_machine()).resolve()
+            except TfueError as error:
+                self.problems.append(f"The next install will fail. {error}")
 
     def _check_families(self, folder: Path, plan: Plan, *, as_is: bool) -> None:
         for winner, loser, is_family in clashes_in(folder, plan.rank):

@@ -31,6 +31,10 @@ class Editor:
     def add(self, wanted: Requirement) -> None:
         """Replaces what the project said about this package. As with pip, a bare name keeps its versions."""
         listed = [each for each in self.requirements() if (each.name, each.marker) == (wanted.name, wanted.marker)]
+        if wanted.versions and not wanted.marker and not listed:  # They replace the lines for single platforms.
+            marked = [each for each in self.requirements() if each.name == wanted.name and each.marker]
+            listed = marked[:1]
+            self.remove(marked[1:])
         if listed:
             extras = [extra for each in (*listed, wanted) for extra in each.extras.split(",") if extra]
             wanted = (wanted if wanted.versions else listed[0])._replace(extras=",".join(dict.fromkeys(extras)))

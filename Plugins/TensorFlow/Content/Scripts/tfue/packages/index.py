@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -27,10 +28,26 @@ class Indexes:
         self.are_off = settings.get("no-index", "").lower() in ("1", "y", "yes", "t", "true", "on")
         self._ordered = [] if self.are_off else self._in_order()
 
+    def addresses(self) -> list[str]:
+        """Every place that decides which build a package is, in order. Stores of downloads do not."""
+        own = [f"{name} {value}" for name, value in self._own]
+        servers = [each for each in self._ordered if each.lower().startswith(("http:", "https:"))]
+        return [*own, *servers, self._main, *(os.environ.get(name, "") for name in ("UV_INDEX", "UV_EXTRA_INDEX_URL"))]
+
+    @property
+    def may_hide_wheels(self) -> bool:
+        """pip pools a version's files from all indexes. uv takes the first index's, even if none is for this Python."""
+        return bool(_words(self._settings, "extra-index-url")) and not self._own and not self.are_off
+
+    @property
+    def _main(self) -> str:
+        return os.environ.get("UV_DEFAULT_INDEX") or self._settings.get("index-url") or _PYPI
+
     def pip_variables(self) -> dict[str, str]:
         return {f"PIP_{name.upper().replace('-', '_')}": self._settings[name] for name, _ in self._own}
 
-    def uv_variables(self) -> dict[str, str]:
+    def uv_variables(self, pooled: Iterable[str] = ()) -> dict[str, str]:
+        """The main index's files of the `pooled` packages are offered beside those of every other index."""
         settings = self._settings
         links = (
             each if "://" in each else Path(each).expanduser().resolve().as_uri()
@@ -40,7 +57,7 @@ class Indexes:
             "UV_DEFAULT_INDEX": settings.get("index-url"),
             "UV_INDEX": "" if self._ordered else " ".join(_words(settings, "extra-index-url")),
             "UV_INDEX_STRATEGY": self._strategy(),
-            "UV_FIND_LINKS": ",".join(links),
+            "UV_FIND_LINKS": ",".join([*links, *(f"{self._main.rstrip('/')}/{name}/" for name in pooled)]),
             "UV_INSECURE_HOST": " ".join(_words(settings, "trusted-host")),
             "UV_HTTP_TIMEOUT": settings.get("timeout", settings.get("default-timeout", "")).partition(".")[0],
             "UV_HTTP_RETRIES": settings.get("retries"),

@@ -6,6 +6,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tfue.errors import TfueError
@@ -14,6 +15,7 @@ from tfue.packages import programs
 from tfue.packages.downloads import Downloads
 from tfue.packages.families import clashes_in
 from tfue.packages.index import Indexes
+from tfue.packages.origins import local_files
 from tfue.packages.plan import Plan
 from tfue.packages.report import Report
 from tfue.packages.requirement import canonical_name, name_in
@@ -24,15 +26,34 @@ _DISK_FULL = re.compile(r"No space left|not enough space|quota exceeded|os error
 _NO_NETWORK = re.compile(
     r"error sending request|Request failed|\bnetwork\b|timed out|Retrying \(|dns error", re.IGNORECASE
 )
+_REFUSED = re.compile(r"\b40[13] (?:Unauthorized|Forbidden)")
+_WRONG_WHEELS = re.compile(r"([a-z0-9][\w.-]*)(?:[\[{<>=!~]\S*)?\s+ha(?:s|ve)\s+no\s+wheels\s+with\s+a\s+matching")
 
 
 class Installer:
     def __init__(self, plan: Plan, report: Report, target: Target) -> None:
         self._plan, self._report, self._target = plan, report, target
         self._picks_torch_build = plan.profile == "torch" and target.is_windows  # PyPI's has no CUDA there
+        self._pooled: set[str] = set()  # packages of which an extra index has wheels only for other Pythons
 
     def resolve(self, wanted: list[str], preferences: list[str], options: Sequence[str] = ()) -> list[str]:
         """Every package that these lines need, as `name==version` or `name @ address`."""
+        tried: set[str] = set()
+        while True:
+            lines = self._compile(wanted, preferences, options)
+            if not self._indexes.may_hide_wheels or "--upgrade" in options:
+                return lines
+            # uv passes over a preferred version whose wheel is hidden, and says why only when asked for it alone.
+            pooled, moved = set(self._pooled), set(map(name_in, set(lines) - set(preferences)))
+            for pin in preferences:
+                if name_in(pin) in moved and pin not in tried:
+                    tried.add(pin)
+                    with suppress(TfueError):
+                        self._compile([pin], [pin], ["--no-deps", "--only-binary=:all:"])
+            if self._pooled == pooled:
+                return lines
+
+    def _compile(self, wanted: list[str], preferences: list[str], options: Sequence[str]) -> list[str]:
         with self._scratch(wanted) as scratch:
             output = Path(scratch, "resolved.txt")
             output.write_text("\n".join(preferences), "utf-8")
@@ -47,6 +68,9 @@ class Installer:
         return lines
 
     def install(self, resolved: list[str], python: str | Path, options: Sequence[str] = ()) -> None:
+        # uv takes a wheel from its cache by name and version, even if the one in the folder has been rebuilt.
+        local = {canonical_name(file.name.partition("-")[0]) for file in local_files(self._plan)}
+        options = [*options, *(f"--refresh-package={name}" for name in map(name_in, resolved) if name in local)]
         with self._scratch(resolved) as scratch:
             self._uv(["install", "--no-deps", "--requirements", "wanted.txt", *options], python, scratch, (0.05, 0.8))
 
@@ -88,7 +112,23 @@ class Installer:
         raise self._failure(outcome.output)
 
     def _uv(self, arguments: list[str], python: str | Path, folder: str, span: tuple[float, float]) -> None:
-        variables = self._indexes.uv_variables() | ({"UV_TORCH_BACKEND": "auto"} if self._picks_torch_build else {})
+        outcome = self._run_uv(arguments, python, folder, span, self._pooled)
+        while outcome.status and self._indexes.may_hide_wheels:
+            if not (hidden := set(_WRONG_WHEELS.findall(outcome.output)) - self._pooled):
+                break
+            again = self._run_uv(arguments, python, folder, span, self._pooled | hidden)
+            if again.status and "--find-links" in again.output:  # The main index lacks the package.
+                break
+            outcome = again
+            self._pooled |= hidden
+        if outcome.status:
+            raise self._failure(outcome.output)
+
+    def _run_uv(
+        self, arguments: list[str], python: str | Path, folder: str, span: tuple[float, float], pooled: set[str]
+    ) -> programs.Outcome:
+        variables = self._indexes.uv_variables(sorted(pooled))
+        variables |= {"UV_TORCH_BACKEND": "auto"} if self._picks_torch_build else {}
         flags = ["--python", str(python), "--color=never", "--no-python-downloads"]
         if self._indexes.are_off:
             flags.append("--no-index")
@@ -103,15 +143,15 @@ class Installer:
         variables = {name: value for name, value in variables.items() if name not in os.environ}
         downloads = Downloads(self._report, span)
         command: list[str | Path] = [self._program, "pip", *arguments, *flags]
-        outcome = programs.run(command, variables, downloads.on_line, downloads.on_quiet, Path(folder))
-        if outcome.status:
-            raise self._failure(outcome.output)
+        return programs.run(command, variables, downloads.on_line, downloads.on_quiet, Path(folder))
 
     def _failure(self, output: str) -> TfueError:
         start = re.search(r"^\W*error\b", output, re.MULTILINE | re.IGNORECASE)
         detail = output[start.start() if start else 0 :][:4000].strip()
         if _DISK_FULL.search(output):
             cause = f"The disk is full. Make room for {user_folder()}, or set TFUE_HOME and UV_CACHE_DIR elsewhere."
+        elif refused := _REFUSED.search(output):
+            cause = f"A package index refused the login ({refused[0]}). Check the user name and password for it."
         elif _NO_NETWORK.search(output) and "No solution found" not in output:
             cause = "The package index cannot be reached. Check the network, and pip's index and proxy settings."
         else:

@@ -10,15 +10,18 @@ from tfue.errors import TfueError
 from tfue.packages.building import build, environment_with, remove_unused
 from tfue.packages.editing import Editor
 from tfue.packages.environments import base_interpreter
+from tfue.packages.failures import forget_failure, remember_failure
 from tfue.packages.files import explaining, sole_installer
 from tfue.packages.installer import Installer
-from tfue.packages.interpreter import shared_library
+from tfue.packages.interpreter import installed_versions, shared_library
 from tfue.packages.lock import LOCK, Lock, lock_file
 from tfue.packages.manifests import Drafts
+from tfue.packages.origins import index_lines, local_files, origins_digest
 from tfue.packages.plan import Plan
 from tfue.packages.programs import without_passwords
 from tfue.packages.record import Record, checksum_of, last_working, record_file, stamps_of
 from tfue.packages.report import Report
+from tfue.packages.requirement import name_in
 from tfue.packages.target import Target, this_machine
 from tfue.packages.tested import are_known_to_import
 
@@ -41,21 +44,22 @@ class Resolution:
         self.plan = Plan(project, drafts)
         self.lock = Lock(project / LOCK if drafts else lock_file(project))
         self.installer = Installer(self.plan, report, target)
+        self.asked = [*self.plan.lines(), *index_lines(self.plan)]  # what the lock's versions answer
         self._report, self._target = report, target
 
     def resolve(self, options: Sequence[str] = ()) -> list[str]:
         """`options` are uv's, such as --upgrade."""
         lines = self.plan.lines()
-        if not options and (pins := self.lock.pins(self._target, lines)):
+        if not options and (pins := self.lock.pins(self._target, self.asked)):
             return self.plan.without_replaced(pins)
         self._report.progress(0.0, without_passwords(f"Resolving {', '.join(lines)}"))
         return self.plan.without_replaced(
-            self.installer.resolve(lines, self.lock.preferences(self._target, lines), options)
+            self.installer.resolve(lines, self.lock.preferences(self._target, self.asked), options)
         )
 
     def save(self, resolved: list[str]) -> None:
         try:
-            self.lock.save(self._target, self.plan.lines(), resolved)
+            self.lock.save(self._target, self.asked, resolved)
         except OSError as error:
             self._report.warning(f"{self.lock.file} is out of date, and cannot be written: {error.strerror}.")
 
@@ -67,19 +71,26 @@ def sync(
     editor = editor or Editor(project)
     resolution = Resolution(project, report, this_machine(), editor.drafts)
     plan = resolution.plan
-    stamps = stamps_of(plan.files)  # taken now, so that an edit during the install counts as a change
+    # Taken now, so that an edit during the install counts as a change.
+    stamps = stamps_of([*plan.files, *local_files(plan)])
     try:
         resolved = resolution.resolve(options)
         checked = plan.with_hashes(resolved)
-        environment = None if rebuild else environment_with(checked, plan)
+        origins = origins_digest(plan)
+        environment = None if rebuild else environment_with(checked, origins, plan)
         if not environment:
             # An environment that works is replaced only by one that has passed the full check.
             trusted = are_known_to_import(resolved, this_machine()) and not last_working(project)
-            environment = build(checked, resolution.installer, plan, report, fresh=rebuild, trusted=trusted)
+            environment = build(checked, origins, resolution.installer, plan, report, fresh=rebuild, trusted=trusted)
             named = {each.name for each in plan.requirements}
-            report.progress(1.0, f"Installed {', '.join(pin for pin in resolved if pin.partition('==')[0] in named)}")
+            named &= installed_versions([environment.site_packages]).keys()  # Of two builds, one is kept.
+            news = f"Installed {', '.join(pin for pin in resolved if name_in(pin) in named)}"
+            report.progress(1.0, without_passwords(news))
     except TfueError as error:
+        if not editor.drafts and not options:  # Otherwise it is not what the project asks for that failed.
+            remember_failure(project, stamps, str(error))
         raise InstallError(str(error)) from None
+    forget_failure(project)
     editor.save()
     resolution.save(resolved)
     stamps |= stamps_of([*editor.drafts, resolution.lock.file])

@@ -14,6 +14,7 @@ from tfue.errors import TfueError
 from tfue.packages import health, programs
 from tfue.packages.environments import SHIPPED
 from tfue.packages.interpreter import installed_versions
+from tfue.packages.origins import origins_digest
 from tfue.packages.programs import WANTED_UV
 from tfue.packages.report import Report
 from tfue.packages.requirement import name_in
@@ -53,7 +54,14 @@ def make_python(folder: Path, project: Path, source: PortablePython, mode: str, 
         return {"packages": mode, "profile": profile}
 
     ranks = ascii([resolution.plan.rank(name_in(line)) for line in resolved])  # They decide between clashing packages.
-    inputs = [source.stamp(), mode, profile, ranks, *resolution.plan.with_hashes(resolved)]
+    inputs = [
+        source.stamp(),
+        mode,
+        profile,
+        ranks,
+        origins_digest(resolution.plan),
+        *resolution.plan.with_hashes(resolved),
+    ]
     _refresh(folder, inputs, fill)
     resolution.save(resolved)
 
@@ -62,7 +70,7 @@ def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Repor
     """Only the library and its notices, from the wheel of the locked or tested version. Returns that version."""
     resolution = Resolution(project, report, target)
     asked = [str(each) for each in resolution.plan.requirements if each.name == "onnxruntime"]
-    preferred = resolution.lock.preferences(target, resolution.plan.lines())
+    preferred = resolution.lock.preferences(target, resolution.asked)
     preferred = [pin for pin in preferred if name_in(pin) == "onnxruntime"]
 
     def fill(draft: Path) -> dict[str, str]:
@@ -78,7 +86,8 @@ def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Repor
                     copy_file(file, draft / notice)
             return {"version": installed_versions([scratch])["onnxruntime"]}
 
-    return _refresh(folder, [str(target), *asked, *resolution.plan.with_hashes(preferred)], fill)["version"]
+    inputs = [str(target), origins_digest(resolution.plan), *asked, *resolution.plan.with_hashes(preferred)]
+    return _refresh(folder, inputs, fill)["version"]
 
 
 def make_model_checker(folder: Path, project: Path, version: str, report: Report) -> None:

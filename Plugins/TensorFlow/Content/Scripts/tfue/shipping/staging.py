@@ -34,7 +34,8 @@ class Staging:
         self._name = project_file(project).stem
         self.folders: list[Path] = []  # staged whole
         self.files = [file for each in choices.include for file in (files_below(each) if each.is_dir() else [each])]
-        self.files += [file for file in files_below(project / "Content") if file.name.lower().endswith(_MODEL_FILES)]
+        content = (file for each in (project, *plugins_of(project)) for file in files_below(each / "Content"))
+        self.files += [file for file in content if file.name.lower().endswith(_MODEL_FILES)]
         plan = Plan(project)
         self.inputs = [*plan.files, lock_file(project)]
         self.files += self._scripts(plan, choices.mode) if self._has_python else []
