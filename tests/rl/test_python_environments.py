@@ -251,3 +251,18 @@ def test_an_int_takes_a_fraction_and_is_named_if_the_environment_cannot(scripted
     game.set("size", 2.5)
     with pytest.raises(TfueError, match=r"whole numbers? .*'size' .*2\.5.*`stages`"):
         game.step({"agent": [[0], [0]]})
+
+
+def test_a_class_attribute_is_a_property_of_each_copy(closing):
+    ours, theirs = closing(tfue.rl.connect("gym:Acrobot-v1", 2)), gymnasium.make("Acrobot-v1")
+    ours.set("LINK_MASS_1", 3, [0])
+    theirs.unwrapped.LINK_MASS_1 = 3
+    ours.reset([0, 0])
+    theirs.reset(seed=0)
+    heavy, usual = ours.step({"agent": [[0], [0]]})["agent"].observations["observation"]
+    assert heavy.tolist() == theirs.step(0)[0].tolist() != usual.tolist()
+
+
+def test_parts_that_would_share_a_name_are_refused(mirror):
+    with pytest.raises(TfueError, match=r"2 parts of the observation space would be named 'a\.b'"):
+        mirror(spaces.Dict({"a.b": spaces.Discrete(2), "a": spaces.Dict(b=spaces.Discrete(2))}))

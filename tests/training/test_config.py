@@ -121,6 +121,7 @@ def test_an_exponent_without_a_point_is_a_number():
         (SMALLEST + "curriculum: {a: {linear: {1000: 1, 1e3: 2}}}", "two points for one step"),
         (SMALLEST + "curriculum: {a: {uniform: [2, 1]}}", "must be [lowest, highest]"),
         (SMALLEST + "curriculum: {a: {lessons: [{value: 1}, {value: 2}]}}", "but the last has `until_return`"),
+        (SMALLEST + "curriculum: {a: {lessons: [{value: 1, until_return: 2}]}}", "remove its `until_return`"),
         (SMALLEST + "on_policy: {ppo: {use_sde: true}, tf-ppo: {}}", "must be left out for tf-ppo"),
         (SMALLEST + "on_policy: {ppo: {policy_kwargs: {ortho_init: false}}}", "must be left out for tf-ppo"),
         (SMALLEST + "seed: 1\non_policy: {ppo: {seed: 2}}", "Keep one"),

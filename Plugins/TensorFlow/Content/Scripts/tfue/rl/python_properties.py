@@ -1,5 +1,6 @@
 """The numbers among a Python environment's public attributes, as exposed properties."""
 
+import inspect
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,9 +12,8 @@ class AttributeProperties:
 
     def __init__(self, env: Any, target: str) -> None:
         self._env, self._target = env, target
-        self.types: dict[str, Any] = {
-            name: type(value) for name, value in vars(env).items() if isinstance(value, Real) and name[0] != "_"
-        }
+        public = {name: inspect.getattr_static(env, name, None) for name in dir(env) if name[0] != "_"}
+        self.types: dict[str, Any] = {name: type(value) for name, value in public.items() if isinstance(value, Real)}
         self._assigned: dict[str, Any] = {}
 
     def get(self, name: str) -> Any:

@@ -1,5 +1,6 @@
 """Describes a Gymnasium space as a game's fields, and converts values between the two."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -40,7 +41,11 @@ def leaves_of(space: Any, name: str, max_entities: int = 0, path: tuple[str | in
     """A lone space gives one field of this name. In a Dict or a Tuple, each field is named by its keys."""
     if isinstance(space, spaces.Dict | spaces.Tuple):
         parts = space.items() if isinstance(space, spaces.Dict) else enumerate(space)
-        return [leaf for key, part in parts for leaf in leaves_of(part, name, max_entities, (*path, key))]
+        leaves = [leaf for key, part in parts for leaf in leaves_of(part, name, max_entities, (*path, key))]
+        for shared, count in Counter(leaf.field.name for leaf in leaves).items():
+            if count > 1:
+                raise TfueError(f"{count} parts of the {name} space would be named '{shared}'. Rename a key.")
+        return leaves
     return [Leaf(path, space, _field(".".join(map(str, path)) or name, space, max_entities))]
 
 
@@ -122,7 +127,7 @@ def _field(name: str, space: Any, max_entities: int) -> Field:
         with np.errstate(over="ignore"):  # what a float32 cannot hold is no bound
             low, high = space.low.astype(dtype), space.high.astype(dtype)
         if len(space.shape) == 3 and not is_bytes:  # a picture is divided by its bound
-            high[high > _NO_BOUND] = np.inf
+            high[space.high > _NO_BOUND] = np.inf
         return Field(name, "box", space.shape, dtype, low, high, is_whole=space.dtype.kind != "f")
     if isinstance(space, spaces.Discrete):
         return unbounded("discrete", choices=(int(space.n),), starts=_starts_of(space))

@@ -13,7 +13,7 @@ from tfue.errors import TfueError
 from tfue.rl.episodes import Episode
 from tfue.rl.properties import Distribution, PropertySetting, Value, typical
 from tfue.rl.settings import property_value
-from tfue.settings import Reader, Section, SettingError, list_of, named, number, suggestion, text, whole, wrong
+from tfue.settings import Reader, Section, SettingError, list_of, named, number, suggestion, text, whole
 
 
 @dataclass(frozen=True)
@@ -169,8 +169,10 @@ def plan(value: Any, key: str) -> Plan:
         return schedule_of(number(), _setting)(value, key)
     section = _LESSONS(value, key)
     lessons = section.pop("lessons")
-    if ["until_return" in each for each in lessons] != [True] * (len(lessons) - 1) + [False]:
-        raise wrong(lessons, f"{key}.lessons", "a list in which every lesson but the last has `until_return`")
+    if lessons and "until_return" in lessons[-1]:
+        raise SettingError(f"The last of `{key}.lessons` lasts to the end of the run, so remove its `until_return`.")
+    if not lessons or not all("until_return" in each for each in lessons[:-1]):
+        raise SettingError(f"`{key}.lessons` must be a list in which every lesson but the last has `until_return`.")
     return Lessons(
         tuple(each["value"] for each in lessons), tuple(each["until_return"] for each in lessons[:-1]), **section
     )
