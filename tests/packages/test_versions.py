@@ -122,3 +122,11 @@ def test_doctor_finds_builds_that_overwrite_each_other(workshop, tfue, as_is):
     shutil.unpack_archive(next(workshop.wheels.glob("onnxruntime-1.20*")), site_packages_of(python), "zip")
     status, output = tfue("doctor", workshop.project, *["--python", python] * as_is)
     assert (status, "onnxruntime-gpu and onnxruntime overwrite each other" in output) == (1, True)
+
+
+def test_only_the_build_that_is_kept_is_said_to_be_installed(workshop):
+    build_of(workshop, "vision", "cv")
+    build_of(workshop, "vision-headless", "cv", padding=1000)
+    workshop.manifest({"vision": "latest", "vision-headless": "latest"})
+    news = workshop.bootstrap().all("progress")[-1]
+    assert ("vision-headless==" in news, "vision==" in news) == (True, False)
