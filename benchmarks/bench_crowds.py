@@ -40,13 +40,14 @@ def crowds(placement: str, scale: float, start: Host = host) -> Iterator[Figure]
 
 def streams(placement: str, scale: float, start: Host = host) -> Iterator[Figure]:
     count = max(round(2000 * scale), 10)
-    with start(placement, "streams") as ask:
+    # The small call has a script of its own, since one that has streamed is read by a second thread.
+    with start(placement, "streams") as ask, start(placement) as plain:
         for work, name in (("stream", "a generator"), ("asyncStream", "an async generator")):
-            ours, call = interleaved(partial(first, ask, work, count, 3), partial(first, ask, "json", 2, count))
+            ours, call = interleaved(partial(first, ask, work, count, 3), partial(first, plain, "json", 2, count))
             yield Figure(
                 16, f"A partial result of {name}, {placement}", ours, "µs", call, "a small call", "<= 1x", ours <= call
             )
-        ours, call = interleaved(partial(first, ask, "cancel", 0, 50), partial(first, ask, "json", 2, count))
+        ours, call = interleaved(partial(first, ask, "cancel", 0, 50), partial(first, plain, "json", 2, count))
         yield Figure(
             16, f"A cancellation, to its event, {placement}", ours, "µs", call, "a small call", "<= 1x", ours <= call
         )

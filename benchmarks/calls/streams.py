@@ -19,9 +19,6 @@ def noise(size: int) -> Any:
 class Streams(TFPluginAPI):
     most_yields_after_cancel = 0
 
-    def onJsonInput(self, value: Any) -> Any:
-        return {"c": value["a"] + value["b"]}
-
     def stream(self, count: str) -> Iterator[Any]:
         for _ in range(int(count)):
             yield {"c": 3.5}
