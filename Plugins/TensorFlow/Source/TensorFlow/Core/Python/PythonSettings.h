@@ -29,11 +29,11 @@ struct PythonSettings {
   bool usePythonAsIs = false;  ///< Run in that interpreter's own environment, and install nothing.
   bool isPackaged = false;     ///< Use only the Python that was staged with the game, whatever the above say.
 
-  bool isEditor = false;    ///< Makes Auto a child process: a native crash would cost unsaved work.
-  bool reloadsScripts = false;  ///< Saving a script or one of its helper modules reloads it in mid-play.
+  bool isEditor = false;           ///< Makes Auto a child process: a native crash would cost unsaved work.
+  bool reloadsScripts = false;     ///< Saving a script or one of its helper modules reloads it in mid-play.
   bool leavesSavesToChild = true;  ///< Shutdown does not wait for a save that another process can finish alone.
-  Seconds grace{5};         ///< How long a script that is not saving may go on after EndPlay or at shutdown.
-  Seconds stallReport{30};  ///< A call that takes longer is logged with the script's Python stack.
+  Seconds grace{5};                ///< How long a script that is not saving may go on after EndPlay or at shutdown.
+  Seconds stallReport{30};         ///< A call that takes longer is logged with the script's Python stack.
 
   bool operator==(const PythonSettings&) const = default;
 };

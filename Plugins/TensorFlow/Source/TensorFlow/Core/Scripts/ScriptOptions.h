@@ -21,7 +21,7 @@ struct ScriptOptions {
   bool shouldRetrain = false;
   bool isBlocking = false;     ///< Multithreading off: calls never overlap training, wait, and fire their event inside.
   bool isVerbose = false;      ///< Logs each call's name and size.
-  bool isRestart = false;  ///< Loads the script afresh if it has been edited, even while the play goes on.
+  bool isRestart = false;      ///< Loads the script afresh if it has been edited, even while the play goes on.
   Seconds timeout{10};         ///< For a call that waits, counted from the end of setup.
   Seconds setupTimeout{120};   ///< How long such a call waits for setup and, if blocking, for training.
   std::string tensorFlowMode;  ///< Empty detects; else "v1", "keras2" or "modern".

@@ -13,7 +13,20 @@
 namespace tfue {
 
 /// The numbers are part of the protocol.
-enum class ElementType : std::uint8_t { Float32, UInt8, Int32, Int64, Float64, Int16, UInt16, Bool, Int8, UInt32, UInt64, Float16 };
+enum class ElementType : std::uint8_t {
+  Float32,
+  UInt8,
+  Int32,
+  Int64,
+  Float64,
+  Int16,
+  UInt16,
+  Bool,
+  Int8,
+  UInt32,
+  UInt64,
+  Float16
+};
 
 inline constexpr std::size_t kMaxRank = 8;
 using Shape = std::vector<std::int64_t>;
