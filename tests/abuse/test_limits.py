@@ -90,7 +90,7 @@ def test_a_flood_of_events_and_logs_is_held_back_and_other_scripts_are_served(ne
                 self.sent += 1
             return {"sent": self.sent}
     """)
-    other = game.start("pass", "other")
+    other = game.start("def onJsonInput(self, _): pass", "other")
     before = memory_of(game)
     flood.begin_training()
     heard = [game.expect("OnEvent").kind for _ in range(1000)]
@@ -137,9 +137,9 @@ def test_a_script_that_loops_for_ever_costs_only_its_own_queue(new_game):
             while True:
                 pass
     """)
-    other = game.start("pass", "other")
+    other = game.start("def onJsonInput(self, _): pass", "other")
     frame = np.zeros(32 * MEBIBYTE, np.uint8)
-    for _ in range(26):  # The pool takes 7, and the queue 15 or 16.
+    for _ in range(26):  # The queue takes 15.
         stuck.send_tensor(frame)
     assert "queue of script is full" in game.expect("OnError").data
     other.send_json("0")

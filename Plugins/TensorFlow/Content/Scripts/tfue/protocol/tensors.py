@@ -60,12 +60,12 @@ def encode_tensor(array: NDArray[Any]) -> bytes:
 
 def encode_tensors(arrays: Sequence[NDArray[Any]], pool: TensorPool | None = None, text_size: int = 0) -> bytes:
     """For arrays from `to_array`. Large ones go into `pool` if it has room, so the frame must then be sent."""
+    refuse_if_too_large(HEADER.size + text_size + sum([_HEADER.size + array.nbytes for array in arrays]))
     for array in arrays:
         if array.ndim > MAX_RANK or max(array.shape, default=0) >> 31:
             raise ProtocolError(
                 f"A tensor can have at most {MAX_RANK} dimensions, each under 2**31, and this is {list(array.shape)}."
             )
-    refuse_if_too_large(HEADER.size + text_size + sum([_HEADER.size + array.nbytes for array in arrays]))
     parts: list[Any] = []
     for array in arrays:
         lease = pool.lend(array) if pool and array.nbytes >= _SMALLEST_LENT else None
