@@ -18,6 +18,9 @@ BUSY = """
         while not self.shouldStop:
             sum(range(10_000))
 
+    def onJsonInput(self, value):
+        return value
+
     def onTensorInput(self, tensor):
         time.sleep(0.002)
         return self.tf_component.uobject.ShouldRetrain
@@ -65,7 +68,7 @@ def test_a_killed_child(game):
         assert all("Python" in error for error in errors), errors
         script.end_play()
         wait_until(lambda family=family: have_ended(family))
-    assert game.ask(game.start("pass")) == {"prediction": 0}
+    assert game.ask(game.start("def onJsonInput(self, value): return value"), 1) == 1
 
 
 def test_a_killed_game(new_game):
@@ -83,7 +86,7 @@ def test_a_killed_game(new_game):
             assert "The player died" in next(event for event in iter(game.next, None) if event.kind == "OnError").data
     assert set(Path("/dev/shm").glob("*tfue*")) <= segments
     game = new_game()
-    assert game.ask(game.start("pass")) == {"prediction": 0}
+    assert game.ask(game.start("def onJsonInput(self, value): return value"), 1) == 1
 
 
 def test_quitting_in_the_middle_of_fit(new_game):

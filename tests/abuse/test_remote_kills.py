@@ -37,5 +37,5 @@ def test_a_kill_on_the_remote_machine(tmp_path, victim):
                 kinds.append(kind)
             # Each call ends once. If all had ended, the death is one more error.
             assert len(kinds) == max(CALLS, kinds.count("OnInputResults") + 1)
-            assert game.ask(script) == {"prediction": 0}
+            assert game.ask(script, 1) == 1
             script.end_play()
