@@ -108,8 +108,8 @@ def test_quitting_waits_for_tfue_saving_wherever_it_runs(new_game):
         wait_until((game.scripts / f"{name} began").exists)
         game.player.quit()
     for name, game in games.items():
-        game.player.process.wait()
-        assert (game.scripts / name).exists()
+        game.logs += iter(game.player.next_event, None)
+        assert (game.scripts / name).exists(), game.log_text()
 
 
 def test_the_next_play_waits_for_a_save_that_was_behind_another_call(new_game):

@@ -20,6 +20,7 @@ from tfue.protocol.pool import TensorPool
 from tfue.protocol.tensors import decode_tensors
 from tfue.runtime import inputs, rows
 from tfue.runtime.assignment import needs_own_thread
+from tfue.runtime.children import relay
 from tfue.runtime.component import LinkedComponent, PlayEndedError
 from tfue.runtime.errors import describe_error
 from tfue.runtime.event_loops import has_event_loop
@@ -34,6 +35,7 @@ from tfue.runtime.threads import ScriptThreads, current_call
 from tfue.runtime.training import RunToEnd, Training
 
 _ANSWER, _AUDIO = int(Kind.ANSWER), int(Kind.AUDIO_INPUT)
+_TIME_FOR_CHILDRENS_NEWS = 0.25  # One may have begun to save, and its word of that still be in the pipe.
 _LAST = 1 << 64  # Above every id.
 
 
@@ -349,7 +351,8 @@ class Script:
             return
         self.run_callbacks(is_last_time=not self.is_replaced)
         self._training.close()
-        if self._training.is_busy or self.threads.are_busy or self.is_saving_aside:
+        has_children = relay.has_children(self.component)
+        if self._training.is_busy or self.threads.are_busy or self.is_saving_aside or has_children:
             self._siblings.read_in_background()  # So that the worker can be woken.
             start_thread(self._wait_for_threads, "ending")
         else:
@@ -357,6 +360,8 @@ class Script:
 
     def _wait_for_threads(self) -> None:
         self._training.join()
+        if relay.has_children(self.component):
+            time.sleep(_TIME_FOR_CHILDRENS_NEWS)
         while self.threads.are_busy or self.is_saving_aside:
             time.sleep(0.005)
         self.post(self._finish)

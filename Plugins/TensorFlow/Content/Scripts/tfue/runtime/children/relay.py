@@ -23,7 +23,7 @@ PipeEnd = Any  # a Connection, or on Windows a PipeConnection
 _COUNT_SAVES = "count saves"
 
 _components: weakref.WeakValueDictionary[str, Component] = weakref.WeakValueDictionary()
-_readers: set[PipeEnd] = set()
+_readers: dict[PipeEnd, Component] = {}  # each with the component that started its child
 _to_parent: PipeEnd | None = None
 _sending = threading.RLock()
 
@@ -81,7 +81,7 @@ def open_pipe(starter: Component) -> PipeEnd:
     """For one child, so that messages never mix. Close it here once the child has it."""
     register(starter)
     reader, writer = Pipe(duplex=False)
-    _readers.add(reader)
+    _readers[reader] = starter
     _thread.start_new_thread(_relay, (reader, starter))  # Not a Thread, which would count as one of the script's.
     return writer
 
@@ -100,7 +100,7 @@ def _relay(reader: PipeEnd, starter: Component) -> None:
             pass
         finally:
             _count_saves(starter, -saves)
-            _readers.discard(reader)
+            _readers.pop(reader, None)
 
 
 def _count_saves(starter: Component, change: int) -> int:
@@ -121,6 +121,10 @@ def _send_to_parent(key: str, method: str, arguments: tuple[object, ...]) -> Non
         _to_parent.send((key, method, arguments))
 
 
+def has_children(component: Component) -> bool:
+    return component in _readers.copy().values()
+
+
 def wait_for_last_words(seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while _readers and time.monotonic() < deadline:
@@ -133,7 +137,7 @@ def report_to_parent(pipe: PipeEnd) -> None:
     _to_parent, _sending = pipe, threading.RLock()
     atomic_files.observers[:] = [_report_saves]
     while _readers:
-        _readers.pop().close()
+        _readers.popitem()[0].close()
     for key, component in list(_components.items()):
         in_child = ChildComponent(key, component.project)
         for name in ("uobject", "send_event", "send_progress", "log", "run_on_worker"):
