@@ -97,7 +97,7 @@ def test_quitting_waits_for_a_save_of_any_kind(new_game):
         game.player.quit()
     for name, game in games.items():
         game.quit()
-        assert (game.scripts / name).read_text() == "01"
+        assert (game.scripts / name).read_text() == "01", name
         assert "has not stopped" not in game.log_text()
 
 

@@ -133,7 +133,7 @@ def test_the_setting_beats_the_line_which_beats_detection(tmp_path):
 
 
 def test_a_modern_script_loads_neither_tensorflow_nor_keras(tmp_path):
-    (tmp_path / "script.py").write_text("def getApi(): return object()\ndef later(): import tensorflow")
+    (tmp_path / "script.py").write_text("def getApi(): return type('Api', (), {})()\ndef later(): import tensorflow")
     code = "import sys, tfue; tfue.load_script(sys.argv[1]); "
     code += "sys.exit(bool({'tensorflow', 'keras', 'tf_keras'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code, tmp_path / "script.py"]).returncode == 0

@@ -128,6 +128,8 @@ class Channel:
             return self._open(call)
         if kind == Kind.BATCH:
             return self._route_batch(call[5])
+        if kind == Kind.END:  # It may have passed its signal.
+            self.signal(call)
         with self.lock:
             if script := self._current.scripts.get(id >> CALL_BITS):
                 is_input = kind not in _NOT_INPUTS
@@ -344,8 +346,8 @@ class Channel:
             self._end(script)
 
     def _end(self, script: Script) -> None:
-        script.end()
-        saves.watch(script, read_waiting_calls=self.read_in_background)
+        with saves.watching(script, read_waiting_calls=self.read_in_background):
+            script.end()
 
     def _close(self) -> None:
         """The host has gone, or has no more use for the connection."""

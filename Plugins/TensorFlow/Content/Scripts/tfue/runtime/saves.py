@@ -42,11 +42,13 @@ class _Ending:
     is_saving: bool = False
     writes: Counter[object] = field(default_factory=Counter)
     logs: set[object] = field(default_factory=set)
+    reporting: threading.Lock = field(default_factory=threading.Lock)
 
     def report(self) -> None:
-        if self.is_saving != (self.script.is_in_save_hook or time.monotonic() < self.saves_until):
-            self.is_saving = not self.is_saving
-            self.script.link.send(Kind.SAVING, self.script.component.first_id, flags=self.is_saving)
+        with self.reporting:
+            if self.is_saving != (self.script.is_in_save_hook or time.monotonic() < self.saves_until):
+                self.is_saving = not self.is_saving
+                self.script.link.send(Kind.SAVING, self.script.component.first_id, flags=self.is_saving)
 
     def note_open(self, file: Any, mode: str) -> None:
         if "a" in mode and file not in self.writes:
@@ -64,18 +66,23 @@ _others: set[object] = set()
 _is_watching = _is_any_saving = False
 
 
-def watch(script: Script, read_waiting_calls: Callable[[], None]) -> None:
-    """From its end until it has finished. `read_waiting_calls` lets a save show that waits behind another call."""
+@contextlib.contextmanager
+def watching(script: Script, read_waiting_calls: Callable[[], None]) -> Iterator[None]:
+    """End the script within this, so that its first write is seen. It is then watched until it has finished.
+
+    `read_waiting_calls` lets a save show that waits behind another call.
+    """
     global _is_watching
     with _lock:
-        if script in _endings or script.finished.is_set():
-            return
-        ending = _Ending(script, read_waiting_calls)
+        ending = _endings.get(script)
+        if not (ending or script.finished.is_set()):
+            ending = _endings[script] = _Ending(script, read_waiting_calls)
+            if not _is_watching:
+                _is_watching = True
+                start_thread(functools.partial(_watch, _follow_opens()), "save watcher", daemon=True)
+    yield
+    if ending:
         ending.report()
-        _endings[script] = ending
-        if not _is_watching:
-            _is_watching = True
-            start_thread(functools.partial(_watch, _follow_opens()), "save watcher", daemon=True)
 
 
 def is_saving(script: Script) -> bool:

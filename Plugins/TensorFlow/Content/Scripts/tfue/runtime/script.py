@@ -374,8 +374,9 @@ class Script:
         # is its buffer finalised before its descriptor.
         gc.collect(1)
         self.load_failure = "The script has ended."
-        if methods := vars(self).pop("methods", None):
-            methods.hooks.clear()  # They refer back to it, which would keep the API object until a collection.
+        if hasattr(self, "methods"):
+            self.methods.hooks.clear()  # They refer back to it, which would keep the API object until a collection.
+            del self.methods
         self._training.detach()
         self.threads.scope = contextlib.nullcontext
         self._siblings.on_finished(self)
