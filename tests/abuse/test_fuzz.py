@@ -56,6 +56,9 @@ def fuzz(command, parser, folder):
     (folder / "seed").write_bytes(SEEDS[parser])
     effort = times("-runs=20000", "-max_total_time=600")
     arguments = [*command, folder, "-seed=1", effort, "-max_len=1024", "-timeout=60", f"-artifact_prefix={folder}/"]
+    # Linux hands a process its parent's peak memory, which libFuzzer would count against its limit.
+    # Under `timeout` the parent is a small one.
+    arguments = ["timeout", "900", *arguments]
     done = subprocess.run(arguments, env=os.environ | {"PARSER": parser}, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     summary = next(line for line in done.stderr.splitlines() if "\tDONE " in line)

@@ -130,6 +130,7 @@ def test_forked_children_print_while_the_parent_sends_large_events(game):
     assert sorted(lines) == sorted(f"child {worker} {line}" for worker in range(2) for line in range(300))
 
 
+@pytest.mark.unsanitized  # ThreadSanitizer ends a forked child that starts a thread.
 @each_method
 def test_no_worker_outlives_a_killed_game_even_one_that_holds_the_gil(new_game, method):
     game = new_game(grace=0.1)

@@ -14,6 +14,7 @@ def send(game, script, value):
     return game.result()
 
 
+@pytest.mark.unsanitized  # ThreadSanitizer ends a forked child that starts a thread.
 def test_a_child_keeps_the_values_that_it_saw_at_the_fork(game):
     script = game.start("""
         def onSetup(self):
