@@ -29,6 +29,24 @@ class Corner(Question):
         return np.pad(np.float32([[[self.answer]]]), [(7, 0), (7, 0), (0, 0)])
 
 
+class FaintCorner(Corner):
+    """A code of 0 or 1, in a byte."""
+
+    observation_space = Box(0, 255, (8, 8, 1), np.uint8)
+
+    def view(self):
+        return super().view().astype(np.uint8)
+
+
+class DeepCorner(Corner):
+    """A depth in centimetres, with no declared bound."""
+
+    observation_space = Box(0, np.inf, (8, 8, 1))
+
+    def view(self):
+        return 5000 - 4000 * super().view()
+
+
 class Recall(Question):
     observation_space = Box(-1, 1, (1,))
     steps = 6
@@ -95,5 +113,5 @@ class Wind(gymnasium.Env):
         return self.felt.copy(), 1 - abs(float(action[0] + self.felt[0]) + self.gust), True, False, {}
 
 
-for task in (Corner, Recall, Nearest, PaddedNearest, Lock, Wind):
+for task in (Corner, FaintCorner, DeepCorner, Recall, Nearest, PaddedNearest, Lock, Wind):
     gymnasium.register(f"{task.__name__}-v0", task)

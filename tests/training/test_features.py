@@ -40,6 +40,14 @@ def test_the_last_pixel_of_a_picture(learned):
     assert learned("Corner", 3000) == 1
 
 
+@pytest.mark.parametrize("name", ["FaintCorner", "DeepCorner"])
+def test_a_picture_whose_bound_says_little_of_its_values(learned, tfue, name):
+    assert learned(name, 5000, normalize={"observations": False}) < 0.7
+    assert learned(name, 5000) == 1
+    tfue("export", "runs", "-o", "policy.onnx")
+    assert mean_return(tfue, "policy.onnx", "--env", task(name)) == 1
+
+
 def test_memory_and_stacked_frames(learned):
     assert learned("Recall", 10_000) < 0.3
     assert learned("Recall", 10_000, memory={}) == 1

@@ -116,7 +116,9 @@ def test_a_resumed_run_scores_its_best_checkpoint_under_the_new_conditions(train
 
 
 def test_a_picture_far_below_its_bound_is_named_and_the_largest_float_is_no_bound(train_paid):
-    assert "upper bound, 255, but reaches only 1," in train_paid(space=spaces.Box(0, 255, (8, 8, 1), np.uint8)).err
+    faint = {"space": spaces.Box(0, 255, (8, 8, 1), np.uint8)}
+    assert "upper bound" not in train_paid(**faint).err
+    assert "upper bound, 255, but reaches only 1," in train_paid(**faint, normalize={"observations": False}).err
     trained = train_paid(space=spaces.Box(0, np.finfo(np.float32).max, (8, 8, 1)))
     [picture] = read_checkpoint(Path(trained.out.strip())).mapping.specs[0].layout.pictures
     assert picture_scale(picture) == 1 and "upper bound" not in trained.err

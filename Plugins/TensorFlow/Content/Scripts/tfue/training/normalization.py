@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfue.policy.layout import Inputs, PolicyLayout
+from tfue.policy.layout import Inputs, PolicyLayout, picture_scale
 from tfue.policy.network import OBSERVATION_LIMIT
 from tfue.rl.layout import Array
 
 _ROUNDING = 1e-6  # a few steps of a float32
+_PEAKS_LEFT_ALONE = (0.5, 2.0)  # as shares of a picture's declared bound
 
 
 def spread_of(mean: Array, variance: Array) -> Array:
@@ -48,35 +49,62 @@ class Moments(NamedTuple):
         return np.clip(scores, -OBSERVATION_LIMIT, OBSERVATION_LIMIT, out=scores)
 
 
+class PicturePeak(NamedTuple):
+    """The largest magnitude that a picture has shown, which may be far from what its declared bound suggests."""
+
+    scale: float  # the network's, from that bound
+    peak: float = 0
+
+    @property
+    def gain(self) -> float:
+        """What brings the picture near the range that the network was made for."""
+        reach = self.peak * self.scale
+        return float(np.clip(reach, *_PEAKS_LEFT_ALONE)) / reach if reach else 1.0
+
+    def including(self, pictures: Array) -> "PicturePeak":
+        return self._replace(peak=max(self.peak, float(pictures.max()), -float(pictures.min())))
+
+    def normalised(self, pictures: Array) -> Array:
+        return pictures if self.gain == 1 else np.multiply(pictures, self.gain, dtype=np.float32)
+
+
 class InputMoments(NamedTuple):
-    """Of the stacked vector, and of the entities of each list. Pictures are scaled by their bounds instead."""
+    """Of the stacked vector, of the entities of each list, and of each picture."""
 
     vector: Moments
     entities: list[Moments]
+    pictures: list[PicturePeak]  # none in a checkpoint of format 1, whose pictures stay as they are
 
     @staticmethod
     def empty(layout: PolicyLayout, frames: int) -> "InputMoments":
         entities = [Moments.empty(field.shape[1] - 1) for field in layout.entity_lists]
-        return InputMoments(Moments.empty(layout.vector_size * frames), entities)
+        pictures = [PicturePeak(picture_scale(field)) for field in layout.pictures]
+        return InputMoments(Moments.empty(layout.vector_size * frames), entities, pictures)
 
     @staticmethod
     def from_json(tree: dict[str, Any]) -> "InputMoments":
         vector = Moments(*(tree[name] for name in Moments._fields))
-        return InputMoments(vector, [Moments(**each) for each in tree.get("entities", [])])
+        entities = [Moments(**each) for each in tree.get("entities", [])]
+        return InputMoments(vector, entities, [PicturePeak(**each) for each in tree.get("pictures", [])])
 
     def as_json(self) -> dict[str, Any]:
-        return self.vector._asdict() | {"entities": [each._asdict() for each in self.entities]}
+        return self.vector._asdict() | {
+            "entities": [each._asdict() for each in self.entities],
+            "pictures": [each._asdict() for each in self.pictures],
+        }
 
     def including(self, inputs: Inputs, rows: Array) -> "InputMoments":
         lists = (each[rows] for each in inputs.entities)
         entities = [
             own.including(each[each[..., 0] > 0][:, 1:]) for own, each in zip(self.entities, lists, strict=True)
         ]
-        return InputMoments(self.vector.including(inputs.vector[rows]), entities)
+        pictures = [own.including(each) for own, each in zip(self.pictures, inputs.pictures, strict=False)]
+        return InputMoments(self.vector.including(inputs.vector[rows]), entities, pictures)
 
     def normalised(self, inputs: Inputs) -> Inputs:
         entities = tuple(
             np.concatenate([each[..., :1], own.normalised(each[..., 1:])], axis=-1)
             for own, each in zip(self.entities, inputs.entities, strict=True)
         )
-        return Inputs(self.vector.normalised(inputs.vector), inputs.pictures, entities)
+        pictures = tuple(own.normalised(each) for own, each in zip(self.pictures, inputs.pictures, strict=False))
+        return Inputs(self.vector.normalised(inputs.vector), pictures or inputs.pictures, entities)

@@ -52,9 +52,9 @@ def make_learner(
     return Sb3Learner(config, source.tracker, source.mapping, random, saved or {})
 
 
-def warn_of_faint_pictures(source: RolloutSource) -> None:
-    """Goes by the latest observations, which a cluster keeps to itself."""
-    if not isinstance(source, Collector):
+def warn_of_faint_pictures(source: RolloutSource, config: Config) -> None:
+    """For learners that scale pictures by their bounds alone. A cluster keeps its observations to itself."""
+    if not isinstance(source, Collector) or (config.model == "tf-ppo" and config.normalize_observations):
         return
     for spec in source.mapping.specs:
         for field in spec.layout.pictures:
@@ -63,7 +63,7 @@ def warn_of_faint_pictures(source: RolloutSource) -> None:
             if 0 < peak < _FAINT * bound and bound > 1:
                 say(
                     f"The picture '{field.name}' is divided by its upper bound, {bound:g}, but reaches only {peak:g}, "
-                    "so little may be learned from it. Declare its true bound, or scale its values up."
+                    "so little may be learned from it. Scale it up, or use tf-ppo with `normalize.observations`."
                 )
 
 

@@ -149,7 +149,7 @@ class _Run:
         self._steps += iteration.steps
         if not self._has_iterated:
             self._has_iterated = True
-            warn_of_faint_pictures(self._source)
+            warn_of_faint_pictures(self._source, self._config)
         self._logger.record(
             self._steps, iteration, {f"curriculum/{name}": typical(each) for name, each in properties.items()}
         )

@@ -86,7 +86,12 @@ def through(value: Tensor, layers: list[Layer]) -> Tensor:
 
 def encode(pictures: Tensor, scale: float, layers: list[Layer]) -> Tensor:
     """The features of raw pictures. Scaling the first weights is less work than scaling every pixel."""
-    return through(pictures, [dataclasses.replace(layers[0], weight=layers[0].weight * scale), *layers[1:]])
+    return through(pictures, amplified(layers, scale))
+
+
+def amplified(layers: list[Layer], gain: float) -> list[Layer]:
+    """Layers that act as these do on an input multiplied by `gain`."""
+    return [dataclasses.replace(layers[0], weight=layers[0].weight * gain), *layers[1:]]
 
 
 def is_tiled(layer: Layer) -> bool:

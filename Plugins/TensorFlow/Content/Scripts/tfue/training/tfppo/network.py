@@ -148,7 +148,16 @@ class ActorCritic:
             return policy
         pairs = zip(attention, moments.entities, strict=True)
         attention = [dataclasses.replace(each, mean=own.mean, std=own.spread) for each, own in pairs]
-        return dataclasses.replace(policy, mean=moments.vector.mean, std=moments.vector.spread, attention=attention)
+        encoders = [
+            layers.amplified(each, own.gain) for each, own in zip(stacks.encoders, moments.pictures, strict=False)
+        ]
+        return dataclasses.replace(
+            policy,
+            mean=moments.vector.mean,
+            std=moments.vector.spread,
+            attention=attention,
+            encoders=encoders or stacks.encoders,
+        )
 
     def _stacks(self, parts: list[Tensor]) -> _Stacks:
         *encoders, gru, actor, critic = self.weights.stacks(parts)

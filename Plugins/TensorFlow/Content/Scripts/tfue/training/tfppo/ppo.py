@@ -50,7 +50,7 @@ class Ppo:
         self._layout, self._given, self._random = layout, given, random
         self._most_agents = 0
 
-        self._evaluate: Any = None  # traced once the first rollout has shown its shapes
+        self._evaluators: dict[tuple[Any, ...], Any] = {}  # by the pictures' types, which normalising may change
         # On a CPU, XLA's convolutions are five times slower than TensorFlow's own. Apple's GPUs have no XLA.
         is_compiled = given.device != "mps" and (has_gpu or not network.has_overlapping_convolutions)
         self._update = tf.function(
@@ -144,9 +144,10 @@ class Ppo:
             self._novelty.restore(state["curiosity"])
 
     def _log_probs_and_values(self, decisions: Decisions) -> tuple[Array, Array]:
-        if not self._evaluate:
+        types = tuple(each.dtype for each in decisions.seen.inputs.pictures)
+        if types not in self._evaluators:
             any_rows = tf.nest.map_structure(lambda each: tf.TensorSpec((None, *each.shape[1:]), each.dtype), decisions)
-            self._evaluate = tf.function(
+            self._evaluators[types] = tf.function(
                 lambda weights, part: evaluate_actions(self.network, self.network.weights.split(weights), part),
                 [tf.TensorSpec(self.optimiser.weights.shape), any_rows],
                 autograph=False,
@@ -157,5 +158,5 @@ class Ppo:
         for start in range(0, len(values), chunk):
             rows = slice(start, start + chunk)
             part = tf.nest.map_structure(lambda each, rows=rows: each[rows], decisions)
-            log_probs[rows], _, values[rows] = self._evaluate(self.optimiser.weights, part)
+            log_probs[rows], _, values[rows] = self._evaluators[types](self.optimiser.weights, part)
         return log_probs, values
