@@ -19,6 +19,8 @@ BUILD = ROOT / "build" / SANITIZERS.replace(",", "-")
 # A file stays on one worker, as many share a costly fixture.
 PYTEST = ("python", "-m", "pytest", "-n", "2", "--dist", "loadfile")
 CORE_TESTS = [f"tests/{area}" for area in ("contract", "placements", "protocol", "rl", "unreal/test_cases.py")]
+# Each placement's contract runs under one of the builds. `dev.py sanitize tests/contract` runs all under both.
+SANITIZED_PLACEMENTS = {"address,undefined": "embedded,remote", "thread": "process"}
 CPP_FOLDERS = ("Plugins", "Source", "player", "samples", "tests", "benchmarks")
 # Relative, because uv splits this option's value at spaces.
 TESTED_VERSIONS = "Plugins/TensorFlow/Content/Scripts/tfue/packages/tested-versions.txt"
@@ -129,7 +131,7 @@ def test(arguments: list[str]) -> None:
 def sanitize(arguments: list[str]) -> None:
     """the core's tests under AddressSanitizer and UBSan, then ThreadSanitizer; needs clang"""
     if not SANITIZERS:
-        for sanitizers in ("address,undefined", "thread"):
+        for sanitizers in SANITIZED_PLACEMENTS:
             os.environ.update(TFUE_SANITIZERS=sanitizers, CXX="clang++")
             install("everything")
             run("python", __file__, "sanitize", *arguments)
@@ -140,7 +142,8 @@ def sanitize(arguments: list[str]) -> None:
         os.environ.update(dict.fromkeys(["ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"], options))
         os.environ["TFUE_PLAYER"] = str(build())
         try:
-            run(*PYTEST, "-m", "not slow and not unsanitized", *(arguments or CORE_TESTS))
+            usual = [*CORE_TESTS, f"--placements={SANITIZED_PLACEMENTS[SANITIZERS]}"]
+            run(*PYTEST, "-m", "not slow and not unsanitized", *(arguments or usual))
         finally:
             if found := [report.read_text() for report in Path(reports).iterdir()]:
                 sys.exit("\n".join(found))

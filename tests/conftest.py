@@ -17,6 +17,18 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--placements", help="run the tests that take a placement only on these, such as embedded,remote")
+
+
+def pytest_collection_modifyitems(config, items):
+    if chosen := config.getoption("placements"):
+        placement_of = {item: item.callspec.params.get("placement") for item in items if hasattr(item, "callspec")}
+        others = {item for item, placement in placement_of.items() if placement not in (None, *chosen.split(","))}
+        config.hook.pytest_deselected(items=list(others))
+        items[:] = [item for item in items if item not in others]
+
+
 @pytest.fixture(scope="session")
 def native():
     """native(name) builds a CMake target, such as tests/native/<name>.cpp, and returns the program."""

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import dev
+from tests.compiler_cache import compiler_cache
 
 README = (dev.ROOT / "README.md").read_text("utf-8")
 SCRIPT, ENVIRONMENT = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
@@ -37,6 +38,7 @@ def test_a_new_user_runs_the_demo_twice_and_then_a_script_of_their_own(tmp_path)
     clone = tmp_path / "clone"
     subprocess.run(["git", "clone", "--quiet", dev.ROOT, clone], check=True)
     environment = os.environ | {"TFUE_HOME": str(tmp_path / "home"), "UV_CACHE_DIR": str(tmp_path / "cache")}
+    environment |= compiler_cache(tmp_path)
 
     def run(start, program, folder):
         line = re.search(rf"^{start}.*", README, re.MULTILINE)[0]

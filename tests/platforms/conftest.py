@@ -9,6 +9,7 @@ import pytest
 from filelock import FileLock
 
 import dev
+from tests.compiler_cache import compiler_cache
 from tfue.packages.target import PYTHONS
 
 # Debian 12's is 3.11.2, the oldest that users have. It lacks what later 3.11s gained, such as tarfile's filters.
@@ -30,6 +31,7 @@ class NewUser:
         self.variables |= {"HOME": str(folder / "home"), "PATH": os.pathsep.join(path)}
         # Only the downloads are shared. tests/examples runs the demo with empty caches too.
         self.variables["UV_CACHE_DIR"] = subprocess.check_output([dev.TOOLS / "uv", "cache", "dir"], text=True).strip()
+        self.variables |= compiler_cache(folder)
 
     def run(self, *command):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}

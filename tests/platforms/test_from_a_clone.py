@@ -25,6 +25,6 @@ def test_the_demo_reads_ten_digits_and_a_policy_learns_and_plays(user, version):
     tools = user.clone / ".venv" / dev.TOOLS.name
     user.run(tools / "uv", "pip", "install", "--quiet", "-c", dev.TESTED_VERSIONS, *TEST_TOOLS)
     # The rest of CI runs on the oldest Python, so what differs between Pythons is run again on the newest.
-    chosen = ["tests/placements", "tests/contract"] if version == PYTHONS[-1] else []
+    chosen = ["tests/placements", "tests/contract", "--placements=embedded"] if version == PYTHONS[-1] else []
     headers = "tests/placements/test_choice.py::test_our_cpython_declarations_match_its_headers"
     user.run(tools / "python", "-m", "pytest", "-q", "-m", "not slow", "-k", "not remote", *(chosen or [headers]))
