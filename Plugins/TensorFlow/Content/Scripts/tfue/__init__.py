@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tfue.atomic_files import saving as saving
     from tfue.inference import accelerate as accelerate
     from tfue.inference import export_onnx as export_onnx
+    from tfue.packages.models.model_path import model_path as model_path
     from tfue.runtime.standalone import load_script as load_script
 
 __version__ = "0.1.0"
@@ -29,6 +30,7 @@ _HOMES = {
     "export_onnx": "tfue.inference",
     "kept": "tfue.api.keeping",
     "load_script": "tfue.runtime.standalone",
+    "model_path": "tfue.packages.models.model_path",
     "saving": "tfue.atomic_files",
 }
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from tfue.locations import plugin_folder, project_at, scripts_folder
 from tfue.packages.editing import Editor
 from tfue.packages.files import explaining
+from tfue.packages.folders import copy_file
 from tfue.packages.requirement import from_line
-from tfue.shipping.folders import copy_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

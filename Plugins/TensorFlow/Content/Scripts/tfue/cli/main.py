@@ -16,6 +16,7 @@ COMMANDS = {
     "serve": "run scripts for Socket.IO clients, with a web console",
     "world": "run a sample world in the player, for a trainer or with an exported policy",
     "pip": "plan, install and list a project's Python packages",
+    "models": "fetch and list the pretrained models that a project declares",
     "doctor": "show which Python and packages scripts use, and find what is wrong",
     "install": "put the plugin into a project or an engine",
     "package": "build a game that carries its scripts, models and Python",

@@ -13,7 +13,7 @@ from tfue.packages.tested import TESTED_VERSIONS
 
 
 def check_as_is(project: Path, report: Report) -> str:
-    """Names what the running interpreter lacks, and returns the project's profile."""
+    """Names what the running interpreter lacks, fetches the models, and returns the project's profile."""
     if missing := [name for name in RUNTIME_NEEDS if not find_spec(name)]:
         raise TfueError(f"Scripts cannot run: {_lacks(missing)}")
     try:
@@ -27,7 +27,23 @@ def check_as_is(project: Path, report: Report) -> str:
         installed.add("onnxruntime")
     if missing := sorted(wanted - installed - set(RUNTIME_NEEDS)):
         report.warning(f"The manifests ask for more: {_lacks(missing)}")
+    if plan.models:
+        _fetch_models(project, plan, report)
     return plan.profile
+
+
+def _fetch_models(project: Path, plan: Plan, report: Report) -> None:
+    from tfue.packages.models.lookup import is_ready
+
+    try:
+        if not all(is_ready(model, project) for model in plan.models.values()):
+            from tfue.packages.models.fetching import fetch_models
+            from tfue.packages.sync import installing
+
+            with installing(report):
+                fetch_models(project, plan, report)
+    except TfueError as error:
+        report.setback(str(error))
 
 
 def _lacks(names: list[str]) -> str:

@@ -72,11 +72,17 @@ def prepare(project: Path, report: Report) -> Record:
     if record and record.is_current():
         return record
     finish_starting()
+    from tfue.packages.models.fetching import ModelError
     from tfue.packages.sync import InstallError, installing, sync
 
     try:
         with installing(report):
             return sync(project, report)
+    except ModelError as error:  # It concerns only the scripts that ask for that model.
+        if not (record := last_working(project)):
+            raise
+        report.setback(str(error))
+        return record
     except InstallError as error:
         if not (record := last_working(project)):
             raise

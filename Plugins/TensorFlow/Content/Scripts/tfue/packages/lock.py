@@ -1,7 +1,11 @@
-"""upymodule.lock: the versions that the manifests resolved to on each target. The format is in docs/packages.md."""
+"""upymodule.lock: the versions that the manifests resolved to on each target, and the commit of each model.
+
+The format is in docs/packages.md.
+"""
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import TypedDict
 
@@ -32,7 +36,7 @@ def lock_file(project: Path) -> Path:
 class Lock:
     def __init__(self, file: Path) -> None:
         self.file = file
-        self._targets = _read(file) if file.exists() else {}
+        self._targets, self.commits = _read(file) if file.exists() else ({}, {})
 
     def pins(self, target: Target, lines: list[str]) -> list[str] | None:
         """The locked `name==version` lines, or None if these requirements are not the ones that were resolved."""
@@ -58,8 +62,18 @@ class Lock:
         )
         if self._targets.get(str(target)) != resolution:
             self._targets[str(target)] = resolution
-            content = {"format": _FORMAT, "targets": dict(sorted(self._targets.items()))}
-            save_bytes(self.file, f"{json.dumps(content, indent=2)}\n".encode())
+            self._write()
+
+    def save_commits(self, commits: dict[str, str]) -> None:
+        """By each model's source."""
+        if commits != self.commits:
+            self.commits = commits
+            self._write()
+
+    def _write(self) -> None:
+        content = {"format": _FORMAT, "targets": dict(sorted(self._targets.items()))}
+        content |= {"models": dict(sorted(self.commits.items()))} if self.commits else {}
+        save_bytes(self.file, f"{json.dumps(content, indent=2)}\n".encode())
 
 
 def _as_pins(packages: dict[str, str]) -> list[str]:
@@ -70,7 +84,7 @@ def _digest(lines: list[str]) -> str:
     return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()[:16]
 
 
-def _read(file: Path) -> dict[str, _Resolution]:
+def _read(file: Path) -> tuple[dict[str, _Resolution], dict[str, str]]:
     remedy = "Restore it from version control, or delete it to resolve afresh."
     try:
         content = read_json(file)
@@ -82,6 +96,8 @@ def _read(file: Path) -> dict[str, _Resolution]:
         for each in content["targets"].values():
             if not isinstance(each["requirements"], str) or not all(is_pin(*pin) for pin in each["packages"].items()):
                 raise TypeError
+        if not all(re.fullmatch("[0-9a-f]{40,64}", commit) for commit in content.get("models", {}).values()):
+            raise TypeError
     except (AttributeError, KeyError, TypeError):
         raise TfueError(f"{file} is damaged. {remedy}") from None
-    return content["targets"]
+    return content["targets"], content.get("models", {})

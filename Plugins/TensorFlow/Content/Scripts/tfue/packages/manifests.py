@@ -9,6 +9,7 @@ from typing import Any
 
 from tfue.errors import TfueError
 from tfue.packages.files import decode_saved
+from tfue.packages.models.declarations import Model, read_models
 from tfue.packages.requirement import Requirement, from_entry, from_line
 from tfue.packages.sources import project_manifests
 from tfue.packages.variables import VARIABLE, expanded, unset_note
@@ -38,6 +39,7 @@ class Manifest:
         self.places: dict[Requirement, str | range] = {}  # the key, or the lines, that each is written in
         self.index: list[tuple[str, str]] = []  # pip's settings by name, which only requirements.txt can give
         self.variables: list[str] = []  # the environment variables that decide what is asked for
+        self.models: list[Model] = []
         self.profile = ""
         self.packaging: object = None  # read by tfue.shipping
         if is_json(file):
@@ -57,6 +59,7 @@ class Manifest:
         self.profile = str(content.get(key_of(content, "profile"), "")).strip().lower()
         self.packaging = content.get(key_of(content, "packaging"))
         with _blaming(str(file)):
+            self.models = read_models(content.get(key_of(content, "models"), {}), file)
             for name, version in modules_of(content).items():
                 if not isinstance(version, str | float | int) or isinstance(version, bool):
                     raise TfueError(f'the version of {name} must be text, such as "latest" or "1.2".')
@@ -100,7 +103,7 @@ def key_of(content: dict[str, Any], name: str) -> str:
 
 def modules_of(content: dict[str, Any]) -> dict[str, Any]:
     """Only a manifest that makes some other choice may leave them out: otherwise the key is probably misspelt."""
-    if {key.lower() for key in content} & {"profile", "packaging"}:
+    if {key.lower() for key in content} & {"profile", "packaging", "models"}:
         content.setdefault(key_of(content, MODULES), {})
     modules = content.get(key_of(content, MODULES))
     if not isinstance(modules, dict):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tfue.errors import TfueError
 from tfue.packages.manifests import Drafts, Manifest, own_manifests
+from tfue.packages.models.declarations import merged
 from tfue.packages.profiles import DEFAULT_PROFILE, PROFILES
 from tfue.packages.requirement import TENSORFLOW_ALIASES, Requirement, from_line, name_in
 from tfue.packages.sources import plugin_manifests
@@ -24,6 +25,10 @@ class Plan:
         self.files = [file for each in manifests for file in each.files]
         self.index = [setting for each in manifests for setting in each.index]
         self.variables = [name for each in manifests for name in each.variables]
+        self.models = merged(
+            [model for each in (ours, *others) for model in each.models],
+            [model for each in own for model in each.models],
+        )
 
         profile = PROFILES[self.profile]
         self.requirements: list[Requirement] = [

@@ -16,6 +16,7 @@ from tfue.packages.installer import Installer
 from tfue.packages.interpreter import installed_versions, shared_library
 from tfue.packages.lock import LOCK, Lock, lock_file
 from tfue.packages.manifests import Drafts
+from tfue.packages.models.fetching import fetch_models
 from tfue.packages.origins import index_lines, local_files, origins_digest
 from tfue.packages.plan import Plan
 from tfue.packages.programs import without_passwords
@@ -67,7 +68,10 @@ class Resolution:
 def sync(
     project: Path, report: Report, options: Sequence[str] = (), *, rebuild: bool = False, editor: Editor | None = None
 ) -> Record:
-    """Call it inside `installing`. It changes no manifest, lock or environment unless all went well."""
+    """Call it inside `installing`. It changes no manifest, lock or environment unless the packages install.
+
+    Models come last. If one fails, this raises ModelError, and the new environment is used all the same.
+    """
     editor = editor or Editor(project)
     resolution = Resolution(project, report, this_machine(), editor.drafts)
     plan = resolution.plan
@@ -93,10 +97,15 @@ def sync(
     forget_failure(project)
     editor.save()
     resolution.save(resolved)
-    stamps |= stamps_of([*editor.drafts, resolution.lock.file])
+    stamps |= stamps_of(editor.drafts)
     library = str(shared_library() or "")
     record = Record(str(project), base_interpreter(), environment.folder.name, plan.profile, library, stamps)
     record = record._replace(variables=plan.variables, variables_checksum=checksum_of(plan.variables))
-    save_bytes(record_file(project), json.dumps(record._asdict()).encode())
-    remove_unused()
+    stamps[str(resolution.lock.file)] = "unfinished"  # So the next play tries again, unless the models arrive.
+    try:
+        models = fetch_models(project, plan, report, upgrade="--upgrade" in options)
+        stamps |= stamps_of([resolution.lock.file, *models])
+    finally:
+        save_bytes(record_file(project), json.dumps(record._asdict()).encode())
+        remove_unused()
     return record

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from tfue.errors import TfueError
 from tfue.locations import scripts_folder
+from tfue.packages.folders import files_below
 from tfue.packages.manifests import Manifest
 from tfue.packages.sources import project_manifests
-from tfue.shipping.folders import files_below
 
 MODES = ("bundled", "first-run", "none")
 

@@ -13,6 +13,7 @@ import tfue
 from tfue.errors import TfueError
 from tfue.packages import health, programs
 from tfue.packages.environments import SHIPPED
+from tfue.packages.folders import copy_file
 from tfue.packages.interpreter import installed_versions
 from tfue.packages.origins import origins_digest
 from tfue.packages.programs import WANTED_UV
@@ -20,7 +21,6 @@ from tfue.packages.report import Report
 from tfue.packages.requirement import name_in
 from tfue.packages.sync import Resolution
 from tfue.packages.target import Target, this_machine
-from tfue.shipping.folders import copy_file
 from tfue.shipping.portable_python import PortablePython
 
 PYTHON, ONNX_RUNTIME = "Python", "OnnxRuntime"

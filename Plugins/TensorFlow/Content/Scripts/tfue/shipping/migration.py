@@ -6,11 +6,11 @@ from pathlib import Path
 from tfue.errors import TfueError
 from tfue.locations import plugin_folder, scripts_folder
 from tfue.packages.editing import Editor
+from tfue.packages.folders import files_below
 from tfue.packages.manifests import Manifest, modules_of, read_json
 from tfue.packages.report import Report
 from tfue.packages.requirement import from_entry
 from tfue.packages.sources import MANIFEST, plugins_of
-from tfue.shipping.folders import files_below
 
 # The plugins that had to be dragged in beside TensorFlow-Unreal.
 _COMPANIONS = ("UnrealEnginePython", "SocketIOClient", "MachineLearningRemote", "PythonCLI")

@@ -10,10 +10,10 @@ from tfue.atomic_files import save_bytes
 from tfue.errors import UsageError
 from tfue.locations import plugin_folder
 from tfue.packages.files import explaining
+from tfue.packages.folders import copy_file, files_below
 from tfue.packages.report import Report
 from tfue.packages.sources import plugins_of
 from tfue.shipping.engine import Engine
-from tfue.shipping.folders import copy_file, files_below
 from tfue.shipping.game_module import BY_HAND, is_blueprint_only
 from tfue.shipping.migration import advise_on_companions, carry_over_packages
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tfue.errors import TfueError
 from tfue.packages import programs
+from tfue.packages.folders import copy_file, files_below
 from tfue.packages.target import PYTHONS, Target, this_machine
-from tfue.shipping.folders import copy_file, files_below
 
 TARGET_PLATFORMS = {"Win64": "win-amd64", "Linux": "linux-x86_64"}
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from tfue.errors import TfueError
 from tfue.locations import scripts_folder
 from tfue.packages.environments import SHIPPED
+from tfue.packages.folders import copy_file, files_below
 from tfue.packages.lock import lock_file
 from tfue.packages.manifests import read_text
 from tfue.packages.plan import Plan
@@ -15,7 +16,6 @@ from tfue.packages.sync import installing
 from tfue.packages.target import Target, this_machine
 from tfue.shipping.choices import Choices
 from tfue.shipping.engine import Engine, project_file
-from tfue.shipping.folders import copy_file, files_below
 from tfue.shipping.generated import ONNX_RUNTIME, PYTHON, make_onnx_runtime, make_python, remove_generated
 from tfue.shipping.model_check import check_models
 from tfue.shipping.onnx_files import external_files

@@ -1,0 +1,1 @@
+"""Pretrained models that manifests declare: fetched, pinned, stored, and found by `tfue.model_path`."""
