@@ -50,7 +50,7 @@ async def visiting(url, script="sample", **options):
     try:
         await visitor.socket.connect(url, **{"transports": ["websocket"], "wait_timeout": PATIENCE, **options})
         if script:
-            assert await visitor.ask("startScript", script) is None
+            assert (failure := await visitor.ask("startScript", script)) is None, failure
         yield visitor
     finally:
         await visitor.socket.disconnect()

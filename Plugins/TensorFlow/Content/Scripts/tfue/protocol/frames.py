@@ -38,6 +38,7 @@ class Kind(IntEnum):
     SAVE = 18
     LOAD = 19
     BATCH = 20
+    DESCRIBE = 29
 
     STOP = 30
     END = 31

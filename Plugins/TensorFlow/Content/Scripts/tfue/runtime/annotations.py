@@ -31,7 +31,7 @@ _KINDS = {
     dict: "an object",
     np.ndarray: "a tensor",
 }
-_UNIONS = (typing.Union, types.UnionType)
+UNIONS = (typing.Union, types.UnionType)
 _MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
 _SEQUENCES: dict[object, type] = {
     **dict.fromkeys([list, abc.Sequence, abc.MutableSequence, abc.Collection, abc.Iterable], list),
@@ -62,12 +62,12 @@ def resolve(annotation: Any, names: dict[str, Any]) -> Any:
 def admits_objects(annotation: Any) -> bool:
     """Whether a JSON object can be a value of this type."""
     kind, parts = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
-    if kind in _UNIONS:
+    if kind in UNIONS:
         return any(map(admits_objects, parts))
-    return kind in (Any, object, *_MAPPINGS) or _is_record(kind) or hasattr(kind, "model_validate")
+    return kind in (Any, object, *_MAPPINGS) or is_record(kind) or hasattr(kind, "model_validate")
 
 
-def _is_record(kind: Any) -> bool:
+def is_record(kind: Any) -> bool:
     return dataclasses.is_dataclass(kind) or typing.is_typeddict(kind) or hasattr(kind, "_fields")
 
 
@@ -110,7 +110,7 @@ def convert(value: Any, annotation: Any, where: str) -> Any:
     if type(value) is annotation or annotation in (Any, object) or isinstance(annotation, typing.TypeVar):
         return value
     kind, parts = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
-    if kind in _UNIONS:
+    if kind in UNIONS:
         return _convert_union(value, parts, where)
     if kind is typing.Literal:
         return _choose(value, [(each, each) for each in parts], where)
@@ -237,7 +237,7 @@ def _convert_to_class(value: Any, kind: Any, where: str) -> Any:
         except ValueError as error:
             first = error.errors()[0]  # type: ignore[attr-defined]
             raise ArgumentError(f"{'.'.join(map(str, [where, *first['loc']]))} is wrong: {first['msg']}.") from None
-    if _is_record(kind):
+    if is_record(kind):
         return _convert_record(value, kind, where)
     raise ArgumentError(
         f"{where} is annotated as {_name_of(kind)}, which cannot be made from JSON. Use a number, a string, an enum, "
@@ -246,7 +246,7 @@ def _convert_to_class(value: Any, kind: Any, where: str) -> Any:
 
 
 def _convert_record(value: Any, kind: Any, where: str) -> Any:
-    wanted, required = _fields_of(kind)
+    wanted, required = fields_of(kind)
     if isinstance(value, list) and hasattr(kind, "_fields") and len(value) <= len(wanted):
         value = dict(zip(wanted, value, strict=False))
     if not isinstance(value, dict):
@@ -254,7 +254,7 @@ def _convert_record(value: Any, kind: Any, where: str) -> Any:
     return kind(**convert_fields(value, wanted, required, f"{where}."))
 
 
-def _fields_of(kind: Any) -> tuple[dict[str, Any], Collection[str]]:
+def fields_of(kind: Any) -> tuple[dict[str, Any], Collection[str]]:
     """Their types, and those that have no default. Remembered on the class, which goes when its play ends."""
     if "_tfue_fields" not in vars(kind):
         names = vars(sys.modules.get(kind.__module__, types)) | {kind.__name__: kind}

@@ -66,15 +66,16 @@ class Methods:
         """Each under its camelCase name."""
         self._parameters: dict[str, Parameters] = {}
         kind = type(api)
-        self._names = {hook: name for hook in HOOKS if (name := _nearest_definition(api, (hook, SNAKE_CASE[hook])))}
-        for hook, name in self._names.items():
+        self.hook_names = {hook: name for hook in HOOKS if (name := _nearest_definition(api, (hook, SNAKE_CASE[hook])))}
+        for hook, name in self.hook_names.items():
             self.hooks[hook] = _late_bound(api, name)
-        if not self._names:  # Otherwise a method named `train` or `stop` is the script's own business.
+        if not self.hook_names:  # Otherwise a method named `train` or `stop` is the script's own business.
             for hook, (name, count) in _FIRST_NAMES.items():
                 if callable(method := getattr(kind, name, None)) and _accepts(method, count + 1):
-                    self.hooks[hook], self._names[hook] = _bound(api, method), name
-        own = {name for each in kind.__mro__ if each not in (TFPluginAPI, object) for name in vars(each)}
-        self._functions = sorted(name for name in own if _is_method(kind, name))
+                    self.hooks[hook], self.hook_names[hook] = _bound(api, method), name
+        own = (name for each in kind.__mro__ if each not in (TFPluginAPI, object) for name in vars(each))
+        self.functions = [name for name in dict.fromkeys(own) if _is_method(kind, name)]
+        """Its public methods, hooks included, in the order of its source."""
         self.batched = self._find_batched()
         """The names of the batched custom functions and hooks, the latter in camelCase."""
         self._absent = {hook for hook in _OPTIONAL_HOOKS if hook not in self.hooks and not self._near_miss(hook)}
@@ -83,8 +84,8 @@ class Methods:
     @property
     def has_async_calls(self) -> bool:
         """Whether any method that runs on the worker is `async def`."""
-        elsewhere = {self._names.get(hook) for hook in ("onBeginTraining", "onStopTraining")}
-        methods = (getattr(type(self.api), name) for name in self._functions if name not in elsewhere)
+        elsewhere = {self.hook_names.get(hook) for hook in ("onBeginTraining", "onStopTraining")}
+        methods = (getattr(type(self.api), name) for name in self.functions if name not in elsewhere)
         return any(inspect.iscoroutinefunction(each) or inspect.isasyncgenfunction(each) for each in methods)
 
     def lacks(self, optional_hook: str) -> bool:
@@ -95,14 +96,14 @@ class Methods:
         """Only the script's own public methods can be called."""
         if name not in self._parameters:
             if not _is_method(type(self.api), name):
-                known = ", ".join(each for each in self._functions if not hasattr(TFPluginAPI, each))
+                known = ", ".join(each for each in sorted(self.functions) if not hasattr(TFPluginAPI, each))
                 raise TfueError(f'There is no public function "{name[:200]}". The script has: {known or "none"}.')
             self._parameters[name] = Parameters(getattr(self.api, name), name in self.batched)
         return getattr(self.api, name), self._parameters[name]
 
     def _find_batched(self) -> frozenset[str]:
-        names = {name for name in self._functions if is_batched(getattr(type(self.api), name))}
-        hooks = {hook for hook, name in self._names.items() if name in names}
+        names = {name for name in self.functions if is_batched(getattr(type(self.api), name))}
+        hooks = {hook for hook, name in self.hook_names.items() if name in names}
         if others := hooks.difference(INPUT_HOOKS):
             raise TfueError(f"{min(others)} cannot be @tfue.batched. That is for inputs and custom functions.")
         return frozenset(names | hooks)
@@ -119,9 +120,9 @@ class Methods:
         kind, wanted = type(self.api), _loosely(hook)
         is_optional = hook in _OPTIONAL_HOOKS
         cutoff = _SURELY_MISSPELT if is_optional else _PERHAPS_MISSPELT
-        for name in self._functions:
+        for name in self.functions:
             spelt = _loosely(name)
-            if name in self._names.values() or (is_optional and not spelt.startswith("on")):
+            if name in self.hook_names.values() or (is_optional and not spelt.startswith("on")):
                 continue
             if is_optional and (abs(len(spelt) - len(wanted)) > 3 or _is_called_within(kind, name)):
                 continue

@@ -21,6 +21,7 @@ from tfue.protocol.tensors import decode_tensors, encode_tensors
 from tfue.protocol.values import Attachment, is_array, to_array, to_json, to_text
 from tfue.runtime.arguments import parse_json
 from tfue.runtime.hooks import Methods
+from tfue.runtime.signatures import describe_methods
 
 HOOK_OF_KIND: Mapping[int, str] = {
     Kind.JSON_INPUT: "onJsonInput",
@@ -67,6 +68,8 @@ def decode_call(
         arguments = (*tensors, int(decode_text(text)))
     elif kind in (Kind.SAVE, Kind.LOAD):
         arguments = (decode_text(name),)
+    elif kind == Kind.DESCRIBE:
+        return describe_methods, (methods,), _NO_KEYWORDS
     else:
         raise ProtocolError(f"There is no call of kind {kind}.")
     return methods.hooks[HOOK_OF_KIND[kind]], arguments, _NO_KEYWORDS

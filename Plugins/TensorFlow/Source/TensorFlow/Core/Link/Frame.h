@@ -42,6 +42,8 @@ enum class FrameKind : std::uint8_t {
   Batch = 20,
 
   // Other messages from the host.
+  Describe = 29,  ///< Only `tfue serve` sends it.
+
   Stop = 30,
   End = 31,
   Cancel = 32,

@@ -87,6 +87,11 @@ def to_reply(outcome: Outcome) -> object:
     return orjson.Fragment(outcome.text) if outcome.text else None
 
 
+def to_wrapped_reply(outcome: Outcome) -> object:
+    """In this form, a result that has an "error" of its own cannot be taken for a failure."""
+    return to_reply(outcome) if outcome.error else {"result": to_reply(outcome)}
+
+
 def with_binary_data(text: Bytes, data: Bytes) -> object:
     """Each placeholder of a binary value gains its bytes: as an attachment or, once there are too many, as text."""
     numbers = itertools.count()

@@ -48,7 +48,8 @@ def _sources(served: Path) -> Iterator[tuple[str, Path]]:
 def _describe(module: ast.Module) -> dict[str, Any]:
     classes = [node for node in module.body if isinstance(node, ast.ClassDef)]
     api_classes = [node for node in classes if any("PluginAPI" in ast.unparse(base) for base in node.bases)]
-    methods = (node.name for each in api_classes or classes for node in each.body if isinstance(node, ast.FunctionDef))
+    members = (node for each in api_classes or classes for node in each.body)
+    methods = (node.name for node in members if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
     return {
         "summary": (ast.get_docstring(module) or "").partition("\n")[0],
         "functions": [name for name in methods if not name.startswith("_") and not hasattr(TFPluginAPI, name)],

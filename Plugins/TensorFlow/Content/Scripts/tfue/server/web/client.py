@@ -11,7 +11,7 @@ import orjson
 from tfue.errors import TfueError
 from tfue.protocol.frames import USES_JSON, WAS_NO_STRING, Frame, Kind, decode_text
 from tfue.server.listening import say
-from tfue.server.web.calls import is_raw_input, to_call, to_raw_reply, to_reply, with_binary_data
+from tfue.server.web.calls import is_raw_input, to_call, to_raw_reply, to_reply, to_wrapped_reply, with_binary_data
 from tfue.server.web.catalogue import list_scripts
 from tfue.server.web.pool import RuntimePool, describe_log
 from tfue.server.web.script import Call, Outcome, ServedScript
@@ -44,6 +44,8 @@ class Client:
             self._call("stopTraining", None, reply)
         elif event == "cancel":
             reply(self._script.cancel(value) if self._script else 0)
+        elif event == "describeScript":
+            self._running_script().call(Call(Kind.DESCRIBE), lambda outcome: reply(to_reply(outcome)))
         elif event == "listScripts":
             reply(await asyncio.to_thread(list_scripts, self._pool.launcher.folder))
         elif event == "echo":
@@ -87,6 +89,8 @@ class Client:
             reply(to_reply(outcome))
 
         script = self._begin(name, bool(options.get("retrain")), after_setup)
+        if "id" in options:
+            self.outbox.emit("scriptStarting", options["id"])
         if options.get("train", True):
             training = Call(Kind.TRAIN, flags=_ONLY_IF_SCRIPT_WANTS)
             script.call(training, partial(self._after_training, script), partial(self._on_partial_result, None))
@@ -106,34 +110,40 @@ class Client:
         label = value.get("id")
         if not isinstance(label, str | int | float | None) or len(str(label)) > _LONGEST_NAME:
             raise TfueError("A call's id is a number or a short string.")
-        self._call(target, value.get("inputData"), reply, value.get("tensors"), label)
+        self._call(target, value.get("inputData"), reply, value.get("tensors"), label, bool(value.get("wrap")))
 
-    def _call(self, target: str, value: Any, reply: Reply, tensors: Any = None, label: object = None) -> None:
+    def _running_script(self) -> ServedScript:
         if not (script := self._script):
             raise TfueError("No script has been started. Send startScript first.")
         if script.is_gone:  # MachineLearningRemote would not start it again until it reconnects.
             script = self._begin(script.module, script.retrain, lambda _: None)
+        return script
+
+    def _call(
+        self, target: str, value: Any, reply: Reply, tensors: Any = None, label: object = None, wrap: bool = False
+    ) -> None:
+        script = self._running_script()
         call = to_call(target, value, tensors)
+        present = to_wrapped_reply if wrap else to_reply
         send = partial(script.call, call, on_partial=partial(self._on_partial_result, label), label=label)
         if call.kind == Kind.STOP:
             script.stop_training()
-            reply(None)
+            reply(present(Outcome()))
         elif call.kind == Kind.TRAIN:
-            send(lambda outcome: reply(self._after_training(script, outcome)))
-        elif is_raw_input(call, value):
+            send(lambda outcome: reply(present(self._after_training(script, outcome))))
+        elif not wrap and is_raw_input(call, value):
             kind = call.kind  # Not the call itself, which would keep its bytes for as long as it waits.
             send(lambda outcome: reply(to_raw_reply(kind, outcome)))
         else:
-            send(lambda outcome: reply(to_reply(outcome)))
+            send(lambda outcome: reply(present(outcome)))
 
     def _on_partial_result(self, label: object, result: Outcome) -> None:
         self.outbox.emit("partialResult", {"id": label, "data": to_reply(result)}, has_bytes=bool(result.data))
 
-    def _after_training(self, script: ServedScript, outcome: Outcome) -> object:
-        summary = to_reply(outcome)
+    def _after_training(self, script: ServedScript, outcome: Outcome) -> Outcome:
         if outcome.text and script is self._script:
-            self.outbox.emit("trainingComplete", summary)
-        return summary
+            self.outbox.emit("trainingComplete", to_reply(outcome))
+        return outcome
 
     def _chat(self, text: str, reply: Reply) -> None:
         command, _, rest = text.partition(" ")

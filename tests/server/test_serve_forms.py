@@ -1,0 +1,46 @@
+"""What the console needs of the server: signatures, and answers that cannot be mistaken."""
+
+import pytest
+
+from tests.server.showcase import SCRIPT
+from tests.server.visitor import asynchronous, visiting
+
+
+@pytest.fixture(scope="module")
+def url(shared_server):
+    (shared_server.scripts / "showcase.py").write_text(SCRIPT)
+    return shared_server.url
+
+
+@asynchronous
+async def test_a_script_is_described_from_its_signatures(url):
+    async with visiting(url, "showcase") as client:
+        description = await client.ask("describeScript")
+    assert "onAudioInput" in description["hooks"] and "onFloatArrayInput" not in description["hooks"]
+    functions = {each["name"]: each for each in description["functions"]}
+    assert list(functions)[:3] == ["plan", "talk", "paint"]
+    assert functions["plan"]["summary"] == "Plans a walk."
+    x = {"name": "x", "required": True, "type": "number"}
+    y = {"name": "y", "required": False, "type": "number", "default": "2.5"}
+    assert functions["plan"]["parameters"] == [
+        {"name": "towards", "required": True, "type": "record", "fields": [x, y]},
+        {"name": "steps", "required": True, "type": "integer"},
+        {"name": "mood", "required": False, "type": "choice", "choices": ['"CALM"', '"ANGRY"'], "default": '"ANGRY"'},
+        {"name": "gait", "required": False, "type": "choice", "choices": ['"walk"', "2"], "default": '"walk"'},
+        {"name": "careful", "required": False, "type": "boolean", "default": "true"},
+        {"name": "note", "required": False, "type": "text", "nullable": True, "default": "null"},
+        {"name": "path", "required": False, "type": "json", "annotation": "list[int]", "default": "[1,2]"},
+    ]
+    assert functions["talk"]["takesText"] and not functions["count"]["takesText"]
+    assert [each["type"] for each in functions["look"]["parameters"]] == ["picture", "bytes"]
+
+
+@asynchronous
+async def test_a_wrapped_result_is_not_taken_for_a_failure(url):
+    async with visiting(url) as client:
+        request = {"targetFunction": "same", "wrap": True}
+        assert await client.ask("sendInput", request | {"inputData": {"error": "0.02"}}) == {
+            "result": {"error": "0.02"}
+        }
+        assert await client.ask("sendInput", request | {"inputData": [1, 2]}) == {"result": [1, 2]}
+        assert list(await client.ask("sendInput", request | {"targetFunction": "fail"})) == ["error"]
