@@ -33,7 +33,7 @@ class Walker final : public Agent {
   }
 
   void act(std::span<const float> action, bool) override { std::ranges::copy(action, senses.begin()); }
-  Outcome judge() override { return {}; }
+  RewardAndEnding computeReward() override { return {}; }
 
   std::array<float, 64> senses{};
 };

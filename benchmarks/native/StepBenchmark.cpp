@@ -47,7 +47,7 @@ class StillAgent final : public Agent {
 
   void reset(std::int32_t) override {}
   void act(std::span<const float> action, bool) override { reward_ = action[0]; }
-  Outcome judge() override { return {.reward = reward_}; }
+  RewardAndEnding computeReward() override { return {.reward = reward_}; }
 
  private:
   std::int64_t side_;

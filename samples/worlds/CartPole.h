@@ -43,7 +43,7 @@ class CartPole final : public SoloArena {
     spin += delta * spinRate;
   }
 
-  Outcome judge() override { return {.reward = 1, .ending = terminatedIf(hasFallen())}; }
+  RewardAndEnding computeReward() override { return {.reward = 1, .ending = terminatedIf(hasFallen())}; }
   Metrics metrics() override { return {{"success", hasFallen() ? 0 : 1}}; }
 
   std::vector<Sprite> sprites() const override {

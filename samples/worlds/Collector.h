@@ -64,7 +64,7 @@ class Collector final : public SoloArena {
     }
   }
 
-  Outcome judge() override { return {.reward = static_cast<float>(reward_)}; }
+  RewardAndEnding computeReward() override { return {.reward = static_cast<float>(reward_)}; }
   Metrics metrics() override { return {{"coins", coins_}, {"success", coins_ >= 10 ? 1 : 0}}; }
 
   std::vector<Sprite> sprites() const override {

@@ -36,7 +36,9 @@ class Hallway final : public SoloArena {
 
   void tick(double) override {}
 
-  Outcome judge() override { return {.reward = static_cast<float>(turn_ * sign_), .ending = terminatedIf(turn_ != 0)}; }
+  RewardAndEnding computeReward() override {
+    return {.reward = static_cast<float>(turn_ * sign_), .ending = terminatedIf(turn_ != 0)};
+  }
   Metrics metrics() override { return {{"success", turn_ == sign_ ? 1 : 0}}; }
 
   std::vector<Sprite> sprites() const override {

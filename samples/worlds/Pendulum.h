@@ -34,7 +34,7 @@ class Pendulum final : public SoloArena {
     angle += spin * delta;
   }
 
-  Outcome judge() override { return {.reward = static_cast<float>(-cost_)}; }
+  RewardAndEnding computeReward() override { return {.reward = static_cast<float>(-cost_)}; }
   Metrics metrics() override { return {{"success", std::abs(lean()) < 0.2 ? 1 : 0}}; }
 
   std::vector<Sprite> sprites() const override {

@@ -5,10 +5,13 @@
 #include <string_view>
 
 #include "CartPole.h"
+#include "Chimes.h"
 #include "Collector.h"
 #include "Hallway.h"
 #include "Pendulum.h"
+#include "Soccer.h"
 #include "Tag.h"
+#include "Vault.h"
 
 namespace tfue::samples {
 
@@ -27,7 +30,8 @@ std::shared_ptr<SampleArena> makeArena() {
 inline constexpr SampleWorld kSampleWorlds[] = {
     {"cartpole", 1, 0.02, makeArena<CartPole>},       {"pendulum", 1, 0.05, makeArena<Pendulum>},
     {"collector", 4, 1.0 / 60, makeArena<Collector>}, {"tag", 4, 1.0 / 60, makeArena<Tag>},
-    {"hallway", 1, 0.2, makeArena<Hallway>},
+    {"hallway", 1, 0.2, makeArena<Hallway>},          {"soccer", 4, 1.0 / 60, makeArena<Soccer>},
+    {"vault", 4, 1.0 / 60, makeArena<Vault>},         {"chimes", 4, 1.0 / 60, makeArena<Chimes>},
 };
 
 }  // namespace tfue::samples

@@ -87,7 +87,7 @@ class Tag final : public SampleArena {
 
     void release() override { heading = {}; }
 
-    Outcome judge() override {
+    RewardAndEnding computeReward() override {
       if (!isChaser()) return {.reward = isOut ? -1 : 0.0025F, .ending = terminatedIf(isOut)};
       return {.reward = -0.0025F,
               .teamReward = static_cast<float>(newTags),

@@ -106,8 +106,8 @@ class Reader final : public Agent {
     leaveIn("act");
   }
 
-  Outcome judge() override {
-    leaveIn("judge");
+  RewardAndEnding computeReward() override {
+    leaveIn("computeReward");
     return {.reward = 1};
   }
 

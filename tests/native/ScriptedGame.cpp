@@ -75,7 +75,7 @@ class Counter : public Agent {
   void release() override { calls_[2] += 1; }
   bool isActionRunning() override { return gameClock.ticks - actionStart_ < knob("action_ticks"); }
 
-  Outcome judge() override {
+  RewardAndEnding computeReward() override {
     return {.reward = static_cast<float>(knob("reward")) / divisor("nan_reward"),
             .teamReward = static_cast<float>(knob("team_reward")),
             .ending = ticks() >= knob("end_arena_tick")  ? Ending::WholeArena
@@ -145,7 +145,7 @@ class Echo final : public Agent {
 
   void reset(std::int32_t) override { last_ = {}; }
   void act(std::span<const float> action, bool) override { std::ranges::copy(action, last_.begin()); }
-  Outcome judge() override { return {.reward = last_[0]}; }
+  RewardAndEnding computeReward() override { return {.reward = last_[0]}; }
 
   Status observe(ObservationWriter& out) override {
     const std::span<const float> all = last_;
@@ -169,7 +169,7 @@ class Wide final : public Agent {
 
   void reset(std::int32_t) override { values_.assign(static_cast<std::size_t>(floats_), 0); }
   void act(std::span<const float> action, bool) override { std::ranges::copy(action, values_.begin()); }
-  Outcome judge() override { return {}; }
+  RewardAndEnding computeReward() override { return {}; }
 
   Status observe(ObservationWriter& out) override {
     out.write(values_);

@@ -136,10 +136,13 @@ def test_agents_come_and_go_without_disturbing_the_others(game, walker, off_thre
     events = game.add(["late"], walker, WALKER, **options).frames(8).play()
     assert of(events, "stays") == of(undisturbed, "stays")
     assert of(events, "leaves")[-2:] == [("act", 1), ("release", 2)]
-    assert of(events, "late")[:2] == [("reset", 2), ("act", 2 + off_thread)]
+    # It joins the episode that is under way, and resets with the arena.
+    assert of(events, "late")[0] == ("act", 3)
+    resets = {who: [frame for kind, frame in of(events, who) if kind == "reset"] for who in ("stays", "late")}
+    assert resets["late"] == resets["stays"][1:]
 
 
-@pytest.mark.parametrize("hook", ["reset", "act", "judge", "release"])
+@pytest.mark.parametrize("hook", ["reset", "act", "computeReward", "release"])
 def test_an_agent_may_leave_from_inside_its_own_hook(game, walker, hook):
     game.add(["leaves"], walker, WALKER, arena="room", leaves_in=hook, max_steps=1)
     events = game.add(["stays"], walker, WALKER, arena="room", max_steps=1).frames(3).play()

@@ -25,7 +25,7 @@ def trajectory(game, seed, steps=150, pause=0):
     return [[(b.observations, b.rewards, b.ended, b.final_observations) for b in step.values()] for step in history]
 
 
-SOLO_WORLDS = [world for world in tfue.rl.SAMPLE_WORLDS if world != "tag"]
+SOLO_WORLDS = [world for world in tfue.rl.SAMPLE_WORLDS if world not in ("tag", "soccer")]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

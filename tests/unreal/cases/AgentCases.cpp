@@ -33,7 +33,7 @@ struct TAgentRig {
   // These give the failure, or nothing.
   std::string Start() {
     World->StandInBeginPlay();
-    tfue::Result<tfue::Roster> Roster = tfue::Roster::of({Agent->GetHooks()});
+    tfue::Result<tfue::Roster> Roster = tfue::Roster::growing({Agent->GetHooks()});
     if (!Roster) return Roster.failure().message;
     return Loop.emplace(std::move(*Roster), 1).reset().failure().message;
   }

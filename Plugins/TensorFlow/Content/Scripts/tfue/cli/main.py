@@ -29,7 +29,9 @@ COMMANDS = {
 }
 
 EXTRA_OF_MODULE = {
-    **dict.fromkeys(["filelock", "gymnasium", "matplotlib", "onnx", "onnxruntime", "pettingzoo", "yaml"], "envs"),
+    **dict.fromkeys(
+        ["filelock", "gymnasium", "matplotlib", "minari", "onnx", "onnxruntime", "pettingzoo", "yaml"], "envs"
+    ),
     **dict.fromkeys(["tensorboard", "tensorflow"], "rl"),
     **dict.fromkeys(["stable_baselines3", "torch"], "sb3"),
     **dict.fromkeys(["aiohttp", "socketio"], "serve"),

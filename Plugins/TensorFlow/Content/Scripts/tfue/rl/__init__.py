@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Unpack
 
+from tfue.rl.aec import make_aec
 from tfue.rl.batch import Batch
 from tfue.rl.engine2learn import UE4Env
 from tfue.rl.game import Game, Timing
@@ -27,6 +28,7 @@ __all__ = [
     "UE4Env",
     "connect",
     "make",
+    "make_aec",
     "make_parallel",
     "make_sb3",
     "make_vec",

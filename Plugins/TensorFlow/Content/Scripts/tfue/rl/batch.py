@@ -44,6 +44,25 @@ class Batch:
         self.ended, self.final_observations, self.metrics = NO_ROWS, {}, []
 
 
+def fold(earlier: Batch, later: Batch) -> None:
+    """Makes `later` the result of both steps, between which no agent has decided."""
+    had_ended = earlier.terminated | earlier.truncated
+    later.rewards[:] = earlier.rewards + later.rewards * ~had_ended
+    if not earlier.metrics:
+        return
+    later.terminated[had_ended], later.truncated[had_ended] = (
+        earlier.terminated[had_ended],
+        earlier.truncated[had_ended],
+    )
+    later.ended, firsts = np.unique(np.r_[earlier.ended, later.ended], return_index=True)
+    metrics = earlier.metrics + later.metrics
+    later.metrics = [metrics[index] for index in firsts]
+    later.final_observations = {
+        name: np.concatenate([rows, later.final_observations.get(name, rows[:0])])[firsts]
+        for name, rows in earlier.final_observations.items()
+    }
+
+
 def join(parts: Sequence[Batch]) -> Batch:
     """The rows of several batches of one group, copied into one."""
     first = parts[0]

@@ -128,7 +128,7 @@ class UE4Env:
         game.delta = self._timing[1] if delta_time is None else delta_time
         batches = game.step(rows, "disabled")
         self.reward = float(sum(batch.rewards.sum() for batch in batches.values()))
-        self.is_terminal = not any(batch.active.any() for batch in batches.values())
+        self.is_terminal = bool(game.finished_arenas().all())
         return self._observations(batches)
 
     @_as_runtime_error()

@@ -12,6 +12,7 @@ from tfue.rl.game import Game
 from tfue.rl.layout import Array
 from tfue.rl.link import AutoReset
 from tfue.rl.properties import Distribution, PropertySetting
+from tfue.rl.relaunching import CRASHED
 
 SUCCESS = "success"
 
@@ -78,7 +79,8 @@ class EpisodeTracker:
             if not batch.metrics:
                 continue
             for row, metrics in zip(batch.ended.tolist(), batch.metrics, strict=True):
-                self._episodes.append(Episode(name, row, float(returns[row]), int(lengths[row]), metrics))
+                if CRASHED not in metrics:
+                    self._episodes.append(Episode(name, row, float(returns[row]), int(lengths[row]), metrics))
                 returns[row] = lengths[row] = 0
 
     def unfinished_episodes(self) -> list[Episode]:
@@ -95,9 +97,7 @@ class EpisodeTracker:
 
     def _with_new_episodes(self, batches: dict[str, Batch]) -> dict[str, Batch]:
         """Resets the arenas that are over, as the game would have, but with their new properties set first."""
-        is_over = np.ones(self.game.arenas, bool)
-        for name, batch in batches.items():
-            is_over[self.game.groups[name].arenas[batch.active]] = False
+        is_over = self.game.finished_arenas()
         if is_over.any():
             self._randomise(np.flatnonzero(is_over))
             for name, fresh in self.game.reset(arenas=np.flatnonzero(is_over).tolist()).items():

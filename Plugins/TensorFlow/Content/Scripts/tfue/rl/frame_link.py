@@ -10,12 +10,14 @@ import orjson
 
 from tfue.errors import TfueError
 from tfue.protocol.frames import HEADER, Frame, FrameReader, Kind, ProtocolError, decode_text, encode
-from tfue.rl.batch import ArrayCursor, state_size
+from tfue.rl.batch import NO_ROWS, ArrayCursor, fold, state_size
 from tfue.rl.layout import Array, GameLayout
 from tfue.rl.link import UNANSWERED, AutoReset, GameLink
 
 _STEP_TIMING = struct.Struct("<dQ")  # delta, ticks
 _KIND, _FLAGS = 4, 5  # their places in a header
+_WAIT = 4  # a step's flag
+_AN_ARENA_WAITS = 2  # a state's flag
 _PLAIN_STATE = encode(Kind.STATE)[: _FLAGS + 1]
 
 
@@ -24,14 +26,22 @@ class FrameLink(GameLink):
 
     def __init__(self, name: str, connection: socket.socket, timeout: float | None) -> None:
         super().__init__(name, timeout)
-        self._socket = self._adopt(connection)
-        self._read_ahead = b""
-        self._reader = FrameReader(self._read_into)
         self._usual_start = _PLAIN_STATE  # of a reply that leaves nothing more to do
         self._sent_at = 0.0
+        self._is_resetting = False
+        self.use(connection)
+
+    def use(self, connection: socket.socket) -> None:
+        self._socket = self._adopt(connection)
+        self._obstacle = ""
+        self._read_ahead = b""
+        self._reader = FrameReader(self._read_into)
+
+    def ask_layout(self, arenas: int | None) -> GameLayout:
+        return GameLayout.from_json(decode_text(self.ask(encode(Kind.LAYOUT, arenas or 0))[4]))
 
     def start(self, arenas: int | None) -> None:
-        self.layout = layout = GameLayout.from_json(decode_text(self.ask(encode(Kind.LAYOUT, arenas or 0))[4]))
+        self.layout = layout = self.ask_layout(arenas)
         sizes = [len(group.agents) * group.action_size for group in layout.groups]
         self._step = bytearray(encode(Kind.STEP, data=bytes(_STEP_TIMING.size + 4 * sum(sizes))))
         values = np.frombuffer(self._step, np.float32, offset=HEADER.size + _STEP_TIMING.size)
@@ -47,6 +57,8 @@ class FrameLink(GameLink):
         _STEP_TIMING.pack_into(self._step, HEADER.size, delta, ticks)
 
     def send_reset(self, seeds: Array) -> None:
+        self._is_resetting = True
+        self.expect_changes()
         self.send(encode(Kind.RESET, data=seeds.astype(np.int64).tobytes()))
 
     def send(self, request: bytes | None = None) -> None:
@@ -65,7 +77,7 @@ class FrameLink(GameLink):
         try:
             count = self._socket.recv_into(self._state)
             if count != self._state_size or not self._state.startswith(self._usual_start):
-                self._receive_rest(count)
+                self._receive_unusual(count)
         except (OSError, EOFError) as error:
             self._lose(error)
         self._obstacle = ""
@@ -98,6 +110,27 @@ class FrameLink(GameLink):
     def engine_seconds(self) -> float:
         return HEADER.unpack_from(self._state)[4] / 1e9
 
+    def expect_changes(self) -> None:
+        """The next reply takes the slow path, which clears the endings."""
+        self._usual_start = b"no reply starts like this"
+
+    def _receive_unusual(self, count: int) -> None:
+        is_reset, self._is_resetting = self._is_resetting, False
+        self._receive_rest(count)
+        if not (self.awaits_decisions and len(self.waiting_arenas)):
+            return
+        # An arena that ends in the wait is reset at once only if the caller is not to hear of that ending first.
+        autoreset = "same_step" if is_reset or self._step[_FLAGS] == 0 else "disabled"
+        wait = bytearray(self._step)
+        wait[_FLAGS] = _WAIT | get_args(AutoReset).index(autoreset)
+        while len(self.waiting_arenas):
+            earlier = [batch.copy() for batch in self.batches]
+            self._socket.sendall(wait)
+            self._receive_rest(0)
+            for before, batch in zip(earlier, self.batches, strict=True):
+                fold(before, batch)
+        self.expect_changes()
+
     def _receive_rest(self, count: int) -> None:
         state = memoryview(self._state)
         while count <= _KIND or (state[_KIND] == Kind.STATE and count < len(state)):
@@ -118,12 +151,12 @@ class FrameLink(GameLink):
         return count
 
     def _update_endings(self) -> None:
-        has_endings = self._state[_FLAGS]
-        self._usual_start = b"the next reply must clear these" if has_endings else _PLAIN_STATE
+        self._usual_start, self.waiting_arenas = _PLAIN_STATE, NO_ROWS
         for batch in self.batches:
             batch.clear_endings()
-        if not has_endings:
+        if not self._state[_FLAGS]:
             return
+        self.expect_changes()
         *_, text, data = self.read_frame()
         cursor = ArrayCursor(memoryview(bytearray(data)))
         for group, batch, metrics in zip(self.layout.groups, self.batches, orjson.loads(text), strict=True):
@@ -131,3 +164,5 @@ class FrameLink(GameLink):
                 batch.ended = (batch.terminated | batch.truncated).nonzero()[0]
                 batch.final_observations = cursor.take_observations(group, len(metrics))
                 batch.metrics = [{name: float(value) for name, value in each.items()} for each in metrics]
+        if self._state[_FLAGS] & _AN_ARENA_WAITS:
+            self.waiting_arenas = np.flatnonzero(cursor.take((self.layout.arenas,), bool))

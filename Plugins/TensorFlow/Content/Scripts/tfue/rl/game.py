@@ -113,8 +113,25 @@ class Game:
             link.configure(*wanted)
         self._configured = wanted
 
+    def await_decisions(self) -> None:
+        """From now on a reset or a step lasts until each arena has an agent that decides, or has finished."""
+        for link in self.links:
+            link.awaits_decisions = True
+
+    def finished_arenas(self) -> Array:
+        """For each arena, whether its episode is over and only a reset is left.
+
+        An arena may have no active agent and still go on: all may be out of play, or none may have asked to decide.
+        """
+        is_finished = np.ones(self.arenas, bool)
+        for link, first in zip(self.links, self._first_arenas, strict=True):
+            is_finished[first + link.waiting_arenas] = False
+            for group, batch in zip(link.layout.groups, link.batches, strict=True):
+                is_finished[first + group.arenas[batch.active]] = False
+        return is_finished
+
     def get(self, name: str) -> Array:
-        """An exposed property: a row for each agent that has it."""
+        """An exposed property: a row for each agent that has it, which is NaN while the agent is not there."""
         self._settle()
         return np.concatenate([link.access_property(name, None) for link, _ in self._holders(name)])
 
@@ -177,9 +194,13 @@ class Game:
         self.close()
 
     def only_group(self) -> Group:
-        """The group of a game with one policy and one agent in each arena. Any other game is closed."""
+        """The group of a game with one policy and one agent in each arena. Any other game is closed.
+
+        The interfaces that ask for this want an action from every arena in every step, so it also awaits decisions.
+        """
         group, *others = self.groups.values()
         if not others and len(group.agents) == self.arenas:
+            self.await_decisions()
             return group
         self.close()
         raise TfueError(
@@ -193,7 +214,10 @@ class Game:
         start = len(whole.agents) if whole else 0
         if whole:
             part = dataclasses.replace(
-                whole, agents=whole.agents + part.agents, arenas=np.r_[whole.arenas, part.arenas]
+                whole,
+                agents=whole.agents + part.agents,
+                arenas=np.r_[whole.arenas, part.arenas],
+                teams=whole.teams + part.teams,
             )
         self.groups[part.name] = part
         self._actions.setdefault(part.name, []).append((actions, slice(start, start + len(actions))))

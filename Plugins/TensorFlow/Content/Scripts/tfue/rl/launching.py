@@ -14,7 +14,6 @@ from collections.abc import Sequence
 from tfue.errors import TfueError
 from tfue.protocol.frames import FrameReader, ProtocolError
 from tfue.protocol.handshake import HELLO_LIMIT, Greeting
-from tfue.rl.frame_link import FrameLink
 from tfue.rl.link import GameLostError
 
 _UNATTENDED = ["-unattended", "-nosplash", "-nosound", "-stdout", "-fullstdoutlogoutput"]
@@ -29,7 +28,7 @@ class LaunchedGame:
         self._token = secrets.token_hex(32)
         self._listener, address = _listen()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
-        self._link: FrameLink | None = None
+        self._connection: socket.socket | None = None
         flags = [
             f"-TfueConnect={address}",
             f"-TfueArenas={arenas or 0}",
@@ -51,26 +50,27 @@ class LaunchedGame:
             self._log.close()
             raise TfueError(f"Cannot start {command[0]}: {error.strerror}.") from None
 
-    def wait_for_link(self, timeout: float | None) -> FrameLink:
+    def wait_for_connection(self, timeout: float | None) -> socket.socket:
         deadline = time.monotonic() + (timeout or float("inf"))
         self._listener.settimeout(0.05)
         while (connection := self._accept()) is None:
             if self._process.poll() is not None:
-                raise GameLostError(f"The game {self._name} ended before it connected.{self._last_words()}")
+                raise GameLostError(f"The game {self._name} ended before it connected.{self.last_words()}")
             if time.monotonic() > deadline:
                 raise GameLostError(
                     f"The game {self._name} did not connect within {timeout:g} s. It needs the TensorFlow plugin and a "
                     f"level with an agent. If it is only slow to load, raise `timeout`.{self._log_end()}"
                 )
         self._listener.close()
-        self._link = FrameLink(self._name, connection, timeout)
-        self._link.last_words = self._last_words
-        return self._link
+        self._connection = connection
+        return connection
 
-    def close(self) -> None:
+    def close(self, is_lost: bool = False) -> None:
+        """A game that is lost gets no time to exit by itself."""
         self._listener.close()
-        if self._link:
-            self._link.close()
+        if self._connection:
+            self._connection.close()
+        if self._connection and not is_lost:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(_SECONDS_TO_EXIT)
         if self._process.poll() is None:
@@ -98,7 +98,7 @@ class LaunchedGame:
         connection.close()
         return None
 
-    def _last_words(self) -> str:
+    def last_words(self) -> str:
         try:
             status = f" Its exit status is {self._process.wait(0.5)}."
         except subprocess.TimeoutExpired:

@@ -95,6 +95,8 @@ class Group:
     observations: tuple[Field, ...]  # in the order that the game declares them, as are the actions
     actions: tuple[Field, ...]
     mask_size: int = 0  # one entry for each choice of each discrete action value; 0 without masks
+    teams: tuple[str, ...] = ()  # each row's team, or ""; empty if the game has no notion of teams
+    decides_on_demand: bool = False  # a row that is not active is then waiting for its turn, rather than out of play
 
     @cached_property
     def action_size(self) -> int:
@@ -164,6 +166,8 @@ class GameLayout:
                 tuple(map(Field.from_json, group["observations"])),
                 tuple(map(Field.from_json, group["actions"])),
                 group["mask_size"],
+                tuple(agent.get("team", "") for agent in agents),
+                any("decides_on_demand" in agent for agent in agents),
             )
             for group, agents in zip(layout["groups"], members, strict=True)
         )

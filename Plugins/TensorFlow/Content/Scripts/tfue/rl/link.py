@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Literal, NoReturn
 
 from tfue.errors import TfueError
-from tfue.rl.batch import Batch
+from tfue.rl.batch import NO_ROWS, Batch
 from tfue.rl.layout import Array, GameLayout
 
 AutoReset = Literal["same_step", "next_step", "disabled"]
@@ -35,6 +35,8 @@ class GameLink(ABC):
     actions: list[Array]
     batches: list[Batch]
     takes_seeds = True
+    waiting_arenas = NO_ROWS  # those whose episode goes on, or is due to start, with no agent to decide
+    awaits_decisions = False  # a reply is held back, and time passes, until no arena is waiting
 
     def __init__(self, name: str, timeout: float | None) -> None:
         self.name = name
@@ -79,7 +81,7 @@ class GameLink(ABC):
             each.close()
 
     def _adopt(self, connection: socket.socket) -> socket.socket:
-        self._sockets.append(connection)
+        self._sockets = [each for each in self._sockets if each.fileno() >= 0] + [connection]
         if connection.family != getattr(socket, "AF_UNIX", None):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if sys.platform == "win32" or self.timeout is None:

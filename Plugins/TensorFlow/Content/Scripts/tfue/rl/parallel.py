@@ -1,19 +1,15 @@
 """The agents of one arena as a pettingzoo.ParallelEnv."""
 
-import copy
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, Unpack
 
-import numpy as np
-from gymnasium import Space
 from pettingzoo import ParallelEnv
 
 from tfue.errors import TfueError
+from tfue.rl.arena_agents import ArenaAgents
 from tfue.rl.batch import Batch
-from tfue.rl.conversion import flatten_actions, info_of, properties_in, shape_observations
-from tfue.rl.game import Game
-from tfue.rl.layout import Array
+from tfue.rl.conversion import flatten_actions, info_of, shape_observations
 from tfue.rl.targets import Options, Target, connect, with_graphics_for
 
 ByAgent = dict[str, Any]
@@ -26,40 +22,17 @@ def make_parallel(target: Target, *, render_mode: str | None = None, **options: 
     )
 
 
-class GameParallelEnv(ParallelEnv):
-    """An agent leaves `agents` with the step that ends it. `reset` takes options={"properties": {NAME: VALUE}}."""
+class GameParallelEnv(ArenaAgents, ParallelEnv):
+    """An agent enters `agents` when it first decides, and leaves with the step that ends it.
 
-    def __init__(self, open_game: Callable[[], Game], render_mode: str | None = None) -> None:
-        self._open_game = open_game
-        self.game = game = open_game()
-        self.render_mode = render_mode
-        self.metadata = game.render_metadata | {"name": "tfue"}
-        self._places = {name: (group, row) for group in game.groups.values() for row, name in enumerate(group.agents)}
-        self.possible_agents = list(self._places)
-        self.agents: list[str] = []
-        # Copies, so that each agent's spaces can be seeded apart.
-        groups = {name: group for name, (group, _) in self._places.items()}
-        self.observation_spaces = {name: copy.deepcopy(group.observation_space) for name, group in groups.items()}
-        self.action_spaces = {name: copy.deepcopy(group.action_space) for name, group in groups.items()}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy is a new environment on the same target, as with Gymnasium's EzPickle."""
-        return GameParallelEnv, (self._open_game, self.render_mode)
-
-    def observation_space(self, agent: str) -> Space[Any]:
-        return self.observation_spaces[agent]
-
-    def action_space(self, agent: str) -> Space[Any]:
-        return self.action_spaces[agent]
+    One that is out of play stays, and goes on getting rewards. Its info has "in_play": False, and it needs no action.
+    """
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
-        for name, value in properties_in(options).items():
-            self.game.set(name, value)
-        batches = self.game.reset(seed)
-        if not all(batch.active.all() for batch in batches.values()):
-            raise TfueError("The agents of this game take turns, or join later. Use tfue.rl.connect.")
-        self.agents = list(self.possible_agents)
-        observations, *_, infos = self._results(batches)
+        if any(group.decides_on_demand for group in self.game.groups.values()):
+            raise TfueError("The agents of this game take turns, or decide on demand. Use tfue.rl.make_aec.")
+        self.agents = []
+        observations, *_, infos = self._take(self._reset_game(seed, options))
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
@@ -67,29 +40,25 @@ class GameParallelEnv(ParallelEnv):
             raise TfueError("No agent is in play. Call reset.")
         if strangers := actions.keys() - self._places.keys():
             raise TfueError(f"No agent is named {strangers.pop()!r}. There are: {', '.join(self.possible_agents)}.")
-        rows = {name: np.zeros((len(each.agents), each.action_size)) for name, each in self.game.groups.items()}
-        for agent in self.agents:
+        for agent in self._deciding:
             group, row = self._places[agent]
             if agent not in actions:
                 raise TfueError(f"{group.who(row)}: it needs an action.")
-            rows[group.name][row] = flatten_actions(group, actions[agent], row)
-        results = _, _, terminated, truncated, _ = self._results(self.game.step(rows, "disabled"))
-        self.agents = [agent for agent in self.agents if not (terminated[agent] or truncated[agent])]
-        return results
+            self._actions[group.name][row] = flatten_actions(group, actions[agent], row)
+        return self._take(self.game.step(self._actions, "disabled"))
 
-    def render(self) -> Array:
-        return self.game.render()
-
-    def close(self) -> None:
-        self.game.close()
-
-    def _results(self, batches: dict[str, Batch]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+    def _take(self, batches: dict[str, Batch]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        self._deciding = [agent for agent, (group, row) in self._places.items() if batches[group.name].active[row]]
         observations, rewards, terminated, truncated, infos = {}, {}, {}, {}, {}
-        for agent in self.agents:
+        for agent in dict.fromkeys(self.agents + self._deciding):
             group, row = self._places[agent]
             batch = batches[group.name]
             observations[agent] = shape_observations(group, batch.observations, row)
             rewards[agent] = float(batch.rewards[row])
             terminated[agent], truncated[agent] = bool(batch.terminated[row]), bool(batch.truncated[row])
             infos[agent] = info_of(group, batch, row)
+            if not (batch.active[row] or terminated[agent] or truncated[agent]):
+                infos[agent]["in_play"] = False
+        going_on = [agent for agent in observations if not (terminated[agent] or truncated[agent])]
+        self.agents = list(dict.fromkeys(going_on + self._deciding))
         return observations, rewards, terminated, truncated, infos

@@ -11,7 +11,7 @@ from tfue.errors import TfueError
 from tfue.rl.batch import ArrayCursor, Batch, state_size
 from tfue.rl.layout import Array, Exposed, GameLayout, Group
 from tfue.rl.link import KEEP_EPISODE, AutoReset, GameLink
-from tfue.rl.python_arenas import AgentStep, PythonArena, make_arena
+from tfue.rl.python_arenas import AgentStep, PythonArena, TurnBasedArena, make_arena
 from tfue.rl.python_properties import AttributeProperties
 from tfue.rl.space_fields import action_of, allowed_choices, leaves_of
 
@@ -36,6 +36,7 @@ class _GroupArrays:
             tuple(leaf.field for leaf in self._leaves),
             actions,
             sum(self._choices),
+            decides_on_demand=isinstance(arenas[0], TurnBasedArena),
         )
         self.actions = np.zeros((len(self.group.agents), self.group.action_size), np.float32)
         self.batch: Batch = ArrayCursor(memoryview(bytearray(state_size([self.group])))).take_batch(self.group)

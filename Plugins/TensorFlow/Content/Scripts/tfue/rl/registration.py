@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
-from tfue.rl.targets import SAMPLE_WORLDS, Target, is_address
+from tfue.rl.targets import SAMPLE_WORLDS, Target
 
 _ANY_GAME = "tfue/Game-v0"
 
@@ -19,10 +19,7 @@ def register_environments() -> None:
         gymnasium.register(name, "tfue.rl:make", vector_entry_point="tfue.rl:make_vec", kwargs=keywords)
 
 
-def spec_of(target: Target, keywords: Mapping[str, Any]) -> EnvSpec | None:
-    """None for a running game: a spec promises that a second copy can be made, and such a game serves one trainer."""
-    if is_address(target):
-        return None
+def spec_of(target: Target, keywords: Mapping[str, Any]) -> EnvSpec:
     # Specs are written into logs and datasets, so they hold no secret.
     kept = {name: value for name, value in keywords.items() if name != "token" and value is not None}
     spec = gymnasium.spec(_id_of(os.fspath(target)))

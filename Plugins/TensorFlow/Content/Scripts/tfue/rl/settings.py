@@ -15,6 +15,7 @@ GAME = Section(
         "timeout": number(0.1),
         "ticks_per_step": whole(1, 10_000),
         "delta": number(1e-6, 10),
+        "relaunches": whole(0, 1000),
         "max_entities": whole(1, 10_000),
     }
 )

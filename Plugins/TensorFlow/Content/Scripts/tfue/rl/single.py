@@ -1,6 +1,8 @@
 """One agent as a gymnasium.Env."""
 
 import functools
+import os
+import weakref
 from collections.abc import Callable
 from typing import Any, Unpack
 
@@ -11,13 +13,31 @@ from tfue.rl.conversion import flatten_actions, info_of, properties_in, shape_ob
 from tfue.rl.game import Game
 from tfue.rl.layout import Array
 from tfue.rl.registration import spec_of
-from tfue.rl.targets import Options, Target, connect, with_graphics_for
+from tfue.rl.targets import Options, Target, connect, is_address, with_graphics_for
+
+# Each one's address and token, which its spec does not hold.
+_on_running_games: "weakref.WeakKeyDictionary[GameEnv, tuple[str, str | None]]" = weakref.WeakKeyDictionary()
 
 
-def make(target: Target, *, render_mode: str | None = None, **options: Unpack[Options]) -> "GameEnv":
-    """The agent of the target's first arena. The options are `connect`'s."""
+def make(
+    target: Target, *, render_mode: str | None = None, takes_over: bool = False, **options: Unpack[Options]
+) -> "GameEnv":
+    """The agent of the target's first arena. The options are `connect`'s.
+
+    A running game serves one trainer. With `takes_over`, which its spec has, an environment of this process that holds
+    the game is closed first. That one connects again at its next `reset`.
+    """
+    for holder, (address, token) in list(_on_running_games.items()):
+        if takes_over and address == target:
+            holder.close()
+            options.setdefault("token", token)
     env = GameEnv(functools.partial(connect, target, 1, **with_graphics_for(render_mode, options)), render_mode)
-    env.spec = spec_of(target, {"render_mode": render_mode, **options})
+    keywords = {"render_mode": render_mode, **options}
+    if is_address(target):
+        _on_running_games[env] = os.fspath(target), options.get("token")
+        keywords["takes_over"] = True
+    if env.game.takes_seeds:  # A UERL game takes one trainer in its whole run, so there can be no copy.
+        env.spec = spec_of(target, keywords)
     return env
 
 

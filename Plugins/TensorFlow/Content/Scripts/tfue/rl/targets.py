@@ -22,9 +22,10 @@ from tfue.rl.game import Game
 from tfue.rl.launching import LaunchedGame
 from tfue.rl.link import GameLink, NoGameError
 from tfue.rl.python_link import PythonLink
+from tfue.rl.relaunching import RelaunchingLink
 from tfue.rl.uerl import UerlLink
 
-SAMPLE_WORLDS = ("cartpole", "pendulum", "collector", "tag", "hallway")
+SAMPLE_WORLDS = ("cartpole", "pendulum", "collector", "tag", "hallway", "soccer", "vault", "chimes")
 PYTHON_PREFIXES = ("gym:", "pettingzoo:")
 
 Target = str | os.PathLike[str]
@@ -47,6 +48,7 @@ class Options(TypedDict, total=False):
     ticks_per_step: int | None
     delta: float | None
     max_entities: int | None
+    relaunches: int
 
 
 def connect(
@@ -61,6 +63,7 @@ def connect(
     ticks_per_step: int | None = None,
     delta: float | None = None,
     max_entities: int | None = None,
+    relaunches: int = 0,
 ) -> Game:
     """Connects to a running game, or launches one.
 
@@ -75,12 +78,15 @@ def connect(
         ticks_per_step: in place of the game's own setting.
         delta: seconds of game time in a tick, in place of the game's own setting.
         max_entities: the longest that a Sequence may get in an environment in Python. By default 32.
+        relaunches: how many times in a row a launched game that crashes or hangs is launched again.
     """
     target = os.fspath(target)
     is_python = target.startswith(PYTHON_PREFIXES)
     if timeout is ...:
         timeout = None if is_python else _TIMEOUT
     _check_options(arenas, games, args, timeout, ticks_per_step, delta, max_entities)
+    if not isinstance(relaunches, Integral) or relaunches < 0:
+        raise TfueError(f"`relaunches` must be a whole number from 0 up, not {relaunches!r}.")
     if is_python and (timeout or token):
         raise TfueError(f"`timeout` and `token` are for a game in another process, but {target} runs in Python.")
     if ((games or 1) > 1 or args) and (is_python or is_address(target)):
@@ -99,7 +105,7 @@ def connect(
         else:
             if target in SAMPLE_WORLDS and graphics is None:
                 graphics = True
-            launcher = _Launcher(target, [*_command(target), *args], graphics, timeout, cleanup)
+            launcher = _Launcher(target, [*_command(target), *args], graphics, timeout, relaunches, cleanup)
             links = launcher.launch_enough(arenas, games)
         found = sum(link.layout.arenas for link in links)
         if arenas and found < arenas:
@@ -191,6 +197,7 @@ class _Launcher:
     command: list[str]
     graphics: bool | None
     timeout: float | None
+    relaunches: int
     cleanup: ExitStack
 
     def launch_enough(self, arenas: int | None, games: int | None) -> list[GameLink]:
@@ -211,14 +218,26 @@ class _Launcher:
         with ExitStack() as attempt:
             started = []
             for share in shares:
-                started.append(LaunchedGame(self.name, self.command, share, bool(self.graphics)))
+                started.append(self._start(share))
                 attempt.callback(started[-1].close)
             links: list[GameLink] = []
             for game, share in zip(started, shares, strict=True):
-                links.append(game.wait_for_link(self.timeout))
+                links.append(self._link_to(game, share, attempt))
                 links[-1].start(share)
             if self.graphics is not None or not any(link.layout.needs_graphics for link in links):
                 self.cleanup.push(attempt.pop_all())
                 return links
         self.graphics = True
         return self._launch(shares)
+
+    def _start(self, share: int | None) -> LaunchedGame:
+        return LaunchedGame(self.name, self.command, share, bool(self.graphics))
+
+    def _link_to(self, game: LaunchedGame, share: int | None, cleanup: ExitStack) -> FrameLink:
+        if self.relaunches:
+            relaunching = RelaunchingLink(self.name, game, lambda: self._start(share), self.timeout, self.relaunches)
+            cleanup.callback(relaunching.end_game)
+            return relaunching
+        link = FrameLink(self.name, game.wait_for_connection(self.timeout), self.timeout)
+        link.last_words = game.last_words
+        return link

@@ -5,8 +5,12 @@ namespace tfue {
 Future<LoadedModel> ModelStore::load(const std::string& path) {
   Future<LoadedModel>& model = models_[path];
   const LoadedModel* loaded = model ? model->get() : nullptr;
-  if (!model || (loaded != nullptr && !*loaded)) model = worker_.post([this, path] { return loadOnWorker(path); });
+  if (!model || (loaded != nullptr && !*loaded)) model = loadAgain(path);
   return model;
+}
+
+Future<LoadedModel> ModelStore::loadAgain(const std::string& path) {
+  return worker_.post([this, path] { return loadOnWorker(path); });
 }
 
 Result<Future<FloatResults>> ModelStore::runLater(const std::string& path, std::vector<FloatTensor> inputs) {

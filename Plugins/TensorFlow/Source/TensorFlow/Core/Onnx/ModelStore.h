@@ -29,6 +29,10 @@ class ModelStore {
   /// A file that has failed to load is tried again.
   Future<LoadedModel> load(const std::string& path);
 
+  /// Reads the file anew. `load` goes on giving the old model until `keep` is told of this one.
+  Future<LoadedModel> loadAgain(const std::string& path);
+  void keep(const std::string& path, Future<LoadedModel> model) { models_[path] = std::move(model); }
+
   /// Loads and runs off the game thread, in the order of the calls. Fails if too many runs are waiting.
   Result<Future<FloatResults>> runLater(const std::string& path, std::vector<FloatTensor> inputs);
 

@@ -13,28 +13,35 @@ Done runBatches(const std::vector<std::shared_ptr<PolicyBatch>>& batches) {
   return {};
 }
 
+bool isRunning(const std::weak_ptr<PolicyArena>& arena) {
+  return !arena.expired() && !arena.lock()->isOver();
+}
+
 }  // namespace
 
 void PolicyDriver::add(std::shared_ptr<Agent> agent, PolicyOptions options) {
   remove(*agent);
   homes_[agent.get()];
-  Future<LoadedModel> model = models_.load(options.file);
+  Future<LoadedModel> model;
+  if (!options.file.empty()) {
+    watcher_.watch(options.file);
+    model = models_.load(options.file);
+  }
   newcomers_.push_back({std::move(agent), std::move(options), std::move(model)});
 }
 
-void PolicyDriver::remove(const Agent& agent) {
+void PolicyDriver::remove(const Agent& agent, const Departure& departure) {
   const auto home = homes_.extract(&agent);
   if (home.empty()) return;
   if (const std::shared_ptr<PolicyArena> arena = home.mapped().lock()) {
-    arena->remove(agent);
+    arena->remove(agent, departure);
   } else {
     std::erase_if(newcomers_, [&](const Newcomer& each) { return each.agent.get() == &agent; });
   }
 }
 
 bool PolicyDriver::isBusy() const {
-  return (flight_ && flight_->get() == nullptr) ||
-         ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; });
+  return (flight_ && flight_->get() == nullptr) || ranges::any_of(newcomers_, &Newcomer::isLoading);
 }
 
 // Each arena is visited once here and once after the tick: a crowd does not fit in the processor's cache.
@@ -46,10 +53,14 @@ void PolicyDriver::beforeTick(StepTiming timing) {
   if (hasLanded) flight_.reset();
   for (const std::shared_ptr<PolicyArena>& arena : onThread_.arenas) arena->beforeTick(true);
   for (const std::shared_ptr<PolicyArena>& arena : offThread_.arenas) arena->beforeTick(hasLanded);
+  if (!flight_ && newcomers_.empty()) reloadChangedFiles();
 }
 
 void PolicyDriver::afterTick(double delta) {
   advance(onThread_, delta, true);
+  if (namedArenas_.size() > 2 * (onThread_.arenas.size() + offThread_.arenas.size())) {
+    std::erase_if(namedArenas_, [](const auto& each) { return each.second.arena.expired(); });
+  }
   if (advance(offThread_, delta, !flight_)) {
     flight_ = worker_.post([batches = offThread_.batches] { return runBatches(batches); });
   }
@@ -69,15 +80,25 @@ bool PolicyDriver::advance(Lane& lane, double delta, bool canSubmit) {
 
 // All at once, so that an arena whose agents use several files is not split.
 void PolicyDriver::admitNewcomers() {
-  if (ranges::any_of(newcomers_, [](const Newcomer& each) { return each.model->get() == nullptr; })) return;
+  if (ranges::any_of(newcomers_, &Newcomer::isLoading)) return;
   std::vector<std::vector<Newcomer>> arenas;
   std::map<std::string, std::size_t> places;
+  std::vector<std::pair<std::shared_ptr<Agent>, Failure>> refused;
   for (Newcomer& newcomer : std::exchange(newcomers_, {})) {
     const Result<AgentDescription> description = newcomer.agent->describe();
     const bool isAlone = !description || description->arena.empty();
+    const auto home = isAlone ? namedArenas_.end() : namedArenas_.find(description->arena);
+    if (home != namedArenas_.end() && isRunning(home->second.arena)) {
+      if (const Status joined = join(newcomer, home->second); !joined)
+        refused.emplace_back(newcomer.agent, joined.failure());
+      continue;
+    }
     const std::size_t place = isAlone ? arenas.size() : places.emplace(description->arena, arenas.size()).first->second;
     if (place == arenas.size()) arenas.emplace_back();
     arenas[place].push_back(std::move(newcomer));
+  }
+  for (const auto& [agent, failure] : refused) {
+    if (homes_.erase(agent.get()) > 0) listener_.onError(*agent, failure);
   }
   for (std::vector<Newcomer>& members : arenas) {
     // An earlier arena's hooks may have removed them, or added them anew.
@@ -95,41 +116,82 @@ void PolicyDriver::admitNewcomers() {
 Status PolicyDriver::admit(const std::vector<Newcomer>& members) {
   AgentList agents;
   for (const Newcomer& member : members) agents.push_back(member.agent);
-  Result<Roster> roster = Roster::of(agents);
+  Result<Roster> roster = Roster::growing(agents);
   if (!roster) return roster.failure();
 
   const bool isOffThread = ranges::any_of(members, &PolicyOptions::isOffThread, &Newcomer::options);
   Lane& lane = isOffThread ? offThread_ : onThread_;
   std::vector<PolicyBinding> bindings;
   for (const Newcomer& member : members) {
-    const Result<PolicyBinding> found = bind(member, roster->agents[bindings.size()].description, lane);
+    const Result<PolicyBinding> found = bind(member, roster->agents[bindings.size()].description, timing_, lane);
     if (!found) return found.failure();
     bindings.push_back(*found);
   }
+  const std::string name = roster->agents[0].description.arena;
   const auto arena =
       std::make_shared<PolicyArena>(std::move(*roster), bindings, timing_, members[0].options.seed, listener_);
   for (const Newcomer& member : members) homes_[member.agent.get()] = arena;
   lane.arenas.push_back(arena);
+  if (!name.empty()) namedArenas_[name] = {arena, &lane};
   arena->start();
   if (!isOffThread) arena->submit();
   return Done{};
 }
 
-Result<PolicyBinding> PolicyDriver::bind(const Newcomer& newcomer, const AgentDescription& description, Lane& lane) {
-  const LoadedModel& model = *newcomer.model->get();
-  if (!model) return model.failure();
-  if (!files_.contains(model->get())) {
-    const Result<PolicyFile> file = PolicyFile::read(*model);
-    if (!file) return file.failure();
-    files_.emplace(model->get(), *file);
+Status PolicyDriver::join(const Newcomer& newcomer, const NamedArena& home) {
+  const std::shared_ptr<PolicyArena> arena = home.arena.lock();
+  const Result<Roster> alone = Roster::growing({newcomer.agent});  // So that a faulty one stops no other.
+  if (!alone) return alone.failure();
+  const Result<PolicyBinding> binding = bind(newcomer, alone->agents[0].description, arena->timing(), *home.lane);
+  if (!binding) return binding.failure();
+  homes_[newcomer.agent.get()] = arena;
+  arena->add(newcomer.agent, *binding);
+  return Done{};
+}
+
+Result<PolicyBinding> PolicyDriver::bind(const Newcomer& newcomer, const AgentDescription& description,
+                                         StepTiming timing, Lane& lane) {
+  PolicyBinding binding{.isSampled = newcomer.options.isSampled};
+  if (newcomer.model) {
+    const LoadedModel& model = *newcomer.model->get();
+    if (!model) return model.failure();
+    const Result<std::shared_ptr<PolicyBatch>> batch = batchFor(*model, description, timing, lane);
+    if (!batch) return batch.failure();
+    binding.batch = *batch;
   }
-  const Result<PolicyLayout> layout = files_.at(model->get()).layoutFor(description, timing_);
+  if (!newcomer.options.recordTo.empty()) {
+    const Result<std::shared_ptr<Recording>> recording = recordingFor(newcomer.options.recordTo, description, timing);
+    if (!recording) return recording.failure();
+    binding.recording = *recording;
+  }
+  return binding;
+}
+
+Result<std::shared_ptr<PolicyBatch>> PolicyDriver::batchFor(const std::shared_ptr<const OnnxModel>& model,
+                                                            const AgentDescription& description, StepTiming timing,
+                                                            Lane& lane) {
+  if (!files_.contains(model.get())) {
+    const Result<PolicyFile> file = PolicyFile::read(model);
+    if (!file) return file.failure();
+    files_.emplace(model.get(), *file);
+  }
+  const Result<PolicyLayout> layout = files_.at(model.get()).layoutFor(description, timing);
   if (!layout) return layout.failure();
   auto batch = ranges::find_if(lane.batches, [&](const std::shared_ptr<PolicyBatch>& each) {
-    return &each->model() == model->get() && each->layout() == *layout;
+    return &each->model() == model.get() && each->layout() == *layout;
   });
-  if (batch == lane.batches.end()) batch = lane.batches.insert(batch, std::make_shared<PolicyBatch>(*model, *layout));
-  return PolicyBinding{*batch, newcomer.options.isSampled};
+  if (batch == lane.batches.end()) batch = lane.batches.insert(batch, std::make_shared<PolicyBatch>(model, *layout));
+  return *batch;
+}
+
+Result<std::shared_ptr<Recording>> PolicyDriver::recordingFor(const std::string& folder,
+                                                              const AgentDescription& description, StepTiming timing) {
+  for (auto each = recordings_.lower_bound(folder); each != recordings_.upper_bound(folder); ++each) {
+    if (each->second->isFor(description, timing)) return each->second;
+  }
+  Result<Recording> recording = Recording::create(folder, description, timing);
+  if (!recording) return recording.failure();
+  return recordings_.emplace(folder, std::make_shared<Recording>(std::move(*recording)))->second;
 }
 
 }  // namespace tfue

@@ -123,12 +123,14 @@ AgentGroup::AgentGroup(const AgentDescription& description)
 }
 
 void AgentGroup::allocate() {
-  for (const std::size_t bytes : observationRowBytes_) observations.emplace_back(rows() * bytes);
+  observations.resize(observationFields.size());
+  for (std::size_t field = 0; field < observations.size(); ++field)
+    observations[field].resize(rows() * rowBytes(field));
   finalObservations.resize(observations.size());
   actions.resize(rows() * actionSize);
-  masks.resize(rows() * maskSize);
+  masks.resize(rows() * maskSize, 1);
   rewards.resize(rows());
-  terminated = truncated = active = std::vector<std::uint8_t>(rows());
+  for (std::vector<std::uint8_t>* flags : {&terminated, &truncated, &active}) flags->resize(rows());
 }
 
 Status AgentGroup::observe(std::size_t row, Agent& agent) {

@@ -17,6 +17,8 @@ struct AgentGroup {
 
   std::size_t rows() const { return agents.size(); }
   std::size_t rowBytes(std::size_t field) const { return observationRowBytes_[field]; }
+
+  /// Sizes the arrays for the rows, and keeps what they hold.
   void allocate();
 
   /// Fills a row's observation through the agent's hooks, and its mask if it has still to act.
@@ -43,6 +45,8 @@ struct AgentGroup {
   std::vector<std::uint8_t> terminated;  ///< Set only by the step of the ending, as is `truncated`.
   std::vector<std::uint8_t> truncated;
   std::vector<std::uint8_t> active;  ///< The next step wants this row's action.
+
+  std::size_t endings = 0;  ///< How many rows are terminated or truncated.
 
   // These have a row only for each agent that the last step ended, in order.
   std::vector<std::vector<std::byte>> finalObservations;

@@ -16,7 +16,9 @@ bool areSameName(std::string_view first, std::string_view second) {
 }  // namespace
 
 void AgentLedger::declare(std::vector<Field> observations, std::vector<Field> actions) {
+  const bool hasRequest = hasRequest_;  // An agent that joins in mid-episode may have asked as it began play.
   *this = AgentLedger();
+  hasRequest_ = hasRequest;
   observationFields_ = std::move(observations);
   actionFields_ = std::move(actions);
   observations_.resize(observationFields_.size());
@@ -25,8 +27,9 @@ void AgentLedger::declare(std::vector<Field> observations, std::vector<Field> ac
 
 void AgentLedger::startEpisode() {
   action_.clear();
+  chosen_.clear();
   total_.reset();
-  outcome_ = {};
+  pending_ = {};
   metrics_.clear();
 }
 
@@ -63,17 +66,35 @@ void AgentLedger::forbidChoice(std::string_view action, std::int32_t choice, std
 }
 
 std::span<const float> AgentLedger::action(std::string_view name) {
+  return actionField(action_, name);
+}
+
+void AgentLedger::chooseAction(std::string_view name, std::span<const float> values) {
+  const std::span<float> place = actionField(chosen_, name);
+  if (values.size() == place.size()) return ranges::copy(values, place.begin());
+  if (place.empty()) return;
+  fail({"Set Action gave '" + std::string(name) + "' " + std::to_string(values.size()) + " values, but it has " +
+        std::to_string(place.size()) + "."});
+}
+
+Status AgentLedger::writeChosenAction(std::span<float> out) {
+  if (failure_) return *std::exchange(failure_, std::nullopt);
+  ranges::copy(chosen_, out.begin());
+  return Done{};
+}
+
+std::span<float> AgentLedger::actionField(std::vector<float>& values, std::string_view name) {
   const auto field = find(actionFields_, "action", name);
   if (!field) return {};
   std::size_t start = 0;
   for (std::size_t before = 0; before < *field; ++before) start += actionFields_[before].size();
   const std::size_t size = actionFields_[*field].size();
-  if (action_.size() < start + size) action_.resize(start + size);  // Zeros, before an episode's first action.
-  return std::span(action_).subspan(start, size);
+  if (values.size() < start + size) values.resize(start + size);  // Zeros, before an episode's first action.
+  return std::span(values).subspan(start, size);
 }
 
 void AgentLedger::end(Ending ending) {
-  outcome_.ending = std::max<Ending>(outcome_.ending, ending);
+  pending_.ending = std::max<Ending>(pending_.ending, ending);
 }
 
 void AgentLedger::fail(Failure failure) {

@@ -25,8 +25,12 @@ class AgentLedger {
   void setObservation(std::string_view name, std::span<const float> values);
   void forbidChoice(std::string_view action, std::int32_t choice, std::int32_t index);
   std::span<const float> action(std::string_view name);
-  void addReward(float reward) { outcome_.reward += reward; }
-  void addTeamReward(float reward) { outcome_.teamReward += reward; }
+
+  /// For an agent that chooses its own actions. The values hold until they are set again, or the episode ends.
+  void chooseAction(std::string_view name, std::span<const float> values);
+  void requestDecision() { hasRequest_ = true; }
+  void addReward(float reward) { pending_.reward += reward; }
+  void addTeamReward(float reward) { pending_.teamReward += reward; }
   void end(Ending ending);
   void setMetric(const std::string& name, double value) { metrics_[name] = value; }
   void fail(Failure failure);
@@ -37,8 +41,10 @@ class AgentLedger {
   /// Every observation must be set anew each time, so that none is stale. So must forbidden choices.
   Status writeObservations(ObservationWriter& out);
   void writeMask(std::span<std::uint8_t> allowed) const;
+  Status writeChosenAction(std::span<float> out);
+  bool takeDecisionRequest() { return std::exchange(hasRequest_, false); }
   void setAction(std::span<const float> values) { action_.assign(values.begin(), values.end()); }
-  Outcome takeOutcome() { return std::exchange(outcome_, {}); }
+  RewardAndEnding takeReward() { return std::exchange(pending_, {}); }
   const Metrics& metrics() const { return metrics_; }
 
  private:
@@ -49,16 +55,20 @@ class AgentLedger {
 
   std::optional<std::size_t> find(const std::vector<Field>& fields, const char* role, std::string_view name);
 
+  std::span<float> actionField(std::vector<float>& values, std::string_view name);
+
   std::vector<Field> observationFields_;
   std::vector<Field> actionFields_;
   std::vector<Observation> observations_;
   std::set<std::size_t> forbidden_;      ///< Entries of the mask, as nodes name them.
   std::set<std::size_t> lastForbidden_;  ///< Those of the last observation.
   std::vector<float> action_;
+  std::vector<float> chosen_;
   std::optional<double> total_;
-  Outcome outcome_;
+  RewardAndEnding pending_;
   Metrics metrics_;
   std::optional<Failure> failure_;
+  bool hasRequest_ = false;
   bool isDeclared_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "Core/Rl/Senses.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "Core/Values/Ranges.h"
 
@@ -27,6 +28,13 @@ std::optional<KeyPress> keyPressFor(float value, std::span<const MappedKey> keys
   }
   if (found == keys.end()) return std::nullopt;
   return KeyPress{static_cast<std::size_t>(found - keys.begin()), value / found->scale};
+}
+
+float withPlayerInput(float value, float input, bool isAxis, bool isContinuous) {
+  if (!isAxis) return input != 0 ? 1 : value;
+  if (isContinuous) return std::abs(input) > std::abs(value) ? std::clamp(input, -1.0F, 1.0F) : value;
+  if (value != 0 || std::abs(input) < 0.5F) return value;
+  return input > 0 ? 1 : 2;
 }
 
 }  // namespace tfue

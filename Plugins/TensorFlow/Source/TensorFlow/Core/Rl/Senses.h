@@ -33,4 +33,8 @@ struct KeyPress {
 /// Prefers a digital key, since the engine puts dead zones and sensitivities on analog ones.
 std::optional<KeyPress> keyPressFor(float value, std::span<const MappedKey> keys);
 
+/// An action's value once the player has also given `input` in its step. The strongest input counts, so that a tap
+/// between two decisions is not lost. A discrete axis takes less than half way as 0.
+float withPlayerInput(float value, float input, bool isAxis, bool isContinuous);
+
 }  // namespace tfue

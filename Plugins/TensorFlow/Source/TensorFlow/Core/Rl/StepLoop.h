@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,15 +26,27 @@ enum class AutoReset : std::uint8_t { SameStep, NextStep, Disabled };
 inline constexpr std::int64_t kKeepSeed = -1;     ///< Reset it, going on with its random numbers.
 inline constexpr std::int64_t kKeepEpisode = -2;  ///< Do not reset it.
 
+/// How an agent leaves the game.
+struct Departure {
+  RewardAndEnding last;  ///< What it has earned since it was last asked.
+  bool isLevelChange = false;
+};
+
 /// Calls the agents' hooks in order, for any source of actions: a trainer, or a policy in the engine.
 ///
 ///   reset, then for ever: fill each group's `actions`, beginStep, and while isStepping: beforeTick, tick, afterTick.
 ///
+/// An episode belongs to a row, and outlasts the row's agent: while that is out of play or destroyed, the row goes on
+/// getting its team's rewards, and a respawn takes it up again.
+///
 /// A failure of an agent ends every episode, so that nothing acts on a half-made step. Game thread only.
 class StepLoop {
  public:
+  /// Called with the index of the roster's entry that a newcomer has taken, before any of its hooks but `describe`.
+  using JoinListener = std::function<Status(std::size_t)>;
+
   /// Arena i draws its episodes' seeds from `seed + i`, until a reset gives it another.
-  StepLoop(Roster roster, std::uint64_t seed);
+  StepLoop(Roster roster, std::uint64_t seed, JoinListener onJoined = {});
   StepLoop(const StepLoop&) = delete;
   StepLoop& operator=(const StepLoop&) = delete;
   ~StepLoop() { abandon(); }
@@ -40,11 +55,13 @@ class StepLoop {
   std::span<AgentGroup> groups() { return roster_.groups; }
 
   /// Resets every arena, or each as its entry says, and observes afresh. No time passes.
+  /// An arena with no agent in it is reset when one comes.
   Status reset();
   Status reset(std::span<const std::int64_t> seeds);
 
   /// Checks the actions. If one is wrong nothing has changed, and the step can be tried again.
-  Status beginStep(StepTiming timing, AutoReset autoReset);
+  /// With `isWait` it takes none: time passes, and whoever was to decide still is.
+  Status beginStep(StepTiming timing, AutoReset autoReset, bool isWait = false);
   bool isStepping() const { return isStepping_; }
   const StepTiming& timing() const { return timing_; }
 
@@ -57,39 +74,78 @@ class StepLoop {
   /// For a game whose ticks vary in length: the caller says whether the step's time is up.
   Status afterTick(bool isDue);
 
-  /// Takes one of the roster's agents out for good, and lets the others go on. A hook may call this.
-  void remove(std::size_t index);
+  /// Its episode is under way or due to start, and none of its agents is to decide.
+  bool isWaiting(std::size_t arena) const {
+    return arenas_[arena].decidingAgents == 0 && (arenas_[arena].isRunning || arenas_[arena].isResetDue);
+  }
+
+  /// The agent takes a row at the end of the step, or in the next reset, which fails if there is none for it.
+  /// A hook may call this.
+  void join(std::shared_ptr<Agent> agent) { newcomers_.push_back(std::move(agent)); }
+
+  /// The agent gets no more hooks, and the others go on. False if it is not here. A hook may call this.
+  bool leave(const Agent& hooks, const Departure& departure = {});
 
  private:
+  enum class Phase : std::uint8_t {
+    Idle,     ///< Its episode has ended, or the row is unused.
+    Reserve,  ///< It has yet to come into play in this episode.
+    Playing,  ///< Its episode is open, though it may be out of play now.
+  };
+
   struct Progress {
+    Phase phase = Phase::Idle;
     bool isActing = false;
     bool isRunning = false;
-    bool isRemoved = false;
-    std::uint32_t steps = 0;
+    std::uint32_t decisions = 0;
     Ending ending = Ending::None;
+    RewardAndEnding unclaimed;      ///< What it had earned when it left.
+    std::vector<float> heldAction;  ///< Of an agent that decides on demand, as each step overwrites its group's.
     Metrics metrics;
   };
 
   struct Arena {
     SeededRandom random;
-    std::size_t activeAgents = 0;
-    bool isCalledOff = false;
-    bool isResetDue = false;
     std::int32_t episodeSeed = 0;
+    std::uint32_t steps = 0;
+    std::uint32_t presentAgents = 0;
+    std::uint32_t liveAgents = 0;  ///< Present, and not idle.
+    std::uint32_t decidingAgents = 0;
+    Ending ending = Ending::None;  ///< For all its agents.
+    bool isRunning = false;
+    bool isResetDue = false;
+    bool isResetting = false;
+    bool hasEndedAgent = false;
+    bool hasAgentInPlay = false;
+    bool hasLostLevel = false;
+    bool hasPlayedLevel = false;  ///< It has made a step since its level was loaded.
+    bool isReloading = false;     ///< Its level went in the episode's first step, and the episode awaits the next.
+    bool resetLoadsLevel = false;
   };
 
   bool isActive(const RosterEntry& agent) const { return roster_.groups[agent.group].active[agent.row] != 0; }
+  void setActive(const RosterEntry& agent, bool isDeciding);
   void clearResults();
-  Status judge();
+  void startAction(std::size_t index);
+  Status computeRewards();
   Status shareAndEnd();
   Result<bool> areActionsOver();
   Status finishStep();
+  Status applyTimeLimits();
   void collectEndings();
   Status resetAndObserve();
+  void resetArenas();
+  Status askForDecisions();
   Status end(std::size_t index, bool isTerminated);
   Status observe(const RosterEntry& agent);
   void release(std::size_t index);
   void abandon();
+
+  // In StepLoopPresence.cpp.
+  Status admitNewcomers();
+  Status admit(const std::shared_ptr<Agent>& hooks);
+  std::optional<std::size_t> findVacancy(const AgentDescription& newcomer) const;
+  Status endDesertedArenas();
 
   Roster roster_;
   std::vector<Progress> progress_;
@@ -100,6 +156,9 @@ class StepLoop {
   std::uint32_t ticksDone_ = 0;
   bool hasStarted_ = false;
   bool isStepping_ = false;
+  bool isWait_ = false;
+  AgentList newcomers_;
+  JoinListener onJoined_;
 };
 
 }  // namespace tfue

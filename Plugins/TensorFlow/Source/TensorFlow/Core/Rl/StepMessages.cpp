@@ -10,7 +10,8 @@
 namespace tfue {
 namespace {
 
-constexpr std::uint8_t kEndingsFollow = 1;
+constexpr int kAgentsHaveEnded = 1;
+constexpr int kAnArenaWaits = 2;
 
 struct StepPrefix {
   double delta;
@@ -60,16 +61,14 @@ Json agentJson(const RosterEntry& agent) {
   json.add("name", Json::string(agent.description.name));
   json.add("arena", countOf(agent.arena));
   json.add("group", countOf(agent.group));
+  json.add("team", Json::string(agent.description.team));
+  if (agent.decidesOnDemand) json.add("decides_on_demand", Json::boolean(true));
   json.add("properties", std::move(properties));
   return json;
 }
 
-Json metricsJson(const AgentGroup& group) {
-  return listOf(group.finalMetrics, [](const Metrics& metrics) {
-    Json json{Json::Kind::Object};
-    for (const auto& [name, value] : metrics) json.add(name, Json::number(value));
-    return json;
-  });
+Json finalMetricsJson(const AgentGroup& group) {
+  return listOf(group.finalMetrics, metricsJson);
 }
 
 // Each array starts on a multiple of eight bytes, so that Python can view it in place.
@@ -91,6 +90,12 @@ void appendArrays(std::vector<std::byte>& out, const Frame& frame, ForEachArray 
 
 }  // namespace
 
+Json metricsJson(const Metrics& metrics) {
+  Json json{Json::Kind::Object};
+  for (const auto& [name, value] : metrics) json.add(name, Json::number(value));
+  return json;
+}
+
 std::string layoutJson(const Roster& roster, StepTiming timing) {
   Json json{Json::Kind::Object};
   json.add("ticks_per_step", Json::integer(timing.ticks));
@@ -100,11 +105,25 @@ std::string layoutJson(const Roster& roster, StepTiming timing) {
   return writeJson(json);
 }
 
-void appendState(std::vector<std::byte>& out, const Roster& roster, std::uint64_t engineNanoseconds) {
+std::string groupLayoutJson(const AgentGroup& group, StepTiming timing) {
+  Json json = groupJson(group);
+  json.add("ticks_per_step", Json::integer(timing.ticks));
+  json.add("delta", Json::number(timing.delta));
+  return writeJson(json);
+}
+
+void appendState(std::vector<std::byte>& out, const StepLoop& loop, std::uint64_t engineNanoseconds) {
+  const Roster& roster = loop.roster();
   const bool hasEndings =
       ranges::any_of(roster.groups, [](const AgentGroup& group) { return !group.finalMetrics.empty(); });
-  const Frame state{
-      .kind = FrameKind::State, .flags = hasEndings ? kEndingsFollow : std::uint8_t{0}, .id = engineNanoseconds};
+  std::vector<std::uint8_t> waiting;
+  for (std::size_t arena = 0; arena < roster.arenaCount; ++arena) {
+    if (!loop.isWaiting(arena)) continue;
+    waiting.resize(roster.arenaCount);
+    waiting[arena] = 1;
+  }
+  const int flags = (hasEndings ? kAgentsHaveEnded : 0) | (waiting.empty() ? 0 : kAnArenaWaits);
+  const Frame state{.kind = FrameKind::State, .flags = static_cast<std::uint8_t>(flags), .id = engineNanoseconds};
   appendArrays(out, state, [&](auto take) {
     for (const AgentGroup& group : roster.groups) {
       for (const std::vector<std::byte>& rows : group.observations) take(rows);
@@ -115,12 +134,13 @@ void appendState(std::vector<std::byte>& out, const Roster& roster, std::uint64_
       take(group.active);
     }
   });
-  if (!hasEndings) return;
-  const std::string metrics = writeJson(listOf(roster.groups, metricsJson));
+  if (flags == 0) return;
+  const std::string metrics = writeJson(listOf(roster.groups, finalMetricsJson));
   appendArrays(out, {.kind = FrameKind::Endings, .text = metrics}, [&](auto take) {
     for (const AgentGroup& group : roster.groups) {
       for (const std::vector<std::byte>& rows : group.finalObservations) take(rows);
     }
+    take(waiting);
   });
 }
 

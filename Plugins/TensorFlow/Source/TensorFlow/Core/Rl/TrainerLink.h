@@ -30,6 +30,14 @@ class TrainerLink {
   bool hasTrainer() const { return session_.has_value(); }
   bool isStepping() const { return session_ && session_->isStepping(); }
 
+  /// Tell it of every agent to train that begins or ends play. A hook may call these.
+  void join(std::shared_ptr<Agent> agent) {
+    if (session_) session_->join(std::move(agent));
+  }
+  void leave(const Agent& agent, const Departure& departure = {}) {
+    if (session_) session_->leave(agent, departure);
+  }
+
   /// The trainer that launched this game has gone, so the game should exit.
   bool isFinished() const { return !listener_.isOpen() && !hasTrainer(); }
   std::uint16_t port() const { return listener_.localPort(); }

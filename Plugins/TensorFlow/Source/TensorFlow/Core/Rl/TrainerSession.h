@@ -37,6 +37,10 @@ class TrainerSession {
   /// Not while stepping. Appends the reply, unless the request begins a step.
   void handle(const Frame& request, std::vector<std::byte>& out);
 
+  /// For the agents that begin or end play after `findAgents` was asked.
+  void join(std::shared_ptr<Agent> agent);
+  void leave(const Agent& agent, const Departure& departure);
+
   bool isStepping() const { return loop_ && loop_->isStepping(); }
 
   // Only while stepping. The step's last `afterTick` appends its reply.
@@ -45,6 +49,14 @@ class TrainerSession {
   void afterTick(std::vector<std::byte>& out);
 
  private:
+  /// A property that the trainer has set. A newcomer that takes the row gets it too.
+  struct Override {
+    std::vector<double> original;
+    std::vector<double> wanted;
+  };
+
+  Status applyOverrides(std::size_t index);
+  Status countIdleStep(bool isWait);
   Status answer(const Frame& request, std::vector<std::byte>& out);
   Status start(const Frame& request, std::vector<std::byte>& out);
   Status reset(const Frame& request, std::vector<std::byte>& out);
@@ -57,7 +69,8 @@ class TrainerSession {
   const TrainerSettings& settings_;
   const TrainerHost& host_;
   std::optional<StepLoop> loop_;
-  std::map<std::pair<std::size_t, std::size_t>, std::vector<double>> originalValues_;  ///< By agent and property.
+  std::map<std::pair<std::size_t, std::size_t>, Override> overrides_;  ///< By agent and property.
+  std::uint32_t idleSteps_ = 0;
   Clock::time_point requestTime_;
   Clock::duration engineTime_{};
 };

@@ -143,7 +143,7 @@ tfue::Status FTensorFlowAgentHooks::observe(tfue::ObservationWriter& Out) {
   if (std::exchange(bIsStarting, false)) {
     // All agents have reset by now. What their teleports touched on the way earns nothing and ends nothing.
     if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
-    Ledger->takeOutcome();
+    Ledger->takeReward();
   }
   if (UTensorFlowAgentComponent* Live = Component.Get()) Live->Observe();
   if (!Component.IsValid()) return AgentIsGone();
@@ -173,11 +173,11 @@ void FTensorFlowAgentHooks::act(std::span<const float> Action, bool bIsNew) {
   }
 }
 
-tfue::Outcome FTensorFlowAgentHooks::judge() {
+tfue::RewardAndEnding FTensorFlowAgentHooks::computeReward() {
   if (UTensorFlowAgentComponent* Live = Component.Get()) Ledger->addReward(Live->CalculateReward());
   if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
   if (Read(Ending.Path).value_or(0) != 0) Ledger->end(tfue::Ending::Terminated);
-  return Ledger->takeOutcome();
+  return Ledger->takeReward();
 }
 
 bool FTensorFlowAgentHooks::isActionRunning() {

@@ -24,7 +24,7 @@ class FTensorFlowAgentHooks final : public tfue::Agent {
   tfue::Status observe(tfue::ObservationWriter& Out) override;
   tfue::Status mask(std::span<std::uint8_t> Allowed) override;
   void act(std::span<const float> Action, bool bIsNew) override;
-  tfue::Outcome judge() override;
+  tfue::RewardAndEnding computeReward() override;
   bool isActionRunning() override;
   void release() override;
   tfue::Metrics metrics() override { return Ledger->metrics(); }
