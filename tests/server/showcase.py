@@ -2,7 +2,7 @@
 
 SCRIPT = '''\
 """Has something for every part of the console."""
-import asyncio, enum, os, time
+import asyncio, enum, json, os, time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -94,6 +94,12 @@ class Showcase(TFPluginAPI):
     def grow(self, tree: Tree):
         return repr(tree)
 
+    def usual(self, first=None, limit: int = None, top=float("inf")):
+        return repr((first, limit, top))
+
+    def unreadable(self, value: "1 / 0"):
+        pass
+
     def end_with(self, ending):
         self.ending = ending
 
@@ -118,6 +124,9 @@ class Showcase(TFPluginAPI):
 
     def fail(self):
         return {}["missing"]
+
+    def parse(self, text):
+        return json.loads(text)
 
     async def _pass_gate(self):
         while (HERE / "gate").exists():

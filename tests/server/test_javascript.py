@@ -3,12 +3,17 @@
 import os
 import re
 import subprocess
+import sys
+import wave
 
+import numpy as np
 import pytest
+from PIL import Image
 
 import dev
 from tests.server.javascript import CLIENTS, install_clients, program
 from tests.server.servers import TOKEN, running
+from tests.server.showcase import SCRIPT
 
 pytestmark = pytest.mark.slow
 
@@ -32,5 +37,11 @@ def test_the_documented_example_adds_two_numbers():
 
 
 def test_the_console_in_chromium(scripts):
+    (scripts / "showcase.py").write_text(SCRIPT)
+    Image.new("RGB", (6, 4), (255, 51, 0)).save(scripts / "orange.png")
+    with wave.open(str(scripts / "tone.wav"), "wb") as tone:  # The browser also takes it for its microphone.
+        tone.setparams((1, 2, 48000, 0, "NONE", ""))
+        tone.writeframes((16000 * np.sin(2 * np.pi * 440 * np.arange(60000) / 48000)).astype(np.int16).tobytes())
+    programs = {"CHROMIUM": program("chromium"), "PYTHON": sys.executable}
     with running("serve", scripts.parent, "--require-token") as server:
-        run_tests("console.test.js", SERVER=server.url, TOKEN=TOKEN, CHROMIUM=program("chromium"))
+        run_tests("console.test.js", SERVER=server.url, TOKEN=TOKEN, SCRIPTS=str(scripts), **programs)

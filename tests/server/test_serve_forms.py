@@ -1,5 +1,6 @@
 """What the console needs of the server: signatures, and answers that cannot be mistaken."""
 
+import numpy as np
 import pytest
 
 from tests.server.showcase import SCRIPT
@@ -44,3 +45,15 @@ async def test_a_wrapped_result_is_not_taken_for_a_failure(url):
         }
         assert await client.ask("sendInput", request | {"inputData": [1, 2]}) == {"result": [1, 2]}
         assert list(await client.ask("sendInput", request | {"targetFunction": "fail"})) == ["error"]
+
+
+@asynchronous
+async def test_sound_reaches_the_hooks_that_hear(url):
+    tone = np.sin(2 * np.pi * 440 * np.arange(8000) / 8000)
+    as_floats = {"data": tone.astype(np.float32).tobytes(), "sampleRate": 8000}
+    as_integers = {"dtype": "int16", "data": (tone * 32767).astype(np.int16).tobytes(), "sampleRate": 8000.0}
+    async with visiting(url, "showcase") as client:
+        assert await client.send("onAudioInput", as_floats) == "440 Hz at 8000"
+        assert await client.send("on_audio_input", as_integers) == "440 Hz at 8000"
+        assert "sampleRate" in await client.refusal("onAudioInput", {"data": b"1234"})
+        assert "from 1000 to 768000" in await client.refusal("onAudioInput", as_floats | {"sampleRate": 16})

@@ -23,7 +23,15 @@ _BINARY = {Picture: "picture", Tensor: "tensor", np.ndarray: "tensor", bytes: "b
 def describe_methods(methods: Methods) -> dict[str, Any]:
     hook_names = methods.hook_names
     functions = [name for name in methods.functions if not (hasattr(TFPluginAPI, name) or name in hook_names.values())]
-    return {"hooks": list(hook_names), "functions": [_describe_function(methods, name) for name in functions]}
+    return {"hooks": list(hook_names), "functions": [_try_to_describe(methods, name) for name in functions]}
+
+
+def _try_to_describe(methods: Methods, name: str) -> dict[str, Any]:
+    try:
+        return _describe_function(methods, name)
+    except Exception:  # Annotations and decorators are the script's own code. A call of it will say what is wrong.
+        argument = {"name": "argument", "required": False, "type": "text"}
+        return {"name": name, "summary": "", "takesText": True, "parameters": [argument]}
 
 
 def _describe_function(methods: Methods, name: str) -> dict[str, Any]:
@@ -60,9 +68,10 @@ def _describe_fields(
 def _json_text(value: object) -> str | None:
     """As text, since JavaScript would round a large integer. None if the value has no JSON form."""
     try:
-        return to_json(value.name if isinstance(value, Enum) else value).decode()
+        text = to_json(value.name if isinstance(value, Enum) else value).decode()
     except TfueError:
         return None
+    return text if text != "null" or value is None else None  # Infinity is written as null.
 
 
 def _describe_type(annotation: Any, enclosing: tuple[type, ...]) -> dict[str, Any]:

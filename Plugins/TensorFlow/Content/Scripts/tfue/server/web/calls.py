@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from tfue.api.binary import with_attachments
+from tfue.api.binary import Sound, with_attachments
 from tfue.errors import TfueError
 from tfue.protocol.frames import TAKES_VALUES, WANTS_TENSOR_IF_ARRAY, Bytes, Kind
 from tfue.protocol.tensors import ELEMENT_TYPES, MAX_RANK, decode_tensors, encode_tensor, encode_tensors
@@ -17,9 +17,15 @@ from tfue.runtime.hooks import SNAKE_CASE
 from tfue.runtime.inputs import HOOK_OF_KIND
 from tfue.server.web.script import Call, Outcome
 
+
+def _spellings(kind: Kind) -> tuple[str, str]:
+    return HOOK_OF_KIND[kind], SNAKE_CASE[HOOK_OF_KIND[kind]]
+
+
 _CALLS = (Kind.JSON_INPUT, Kind.TENSOR_INPUT, Kind.FLOAT_ARRAY_INPUT, Kind.TRAIN, Kind.SAVE, Kind.LOAD)
-_KIND_OF_TARGET = {name: kind for kind in _CALLS for name in (HOOK_OF_KIND[kind], SNAKE_CASE[HOOK_OF_KIND[kind]])}
+_KIND_OF_TARGET = {name: kind for kind in _CALLS for name in _spellings(kind)}
 _KIND_OF_TARGET |= dict.fromkeys(["onStopTraining", "on_stop_training", "stopTraining"], Kind.STOP)
+_KIND_OF_LISTENER = {name: kind for kind in (Kind.AUDIO_INPUT,) for name in _spellings(kind)}
 _TYPE_OF_NAME = {each.name: each for each in ELEMENT_TYPES}
 _TENSOR_FIELDS = {"dtype", "shape", "data"}
 _MOST_ATTACHMENTS = 10  # Socket.IO's own clients drop a message that has more.
@@ -29,6 +35,8 @@ def to_call(target: str, value: Any, tensors: Any = None) -> Call:
     kind = _KIND_OF_TARGET.get(target, Kind.FUNCTION)
     if tensors:
         return _call_with_named_tensors(kind, target, value, tensors)
+    if target in _KIND_OF_LISTENER and isinstance(value, dict) and "data" in value:
+        return _sound_call(target, value)
     if kind == Kind.JSON_INPUT:
         return Call(kind, text=_encode(value) if isinstance(value, str) else _to_json(value))
     if kind in (Kind.TRAIN, Kind.STOP):
@@ -51,6 +59,15 @@ def to_call(target: str, value: Any, tensors: Any = None) -> Call:
     if numbers is None or not isinstance(value, list):
         raise TfueError(f"{target} takes an array of numbers, or a binary attachment.")
     return Call(kind, data=encode_tensor(numbers))
+
+
+def _sound_call(target: str, sound: dict[str, Any]) -> Call:
+    samples = _attached_tensor({key: each for key, each in sound.items() if key != "sampleRate"}, "float32")
+    if samples is None or type(sound.get("sampleRate")) not in (int, float):
+        raise TfueError(f'{target} takes {{"data": the samples as a binary attachment, "sampleRate": hertz}}.')
+    checked = Sound(samples, sound["sampleRate"])
+    frames = checked.array[:, 0] if checked.array.shape[1] == 1 else checked.array
+    return Call(_KIND_OF_LISTENER[target], text=b"%d" % checked.rate, data=encode_tensor(frames))
 
 
 def _as_tensor(value: Any) -> NDArray[Any]:

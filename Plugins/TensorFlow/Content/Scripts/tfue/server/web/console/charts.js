@@ -1,4 +1,5 @@
-import { brief, make } from "./dom.js";
+import { make } from "./dom.js";
+import { brief } from "./text.js";
 
 const MOST_CHARTS = 24;
 const MOST_POINTS = 2000;
@@ -19,7 +20,8 @@ export class Charts {
 
   add(metrics) {
     for (const [name, value] of Object.entries(metrics)) {
-      if (typeof value === "number" && !this.#charts.has(name) && this.#charts.size < MOST_CHARTS) {
+      const isMetric = typeof value === "number" || value === null;
+      if (isMetric && !this.#charts.has(name) && this.#charts.size < MOST_CHARTS) {
         this.#charts.set(name, new Chart(name, this.#container));
       }
       this.#charts.get(name)?.add(value);
@@ -30,20 +32,23 @@ export class Charts {
 class Chart {
   #canvas = make("canvas");
   #readout = make("output");
+  #warning = make("p", { className: "fault" });
   #points = [];
   #count = 0;
   #pointer = null;
   #isDrawDue = false;
 
   constructor(name, container) {
-    container.append(make("figure", {}, make("figcaption", {}, make("small", {}, name), this.#readout), this.#canvas));
+    const caption = make("figcaption", {}, make("small", {}, name), this.#readout);
+    container.append(make("figure", {}, caption, this.#warning, this.#canvas));
     this.#canvas.onpointermove = ({ offsetX }) => this.#point(offsetX);
     this.#canvas.onpointerleave = () => this.#point(null);
     new ResizeObserver(() => this.#drawSoon()).observe(this.#canvas);
   }
 
-  /** NaN arrives as null, and leaves a gap. */
+  /** NaN and infinity arrive as null, and leave a gap. */
   add(value) {
+    if (value === null) this.#warning.textContent ||= `NaN, infinite or None, first in report ${this.#count + 1}`;
     this.#points.push({ step: this.#count++, value: typeof value === "number" ? value : NaN });
     if (this.#points.length > MOST_POINTS) this.#thin();
     this.#drawSoon();

@@ -1,163 +1,155 @@
-import { Charts } from "./charts.js";
-import { brief, briefFields, byId, cut, make } from "./dom.js";
+// The page's states: the connection's, and the script's from its start to its end.
+import { clearAnswers, summarise } from "./answers.js";
+import { byId, onSubmit } from "./dom.js";
+import { Gallery } from "./gallery.js";
+import { closeInputs, hideInputs, openInputs } from "./inputs.js";
+import { jsonFault } from "./json.js";
 import { log } from "./log.js";
-import { makePad, showPicture } from "./pictures.js";
+import { Run } from "./run.js";
+import { ScriptList } from "./scripts.js";
 import { Socket } from "./socket.js";
+import { clearTraining, showEnd, showProgress } from "./training.js";
 
-const charts = new Charts(byId("charts"));
-let chosen = null;
-let run = 0; // Counts starts, so that an earlier run's answers are not taken for this one's.
+const IDLE = ["Ready", "Training stopped", "Training failed"];
+const BUSY = ["Training", "Stopping"];
+
+const events = new Gallery(byId("pictures"));
+let run = null;
+let state = "";
+let canTrain = false;
 
 const socket = new Socket({
   async connect() {
     showState("link", "Connected");
-    await listScripts();
-    if (chosen) start(chosen.name);
+    showNotice("");
+    await scripts.refresh();
+    const name = run?.name ?? sessionStorage.getItem("script");
+    if (run) {
+      start(name);
+      const notice = `The connection was lost, so ${name} has been started again. What it had not saved is gone.`;
+      log("warning", notice);
+      showNotice(notice, "Dismiss", () => showNotice(""));
+    } else if (scripts.has(name)) start(name);
+    else showScriptState("");
   },
   disconnect() {
-    ++run;
     showState("link", "Reconnecting");
+    showNotice("The server does not answer. Is tfue serve running? This page keeps trying.");
+    if (state === "Offline") return;
+    if (BUSY.includes(state)) showEnd({ error: true });
+    run?.end();
+    closeInputs();
+    clearAnswers();
     showScriptState("Offline");
   },
   needsToken(wasGiven) {
+    showState("link", "Needs the token");
+    showNotice("This server needs its token.", "Enter the token", () => byId("token-dialog").showModal());
     if (wasGiven) byId("token-note").textContent = "That token is wrong.";
     byId("token-dialog").showModal();
   },
-  log(line) {
+  event: (name, payload) => run?.hear(name, payload),
+});
+
+const scripts = new ScriptList(socket, (name) => mayEndScript() && start(name));
+
+const scriptHandlers = {
+  log({ value: line }) {
     const [, level = "log", text] = line.match(/^(?:(Warning|Error): )?(.*)$/s);
     log(level.toLowerCase(), text);
   },
-  customEvent({ event, data }) {
-    if (!showPicture(byId("pictures"), event, parsed(data))) log("event", `${event} ${data === null ? "" : brief(data)}`);
+  customEvent(payload) {
+    const [name, data] = [payload.value.event, payload.get("data")];
+    const isEncoded = typeof data.value === "string" && !jsonFault(data.value); // Older scripts do that themselves.
+    const value = isEncoded ? JSON.parse(data.value) : data.value;
+    const hasMedia = events.add(value, name);
+    if (hasMedia) byId("events").hidden = false;
+    if (!(hasMedia && value.pixels)) log("event", data.value === null ? name : `${name} ${data.plain}`);
   },
-  trainingProgress({ progress, epoch, ...metrics }) {
-    charts.add(metrics);
-    const isKnown = typeof progress === "number";
-    Object.assign(byId("progress"), { hidden: !isKnown, value: isKnown ? progress : 0 });
-    const notes = [epoch !== undefined && `epoch ${brief(epoch)}`, isKnown && `${Math.round(100 * progress)}%`];
-    byId("training-note").textContent = notes.filter(Boolean).join(" · ");
+  trainingProgress: ({ value }) => showProgress(value),
+  scriptError({ value: { hook, error } }) {
+    if (hook === "load") showFailure(error); // It did not load, or its Python has ended.
   },
-  trainingComplete({ elapsed, ...summary }) {
-    const notes = [...briefFields(summary), `${elapsed.toFixed(1)} s`].join(" · ");
-    byId("training-note").textContent = cut(notes, 300);
-    log("result", `Training complete: ${notes}`);
-  },
-});
+  lostSave: (error) => log("error", `A save of the earlier script has failed: ${error}`),
+};
 
-/** Older scripts encode their events themselves. */
-function parsed(data) {
-  try {
-    return typeof data === "string" ? JSON.parse(data) : data;
-  } catch {
-    return data;
-  }
+function showState(id, text) {
+  Object.assign(byId(id), { textContent: text, hidden: !text }).dataset.state = text;
 }
 
-function showState(id, state) {
-  Object.assign(byId(id), { textContent: state, hidden: false }).dataset.state = state;
+function showNotice(text, action = "", onclick = null) {
+  byId("notice").hidden = !text;
+  byId("notice-text").textContent = text;
+  Object.assign(byId("notice-action"), { textContent: action, hidden: !action, onclick });
 }
 
-function showScriptState(state) {
-  if (chosen) showState("state", state);
-  byId("scripts").inert = byId("restart").disabled = state === "Offline";
-  byId("inputs").disabled = !["Ready", "Training", "Stopping"].includes(state);
-  byId("train").disabled = state !== "Ready";
-  byId("stop").disabled = state !== "Training";
+function showScriptState(newState) {
+  state = newState;
+  showState("state", run ? state : "");
+  byId("scripts").inert = state === "Offline";
+  byId("restart").disabled = !run || state === "Offline";
+  // One button does both, so that it keeps the keyboard's focus.
+  byId("train").textContent = BUSY.includes(state) ? "Stop training" : "Train";
+  byId("train").ariaDisabled = !(state === "Training" || (canTrain && IDLE.includes(state)));
+  byId("train").title = canTrain || !IDLE.includes(state) ? "" : "This script has no onBeginTraining.";
 }
 
-async function listScripts() {
-  const scripts = await socket.request("listScripts");
-  if (scripts.error) return;
-  chosen = scripts.find(({ name }) => name === chosen?.name) ?? chosen;
-  const buttons = scripts.map(({ name, summary }) => {
-    const properties = { title: summary, ariaCurrent: name === chosen?.name, onclick: () => start(name) };
-    return make("button", properties, make("span", {}, name), make("small", {}, summary));
-  });
-  Object.assign(byId("scripts"), { inert: false }).replaceChildren(...buttons);
-  byId("scripts").dataset.empty = "No file in the served folder has a getApi().";
-  if (!chosen) return;
-  byId("name").textContent = chosen.name;
-  byId("summary").textContent = chosen.summary;
-  byId("functions").replaceChildren(...chosen.functions.map((value) => make("option", { value })));
-  byId("function").value ||= chosen.functions[0] ?? "";
+function showFailure(error) {
+  closeInputs();
+  showScriptState("Failed");
+  showNotice(summarise(error), "Restart", () => start(run.name));
+}
+
+function mayEndScript() {
+  return !BUSY.includes(state) || confirm(`${run.name} is training. Stop it, and lose what it has not saved?`);
 }
 
 async function start(name) {
-  const thisRun = ++run;
-  if (name !== chosen?.name) byId("function").value = "";
-  chosen = { name, summary: "", functions: [] };
-  showScriptState("Starting");
+  run?.end();
+  closeInputs();
+  clearAnswers();
   clearTraining();
-  for (const id of ["pictures", "result", "timing"]) byId(id).replaceChildren();
+  events.clear();
+  byId("events").hidden = byId("welcome").hidden = true;
+  byId("panels").hidden = false;
+  if (name !== run?.name) {
+    hideInputs();
+    byId("training").hidden = true;
+  }
+  run = new Run(socket, name, scriptHandlers);
+  sessionStorage.setItem("script", name);
+  scripts.choose(name);
+  showScriptState("Starting");
+  showNotice("");
   log("sent", `Start ${name}`);
-  listScripts();
-  const answer = await socket.request("startScript", { name, train: false, retrain: byId("retrain").checked });
-  if (thisRun === run) showScriptState(answer?.error ? "Failed" : "Ready");
-}
-
-function clearTraining() {
-  charts.clear();
-  byId("progress").hidden = true;
-  byId("training-note").textContent = "";
+  const description = await run.start(byId("retrain").checked);
+  if (description.error) return showFailure(description.error);
+  canTrain = description.hooks.includes("onBeginTraining");
+  byId("training").hidden = !canTrain;
+  openInputs(run, description);
+  showScriptState("Ready");
 }
 
 async function train() {
-  const thisRun = run;
   showScriptState("Training");
   clearTraining();
-  await socket.request("sendInput", { targetFunction: "onBeginTraining" });
-  if (thisRun === run) showScriptState("Ready");
+  const outcome = await run.call("onBeginTraining", {}, (piece) => log("result", piece.plain)).outcome;
+  const wasStopped = state === "Stopping";
+  showEnd(outcome, wasStopped);
+  if (state !== "Failed") showScriptState(outcome.error ? "Training failed" : wasStopped ? "Training stopped" : "Ready");
 }
 
-async function call(targetFunction, inputData, shownInput = inputData) {
-  log("sent", `${targetFunction}(${shownInput})`);
-  const began = performance.now();
-  const result = await socket.request("sendInput", { targetFunction, inputData });
-  const failure = typeof result?.error === "string" && Object.keys(result).length === 1 && result.error;
-  byId("timing").textContent = `${targetFunction} · ${(performance.now() - began).toFixed(1)} ms`;
-  byId("result").className = failure ? "error" : "";
-  byId("result").textContent = cut(failure ? failure.split("\n")[0] : JSON.stringify(result, null, 2), 20000);
-  if (!failure) log("result", JSON.stringify(result));
-  showPicture(byId("pictures"), targetFunction, result);
-  return result;
-}
-
-function showPrediction(result, note) {
-  const text = cut(brief(result?.prediction ?? ""), 40);
-  Object.assign(byId("prediction"), { textContent: text, className: text.length > 2 ? "long" : "" });
-  const isSure = typeof result?.confidence === "number";
-  byId("confidence").textContent = isSure ? `${(100 * result.confidence).toFixed(1)}% sure` : note;
-}
-
-function onSubmit(id, action) {
-  byId(id).onsubmit = (event) => {
-    event.preventDefault();
-    action();
-  };
-}
-
-const padHint = byId("confidence").textContent;
-const pad = makePad(byId("pad"), async (drawing) => {
-  const result = await call("onJsonInput", drawing, "the drawing");
-  showPrediction(result, cut(String(result?.reason ?? ""), 100));
-});
-byId("erase").onclick = () => {
-  pad.erase();
-  showPrediction(null, padHint);
-};
-byId("restart").onclick = () => start(chosen.name);
-byId("train").onclick = train;
-byId("stop").onclick = () => {
+byId("restart").onclick = () => mayEndScript() && start(run.name);
+byId("train").onclick = ({ detail: clicks }) => {
+  if (byId("train").ariaDisabled === "true" || clicks > 1) return; // A double click would stop what it has started.
+  if (state !== "Training") return train();
   showScriptState("Stopping");
-  socket.request("stopTraining");
+  run.stopTraining();
 };
-byId("clear").onclick = () => byId("log").replaceChildren();
-byId("json").onkeydown = ({ key, ctrlKey, metaKey }) => {
-  if (key === "Enter" && (ctrlKey || metaKey)) byId("json-form").requestSubmit();
+window.onbeforeunload = (event) => {
+  if (BUSY.includes(state)) event.preventDefault();
 };
-onSubmit("json-form", () => call("onJsonInput", byId("json").value));
-onSubmit("call-form", () => call(byId("function").value.trim(), byId("argument").value));
-onSubmit("token-form", () => {
+onSubmit(byId("token-form"), () => {
   byId("token-dialog").close();
   // It is not stored, as whatever program has this port next could read it with a page of its own.
   socket.connect(byId("token").value.trim());

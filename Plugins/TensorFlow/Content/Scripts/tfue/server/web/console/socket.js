@@ -1,13 +1,18 @@
+import { parse, stringify } from "./json.js";
 import { logIn } from "./login.js";
 
-/** The part of Socket.IO's protocol (revision 5) that the console needs: text events and acknowledgements. */
+const LOST = parse('{"error":"The connection to the server was lost."}');
+
+/** The part of Socket.IO's protocol (revision 5) that the console needs. Whatever it receives is a Json. */
 export class Socket {
   #handlers;
   #link = null;
+  #isConnected = false;
   #waiting = new Map();
   #lastId = 0;
+  #incomplete = null; // A message whose attachments are still to come.
 
-  /** `handlers` has a function for each event, and for connect, disconnect and needsToken. */
+  /** `handlers` has connect(), disconnect(), needsToken(wasGiven) and event(name, payload). */
   constructor(handlers) {
     this.#handlers = handlers;
   }
@@ -19,17 +24,20 @@ export class Socket {
     try {
       ticket = token && (await logIn(token));
     } catch {
+      this.#handlers.disconnect();
       return retry();
     }
     if (ticket === null) return this.#handlers.needsToken(true);
     const address = new URL("socket.io/", location.href);
     address.search = new URLSearchParams({ EIO: 4, transport: "websocket", ticket });
     this.#link = new WebSocket(address.href.replace(/^http/, "ws"));
-    this.#link.onmessage = ({ data }) => this.#receive(data);
+    this.#link.binaryType = "arraybuffer";
+    this.#link.onmessage = ({ data }) => (typeof data === "string" ? this.#receive(data) : this.#attach(data));
     this.#link.onclose = async () => {
-      for (const resolve of this.#waiting.values()) resolve({ error: "The connection to the server was lost." });
-      this.#waiting.clear();
+      this.#isConnected = false;
       this.#handlers.disconnect();
+      for (const resolve of this.#waiting.values()) resolve(LOST);
+      this.#waiting.clear();
       // A WebSocket does not say why it was refused.
       const answer = await fetch(address).catch(() => null);
       if (answer?.status === 401 && !token) this.#handlers.needsToken(false);
@@ -37,26 +45,37 @@ export class Socket {
     };
   }
 
-  /** Resolves to the acknowledgement. */
-  request(event, value = null) {
-    return new Promise((resolve) => {
-      this.#waiting.set(++this.#lastId, resolve);
-      this.#link.send(`42${this.#lastId}${JSON.stringify([event, value])}`);
-    });
+  /** Resolves to the acknowledgement. A typed array in `value` travels as binary. */
+  async request(event, value = null) {
+    if (!this.#isConnected) return LOST;
+    const attachments = [];
+    const text = stringify([event, value], attachments);
+    this.#link.send(`${attachments.length ? `45${attachments.length}-` : "42"}${++this.#lastId}${text}`);
+    for (const bytes of attachments) this.#link.send(bytes);
+    return new Promise((resolve) => this.#waiting.set(this.#lastId, resolve));
   }
 
   #receive(message) {
-    const [, type, id, json] = message.match(/^(4?\d)(\d*)(.*)$/s);
+    const [, type, count, id, text] = message.match(/^(4?\d)(?:(\d+)-)?(\d*)(.*)$/s);
     if (type === "0") this.#link.send("40");
     else if (type === "2") this.#link.send("3");
-    else if (type === "40") this.#handlers.connect();
     else if (type === "44") this.#link.close();
-    else if (type === "42") {
-      const [event, value] = JSON.parse(json);
-      this.#handlers[event]?.(value);
-    } else if (type === "43") {
-      this.#waiting.get(Number(id))(JSON.parse(json)[0]);
-      this.#waiting.delete(Number(id));
-    }
+    else if (type === "40") {
+      this.#isConnected = true;
+      this.#handlers.connect();
+    } else if (type === "42" || type === "43") this.#deliver(id, parse(text));
+    else if (type === "45" || type === "46") this.#incomplete = { id, text, count: Number(count), attachments: [] };
+  }
+
+  #attach(bytes) {
+    const { id, text, count, attachments } = this.#incomplete;
+    if (attachments.push(bytes) === count) this.#deliver(id, parse(text, attachments));
+  }
+
+  /** Of the server's messages, only acknowledgements have an id. */
+  #deliver(id, message) {
+    if (!id) return this.#handlers.event(message.value[0], message.get(1));
+    this.#waiting.get(Number(id))(message.get(0));
+    this.#waiting.delete(Number(id));
   }
 }
