@@ -29,6 +29,9 @@ class Fields {
   void read(const std::string& key, bool& target) const {
     if (values_.contains(key)) target = values_.at(key) == "True";
   }
+  void read(const std::string& key, int& target) const {
+    if (values_.contains(key)) target = std::atoi(values_.at(key).c_str());
+  }
   void read(const std::string& key, Seconds& target) const {
     if (values_.contains(key)) target = Seconds(std::atof(values_.at(key).c_str()));
   }

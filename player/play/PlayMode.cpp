@@ -25,6 +25,9 @@ PythonSettings settingsFrom(const Fields& fields) {
   fields.read("leaves_saves", settings.leavesSavesToChild);
   fields.read("grace", settings.grace);
   fields.read("stall_report", settings.stallReport);
+  fields.read("debug", settings.allowsDebugger);
+  fields.read("debug_port", settings.debuggerPort);
+  fields.read("debug_waits", settings.waitsForDebugger);
   return settings;
 }
 

@@ -56,6 +56,18 @@ CASE(MenuCommandsRunInTheBackgroundAndEndInANotification) {
   EXPECT_CONTAINS(AwaitNotification(2).StandInText, "Project/missing/python");
 }
 
+CASE(TheMenuWritesANewScriptAndTheSettingLetsADebuggerAttachToIt) {
+  FToolMenuSection::StandInClick(u"New Streaming Script");
+  EXPECT_CONTAINS(AwaitNotification(0).StandInText, "to streaming_script");
+  EXPECT(FPaths::FileExists(u"Project/Content/Scripts/streaming_script.py"));
+  EXPECT(FPaths::FileExists(u"Project/.vscode/launch.json"));
+
+  GetMutableDefault<UTensorFlowSettings>()->bAllowDebugger = true;
+  GetMutableDefault<UTensorFlowSettings>()->DebuggerPort = 0;
+  IModularFeatures::Get().StandInConsole->Exec(u"import streaming_script");
+  Case::AwaitLog("A debugger can attach at 127.0.0.1:");
+}
+
 // The test gives the engine a Python, and leaves none on PATH.
 DRIVEN_CASE(TheEditorInstallsAndPreloadsWithTheEnginesPython) {
   FApp::bStandInUnattended = false;

@@ -37,4 +37,15 @@ class TENSORFLOW_API UTensorFlowSettings : public UDeveloperSettings {
   /** A call that takes longer is logged with the script's Python stack. */
   UPROPERTY(Config, EditAnywhere, Category = "Scripts", meta = (ClampMin = "1"))
   float StallReportSeconds = 30;
+
+  /** Let a Python debugger attach through debugpy. Any program on this machine can. Never in a packaged game. */
+  UPROPERTY(Config, EditAnywhere, Category = "Debugging")
+  bool bAllowDebugger = false;
+
+  UPROPERTY(Config, EditAnywhere, Category = "Debugging", meta = (ClampMin = "0", ClampMax = "65535"))
+  int32 DebuggerPort = 5678;
+
+  /** Load scripts only once a debugger has attached. The game itself goes on. */
+  UPROPERTY(Config, EditAnywhere, Category = "Debugging")
+  bool bWaitForDebugger = false;
 };

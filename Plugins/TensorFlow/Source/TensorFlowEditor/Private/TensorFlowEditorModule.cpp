@@ -59,6 +59,13 @@ class FTensorFlowEditorModule final : public IModuleInterface {
     const FString Project = FPaths::ConvertRelativePathToFull(FPaths::ProjectDir());
     const FString Engine = FPaths::ConvertRelativePathToFull(FPaths::EngineDir());
 
+    const auto AddTemplate = [&](FName Name, const FText& Label, const FString& Template) {
+      Add(Name, Label, LOCTEXT("NewTip", "Write a script into Content/Scripts, and set up VS Code and PyCharm."),
+          [this, Project, Template] { Run({TEXT("new"), TEXT("--template"), Template, TEXT("--project"), Project}); });
+    };
+    AddTemplate("TensorFlowNewPlain", LOCTEXT("NewPlain", "New Script"), TEXT("plain"));
+    AddTemplate("TensorFlowNewKeras", LOCTEXT("NewKeras", "New Keras Training Script"), TEXT("keras"));
+    AddTemplate("TensorFlowNewStreaming", LOCTEXT("NewStreaming", "New Streaming Script"), TEXT("streaming"));
     Add("TensorFlowExample", LOCTEXT("Example", "Add MNIST Example"),
         LOCTEXT("ExampleTip", "Put mnist_example.py into Content/Scripts, and its package into upymodule.json."),
         [this, Project] { Run({TEXT("example"), Project}); });

@@ -11,7 +11,9 @@ from tfue.errors import TfueError, UsageError
 
 # Each is a module beside this one with add_arguments(parser) and run(options) -> exit status.
 COMMANDS = {
+    "new": "write a script from a template, and set up completion and debugging",
     "play": "run a script in the headless player, as the Unreal component would",
+    "test": "run pytest with the project's packages and the modules that scripts import",
     "host": "run scripts for games on other machines: the remote placement",
     "serve": "run scripts for Socket.IO clients, with a web console",
     "world": "run a sample world in the player, for a trainer or with an exported policy",

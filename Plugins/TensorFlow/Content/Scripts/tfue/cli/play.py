@@ -7,6 +7,7 @@ from typing import Any
 
 from tfue.errors import TfueError, UsageError
 from tfue.locations import script_location
+from tfue.packages.environments import DEBUG_PORT
 from tfue.player import Component, Event, Player
 from tfue.player.display import JsonDisplay, ReadableDisplay
 from tfue.player.output_folder import OutputFolder
@@ -52,7 +53,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--watch", action="store_true", help="reload the script when it is saved; with no --wait, run the steps again"
     )
+    parser.add_argument("--debug", action="store_true", help="wait for a debugger to attach through debugpy")
+    parser.add_argument("--debug-port", type=int, metavar="N", help=f"the same, on a port other than {DEBUG_PORT}")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each event")
+
+
+def _debugging(options: argparse.Namespace) -> dict[str, Any]:
+    """The player's settings."""
+    if not options.debug and options.debug_port is None:
+        return {}
+    port = DEBUG_PORT if options.debug_port is None else options.debug_port
+    if not 0 <= port <= 65535:
+        raise UsageError(f"--debug-port is from 0 to 65535, not {port}.")
+    if options.placement not in PLACEMENTS:
+        raise UsageError("--debug is for scripts on this machine. On a remote host, call debugpy.listen in the script.")
+    return {"debug": True, "debug_port": port, "debug_waits": True}
 
 
 def run(options: argparse.Namespace) -> int:
@@ -61,6 +76,7 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(f"--placement is {', '.join(PLACEMENTS)} or HOST:PORT, not {options.placement}.")
     if options.components is not None and not 0 < options.components <= MOST_COMPONENTS:
         raise UsageError(f"--components is from 1 to {MOST_COMPONENTS}, not {options.components}.")
+    debugging = _debugging(options)
     steps = [kind.prepare(*operands) for kind, operands in options.steps]
     project, folder, module = script_location(options.script)
     out = options.out and OutputFolder(options.out)
@@ -75,7 +91,7 @@ def run(options: argparse.Namespace) -> int:
         python = options.python and (
             Path(options.python).absolute() if Path(options.python).exists() else options.python
         )
-        with Player(project, scripts=folder, python=python, watch=options.watch) as player:
+        with Player(project, scripts=folder, python=python, watch=options.watch, **debugging) as player:
             with player.one_frame():
                 components = [
                     Component(

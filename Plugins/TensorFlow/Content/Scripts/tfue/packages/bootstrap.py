@@ -1,6 +1,6 @@
 """Prepares the Python that a project's scripts run in. The core runs this before a play; see docs/packages.md.
 
-    python -I -S -X utf8 bootstrap.py --project FOLDER [--as-is]
+    python -I -S -X utf8 bootstrap.py --project FOLDER [--as-is] [--debug PORT [--wait]]
 
 Any Python must be able to parse this file, so that a wrong version gets a plain answer.
 """

@@ -9,6 +9,8 @@ from tfue.locations import user_folder
 
 # In a Python that `tfue package` made for a game. The format is in docs/packaging.md.
 SHIPPED = "tfue-shipped.json"
+DEBUG_PORT = 5678  # debugpy's usual one, as in PythonSettings.h
+DEBUGGER_VARIABLE = "TFUE_DEBUGGER"  # from the bootstrap to the runtime
 IN_USE_HOOK = "tfue-in-use.pth"  # in the site-packages of each of our environments
 
 
@@ -50,6 +52,11 @@ def all_environments() -> list[Environment]:
 def new_environment() -> Environment:
     """A place that is not taken. It does not exist yet."""
     return Environment(environments_folder() / os.urandom(4).hex())
+
+
+def is_packaged_game() -> bool:
+    """Whether this is the Python that a game was packaged with, or an environment made from it."""
+    return Path(sys.base_prefix, SHIPPED).exists()
 
 
 def base_interpreter() -> str:

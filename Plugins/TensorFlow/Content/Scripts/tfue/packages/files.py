@@ -26,10 +26,10 @@ def encoded_like(original: bytes | None, text: str) -> bytes:
 
 
 @contextmanager
-def sole_installer(report: Report) -> Iterator[None]:
+def sole_installer(report: Report, lock: str = "install.lock") -> Iterator[None]:
     """Waits until no other editor, game or command of this user is installing."""
     user_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    with (user_folder() / "install.lock").open("ab") as file:
+    with (user_folder() / lock).open("ab") as file:
         if not try_lock(file.fileno()):
             report.progress(None, "Waiting for another install to finish")
             while not try_lock(file.fileno()):

@@ -5,11 +5,12 @@ Most plays find that nothing has changed, so whatever that path does not need is
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from tfue.errors import TfueError
 from tfue.locations import onnx_runtime_library
-from tfue.packages.environments import SHIPPED
+from tfue.packages.environments import DEBUGGER_VARIABLE, SHIPPED, is_packaged_game
 from tfue.packages.profiles import PROFILES, variables_of
 from tfue.packages.record import Record, last_working
 from tfue.packages.report import CoreReport, Report
@@ -26,11 +27,12 @@ def main(arguments: list[str]) -> int:
 
             profile = bundled or check_as_is(project, report)
             python, library = sys.executable, str(shared_library() or "")
-            onnx_runtime = onnx_runtime_library(sys.path)
+            site_packages: Sequence[str | Path] = sys.path
         else:
             record = prepare(project, report)
             python, library, profile = str(record.environment.python), record.libpython, record.profile
-            onnx_runtime = onnx_runtime_library([record.environment.site_packages])
+            site_packages = [record.environment.site_packages]
+        variables = variables_of(profile) | _debugger_variables(arguments, project, site_packages, report)
     except (TfueError, OSError) as error:
         report.send("error", error)
         return 1
@@ -44,11 +46,24 @@ def main(arguments: list[str]) -> int:
     report.send("python", python)
     if library:
         report.send("libpython", library)
-    if onnx_runtime:
+    if onnx_runtime := onnx_runtime_library(site_packages):
         report.send("onnxruntime", onnx_runtime)
-    for name, value in variables_of(profile).items():
+    for name, value in variables.items():
         report.send("env", f"{name}={value}")
     return 0
+
+
+def _debugger_variables(
+    arguments: list[str], project: Path, site_packages: Sequence[str | Path], report: Report
+) -> dict[str, str]:
+    if "--debug" not in arguments or is_packaged_game():
+        return {}
+    finish_starting()
+    from tfue.packages.debugger import debugger_settings
+
+    port = int(arguments[arguments.index("--debug") + 1])
+    settings = debugger_settings(project, site_packages, port, "--wait" in arguments, report)
+    return {DEBUGGER_VARIABLE: settings} if settings else {}
 
 
 def finish_starting() -> None:

@@ -12,6 +12,7 @@ from tfue.packages.editing import Editor
 from tfue.packages.environments import base_interpreter
 from tfue.packages.failures import forget_failure, remember_failure
 from tfue.packages.files import explaining, sole_installer
+from tfue.packages.ide_environment import ide_environment, make_ide_environment
 from tfue.packages.installer import Installer
 from tfue.packages.interpreter import installed_versions, shared_library
 from tfue.packages.lock import LOCK, Lock, lock_file
@@ -101,6 +102,7 @@ def sync(
     library = str(shared_library() or "")
     record = Record(str(project), base_interpreter(), environment.folder.name, plan.profile, library, stamps)
     record = record._replace(variables=plan.variables, variables_checksum=checksum_of(plan.variables))
+    _update_ide_environment(project, record, report)
     stamps[str(resolution.lock.file)] = "unfinished"  # So the next play tries again, unless the models arrive.
     try:
         models = fetch_models(project, plan, report, upgrade="--upgrade" in options)
@@ -109,3 +111,11 @@ def sync(
         save_bytes(record_file(project), json.dumps(record._asdict()).encode())
         remove_unused()
     return record
+
+
+def _update_ide_environment(project: Path, record: Record, report: Report) -> None:
+    try:
+        if ide_environment(project):
+            make_ide_environment(project, record.environment)
+    except OSError as error:  # On Windows, an IDE may be running it.
+        report.warning(f"Completion is out of date: {error}. Close the IDE, and run `tfue new --setup-only`.")

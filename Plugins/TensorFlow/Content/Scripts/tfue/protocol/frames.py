@@ -63,6 +63,7 @@ class Kind(IntEnum):
     SAVING = 52
     BATCHED = 53
     BATCH_ANSWER = 54
+    PAUSED = 59
 
     PLAYER = 60
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from tfue.api.component import LogLevel
 from tfue.protocol.frames import CALL_BITS, Call, Kind, ProtocolError, decode_text, split_frames
 from tfue.protocol.link import Link
-from tfue.runtime import console, inputs, loading, saves
+from tfue.runtime import console, debugging, inputs, loading, saves
 from tfue.runtime.assignment import Assignment, declared_need
 from tfue.runtime.batches import answer_batch
 from tfue.runtime.component import LinkedComponent
@@ -21,7 +21,7 @@ from tfue.runtime.hooks import find_factory
 from tfue.runtime.opening import HostConnection, Opening
 from tfue.runtime.output import encode_log
 from tfue.runtime.reloading import Reloader
-from tfue.runtime.scheduling import Job, Worker, start_thread
+from tfue.runtime.scheduling import Job, Worker, hide_from_debugger, start_thread
 from tfue.runtime.script import Script
 
 _NOT_INPUTS = frozenset(map(int, (Kind.OPEN, Kind.TRAIN, Kind.SAVE, Kind.BATCH, Kind.STOP, Kind.END, Kind.WAKE)))
@@ -114,6 +114,7 @@ class Channel:
         start_thread(self._read, "reader")
 
     def _read(self) -> None:
+        hide_from_debugger()
         with self._reading:  # The worker may be asleep in its last read.
             self.link.reader.leave_buffer()  # Its call may still point into that.
         with contextlib.suppress(EOFError, OSError, ProtocolError):
@@ -200,6 +201,7 @@ class Channel:
 
     def load(self, opening: Opening) -> loading.LoadedScript:
         self._folders = self._host.begin_play(opening, self._folders)
+        debugging.offer_debugger(opening.env, is_play=bool(opening.play))
         if self._host.is_console(opening):
             return loading.LoadedScript(console)
         if loaded := self._loaded:

@@ -8,7 +8,7 @@ import weakref
 from typing import NoReturn
 
 from tfue.api.component import Component, current_component
-from tfue.runtime import event_loops, loading, output, play_settings, threads
+from tfue.runtime import debugging, event_loops, loading, output, play_settings, threads
 from tfue.runtime.children import ending, forking, relay, starting
 
 # A call needs the GIL, and a training loop in pure Python keeps it for this long. Python's own is 5 ms.
@@ -25,6 +25,7 @@ def prepare_process() -> None:
     event_loops.provide_event_loops()
     starting.follow_new_processes()
     play_settings.follow_settings()
+    debugging.prepare_for_debuggers()
     loading.on_begin_play.append(_begin_component)
 
 

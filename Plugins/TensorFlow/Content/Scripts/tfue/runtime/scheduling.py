@@ -26,6 +26,11 @@ def start_thread(target: Callable[[], object], name: str, daemon: bool = False) 
     return thread
 
 
+def hide_from_debugger() -> None:
+    """For a thread that runs no script, and must go on while a debugger pauses all the others."""
+    vars(threading.current_thread()).update(pydev_do_not_trace=True, is_pydev_daemon_thread=True)
+
+
 class JobQueue:
     """A component's jobs. They wait until it is given a worker."""
 

@@ -15,10 +15,11 @@ from tfue.protocol.frames import MAX_FRAME_SIZE, Frame, FrameReader, Kind, Proto
 from tfue.protocol.handshake import HELLO_LIMIT, Challenge
 from tfue.protocol.link import Link, close_in_forked_children, find_session
 from tfue.protocol.pool import TensorPool
-from tfue.runtime import play_settings, saves
+from tfue.runtime import debugging, play_settings, saves
 from tfue.runtime.component import SessionComponent
 from tfue.runtime.opening import HostConnection
 from tfue.runtime.process import finish_process
+from tfue.runtime.scheduling import hide_from_debugger
 from tfue.runtime.session import Session
 
 HELLO_TIMEOUT = 10
@@ -63,6 +64,7 @@ class Server:
         return f"@{name[1:].decode()}" if isinstance(name, bytes) else f"{name[0]}:{name[1]}"
 
     def serve_forever(self) -> None:
+        hide_from_debugger()
         while self._listener.fileno() >= 0:
             try:
                 connection, _ = self._listener.accept()
@@ -105,6 +107,8 @@ class Server:
         component = SessionComponent(control)
         session = self._sessions[name] = Session(HostConnection(name, control, component, pool, self._served_folder))
         set_fallback(component)
+        hide_from_debugger()
+        debugging.pause_observers.append(lambda is_paused: control.send(Kind.PAUSED, flags=is_paused))
         try:
             control.write(welcome)
             session.run()

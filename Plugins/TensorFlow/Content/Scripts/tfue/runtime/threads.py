@@ -120,13 +120,18 @@ def follow_new_threads() -> None:
     start = threading.Thread.start
 
     def start_for_script(self: threading.Thread) -> None:
-        if (threads := _current.get()) and self.ident is None:
+        if (threads := _current.get()) and self.ident is None and not _belongs_to_debugger(self):
             threads.adopt(self)
         start(self)
 
     threading.Thread.start = start_for_script  # type: ignore[method-assign]
     for pool in (ThreadPoolExecutor, ProcessPoolExecutor):
         _follow_jobs(pool)
+
+
+def _belongs_to_debugger(thread: threading.Thread) -> bool:
+    """A script's `debugpy.listen` starts such threads, which last as long as the process."""
+    return getattr(thread, "is_pydev_daemon_thread", False)
 
 
 def _follow_jobs(pool: Any) -> None:

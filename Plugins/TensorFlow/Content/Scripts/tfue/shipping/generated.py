@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import tfue
 from tfue.errors import TfueError
@@ -62,7 +63,7 @@ def make_python(folder: Path, project: Path, source: PortablePython, mode: str, 
         origins_digest(resolution.plan),
         *resolution.plan.with_hashes(resolved),
     ]
-    _refresh(folder, inputs, fill)
+    refresh_folder(folder, inputs, fill)
     resolution.save(resolved)
 
 
@@ -87,7 +88,7 @@ def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Repor
             return {"version": installed_versions([scratch])["onnxruntime"]}
 
     inputs = [str(target), origins_digest(resolution.plan), *asked, *resolution.plan.with_hashes(preferred)]
-    return _refresh(folder, inputs, fill)["version"]
+    return refresh_folder(folder, inputs, fill)["version"]
 
 
 def make_model_checker(folder: Path, project: Path, version: str, report: Report) -> None:
@@ -100,10 +101,10 @@ def make_model_checker(folder: Path, project: Path, version: str, report: Report
         resolution.installer.install(resolved, sys.executable, ["--target", str(draft)])
         return {}
 
-    _refresh(folder, [version, str(this_machine())], fill)
+    refresh_folder(folder, [version, str(this_machine())], fill)
 
 
-def _refresh(folder: Path, inputs: list[str], fill: Callable[[Path], dict[str, str]]) -> dict[str, str]:
+def refresh_folder(folder: Path, inputs: list[str], fill: Callable[[Path], dict[str, Any]]) -> dict[str, Any]:
     """Makes the folder anew unless it was made from the same inputs. Returns the facts that `fill` gave for it."""
     digest = hashlib.sha256(ascii([tfue.__version__, *inputs]).encode()).hexdigest()[:16]
     with suppress(FileNotFoundError, ValueError):

@@ -8,6 +8,7 @@ from tfue.packages.environments import SHIPPED
 from tfue.packages.folders import copy_file, files_below
 from tfue.packages.lock import lock_file
 from tfue.packages.manifests import read_text
+from tfue.packages.models.lookup import MODELS
 from tfue.packages.plan import Plan
 from tfue.packages.programs import holds_password
 from tfue.packages.report import Report
@@ -15,11 +16,13 @@ from tfue.packages.sources import is_our_plugin, plugins_of
 from tfue.packages.sync import installing
 from tfue.packages.target import Target, this_machine
 from tfue.shipping.choices import Choices
+from tfue.shipping.declared_models import make_models
 from tfue.shipping.engine import Engine, project_file
 from tfue.shipping.generated import ONNX_RUNTIME, PYTHON, make_onnx_runtime, make_python, remove_generated
 from tfue.shipping.model_check import check_models
 from tfue.shipping.onnx_files import external_files
 from tfue.shipping.portable_python import TARGET_PLATFORMS, PortablePython
+from tfue.shipping.runtime_downloads import downloads_in
 
 _MODEL_FILES = (".onnx", ".onnx.data")
 
@@ -41,7 +44,13 @@ class Staging:
         self.files += self._scripts(plan, choices.mode) if self._has_python else []
         self._models = sorted({file for file in self.files if file.suffix.lower() == ".onnx"})
         self.files += [file for model in self._models for file in external_files(model)]
+        self._warn_of_downloads()
         with installing(report):
+            if plan.models and self._has_python:
+                self.folders.append(project / self._binaries / MODELS)
+                self.files += make_models(self.folders[-1], project, plan, report)
+            elif plan.models:
+                report.warning('The game has no Python, so what the manifests declare under "models" is left out.')
             if self._has_python:
                 self.folders.append(project / self._binaries / PYTHON)
                 make_python(self.folders[-1], project, self._python(choices, platform), choices.mode, report)
@@ -54,7 +63,7 @@ class Staging:
 
     def copy_into(self, game: Path) -> None:
         """`game` holds the folders Engine and <project's name>, as BuildCookRun leaves them."""
-        for name in (PYTHON, ONNX_RUNTIME):
+        for name in (PYTHON, ONNX_RUNTIME, MODELS):
             remove_generated(game / self._name / self._binaries / name)
         generated = (file for folder in self.folders for file in folder.rglob("*") if file.is_file())
         for file in (*self.files, *generated):
@@ -64,6 +73,16 @@ class Staging:
         """As a check: the copies in a game, or else the project's own."""
         if models := [game / self._place_of(file) if game else file for file in self._models]:
             check_models(models, self._onnx_runtime_version, self._project, self._report, has_python=self._has_python)
+
+    def _warn_of_downloads(self) -> None:
+        ours = list(filter(is_our_plugin, plugins_of(self._project)))
+        scripts = {file for file in self.files if file.suffix == ".py" and file.is_relative_to(self._project)}
+        for script in sorted(file for file in scripts if not any(map(file.is_relative_to, ours))):
+            for line, call in downloads_in(script, self._project):
+                self._report.warning(
+                    f"{script}, line {line}: {call} would download when the game runs, and fail with no network. "
+                    'Declare the files under "models" in upymodule.json, and load them from tfue.model_path(NAME).'
+                )
 
     def _place_of(self, file: Path) -> Path:
         if self._engine and not file.is_relative_to(self._project):

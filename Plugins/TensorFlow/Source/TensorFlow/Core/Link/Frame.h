@@ -68,6 +68,7 @@ enum class FrameKind : std::uint8_t {
   Saving = 52,
   Batched = 53,
   BatchAnswer = 54,
+  Paused = 59,
 
   // Between the player and the program that drives it.
   Player = 60,

@@ -76,6 +76,10 @@ Result<PythonEnvironment> runBootstrap(const PythonSettings& settings, HostListe
                                        const std::function<bool()>& shouldGiveUp) {
   std::vector<std::string> arguments = {"--project", settings.projectFolder};
   if (settings.usePythonAsIs && !settings.isPackaged) arguments.emplace_back("--as-is");
+  if (settings.allowsDebugger && !settings.isPackaged) {
+    arguments.insert(arguments.end(), {"--debug", std::to_string(settings.debuggerPort)});
+    if (settings.waitsForDebugger) arguments.emplace_back("--wait");
+  }
   const Result<std::unique_ptr<ChildProcess>> child = startBasePython(settings, kBootstrapScript, arguments);
   if (!child) return child.failure();
 

@@ -156,6 +156,7 @@ void Interpreter::onMessage(Message& message) {
     isSaving_ = message.flags != 0;
     if (retireDeadline_) retireDeadline_ = deadlineAfter(kRetireTimeout);
   }
+  if (message.kind == FrameKind::Paused) isPaused_ = message.flags != 0;
   if (message.kind == FrameKind::Refusal) abandon(message.text);  // A remote host says how its Python ended.
 }
 

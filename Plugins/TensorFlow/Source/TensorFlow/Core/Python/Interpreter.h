@@ -62,6 +62,9 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
   void detach();
   bool canOutliveHost() const { return isChild_ || plan_.placement == Placement::Remote; }
 
+  /// A debugger has paused its scripts, or is waited for.
+  bool isPaused() const { return isPaused_; }
+
   /// Scripts that run here count themselves.
   std::size_t users = 0;
 
@@ -95,6 +98,7 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
   std::shared_ptr<TensorPool> pool_;
   std::optional<Clock::time_point> retireDeadline_;
   bool isSaving_ = false;
+  bool isPaused_ = false;
 };
 
 }  // namespace tfue

@@ -35,6 +35,10 @@ struct PythonSettings {
   Seconds grace{5};                ///< How long a script that is not saving may go on after EndPlay or at shutdown.
   Seconds stallReport{30};         ///< A call that takes longer is logged with the script's Python stack.
 
+  bool allowsDebugger = false;    ///< debugpy listens on loopback. Never in a packaged game, whatever this says.
+  int debuggerPort = 5678;        ///< 0 takes a free one, which the log names.
+  bool waitsForDebugger = false;  ///< A script is loaded only once a debugger has attached.
+
   bool operator==(const PythonSettings&) const = default;
 };
 

@@ -120,6 +120,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   bool isFinished() const { return !isLive() && !link_; }
   bool isFinishing(Clock::time_point now) const;
   bool isSaving(Clock::time_point now) const;
+  bool isPaused() const;  ///< By a debugger. No timeout runs meanwhile.
 
   std::vector<std::byte> openingFrame(const PythonEnvironment& environment) override;
   void onOpen() override;
@@ -154,6 +155,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   std::optional<Clock::time_point> stopDeadline_;
   Clock::time_point saveDeadline_;
   bool isStallReported_ = false;
+  bool isPauseReported_ = false;
   bool reportsSaving_ = false;
   bool isLongSaveReported_ = false;
   bool hasPythonFinished_ = false;

@@ -176,12 +176,17 @@ std::optional<ScriptEvent> Script::await(CallId call, bool staysQueued) {
   const Clock::time_point setupDeadline = deadlineAfter(options_.setupTimeout);
   Clock::time_point deadline = setupDeadline;
   bool wasHeldUp = true;
+  bool wasPaused = false;
 
   while (isLive()) {
     context_->advance();
     if (event || !pending_.contains(call) || !isLive()) break;
     const bool isHeldUp = pending_.contains(openCall_) || (options_.isBlocking && pendingTrainings_ > 0);
     if (std::exchange(wasHeldUp, isHeldUp) && !isHeldUp) deadline = deadlineAfter(options_.timeout);
+    const bool isPausedNow = isPaused();
+    if (std::exchange(wasPaused, isPausedNow) || isPausedNow) {
+      deadline = deadlineAfter(isHeldUp ? options_.setupTimeout : options_.timeout);
+    }
 
     if (context_->interpreters.isInstalling() && link_->isUnused()) {
       if (!staysQueued) timeOut(call, "cannot be called while packages install. Wait for OnSetupComplete.");

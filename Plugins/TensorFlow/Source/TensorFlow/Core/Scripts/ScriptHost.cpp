@@ -148,6 +148,7 @@ void ScriptHost::waitForSaves() {
            script.link_->interpreter()->canOutliveHost();
   };
   const auto isAwaited = [&](const auto& script) {
+    if (script->isPaused() && context_->interpreters.settings().isEditor) return false;  // Its user has quit.
     return script->isFinishing(Clock::now()) && script->link_->hasOpened() && !canBeLeft(*script);
   };
   tickWhile([&] { return ranges::any_of(context_->scripts, isAwaited); }, kLongestSave);

@@ -11,6 +11,7 @@ constexpr std::uint8_t kFailed = 1;             // On PropertyReply.
 constexpr std::uint8_t kOnlyIfBusy = 1;         // On Inspect.
 constexpr Seconds kReconnectDelay{1};
 constexpr Seconds kTimeAfterSave{1};
+constexpr Seconds kTimeAfterPause{1};
 
 }  // namespace
 
@@ -99,6 +100,10 @@ bool Script::isSaving(Clock::time_point now) const {
   return link_ && reportsSaving_ && now < saveDeadline_;
 }
 
+bool Script::isPaused() const {
+  return link_ && link_->interpreter() != nullptr && link_->interpreter()->isPaused();
+}
+
 // A new play must not load a model that the last one is still saving.
 bool Script::mustWaitForEarlierScript(Clock::time_point now) const {
   return ranges::any_of(context_->endedScripts, [&](const Script* earlier) {
@@ -118,6 +123,14 @@ void Script::advance(Clock::time_point now) {
 
 void Script::watchForStalls(Clock::time_point now) {
   const PythonSettings& settings = context_->interpreters.settings();
+  if (isPaused()) {
+    stallDeadline_.reset();
+    if (stopDeadline_) stopDeadline_ = deadlineAfter(std::max(settings.grace, kTimeAfterPause));
+    if (!isLive() && isSetUp_ && !std::exchange(isPauseReported_, true)) {
+      context_->log(LogLevel::Info, options_.module + " ends once the debugger lets it continue.");
+    }
+    return;
+  }
   if (stopDeadline_ && now > *stopDeadline_ && isSaving(now) && !std::exchange(isLongSaveReported_, true)) {
     context_->log(LogLevel::Info, options_.module + " is still saving, and gets up to " + describe(kLongestSave) + ".");
   }

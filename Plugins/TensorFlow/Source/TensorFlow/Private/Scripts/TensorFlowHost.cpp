@@ -38,6 +38,9 @@ tfue::PythonSettings FTensorFlowHost::ReadSettings() {
     if (!Python.IsEmpty()) Settings.python = TensorFlow::ToUtf8(TensorFlow::FullPathInProject(Python));
     Settings.usePythonAsIs = Chosen.bUsePythonAsIs;
     Settings.reloadsScripts = GIsEditor && Chosen.bReloadScriptsInEditor;
+    Settings.allowsDebugger = Chosen.bAllowDebugger;
+    Settings.debuggerPort = Chosen.DebuggerPort;
+    Settings.waitsForDebugger = Chosen.bWaitForDebugger;
   }
   return Settings;
 }

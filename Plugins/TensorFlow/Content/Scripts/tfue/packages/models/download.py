@@ -62,7 +62,7 @@ def _describe(repository: str, revision: str, patterns: list[str]) -> Snapshot:
 
 
 def _licence_of(info: ModelInfo) -> str:
-    card = info.card_data.to_dict() if info.card_data else {}
+    card: Any = info.card_data or {}
     tagged = [tag.removeprefix("license:") for tag in info.tags or [] if tag.startswith("license:")]
     stated = card.get("license_name") or card.get("license") or tagged
     return ", ".join(map(str, stated)) if isinstance(stated, list) else str(stated)

@@ -32,7 +32,7 @@ class Hub:
 
     @functools.cached_property
     def _client(self) -> Path:
-        return tool_folder("huggingface-hub", self._plan, self._report)
+        return tool_folder("huggingface-hub", self._plan, self._report, may_borrow=True)
 
     def fetch(self, model: Model, revision: str) -> Snapshot:
         """Call it inside `installing`."""

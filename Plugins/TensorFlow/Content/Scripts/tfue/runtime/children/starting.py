@@ -14,7 +14,7 @@ from multiprocessing.reduction import ForkingPickler
 from pathlib import Path
 
 from tfue.api.component import current_component, set_fallback
-from tfue.runtime import loading, output, private_modules
+from tfue.runtime import debugging, loading, output, private_modules
 from tfue.runtime.children import forking, groups, relay
 
 _POOL_PACKAGES = ("concurrent.", "joblib.", "loky.", "multiprocessing.")
@@ -89,5 +89,6 @@ def _set_up_child(
     relay.report_to_parent(pipe)
     set_fallback(relay.ChildComponent(key, project))
     output.send_print_to_log()
+    debugging.prepare_for_debuggers()
     loading.adopt_imports(imports)
     follow_new_processes()

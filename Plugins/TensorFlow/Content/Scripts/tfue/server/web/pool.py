@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator
 
 from tfue.api.component import LogLevel
-from tfue.protocol.frames import Frame, decode_text
+from tfue.protocol.frames import Frame, Kind, decode_text
 from tfue.server.listening import say
 from tfue.server.runtimes import Launcher, Runtime
 from tfue.server.web.catalogue import fingerprint
@@ -63,7 +63,8 @@ class RuntimePool:
 
 def _print_log(frame: Frame) -> None:
     """What comes on the control connection belongs to no client."""
-    say(describe_log(frame))
+    if frame[0] == Kind.LOG:
+        say(describe_log(frame))
 
 
 def describe_log(frame: Frame) -> str:

@@ -1,0 +1,47 @@
+"""A project's `.venv`: the interpreter for an IDE. It holds no packages, only the paths to all that scripts import.
+
+The real environment moves whenever its packages change, and an IDE needs one that stays where it is.
+"""
+
+import locale
+import sys
+import venv
+from pathlib import Path
+
+from tfue.locations import scripts_folder
+from tfue.packages.environments import Environment, base_interpreter
+from tfue.packages.sources import plugin_manifests, plugins_of
+from tfue.packages.tools import tool_place
+
+_NAMES = (".venv", ".venv-tfue")  # VS Code and PyCharm find the first by themselves. The user may have one already.
+_MARKER = "tfue-ide.txt"  # holds the base interpreter
+
+
+def import_folders(project: Path) -> list[Path]:
+    """The plugin's modules, and then the scripts of the project and of its other plugins."""
+    folders = [plugin_manifests(project)[0].parent, scripts_folder(project), *map(scripts_folder, plugins_of(project))]
+    return [folder for folder in dict.fromkeys(folders) if folder.is_dir()]
+
+
+def ide_environment(project: Path) -> Environment | None:
+    """The one that `tfue new` has made."""
+    return next((Environment(project / name) for name in _NAMES if (project / name / _MARKER).exists()), None)
+
+
+def make_ide_environment(project: Path, packages: Environment | None) -> Environment:
+    """Makes it, or points it at these packages."""
+    environment = ide_environment(project) or Environment(project / _NAMES[(project / _NAMES[0]).exists()])
+    marker = environment.folder / _MARKER
+    if not marker.exists():
+        environment.folder.mkdir()  # This fails if the folder is the user's.
+        marker.touch()
+    if marker.read_text("utf-8") != base_interpreter() or not environment.python.exists():
+        venv.create(environment.folder, clear=True, symlinks=sys.platform != "win32")
+        marker.write_text(base_interpreter(), "utf-8")
+        (environment.folder / ".gitignore").write_text("*\n")
+    folders = [*import_folders(project), *([packages.site_packages] if packages else []), tool_place("pytest")]
+    # An IDE reads the plain lines. Python needs the last too, which runs the packages' own .pth files.
+    lines = [*map(str, folders), f"import site; [site.addsitedir(each) for each in {[*map(str, folders)]!a}]", ""]
+    encoding = "utf-8" if sys.version_info >= (3, 13) else locale.getencoding()
+    (environment.site_packages / "tfue-project.pth").write_text("\n".join(lines), encoding, errors="replace")
+    return environment

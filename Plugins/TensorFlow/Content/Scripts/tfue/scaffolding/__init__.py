@@ -1,0 +1,1 @@
+"""What `tfue new` writes into a project: a script from a template, and settings for VS Code."""

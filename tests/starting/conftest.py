@@ -1,0 +1,1 @@
+from tests.packages.workshop import tfue, workshop  # noqa: F401
