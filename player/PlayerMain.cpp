@@ -7,6 +7,8 @@
 #include "Core/Platform/Win32.h"
 #include "play/PlayMode.h"
 #include "world/PolicyMode.h"
+#include "world/RecordMode.h"
+#include "world/WatchMode.h"
 #include "world/WorldMode.h"
 
 #if defined(_WIN32)
@@ -36,6 +38,8 @@ int main(int count, char** values) {
   if (mode == "play") return tfue::player::runPlay(std::span(arguments).subspan(1));
   if (mode == "world") return tfue::player::runWorld(std::span(arguments).subspan(1));
   if (mode == "policy") return tfue::player::runPolicy(std::span(arguments).subspan(1));
+  if (mode == "record") return tfue::player::runRecord(std::span(arguments).subspan(1));
+  if (mode == "watch") return tfue::player::runWatch(std::span(arguments).subspan(1));
   std::fputs("This program is driven by the tfue command: see `tfue --help`.\n", stderr);
   return 2;
 }

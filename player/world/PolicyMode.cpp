@@ -9,14 +9,12 @@
 #include "Core/Files/Files.h"
 #include "Core/Json/JsonFields.h"
 #include "Core/Policy/PolicyDriver.h"
-#include "Core/Policy/PolicyMetadata.h"
 #include "world/World.h"
 
 namespace tfue::player {
 namespace {
 
 constexpr double kSecondsBetweenFrames = 0.04;
-constexpr Seconds kLoadTime{600};
 
 /// Pictures of one episode.
 class Film {
@@ -61,20 +59,6 @@ void printEpisode(const AgentDescription& agent, const EpisodeScore& score) {
   std::puts(writeJson(line).c_str());
 }
 
-/// Gives the world the decision period that a policy was trained at, and the properties that its curriculum ended on.
-Status matchTraining(World& world, const OnnxModel& model) {
-  const Result<PolicyMetadata> layout = readPolicyMetadata(model.metadata("tfue.layout").value_or(""));
-  if (layout && layout->timing.ticks > 0 && layout->timing.delta > 0) world.timing = layout->timing;
-  const Result<Json> training = parseJson(model.metadata("tfue.training").value_or(""));
-  const Json* properties = training ? findField(*training, "properties") : nullptr;
-  for (std::size_t index = 0; properties != nullptr && index < properties->keys.size(); ++index) {
-    const Json& value = properties->items[index];
-    const Status set = world.set(properties->keys[index], value.toNumber().value_or(value.toBool().value_or(false)));
-    if (!set) return Failure{model.path() + " does not fit this world: " + set.failure().message};
-  }
-  return Done{};
-}
-
 Status playEpisodes(std::span<const std::string> arguments) {
   const std::vector<std::uint64_t> seeds(std::istream_iterator<std::uint64_t>(std::cin), {});
   Result<World> world = World::make(arguments[0], seeds.size(), true);
@@ -82,10 +66,7 @@ Status playEpisodes(std::span<const std::string> arguments) {
   if (seeds.empty()) return Failure{"Standard input held no seed."};
   ModelStore models;
   models.setLibrary(arguments[2]);
-  const Future<LoadedModel> loading = models.load(arguments[1]);
-  if (const LoadedModel* model = loading->get(kLoadTime); model != nullptr && *model) {
-    if (const Status matched = matchTraining(*world, ***model); !matched) return matched;
-  }
+  if (const Status matched = world->matchTraining(models, arguments[1]); !matched) return matched;
 
   const std::size_t agentsInArena = world->agents.size() / seeds.size();
   std::size_t playing = world->agents.size();

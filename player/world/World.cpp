@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "Core/Json/JsonFields.h"
+#include "Core/Policy/PolicyMetadata.h"
 #include "SampleWorlds.h"
 
 namespace tfue::player {
 namespace {
 
 constexpr std::size_t kMaxArenas = 100'000;
+constexpr Seconds kLoadTime{600};
 
 }  // namespace
 
@@ -39,6 +42,23 @@ Status World::set(const std::string& property, double value) const {
       const Status written = agent->writeProperty(index, std::vector(exposed[index].size, value));
       if (!written) return written;
     }
+  }
+  return Done{};
+}
+
+Status World::matchTraining(ModelStore& models, const std::string& file) {
+  const Future<LoadedModel> loading = models.load(file);
+  const LoadedModel* loaded = loading->get(kLoadTime);
+  if (loaded == nullptr || !*loaded) return Done{};  // Its agents report that.
+  const OnnxModel& model = ***loaded;
+  const Result<PolicyMetadata> layout = readPolicyMetadata(model.metadata("tfue.layout").value_or(""));
+  if (layout && layout->timing.ticks > 0 && layout->timing.delta > 0) timing = layout->timing;
+  const Result<Json> training = parseJson(model.metadata("tfue.training").value_or(""));
+  const Json* properties = training ? findField(*training, "properties") : nullptr;
+  for (std::size_t index = 0; properties != nullptr && index < properties->keys.size(); ++index) {
+    const Json& value = properties->items[index];
+    const Status written = set(properties->keys[index], value.toNumber().value_or(value.toBool().value_or(false)));
+    if (!written) return Failure{model.path() + " does not fit this world: " + written.failure().message};
   }
   return Done{};
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "Core/Onnx/ModelStore.h"
 #include "Core/Rl/StepLoop.h"
 #include "SampleArena.h"
 
@@ -16,6 +17,9 @@ struct World {
 
   /// Sets a property of every agent that has it.
   Status set(const std::string& property, double value) const;
+
+  /// Gives the world the decision period that a policy was trained at, and the properties that its curriculum ended on.
+  Status matchTraining(ModelStore& models, const std::string& file);
 
   void tick(double delta) const;
 

@@ -167,22 +167,32 @@ int main() {
   const auto onEpisode = [](const RosterEntry& agent, const EpisodeScore& score) {
     report("episode", agent.description.name, Json::number(score.totalReward));
   };
+  bool hasReloaded = false;
+  const auto onReload = [&](const std::string&, const Status& status) {
+    report("reload", "", Json::string(status ? "" : status.failure().message));
+    hasReloaded = true;
+  };
   ModelStore models;
   models.setLibrary(at(script, "library").text);
-  PolicyDriver game(models, {onError, onEpisode});
+  PolicyDriver game(models, {onError, onEpisode, onReload});
   const StepTiming timing{number<std::uint32_t>(at(script, "ticks")), number(at(script, "delta"))};
   driver = &game;
   std::map<std::string, std::shared_ptr<Reader>> agents;
+  const auto playFrame = [&](double delta) {
+    while (game.isBusy()) std::this_thread::sleep_for(Seconds(1e-4));
+    game.beforeTick(timing);
+    game.afterTick(delta);
+    ++frame;
+  };
   for (const Json& step : at(script, "steps").items) {
     if (findField(step, "add")) add(step, agents);
     if (findField(step, "remove")) game.remove(*agents[at(step, "remove").text]);
     if (findField(step, "run")) runModel(step, models);
-    for (const double delta : numbers<double>(at(step, "frames"))) {
-      while (game.isBusy()) std::this_thread::sleep_for(Seconds(1e-4));
-      game.beforeTick(timing);
-      game.afterTick(delta);
-      ++frame;
+    if (findField(step, "replace")) {
+      std::rename(at(step, "with").text.c_str(), at(step, "replace").text.c_str());
+      for (hasReloaded = false; !hasReloaded; std::this_thread::sleep_for(Seconds(0.01))) playFrame(timing.delta);
     }
+    for (const double delta : numbers<double>(at(step, "frames"))) playFrame(delta);
   }
   report("end", "");
   return 0;

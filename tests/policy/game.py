@@ -90,6 +90,10 @@ class Game:
     def remove(self, name):
         return self._then({"remove": name})
 
+    def replace(self, file, newer):
+        """Moves `newer` onto `file`, and lets frames pass until the game has noticed."""
+        return self._then({"replace": str(file), "with": str(newer)})
+
     def frames(self, deltas):
         """`deltas` may be a count."""
         return self._then({"frames": [self.settings["delta"]] * deltas if isinstance(deltas, int) else list(deltas)})

@@ -42,6 +42,7 @@ void ATensorFlowSampleWorld::BeginPlay() {
       Component->SetHooks({Arena, Agent});
       Component->Control = Control;
       Component->Policy = Policy;
+      Component->bRecord = bRecord;
       Component->RegisterComponent();
     }
     AddMeshes(*Arena);

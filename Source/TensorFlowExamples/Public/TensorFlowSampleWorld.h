@@ -41,6 +41,9 @@ class TENSORFLOWEXAMPLES_API ATensorFlowSampleWorld : public AActor {
   UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Sample")
   FTensorFlowPolicySettings Policy;
 
+  UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Sample")
+  bool bRecord = false;
+
   void Tick(float DeltaSeconds) override;
 
  protected:

@@ -10,6 +10,8 @@
 #include "GameFramework/MovementComponent.h"
 #include "GameFramework/PlayerController.h"
 #include "Misc/App.h"
+#include "Rl/TensorFlowAgentSubsystem.h"
+#include "Rl/TensorFlowHearingSensor.h"
 #include "Rl/TensorFlowInputActuator.h"
 #include "Rl/TensorFlowSensors.h"
 #include "Rl/TensorFlowSurroundingsSensors.h"
@@ -153,12 +155,43 @@ CASE(AgentMistakesAreNamed) {
   EXPECT_CONTAINS(FailureOf([](auto* Agent) { Agent->GetOwner()->Destroy(); }), "was destroyed");
 }
 
-CASE(ADestroyedAgentFailsTheStep) {
+CASE(AnAgentHearsEachSoundOnceByDirectionAndPitch) {
   TAgentRig Rig;
-  Rig.Add<UTensorFlowTransformSensor>(TEXT("Place"));
+  UTensorFlowHearingSensor* Ears = Rig.Add<UTensorFlowHearingSensor>(TEXT("Ears"));
+  Ears->Directions = 4;
+  Ears->Bands = 2;
+  Rig.Walker->Speed = 0;
+  UTensorFlowAgentSubsystem* Level = Rig.World->GetSubsystem<UTensorFlowAgentSubsystem>();
+  Level->ReportSound(FVector(100, 0, 0));
+  Rig.Start();
+  EXPECT_EQUAL(Rig.Seen(), "Ears: 0 0 0 0 0 0 0 0; ");
+
+  Level->ReportSound(FVector(0, 1000, 0), 1, 50);  // Low, on the right, at half its range.
+  Level->ReportSound(FVector(-300, -300, 0), 2, 800, 1e9f,
+                     0.4f);  // Between two bands and two directions, for two steps.
+  Level->ReportSound(FVector(100, 0, 0), 1, 440, 2000, 0, Rig.Walker);
+  Level->ReportSound(FVector(0, 0, 2500));
+  Rig.Step();
+  EXPECT_EQUAL(Rig.Seen(), "Ears: 0 0 0.5 0 0.5 0.5 0.5 0.5; ");
+  EXPECT(Rig.Loop->reset(std::vector{tfue::kKeepEpisode}));
+  EXPECT_EQUAL(Rig.Seen(), "Ears: 0 0 0.5 0 0.5 0.5 0.5 0.5; ");
+  Rig.Walker->SetActorLocationAndRotation(FVector::ZeroVector, FRotator(0, 180, 0), false, nullptr,
+                                          ETeleportType::TeleportPhysics);
+  Rig.Step();
+  EXPECT_EQUAL(Rig.Seen(), "Ears: 0.5 0.5 0.5 0.5 0 0 0 0; ");
+  Rig.Step();
+  EXPECT_EQUAL(Rig.Seen(), "Ears: 0 0 0 0 0 0 0 0; ");
+
+  Level->ReportSound(FVector::ZeroVector, 1, 0);
+  EXPECT_CONTAINS(StandIn::Logged, "Error: Report Sound: A sound needs");
+}
+
+CASE(ADestroyedSensorFailsTheStep) {
+  TAgentRig Rig;
+  UTensorFlowSensor* Sensor = Rig.Add<UTensorFlowTransformSensor>(TEXT("Place"));
   Rig.Agent->RewardProperty = TEXT("Score");
   Rig.Start();
-  Rig.Walker->Destroy();
+  Sensor->DestroyComponent();
   StandIn::CollectGarbage();
   EXPECT_CONTAINS(Rig.Step(), "Agent Walker in arena 0: it, or one of its sensors or actuators, was destroyed");
 }
@@ -326,6 +359,28 @@ CASE(LegacyKeysAreHeldAcrossStepsAndLetGo) {
   EXPECT_EQUAL(Rig.TakeKeys(), "release W 0, press S 1, sample MouseAxisY 0, ");
   Rig.Loop.reset();
   EXPECT_EQUAL(Rig.TakeKeys(), "release S 0, release F 0, ");
+}
+
+// For test_timelines.py, which reads the recording. Each of the three steps lasts two ticks.
+DRIVEN_CASE(APersonPlaysAndIsRecorded) {
+  FPlayerRig Rig;
+  Rig.Input->InputActions = {NewObject<UInputAction>(nullptr, TEXT("Move"))};
+  Rig.Input->InputActions[0]->ValueType = EInputActionValueType::Axis2D;
+  Rig.Input->Mappings = {TEXT("Walk"), TEXT("Fire")};
+  Rig.Agent->Control = ETensorFlowControl::Game;
+  Rig.Agent->bRecord = true;
+  Rig.Agent->MaxSteps = 3;
+  Rig.World->GetSubsystem<UTensorFlowAgentSubsystem>()->SetTiming(2, 0.25);
+  Rig.World->StandInBeginPlay();
+  const std::pair<FVector, const TCHAR*> Ticks[] = {{FVector(1, -0.2, 0), TEXT("")}, {FVector(1, 0, 0), TEXT("")},
+                                                    {FVector(0, 0, 0), TEXT("")},    {FVector(0, -1, 0), TEXT("F")},
+                                                    {FVector(0, 0, 0), TEXT("S")},   {FVector(0, 0, 0), TEXT("")}};
+  for (const auto& [Stick, Key] : Ticks) {
+    GetMutableDefault<UEnhancedPlayerInput>()->StandInValues[Rig.Input->InputActions[0]] = Stick;
+    Rig.Player->StandInHeldKey = Key;
+    StandIn::Tick(0.25f);
+  }
+  EXPECT(Rig.TakeKeys().IsEmpty() && GetDefault<UEnhancedInputLocalPlayerSubsystem>()->StandInInjections.IsEmpty());
 }
 
 CASE(InputNeedsAPlayerAndKnownMappings) {

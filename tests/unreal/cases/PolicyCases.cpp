@@ -106,8 +106,6 @@ DRIVEN_CASE(PolicyBesideTrainer) {
   std::fflush(stdout);
   EXPECT(Pupil.WaitForMoves(1));
   const int32 Lead = Opponent.Moves.Num() - Pupil.Moves.Num();
-  Pupil.Agent->SetControl(ETensorFlowControl::Policy);
-  EXPECT_CONTAINS(StandIn::Logged, "stays with the trainer");
   EXPECT(StandIn::TickUntil([&] { return !Training->HasTrainer(); }));
   EXPECT(Pupil.Moves.Num() == 12 && Pupil.Moves.Last() == 7 && Opponent.Moves.Num() == 12 + Lead);
 }

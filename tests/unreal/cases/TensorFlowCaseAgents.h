@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "CoreMinimal.h"
 #include "GameFramework/Pawn.h"
 #include "Rl/TensorFlowAgentComponent.h"
@@ -43,6 +45,17 @@ class ATensorFlowCaseWalker : public APawn {
 
   UPROPERTY()
   TObjectPtr<AActor> Friend;
+};
+
+UCLASS()
+class ATensorFlowCaseDirector : public AActor {
+  GENERATED_BODY()
+
+ public:
+  ATensorFlowCaseDirector() { PrimaryActorTick.bCanEverTick = true; }
+  void Tick(float DeltaSeconds) override { OnTick(); }
+
+  std::function<void()> OnTick;
 };
 
 /// Overrides hooks as a Blueprint subclass would. Its action runs for three ticks.

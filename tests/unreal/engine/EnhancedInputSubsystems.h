@@ -2,6 +2,7 @@
 
 // Evidence: Cog, and Epic's page on IEnhancedInputSubsystemInterface.
 
+#include "EnhancedPlayerInput.h"
 #include "InputAction.h"
 
 class UInputModifier;
@@ -13,6 +14,8 @@ class UEnhancedInputLocalPlayerSubsystem : public UObject {
                                   const TArray<UInputTrigger*>&) {
     StandInInjections.Add(FString::Printf(TEXT("%s %g %g"), *Action->GetName(), Value.X, Value.Y));
   }
+
+  UEnhancedPlayerInput* GetPlayerInput() const { return GetMutableDefault<UEnhancedPlayerInput>(); }
 
   TArray<FString> StandInInjections;
 };

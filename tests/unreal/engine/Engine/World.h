@@ -4,6 +4,7 @@
 
 #include "GameFramework/Actor.h"
 
+class UGameInstance;
 class UWorldSubsystem;
 struct FCollisionQueryParams;
 
@@ -37,6 +38,8 @@ class UWorld : public UObject {
   }
 
   float GetDeltaSeconds() const { return StandInDelta; }  // Evidence: Cog.
+  double GetTimeSeconds() const { return StandInTime; }
+  UGameInstance* GetGameInstance() const { return StandInGameInstance; }
   bool IsPaused() const { return bStandInPaused; }
   bool LineTraceSingleByChannel(FHitResult& Hit, const FVector& Start, const FVector& End, ECollisionChannel,
                                 const FCollisionQueryParams& Query) const;
@@ -47,6 +50,8 @@ class UWorld : public UObject {
   void StandInBeginPlay();
   void StandInTick(float Delta);
   TArray<AActor*> StandInActors;
+  UGameInstance* StandInGameInstance = nullptr;
+  double StandInTime = 0;
   float StandInDelta = 0;
   bool bStandInPlaying = false;
 };

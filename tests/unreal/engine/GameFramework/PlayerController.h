@@ -18,6 +18,10 @@ class APlayerController : public AController {
     return StandInKeys.Add(Input.StandInText), true;
   }
 
+  /// Evidence: Epic's page on it.
+  float GetInputAnalogKeyState(FKey Key) const { return Key.StandInName == StandInHeldKey ? 1.0f : 0.0f; }
+
+  FString StandInHeldKey;
   ULocalPlayer* StandInPlayer = nullptr;
   TArray<FString> StandInKeys;
 };

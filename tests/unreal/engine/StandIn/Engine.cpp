@@ -134,6 +134,7 @@ void UWorld::StandInTick(float Delta) {
   FWorldDelegates::OnWorldTickStart.Broadcast(this, LEVELTICK_All, Delta);
   StandInDelta = Delta = std::min(Delta, 0.4f);  // The default of Max Undilated Frame Time.
   if (IsPaused()) return;
+  StandInTime += Delta;
   for (AActor* Actor : TArray(StandInActors)) {
     if (Actor->HasActorBegunPlay() && Actor->PrimaryActorTick.bCanEverTick) Actor->Tick(Delta);
     for (UActorComponent* Component : TArray(Actor->StandInComponents)) {

@@ -25,6 +25,7 @@ COMMANDS = {
     "release": "build the archive that users unpack into a project",
     "verify": "build and test the plugin with a real engine, and keep the build as an archive",
     "example": "put the MNIST example into a project",
+    "record": "make a Minari dataset of demonstrations, from a game's recordings or a sample world",
     "train": "train a policy on a game, as a YAML config describes",
     "eval": "score policies on fixed episodes, and compare them",
     "export": "write a trained policy as an .onnx file that a game runs with no Python",

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 from tfue.errors import UsageError
-from tfue.locations import player_program
+from tfue.locations import onnx_runtime_library, player_program
 
 _MOST_ARENAS = 100_000
 
@@ -24,18 +24,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--policy", type=Path, metavar="FILE.onnx", help="play an episode in each arena, and report the return")
     add("--seed", type=int, default=0, metavar="N", help="the episodes of `tfue eval --seeds N` (default 0)")
     add("--sample", action="store_true", help="draw actions as in training, instead of taking the likeliest")
+    add("--watch", action="store_true", help="play on in real time, and pick up each new version of the file")
     add("--animation", type=Path, metavar="FILE.gif", help="save the first episode, as gif, png or webp")
 
 
 def run(options: argparse.Namespace) -> int:
     if options.arenas is not None and not 1 <= options.arenas <= _MOST_ARENAS:
         raise UsageError(f"--arenas is a whole number from 1 to {_MOST_ARENAS}.")
+    if options.policy and options.watch:
+        if options.seed or options.animation:
+            raise UsageError("--watch takes neither --seed nor --animation.")
+        library, mode = str(onnx_runtime_library(sys.path)), "sampled" if options.sample else "likeliest"
+        return _become_player("watch", options.name, str(options.policy), library, mode, str(options.arenas or 1))
     if options.policy:
         return _play(options)
-    if options.seed or options.sample or options.animation:
-        raise UsageError("--seed, --sample and --animation need --policy.")
+    if options.seed or options.sample or options.animation or options.watch:
+        raise UsageError("--watch, --seed, --sample and --animation need --policy.")
     flags = [f"-TfueArenas={options.arenas or 1}", f"-TfuePort={options.port}", f"-TfueHost={options.host}"]
-    command = [str(player_program()), "world", options.name, *flags]
+    return _become_player("world", options.name, *flags)
+
+
+def _become_player(*arguments: str) -> int:
+    command = [str(player_program()), *arguments]
     if sys.platform != "win32":
         os.execv(command[0], command)  # Whatever ends this command then ends the world too.
     return subprocess.call(command)

@@ -1,13 +1,13 @@
 """Between the values of Gymnasium's spaces and a game's flat arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from tfue.errors import TfueError
 from tfue.rl.batch import Batch
-from tfue.rl.layout import Array, Group
+from tfue.rl.layout import Array, Field, Group
 
 _DTYPES = {"discrete": np.int64, "multi_discrete": np.int64, "multi_binary": np.int8}
 
@@ -40,8 +40,12 @@ def flatten_actions(group: Group, actions: Any, row: int | None = None) -> Array
 
 def shape_observations(group: Group, arrays: Mapping[str, Array], row: int | None = None) -> Any:
     """One row as a value of the observation space; or, without `row`, all rows as a batch of them."""
+    return shape_fields(group.observations, arrays, row)
+
+
+def shape_fields(fields: Sequence[Field], arrays: Mapping[str, Array], row: int | None = None) -> Any:
     values = {}
-    for field in group.observations:
+    for field in fields:
         rows = arrays[field.name]
         if field.kind != "box":
             rows = rows.astype(_DTYPES[field.kind])

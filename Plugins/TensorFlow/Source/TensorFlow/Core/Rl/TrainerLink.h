@@ -30,6 +30,9 @@ class TrainerLink {
   bool hasTrainer() const { return session_.has_value(); }
   bool isStepping() const { return session_ && session_->isStepping(); }
 
+  /// For a link that outlives a level.
+  void setAgentSource(std::function<AgentList()> findAgents) { host_.findAgents = std::move(findAgents); }
+
   /// Tell it of every agent to train that begins or ends play. A hook may call these.
   void join(std::shared_ptr<Agent> agent) {
     if (session_) session_->join(std::move(agent));

@@ -19,11 +19,16 @@ Status readWholeNumber(const std::string& text, Number& number) {
 Status applyFlag(TrainerSettings& settings, const std::string& name, const std::string& value) {
   if (name == "seed") return readWholeNumber(value, settings.seed.emplace());
   if (name == "arenas") return readWholeNumber(value, settings.arenas);
+  if (name == "record") {
+    settings.isRecording = true;
+    return Done{};
+  }
   settings.isEnabled = true;
   if (name == "train") return Done{};
   if (name == "port") return readWholeNumber(value, settings.port);
   if (name != "host" && name != "connect") {
-    return Failure{"is unknown. There are -TfueTrain, -TfuePort=, -TfueHost=, -TfueSeed= and -TfueArenas=."};
+    return Failure{
+        "is unknown. There are -TfueTrain, -TfuePort=, -TfueHost=, -TfueSeed=, -TfueArenas= and -TfueRecord."};
   }
   if (value.empty()) return Failure{"needs an address."};
   (name == "host" ? settings.host : settings.launcher) = value;

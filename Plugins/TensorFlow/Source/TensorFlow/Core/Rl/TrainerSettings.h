@@ -19,11 +19,13 @@ struct TrainerSettings {
   std::string token;          ///< Empty: see `findToken`.
   StepTiming timing;
   std::optional<std::uint64_t> seed;  ///< For resets that give none. Nothing: another one for each trainer.
-  std::size_t arenas = 0;             ///< How many the trainer would like, for a game that can spawn them; or 0.
+  bool isRecording = false;  ///< The game drives the agents that a trainer would, and records those that it drives.
+  std::size_t arenas = 0;    ///< How many the trainer would like, for a game that can spawn them; or 0.
 };
 
-/// Applies -TfueTrain, -TfuePort=N, -TfueHost=ADDRESS, -TfueConnect=ADDRESS, -TfueSeed=N and -TfueArenas=N, in any
-/// letter case. Any of the first four enables training. Other arguments are the game's, unless they start with -Tfue.
+/// Applies -TfueTrain, -TfuePort=N, -TfueHost=ADDRESS, -TfueConnect=ADDRESS, -TfueSeed=N, -TfueArenas=N and
+/// -TfueRecord, in any letter case. Any of the first four enables training. Other arguments are the game's, unless they
+/// start with -Tfue.
 Result<TrainerSettings> withCommandLine(TrainerSettings settings, std::span<const std::string> arguments);
 
 }  // namespace tfue

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "Engine/World.h"
+#include "Misc/Paths.h"
 #include "Rl/TensorFlowAgentComponent.h"
 #include "Rl/TensorFlowAgentSubsystem.h"
 #include "Scripts/TensorFlowHost.h"
@@ -17,6 +18,21 @@ constexpr tfue::Seconds ModelPatience{5};
 
 std::string ToModelPath(const FString& File) {
   return TensorFlow::ToUtf8(TensorFlow::FullPathInProject(File));
+}
+
+/// `tfue record` names its own.
+std::string RecordingFolder() {
+  const FString Saved = FPaths::ConvertRelativePathToFull(FPaths::ProjectSavedDir());
+  return tfue::environmentVariable("TFUE_RECORDINGS").value_or(TensorFlow::ToUtf8(Saved / TEXT("Recordings")));
+}
+
+void LogReload(const std::string& Path, const tfue::Status& Status) {
+  if (Status) {
+    UE_LOG(LogTensorFlow, Display, TEXT("Policy: agents now run the new %s."), *TensorFlow::FromUtf8(Path));
+  } else {
+    UE_LOG(LogTensorFlow, Warning, TEXT("Policy: agents keep the old version. %s"),
+           *TensorFlow::FromUtf8(Status.failure().message));
+  }
 }
 
 }  // namespace
@@ -36,7 +52,7 @@ void UTensorFlowModelSubsystem::Initialize(FSubsystemCollectionBase& Collection)
     }
   };
   Models = std::make_shared<tfue::ModelStore>();
-  Driver = std::make_shared<tfue::PolicyDriver>(*Models, tfue::PolicyListener{OnError, OnEpisode});
+  Driver = std::make_shared<tfue::PolicyDriver>(*Models, tfue::PolicyListener{OnError, OnEpisode, LogReload});
   TickStartHandle = FWorldDelegates::OnWorldTickStart.AddUObject(this, &UTensorFlowModelSubsystem::StartTick);
   FrameHandle = FTSTicker::GetCoreTicker().AddTicker(
       FTickerDelegate::CreateUObject(this, &UTensorFlowModelSubsystem::FinishFrame));
@@ -55,8 +71,8 @@ void UTensorFlowModelSubsystem::AddAgent(UTensorFlowAgentComponent& Agent) {
   Joining.Add(TWeakObjectPtr<UTensorFlowAgentComponent>(&Agent));
 }
 
-void UTensorFlowModelSubsystem::RemoveAgent(UTensorFlowAgentComponent& Agent) {
-  if (Driven.erase(Agent.GetHooks().get()) > 0) Driver->remove(*Agent.GetHooks());
+void UTensorFlowModelSubsystem::RemoveAgent(UTensorFlowAgentComponent& Agent, const tfue::Departure& Departure) {
+  if (Driven.erase(Agent.GetHooks().get()) > 0) Driver->remove(*Agent.GetHooks(), Departure);
 }
 
 void UTensorFlowModelSubsystem::RunLater(const FString& File, std::vector<tfue::FloatTensor> Inputs, UObject& Owner,
@@ -83,7 +99,7 @@ void UTensorFlowModelSubsystem::StartTick(UWorld* World, ELevelTick TickType, fl
   if (World != GetWorld() || TickType != LEVELTICK_All || World->IsPaused()) return;
   for (const TWeakObjectPtr<UTensorFlowAgentComponent>& Agent : std::exchange(Joining, {})) {
     const bool bIsWaiting = Agent.IsValid() && Agent->HasBegunPlay() && !FindAgent(*Agent->GetHooks());
-    if (bIsWaiting && Agent->Control == ETensorFlowControl::Policy) StartAgent(*Agent.Get());
+    if (bIsWaiting && !Agent->IsTrained() && Agent->Control != ETensorFlowControl::Off) StartAgent(*Agent.Get());
   }
   bWorldIsTicking = true;
   Driver->beforeTick(World->GetSubsystem<UTensorFlowAgentSubsystem>()->GetTiming());
@@ -91,7 +107,7 @@ void UTensorFlowModelSubsystem::StartTick(UWorld* World, ELevelTick TickType, fl
 
 // The core ticker runs once the worlds have ticked, which is also when a trainer's agents observe.
 bool UTensorFlowModelSubsystem::FinishFrame(float DeltaSeconds) {
-  if (!Driven.empty() || !Runs.empty()) FindLibrary(tfue::Seconds(0));
+  if (bNeedsLibrary || !Runs.empty()) FindLibrary(tfue::Seconds(0));
   if (std::exchange(bWorldIsTicking, false)) Driver->afterTick(GetWorld()->GetDeltaSeconds());
   // A run that a callback starts is for a later frame.
   for (std::size_t Left = Runs.size(); Left > 0 && Runs.front().Results->get(); --Left) {
@@ -105,15 +121,18 @@ bool UTensorFlowModelSubsystem::FinishFrame(float DeltaSeconds) {
 
 void UTensorFlowModelSubsystem::StartAgent(UTensorFlowAgentComponent& Agent) {
   const FTensorFlowPolicySettings& Policy = Agent.Policy;
-  if (Policy.File.FilePath.IsEmpty()) {
+  const bool bHasPolicy = Agent.Control == ETensorFlowControl::Policy;
+  bNeedsLibrary = bNeedsLibrary || bHasPolicy;
+  if (bHasPolicy && Policy.File.FilePath.IsEmpty()) {
     return ReportError(Agent, {TensorFlow::ToUtf8(Agent.GetPathName()) + " has Control set to Policy, but no File."});
   }
   const std::uint64_t Seed = Policy.Seed < 0 ? std::random_device()() : static_cast<uint32>(Policy.Seed);
   Driven[Agent.GetHooks().get()] = &Agent;
-  Driver->add(Agent.GetHooks(), {.file = ToModelPath(Policy.File.FilePath),
+  Driver->add(Agent.GetHooks(), {.file = bHasPolicy ? ToModelPath(Policy.File.FilePath) : std::string(),
                                  .isSampled = Policy.bSample,
-                                 .isOffThread = Policy.bOffGameThread,
-                                 .seed = (Seed << 32) + AgentsStarted++});
+                                 .isOffThread = bHasPolicy && Policy.bOffGameThread,
+                                 .seed = (Seed << 32) + AgentsStarted++,
+                                 .recordTo = Agent.bRecord ? RecordingFolder() : std::string()});
 }
 
 UTensorFlowAgentComponent* UTensorFlowModelSubsystem::FindAgent(const tfue::Agent& Hooks) const {

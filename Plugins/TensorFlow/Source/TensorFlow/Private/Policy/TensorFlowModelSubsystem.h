@@ -26,7 +26,7 @@ class UTensorFlowModelSubsystem : public UWorldSubsystem {
 
   /** Reads the agent's settings as the next frame starts, so that its actor's Begin Play may still change them. */
   void AddAgent(UTensorFlowAgentComponent& Agent);
-  void RemoveAgent(UTensorFlowAgentComponent& Agent);
+  void RemoveAgent(UTensorFlowAgentComponent& Agent, const tfue::Departure& Departure);
 
   /** Keeps Owner alive until the call. */
   void RunLater(const FString& File, std::vector<tfue::FloatTensor> Inputs, UObject& Owner, FRunCallback Callback);
@@ -58,6 +58,7 @@ class UTensorFlowModelSubsystem : public UWorldSubsystem {
   std::deque<FRun> Runs;
   TArray<TWeakObjectPtr<UTensorFlowAgentComponent>> Joining;
   std::unordered_map<const tfue::Agent*, TWeakObjectPtr<UTensorFlowAgentComponent>> Driven;
+  bool bNeedsLibrary = false;
   uint32 AgentsStarted = 0;
   std::string LastError;
   FDelegateHandle TickStartHandle;

@@ -11,27 +11,41 @@ UTensorFlowAgentComponent::UTensorFlowAgentComponent() : Ledger(std::make_shared
 
 void UTensorFlowAgentComponent::BeginPlay() {
   Super::BeginPlay();
-  if (!Hooks) Hooks = std::make_shared<FTensorFlowAgentHooks>(*this, Ledger);
-  if (auto* Subsystem = GetWorld()->GetSubsystem<UTensorFlowAgentSubsystem>()) Subsystem->AddAgent(this);
-  if (auto* Models = GetWorld()->GetSubsystem<UTensorFlowModelSubsystem>()) Models->AddAgent(*this);
+  if (!Hooks) Hooks = OwnHooks = std::make_shared<FTensorFlowAgentHooks>(*this, Ledger);
+  JoinDriver();
 }
 
 void UTensorFlowAgentComponent::EndPlay(const EEndPlayReason::Type EndPlayReason) {
-  if (auto* Subsystem = GetWorld()->GetSubsystem<UTensorFlowAgentSubsystem>()) Subsystem->RemoveAgent(this);
-  if (auto* Models = GetWorld()->GetSubsystem<UTensorFlowModelSubsystem>()) Models->RemoveAgent(*this);
+  LeaveDriver(EndPlayReason != EEndPlayReason::Destroyed);
   Super::EndPlay(EndPlayReason);
 }
 
 void UTensorFlowAgentComponent::SetControl(ETensorFlowControl NewControl) {
-  auto* Models = HasBegunPlay() ? GetWorld()->GetSubsystem<UTensorFlowModelSubsystem>() : nullptr;
-  if (Models && IsTrained() && GetWorld()->GetSubsystem<UTensorFlowAgentSubsystem>()->HasTrainer()) {
-    UE_LOG(LogTensorFlow, Error, TEXT("Set Control: %s stays with the trainer that is connected."), *GetPathName());
-    return;
-  }
+  if (IsTrained() && NewControl == Control) return;
+  if (HasBegunPlay()) LeaveDriver(false);
   Control = NewControl;
-  if (!Models) return;
-  Models->RemoveAgent(*this);
-  Models->AddAgent(*this);
+  if (HasBegunPlay()) JoinDriver();
+}
+
+void UTensorFlowAgentComponent::JoinDriver() {
+  auto* Subsystem = GetWorld()->GetSubsystem<UTensorFlowAgentSubsystem>();
+  if (!Subsystem) return;
+  if (Subsystem->IsRecording() && IsTrained()) Control = ETensorFlowControl::Game;
+  if (Subsystem->IsRecording() && Control == ETensorFlowControl::Game) bRecord = true;
+  Subsystem->AddAgent(this);
+  GetWorld()->GetSubsystem<UTensorFlowModelSubsystem>()->AddAgent(*this);
+}
+
+void UTensorFlowAgentComponent::LeaveDriver(bool bIsLevelChange) {
+  auto* Subsystem = GetWorld()->GetSubsystem<UTensorFlowAgentSubsystem>();
+  if (!Subsystem || !Hooks) return;
+  const tfue::Departure Departure{OwnHooks ? OwnHooks->TakeReward() : tfue::RewardAndEnding(), bIsLevelChange};
+  Subsystem->RemoveAgent(this, Departure);
+  if (auto* Models = GetWorld()->GetSubsystem<UTensorFlowModelSubsystem>()) Models->RemoveAgent(*this, Departure);
+}
+
+void UTensorFlowAgentComponent::ChooseAction_Implementation() {
+  OnChooseAction.Broadcast();
 }
 
 void UTensorFlowAgentComponent::ResetEpisode_Implementation(int32 Seed) {
@@ -62,6 +76,15 @@ void UTensorFlowAgentComponent::SetObservation(const FString& Name, const TArray
 void UTensorFlowAgentComponent::ForbidChoice(const FString& ActionName, int32 Choice, int32 Index) {
   if (!bUseActionMask) Ledger->fail({"Forbid Choice needs Use Action Mask."});
   Ledger->forbidChoice(TensorFlow::ToUtf8(ActionName), Choice, Index);
+}
+
+void UTensorFlowAgentComponent::SetAction(const FString& Name, const TArray<float>& Values) {
+  Ledger->chooseAction(TensorFlow::ToUtf8(Name), TensorFlow::ToSpan(Values));
+}
+
+void UTensorFlowAgentComponent::RequestDecision() {
+  if (!bDecideOnDemand) Ledger->fail({"Request Decision needs Decide On Demand."});
+  Ledger->requestDecision();
 }
 
 TArray<float> UTensorFlowAgentComponent::GetAction(const FString& Name) const {

@@ -11,7 +11,7 @@
 namespace {
 
 tfue::Failure AgentIsGone() {
-  return {"it, or one of its sensors or actuators, was destroyed. End its episode and hide it instead."};
+  return {"it, or one of its sensors or actuators, was destroyed while it was in use."};
 }
 
 tfue::Field ToCoreField(const FTensorFlowField& Field) {
@@ -46,7 +46,8 @@ FTensorFlowAgentHooks::FTensorFlowAgentHooks(UTensorFlowAgentComponent& InCompon
     : Component(&InComponent),
       Ledger(std::move(InLedger)),
       StartLocation(InComponent.GetOwner()->GetActorLocation()),
-      StartRotation(InComponent.GetOwner()->GetActorRotation()) {
+      StartRotation(InComponent.GetOwner()->GetActorRotation()),
+      bStartsInPlay(InComponent.bInPlay) {
   // If one cannot be read yet, `describe` tries again and reports it.
   Reward = {InComponent.RewardProperty, Read(InComponent.RewardProperty).value_or(0)};
   Ending = {InComponent.EndingProperty, Read(InComponent.EndingProperty).value_or(0)};
@@ -68,10 +69,13 @@ tfue::Result<tfue::AgentDescription> FTensorFlowAgentHooks::describe() {
   Description.actions = ToCoreFields(Component->Actions);
   Description.hasMask = Component->bUseActionMask;
   Description.maxSteps = static_cast<std::uint32_t>(FMath::Max(Component->MaxSteps, 0));
+  Description.decidesOnDemand = Component->bDecideOnDemand;
+  Description.capacity = static_cast<std::uint32_t>(FMath::Max(Component->MaxAgents, 0));
   for (const tfue::Status& Declared : {DeclareParts(Description), DeclareProperties(Description)}) {
     if (!Declared) return tfue::Failure{"Agent " + Description.name + ": " + Declared.failure().message};
   }
   Ledger->declare(ToCoreFields(Component->Observations), Description.actions);
+  if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
   return Description;
 }
 
@@ -110,6 +114,14 @@ tfue::Status FTensorFlowAgentHooks::DeclareProperties(tfue::AgentDescription& De
   return tfue::Done{};
 }
 
+void FTensorFlowAgentHooks::beforeReset() {
+  Ledger->takeDecisionRequest();
+  if (UTensorFlowAgentComponent* Live = Component.Get()) Live->bInPlay = bStartsInPlay;
+  for (const TWeakObjectPtr<UTensorFlowSensor>& Sensor : Sensors) {
+    if (Sensor.IsValid()) Sensor->BeforeEpisode();
+  }
+}
+
 void FTensorFlowAgentHooks::reset(std::int32_t Seed) {
   if (GetActor() && Component->bResetTransform) ResetTransform(*GetActor());
   if (!GetActor()) return;
@@ -139,12 +151,16 @@ void FTensorFlowAgentHooks::ResetTransform(AActor& Actor) const {
   Actor.SetActorLocationAndRotation(StartLocation, StartRotation, false, nullptr, ETeleportType::TeleportPhysics);
 }
 
-tfue::Status FTensorFlowAgentHooks::observe(tfue::ObservationWriter& Out) {
+bool FTensorFlowAgentHooks::isInPlay() {
   if (std::exchange(bIsStarting, false)) {
     // All agents have reset by now. What their teleports touched on the way earns nothing and ends nothing.
     if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
     Ledger->takeReward();
   }
+  return Component.IsValid() && Component->bInPlay;
+}
+
+tfue::Status FTensorFlowAgentHooks::observe(tfue::ObservationWriter& Out) {
   if (UTensorFlowAgentComponent* Live = Component.Get()) Live->Observe();
   if (!Component.IsValid()) return AgentIsGone();
   if (const tfue::Status Written = Ledger->writeObservations(Out); !Written) return Written;
@@ -160,11 +176,32 @@ tfue::Status FTensorFlowAgentHooks::mask(std::span<std::uint8_t> Allowed) {
   return tfue::Done{};
 }
 
+tfue::Status FTensorFlowAgentHooks::chooseAction(std::span<float> Action) {
+  if (UTensorFlowAgentComponent* Live = Component.Get()) Live->ChooseAction();
+  return Ledger->writeChosenAction(Action);
+}
+
+void FTensorFlowAgentHooks::readInput(std::span<float> Action) {
+  Action = Action.subspan(OwnActionSize);
+  for (const FActuatorSlot& Slot : Actuators) {
+    if (Slot.Actuator.IsValid()) Slot.Actuator->ReadPlayer(Action.first(Slot.Size));
+    Action = Action.subspan(Slot.Size);
+  }
+}
+
 void FTensorFlowAgentHooks::act(std::span<const float> Action, bool bIsNew) {
-  if (bIsNew) Ledger->setAction(Action);
-  if (UTensorFlowAgentComponent* Live = Component.Get(); Live && (bIsNew || Live->bApplyActionEveryTick)) {
+  if (bIsNew) {
+    Ledger->setAction(Action);
+    for (const TWeakObjectPtr<UTensorFlowSensor>& Sensor : Sensors) {
+      if (Sensor.IsValid()) Sensor->AfterDecision();
+    }
+  }
+  UTensorFlowAgentComponent* Live = Component.Get();
+  if (!Live || !Live->bInPlay) return release();
+  if (bIsNew || (Live->bApplyActionEveryTick && !Live->bDecideOnDemand)) {
     Live->ApplyAction(TensorFlow::ToArray(Action.first(OwnActionSize)));
   }
+  if (!Component.IsValid()) return;
   Action = Action.subspan(OwnActionSize);
   for (const FActuatorSlot& Slot : Actuators) {
     const tfue::Status Driven = Slot.Actuator.IsValid() ? Slot.Actuator->Drive(Action.first(Slot.Size)) : AgentIsGone();
@@ -175,6 +212,10 @@ void FTensorFlowAgentHooks::act(std::span<const float> Action, bool bIsNew) {
 
 tfue::RewardAndEnding FTensorFlowAgentHooks::computeReward() {
   if (UTensorFlowAgentComponent* Live = Component.Get()) Ledger->addReward(Live->CalculateReward());
+  return TakeReward();
+}
+
+tfue::RewardAndEnding FTensorFlowAgentHooks::TakeReward() {
   if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
   if (Read(Ending.Path).value_or(0) != 0) Ledger->end(tfue::Ending::Terminated);
   return Ledger->takeReward();
@@ -182,7 +223,7 @@ tfue::RewardAndEnding FTensorFlowAgentHooks::computeReward() {
 
 bool FTensorFlowAgentHooks::isActionRunning() {
   UTensorFlowAgentComponent* Live = Component.Get();
-  return Live && Live->IsActionRunning();
+  return Live && Live->bInPlay && Live->IsActionRunning();
 }
 
 void FTensorFlowAgentHooks::release() {

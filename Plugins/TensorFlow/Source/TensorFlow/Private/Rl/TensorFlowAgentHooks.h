@@ -20,6 +20,11 @@ class FTensorFlowAgentHooks final : public tfue::Agent {
   FTensorFlowAgentHooks(UTensorFlowAgentComponent& InComponent, std::shared_ptr<tfue::AgentLedger> InLedger);
 
   tfue::Result<tfue::AgentDescription> describe() override;
+  void beforeReset() override;
+  bool isInPlay() override;
+  bool takeDecisionRequest() override { return Ledger->takeDecisionRequest(); }
+  tfue::Status chooseAction(std::span<float> Action) override;
+  void readInput(std::span<float> Action) override;
   void reset(std::int32_t Seed) override;
   tfue::Status observe(tfue::ObservationWriter& Out) override;
   tfue::Status mask(std::span<std::uint8_t> Allowed) override;
@@ -31,6 +36,9 @@ class FTensorFlowAgentHooks final : public tfue::Agent {
   tfue::Status readProperty(std::size_t Index, std::span<double> Values) override;
   tfue::Status writeProperty(std::size_t Index, std::span<const double> Values) override;
   tfue::Result<tfue::Tensor> render() override;
+
+  /// What the nodes and the watched properties have given since the last call. It runs no Blueprint.
+  tfue::RewardAndEnding TakeReward();
 
  private:
   /// The reward's or the ending's property.
@@ -62,5 +70,6 @@ class FTensorFlowAgentHooks final : public tfue::Agent {
   TArray<FActuatorSlot> Actuators;
   TArray<FString> ExposedPaths;
   std::size_t OwnActionSize = 0;
+  bool bStartsInPlay;
   bool bIsStarting = false;
 };

@@ -2,11 +2,13 @@
 
 #include "Core/Rl/TrainerLink.h"
 #include "CoreGlobals.h"
+#include "Engine/GameInstance.h"
 #include "Engine/World.h"
 #include "HAL/PlatformTime.h"
 #include "Misc/CommandLine.h"
 #include "Rl/TensorFlowAgentComponent.h"
 #include "Rl/TensorFlowLockStep.h"
+#include "Rl/TensorFlowTrainerKeeper.h"
 #include "Rl/TensorFlowTrainingSettings.h"
 #include "TensorFlowCoreTypes.h"
 
@@ -44,6 +46,7 @@ void UTensorFlowAgentSubsystem::Initialize(FSubsystemCollectionBase& Collection)
 void UTensorFlowAgentSubsystem::Deinitialize() {
   FWorldDelegates::OnWorldTickStart.Remove(TickStartHandle);
   FTSTicker::GetCoreTicker().RemoveTicker(FrameHandle);
+  if (HasTrainer() && FindKeeper()) FindKeeper()->Link = std::move(Link);
   if (Link && !Settings.launcher.empty()) RequestEngineExit(TEXT("The level that was being trained has ended."));
   Link.reset();
   LockStep.reset();
@@ -75,6 +78,49 @@ TArray<UTensorFlowAgentComponent*> UTensorFlowAgentSubsystem::GetAgents() const 
   return Sorted;
 }
 
+void UTensorFlowAgentSubsystem::AddAgent(UTensorFlowAgentComponent* Agent) {
+  Agents.Add(Agent);
+  if (Link && Agent->IsTrained()) Link->join(Agent->GetHooks());
+}
+
+void UTensorFlowAgentSubsystem::RemoveAgent(UTensorFlowAgentComponent* Agent, const tfue::Departure& Departure) {
+  Agents.Remove(Agent);
+  if (Link) Link->leave(*Agent->GetHooks(), Departure);
+}
+
+void UTensorFlowAgentSubsystem::ReportSound(FVector Location, float Loudness, float Frequency, float Range,
+                                            float Duration, AActor* Source) {
+  const FVector Metres = Location * 0.01;
+  const tfue::ReportedSound Sound{{Metres.X, Metres.Y, Metres.Z}, Loudness, Frequency, Range * 0.01,
+                                  GetWorld()->GetTimeSeconds(),   Duration, Source};
+  TensorFlow::Succeeded(Sounds.report(Sound), TEXT("Report Sound"));
+}
+
+// A game instance that is shutting down has no subsystems.
+UTensorFlowTrainerKeeper* UTensorFlowAgentSubsystem::FindKeeper() const {
+  const UGameInstance* Game = GetWorld()->GetGameInstance();
+  return Game ? Game->GetSubsystem<UTensorFlowTrainerKeeper>() : nullptr;
+}
+
+tfue::AgentList UTensorFlowAgentSubsystem::FindTrainedAgents() const {
+  tfue::AgentList Hooks;
+  for (const UTensorFlowAgentComponent* Agent : GetAgents()) {
+    if (Agent->IsTrained()) Hooks.push_back(Agent->GetHooks());
+  }
+  return Hooks;
+}
+
+// From the level before, perhaps in mid-step.
+void UTensorFlowAgentSubsystem::TakeOverLink() {
+  UTensorFlowTrainerKeeper* Keeper = Link ? nullptr : FindKeeper();
+  if (!Keeper || !Keeper->Link) return;
+  Link = std::move(Keeper->Link);
+  Link->setAgentSource([this] { return FindTrainedAgents(); });
+  for (const std::shared_ptr<tfue::Agent>& Hooks : FindTrainedAgents()) Link->join(Hooks);
+  LockStep = std::make_shared<FTensorFlowLockStep>(*GetWorld());
+  if (Link->isStepping()) LockStep->Run(Link->delta());
+}
+
 void UTensorFlowAgentSubsystem::StartTick(UWorld* World, ELevelTick TickType, float DeltaSeconds) {
   if (World != GetWorld() || TickType != LEVELTICK_All || World->IsPaused() || !Link || !Link->isStepping()) return;
   bTickBelongsToStep = true;
@@ -83,7 +129,10 @@ void UTensorFlowAgentSubsystem::StartTick(UWorld* World, ELevelTick TickType, fl
 
 // The core ticker runs once the worlds have ticked, and also while they are paused.
 bool UTensorFlowAgentSubsystem::FinishFrame(float DeltaSeconds) {
-  if (!Link && Settings.isEnabled && !Agents.IsEmpty() && FPlatformTime::Seconds() >= NextAttemptTime) OpenLink();
+  TakeOverLink();
+  if (!Link && Settings.isEnabled && !Settings.isRecording && !Agents.IsEmpty() &&
+      FPlatformTime::Seconds() >= NextAttemptTime)
+    OpenLink();
   if (std::exchange(bTickBelongsToStep, false)) {
     LockStep->CheckTick();
     Link->afterTick();
@@ -94,13 +143,7 @@ bool UTensorFlowAgentSubsystem::FinishFrame(float DeltaSeconds) {
 
 void UTensorFlowAgentSubsystem::OpenLink() {
   tfue::TrainerHost Host;
-  Host.findAgents = [this] {
-    tfue::AgentList Hooks;
-    for (const UTensorFlowAgentComponent* Agent : GetAgents()) {
-      if (Agent->IsTrained()) Hooks.push_back(Agent->GetHooks());
-    }
-    return Hooks;
-  };
+  Host.findAgents = [this] { return FindTrainedAgents(); };
   Host.seedEngine = [](std::uint64_t Seed) { FMath::RandInit(static_cast<int32>(Seed % MAX_int32)); };
   Host.log = [](const std::string& Line) { UE_LOG(LogTensorFlow, Display, TEXT("%s"), *TensorFlow::FromUtf8(Line)); };
   auto Opened = tfue::TrainerLink::open(Settings, std::move(Host));

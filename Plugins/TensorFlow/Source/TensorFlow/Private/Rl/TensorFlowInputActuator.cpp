@@ -2,6 +2,7 @@
 
 #include "Engine/LocalPlayer.h"
 #include "EnhancedInputSubsystems.h"
+#include "EnhancedPlayerInput.h"
 #include "GameFramework/InputSettings.h"
 #include "GameFramework/Pawn.h"
 #include "GameFramework/PlayerController.h"
@@ -96,6 +97,30 @@ tfue::Status UTensorFlowInputActuator::Drive(std::span<const float> Values) {
   }
   for (FDrivenMapping& Mapping : DrivenMappings) Hold(*Player, Mapping, InputOf(*Value++, Mapping.bIsAxis));
   return tfue::Done{};
+}
+
+void UTensorFlowInputActuator::ReadPlayer(std::span<float> Values) const {
+  const APlayerController* Player = FindPlayer();
+  if (!Player) return;
+  auto Value = Values.begin();
+  const auto Add = [&](double Amount, bool bIsAxis) {
+    *Value = tfue::withPlayerInput(*Value, static_cast<float>(Amount), bIsAxis, bContinuous);
+    ++Value;
+  };
+  for (const UInputAction* Action : DrivenActions) {
+    const auto* Input = ULocalPlayer::GetSubsystem<UEnhancedInputLocalPlayerSubsystem>(Player->GetLocalPlayer());
+    if (!Input || !Input->GetPlayerInput() || !Action) return;
+    const FVector Vector = Input->GetPlayerInput()->GetActionValue(Action).Get<FVector>();
+    const double Axes[3] = {Vector.X, Vector.Y, Vector.Z};
+    for (int32 Axis = 0; Axis < DimensionsOf(*Action); ++Axis) Add(Axes[Axis], IsAxisAction(*Action));
+  }
+  for (const FDrivenMapping& Mapping : DrivenMappings) {
+    double Sum = 0;
+    for (int32 Key = 0; Key < Mapping.Keys.Num(); ++Key) {
+      Sum += Player->GetInputAnalogKeyState(Mapping.Keys[Key]) * Mapping.Scales[static_cast<std::size_t>(Key)].scale;
+    }
+    Add(Sum, Mapping.bIsAxis);
+  }
 }
 
 void UTensorFlowInputActuator::ReleaseKeys() {

@@ -13,7 +13,9 @@ enum class ETensorFlowControl : uint8 {
   /** A policy file, inside the game and with no Python. */
   Policy,
   /** No one: the agent gets no events. */
-  Off
+  Off,
+  /** The game itself: a player's input, or Blueprint logic that calls Set Action. */
+  Game
 };
 
 /** How an agent runs a policy. Agents with the same file are decided in one batch. */

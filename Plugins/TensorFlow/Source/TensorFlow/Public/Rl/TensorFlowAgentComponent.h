@@ -7,6 +7,8 @@
 #include "Policy/TensorFlowPolicySettings.h"
 #include "TensorFlowAgentComponent.generated.h"
 
+class FTensorFlowAgentHooks;
+
 namespace tfue {
 class Agent;
 class AgentLedger;
@@ -87,6 +89,10 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent")
   FTensorFlowPolicySettings Policy;
 
+  /** With Control set to Game or Policy: write its episodes to Saved/Recordings, for `tfue record`. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent")
+  bool bRecord = false;
+
   /** What Python calls this agent. Empty: the actor's name. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent")
   FString AgentName;
@@ -102,6 +108,19 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   /** Agents of one arena and team share what Add Team Reward gives. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent")
   FString Team;
+
+  /** In training: the most agents of this arena, team and policy at once. 0: as many as the trainer first finds. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent", meta = (ClampMin = "0"))
+  int32 MaxAgents = 0;
+
+  /** Off while the agent is dead or waits to enter: it does not decide, but shares its team's rewards. A reset restores
+   * it. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent")
+  bool bInPlay = true;
+
+  /** Decide only after Request Decision. Apply Action then runs once for each decision, and Max Steps counts those. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent")
+  bool bDecideOnDemand = false;
 
   /** The episode is truncated after this many steps. 0: never. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Agent", meta = (ClampMin = "0"))
@@ -150,6 +169,9 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   FTensorFlowAgentEvent OnObserve;
 
   UPROPERTY(BlueprintAssignable, Category = "Agent")
+  FTensorFlowAgentEvent OnChooseAction;
+
+  UPROPERTY(BlueprintAssignable, Category = "Agent")
   FTensorFlowActionEvent OnApplyAction;
 
   UPROPERTY(BlueprintAssignable, Category = "Agent")
@@ -167,7 +189,7 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   UPROPERTY(BlueprintAssignable, Category = "Agent")
   FTensorFlowPolicyErrorEvent OnPolicyError;
 
-  /** Policy starts a new episode, with the settings as they are. A connected trainer does not give up its agents. */
+  /** The agent leaves whoever drove it, and joins the new one with the settings as they are. */
   UFUNCTION(BlueprintCallable, Category = "Agent")
   void SetControl(ETensorFlowControl NewControl);
 
@@ -178,6 +200,10 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   /** Call Set Observation for each of Observations, and Forbid Choice for what the agent cannot do now. */
   UFUNCTION(BlueprintNativeEvent, Category = "Agent")
   void Observe();
+
+  /** With Control set to Game, at each decision: call Set Action for each of Actions. */
+  UFUNCTION(BlueprintNativeEvent, Category = "Agent")
+  void ChooseAction();
 
   /** The values of all Actions in order, a choice as its number. */
   UFUNCTION(BlueprintNativeEvent, Category = "Agent")
@@ -198,6 +224,14 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   UFUNCTION(BlueprintCallable, Category = "Agent")
   void ForbidChoice(const FString& ActionName, int32 Choice, int32 Index = 0);
 
+  /** With Control set to Game: the values of one field, for the next decision and until they are set again. */
+  UFUNCTION(BlueprintCallable, Category = "Agent")
+  void SetAction(const FString& Name, const TArray<float>& Values);
+
+  /** With Decide On Demand: the agent observes and decides at the end of this step. */
+  UFUNCTION(BlueprintCallable, Category = "Agent")
+  void RequestDecision();
+
   /** The values of one field of the current action. */
   UFUNCTION(BlueprintPure, Category = "Agent")
   TArray<float> GetAction(const FString& Name) const;
@@ -205,11 +239,12 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   UFUNCTION(BlueprintCallable, Category = "Agent")
   void AddReward(float Reward);
 
-  /** To every agent of this arena and team that has not ended, this one included. */
+  /** To every agent of this arena and team whose episode has not ended, even one that has died. */
   UFUNCTION(BlueprintCallable, Category = "Agent")
   void AddTeamReward(float Reward);
 
-  /** Takes effect after this tick. Do not destroy the actor: it is needed for the next episode. */
+  /** Takes effect after this tick. The agent gets no more rewards, so for a death in mid-match turn In Play off
+   * instead. */
   UFUNCTION(BlueprintCallable, Category = "Agent")
   void EndEpisode(ETensorFlowEnding Ending = ETensorFlowEnding::Terminated);
 
@@ -230,6 +265,10 @@ class TENSORFLOW_API UTensorFlowAgentComponent : public UActorComponent {
   void EndPlay(const EEndPlayReason::Type EndPlayReason) override;
 
  private:
+  void JoinDriver();
+  void LeaveDriver(bool bIsLevelChange);
+
+  std::shared_ptr<FTensorFlowAgentHooks> OwnHooks;
   std::shared_ptr<tfue::AgentLedger> Ledger;
   std::shared_ptr<tfue::Agent> Hooks;
 };

@@ -3,14 +3,17 @@
 #include <memory>
 
 #include "Containers/Ticker.h"
+#include "Core/Rl/Hearing.h"
 #include "Core/Rl/TrainerSettings.h"
 #include "CoreMinimal.h"
 #include "Engine/EngineBaseTypes.h"
 #include "Subsystems/WorldSubsystem.h"
 #include "TensorFlowAgentSubsystem.generated.h"
 
+class AActor;
 class FTensorFlowLockStep;
 class UTensorFlowAgentComponent;
+class UTensorFlowTrainerKeeper;
 
 namespace tfue {
 class TrainerLink;
@@ -37,13 +40,25 @@ class TENSORFLOW_API UTensorFlowAgentSubsystem : public UWorldSubsystem {
   UFUNCTION(BlueprintCallable, Category = "Agent")
   void SetTiming(int32 TicksPerStep, double DeltaSeconds);
 
+  /**
+   * For hearing sensors. It plays nothing. The sound fades evenly to nothing at Range, in centimetres. Frequency is in
+   * hertz, and Duration in seconds of game time, where 0 is a bang. Source is the actor that made it.
+   */
+  UFUNCTION(BlueprintCallable, Category = "Agent")
+  void ReportSound(FVector Location, float Loudness = 1, float Frequency = 440, float Range = 2000, float Duration = 0,
+                   AActor* Source = nullptr);
+
+  const tfue::SoundLog& GetSounds() const { return Sounds; }
   tfue::StepTiming GetTiming() const { return Settings.timing; }
+
+  /** The game was started with -TfueRecord. */
+  bool IsRecording() const { return Settings.isRecording; }
 
   /** Those that have begun play, in the order of their paths, which is the same on every run. */
   TArray<UTensorFlowAgentComponent*> GetAgents() const;
 
-  void AddAgent(UTensorFlowAgentComponent* Agent) { Agents.Add(Agent); }
-  void RemoveAgent(UTensorFlowAgentComponent* Agent) { Agents.Remove(Agent); }
+  void AddAgent(UTensorFlowAgentComponent* Agent);
+  void RemoveAgent(UTensorFlowAgentComponent* Agent, const tfue::Departure& Departure);
 
   bool DoesSupportWorldType(const EWorldType::Type WorldType) const override;
   void Initialize(FSubsystemCollectionBase& Collection) override;
@@ -52,6 +67,9 @@ class TENSORFLOW_API UTensorFlowAgentSubsystem : public UWorldSubsystem {
  private:
   void StartTick(UWorld* World, ELevelTick TickType, float DeltaSeconds);
   bool FinishFrame(float DeltaSeconds);
+  UTensorFlowTrainerKeeper* FindKeeper() const;
+  tfue::AgentList FindTrainedAgents() const;
+  void TakeOverLink();
   void OpenLink();
   void ServeTrainer();
 
@@ -59,6 +77,7 @@ class TENSORFLOW_API UTensorFlowAgentSubsystem : public UWorldSubsystem {
   TArray<TObjectPtr<UTensorFlowAgentComponent>> Agents;
 
   tfue::TrainerSettings Settings;
+  tfue::SoundLog Sounds;
   std::shared_ptr<tfue::TrainerLink> Link;
   std::shared_ptr<FTensorFlowLockStep> LockStep;
   FDelegateHandle TickStartHandle;

@@ -41,6 +41,9 @@ class TENSORFLOW_API UTensorFlowInputActuator : public UActorComponent {
   tfue::Status Drive(std::span<const float> Values);
   void ReleaseKeys();
 
+  /** After each tick in which a person plays: adds their input to the values of the declared field. */
+  void ReadPlayer(std::span<float> Values) const;
+
  private:
   struct FDrivenMapping {
     TArray<FKey> Keys;

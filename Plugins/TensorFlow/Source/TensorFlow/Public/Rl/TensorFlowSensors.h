@@ -27,6 +27,10 @@ class TENSORFLOW_API UTensorFlowSensor : public USceneComponent {
 
   /** Writes each of them. */
   virtual tfue::Status Sense(tfue::ObservationWriter& Out) { return tfue::Done{}; }
+
+  /** For a sensor that gathers over time: its arena is about to reset, or the agent has acted on what it last wrote. */
+  virtual void BeforeEpisode() {}
+  virtual void AfterDecision() {}
 };
 
 /** Observes properties of its actor: numbers, booleans, enums, and structs and arrays of those. */
