@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import shutil
@@ -10,6 +11,8 @@ import pytest
 
 from tests.contract.game import PATIENCE, Game, class_source, wait_until
 from tests.packages.workshop import BOOTSTRAP, write
+from tests.server.servers import GAME_SETTINGS, running
+from tests.server.visitor import visiting
 from tfue.packages.interpreter import installed_versions
 from tfue.packages.models import store
 
@@ -128,9 +131,9 @@ def test_a_killed_download_leaves_no_process_and_no_half_model_and_its_finished_
     }
 
 
-def test_a_model_that_never_arrived_fails_only_the_calls_that_ask_for_it(workshop, hub):
+def test_a_model_that_never_arrived_fails_only_the_calls_that_ask_for_it(workshop, hub, tfue):
     hub.publish("acme/ears", FILES)
-    workshop.manifest({}, models={"eyes": "hf:acme/wrong", "ears": "hf:acme/ears", "own": "Missing"})
+    workshop.manifest({}, models={"own": "Missing", "eyes": "hf:acme/wrong", "ears": "hf:acme/ears"})
     game = Game(workshop.project, "process")
     with game.player:
         component = game.start(READS)
@@ -138,6 +141,9 @@ def test_a_model_that_never_arrived_fails_only_the_calls_that_ask_for_it(worksho
         for name, cause in [("eyes", "no such model"), ("own", "is no folder")]:
             component.send_json(json.dumps(name))
             assert cause in game.expect("OnError").data.partition("\n")[0]
+    report = tfue("doctor", workshop.project)[1]
+    assert '"ears" (hf:acme/ears) is ready' in report
+    assert '"eyes" (hf:acme/wrong) is missing' in report
 
 
 def test_load_script_fetches_at_the_first_call_and_follows_the_manifest(workshop, hub):
@@ -148,6 +154,39 @@ def test_load_script_fetches_at_the_first_call_and_follows_the_manifest(workshop
     for source, expected in [("hf:acme/ears", "first weights"), ("hf:acme/better", "better weights")]:
         workshop.manifest({}, models={"ears": source})
         assert subprocess.check_output([sys.executable, "-c", code, script], text=True).splitlines()[-1] == expected
+
+
+def test_a_kept_loader_gets_the_new_model_at_the_next_play(workshop):
+    workshop.real_runtime()
+    game = Game(workshop.project, "process", python=None)
+    with game.player:
+        for folder in ("first", "second"):
+            write(workshop.project / folder / "weights.bin", folder)
+            workshop.manifest({}, models={"ears": folder})
+            component = game.start(f"\n    import tfue\n    @tfue.kept{READS}")
+            assert game.ask(component, "ears") == folder
+            component.end_play()
+
+
+@pytest.mark.slow
+def test_a_remote_host_and_tfue_serve_fetch_the_models_of_what_they_serve(workshop, hub):
+    hub.publish("acme/ears", FILES)
+    workshop.manifest({}, models={"ears": "hf:acme/ears"})
+    with running("host", workshop.project) as host:
+        write(workshop.project / "Content/Scripts/reader.py", class_source(READS))
+        game = Game(workshop.folder / "game with no models", host.address, **GAME_SETTINGS)
+        with game.player:
+            component = game.begin("reader")
+            game.expect("OnSetupComplete")
+            assert game.ask(component, "ears") == "first weights"
+
+    async def visit(url):
+        async with visiting(url, "reader") as client:
+            return await client.send("onJsonInput", '"ears"')
+
+    with running("serve", workshop.project) as server:
+        assert 'Fetched the model "ears"' in server.output()
+        assert asyncio.run(visit(server.url)) == "first weights"
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from tfue.packages.failures import last_failure
 from tfue.packages.families import clashes_in
 from tfue.packages.interpreter import installed_versions, shared_library
 from tfue.packages.lock import Lock, lock_file
+from tfue.packages.models.lookup import is_ready
 from tfue.packages.origins import local_files
 from tfue.packages.plan import ONNX_RUNTIME_BUILDS, Plan
 from tfue.packages.profiles import PROFILES, variables_of
@@ -50,6 +51,7 @@ class Diagnosis:
         _say("Profile", plan.profile)
         folders = [*map(Path, sys.path)] if as_is else [environment.site_packages] if environment else []
         _list_packages(plan, installed_versions(folders))
+        self._list_models(plan)
         for folder in folders:
             self._check_families(folder, plan, as_is=as_is)
         if not as_is:
@@ -71,6 +73,15 @@ class Diagnosis:
         if problem := health.path_problem(new_environment().site_packages):
             self.problems.append(problem)
         return record.environment if record else None
+
+    def _list_models(self, plan: Plan) -> None:
+        for number, model in enumerate(plan.models.values()):
+            is_there = is_ready(model, self._project)
+            _say("" if number else "Models", f"{model} {'is ready' if is_there else 'is missing'}")
+            if not is_there and model.folder:
+                self.problems.append(f"The model {model} in {model.manifest} is no folder.")
+            elif not is_there:
+                _say("", "the next play fetches it, and so does `tfue models`, which says why if it cannot")
 
     def _check_install(self, plan: Plan) -> None:
         record = last_working(self._project)

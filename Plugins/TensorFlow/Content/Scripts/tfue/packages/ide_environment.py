@@ -36,7 +36,9 @@ def make_ide_environment(project: Path, packages: Environment | None) -> Environ
         environment.folder.mkdir()  # This fails if the folder is the user's.
         marker.touch()
     if marker.read_text("utf-8") != base_interpreter() or not environment.python.exists():
-        venv.create(environment.folder, clear=True, symlinks=sys.platform != "win32")
+        for program in environment.python.parent.glob("python*"):  # or they would stay the old base's
+            program.unlink()
+        venv.create(environment.folder, symlinks=sys.platform != "win32")
         marker.write_text(base_interpreter(), "utf-8")
         (environment.folder / ".gitignore").write_text("*\n")
     folders = [*import_folders(project), *([packages.site_packages] if packages else []), tool_place("pytest")]

@@ -19,6 +19,7 @@ from tfue.packages.report import CoreReport, Report
 def main(arguments: list[str]) -> int:
     report = CoreReport()
     project = Path(arguments[arguments.index("--project") + 1]).resolve()
+    variables = {}
     try:
         if (bundled := _bundled_profile()) or "--as-is" in arguments:
             finish_starting()
@@ -32,7 +33,9 @@ def main(arguments: list[str]) -> int:
             record = prepare(project, report)
             python, library, profile = str(record.environment.python), record.libpython, record.profile
             site_packages = [record.environment.site_packages]
-        variables = variables_of(profile) | _debugger_variables(arguments, project, site_packages, report)
+            if record.models_checksum:  # A host starts Python anew when this changes, so no old model stays loaded.
+                variables["TFUE_MODELS"] = str(record.models_checksum)
+        variables |= variables_of(profile) | _debugger_variables(arguments, project, site_packages, report)
     except (TfueError, OSError) as error:
         report.send("error", error)
         return 1

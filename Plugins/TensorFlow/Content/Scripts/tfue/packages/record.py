@@ -26,6 +26,7 @@ class Record(NamedTuple):
     release: str = tfue.__version__
     variables: Sequence[str] = ()  # the environment variables that the manifests' requirements name
     variables_checksum: int = 0
+    models_checksum: int = 0
 
     @property
     def environment(self) -> Environment:

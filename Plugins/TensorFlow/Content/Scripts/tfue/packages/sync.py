@@ -17,7 +17,7 @@ from tfue.packages.installer import Installer
 from tfue.packages.interpreter import installed_versions, shared_library
 from tfue.packages.lock import LOCK, Lock, lock_file
 from tfue.packages.manifests import Drafts
-from tfue.packages.models.fetching import fetch_models
+from tfue.packages.models.fetching import fetch_models, models_checksum
 from tfue.packages.origins import index_lines, local_files, origins_digest
 from tfue.packages.plan import Plan
 from tfue.packages.programs import without_passwords
@@ -108,6 +108,7 @@ def sync(
         models = fetch_models(project, plan, report, upgrade="--upgrade" in options)
         stamps |= stamps_of([resolution.lock.file, *models])
     finally:
+        record = record._replace(models_checksum=models_checksum(project, plan))
         save_bytes(record_file(project), json.dumps(record._asdict()).encode())
         remove_unused()
     return record

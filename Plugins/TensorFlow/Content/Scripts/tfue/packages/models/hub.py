@@ -50,7 +50,7 @@ class Hub:
                 answers[key] = json.loads(value)
 
         self._report.progress(None, f"Looking up the model {model}")
-        outcome = programs.run(command, _client_variables(), on_line, progress.on_quiet)
+        outcome = programs.run(command, client_variables(), on_line, progress.on_quiet)
         if "key" not in answers or not (snapshot := stored(answers["key"])):
             last_words = [line for line in outcome.output.splitlines() if line and not line.startswith("progress\t")]
             raise TfueError(answers.get("error") or " ".join(["The download was interrupted.", *last_words[-1:]]))
@@ -58,7 +58,7 @@ class Hub:
         return snapshot
 
 
-def _client_variables() -> dict[str, str]:
+def client_variables() -> dict[str, str]:
     """The user's HF_ variables apply. A huge timeout, meant as "never", would overflow in the HTTP library."""
     timeouts = {name: os.environ.get(name, "") for name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT")}
     capped = {name: str(min(int(value), _LONGEST_TIMEOUT)) for name, value in timeouts.items() if value.isdecimal()}

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tfue.errors import TfueError
-from tfue.packages.environments import SHIPPED, is_packaged_game
+from tfue.packages.environments import SHIPPED
 from tfue.packages.lock import Lock, lock_file
 from tfue.packages.models.declarations import Model
 from tfue.packages.models.store import Snapshot, key_of, keys_used_by, stored
@@ -15,9 +15,9 @@ MODELS = "Models"  # beside a packaged game's Python
 
 
 def shipped_models() -> dict[str, Path]:
-    """The folders by name in lower case, if this is the Python of a packaged game."""
+    """In a packaged game: the folders, by name in lower case."""
     index = Path(sys.base_prefix).parent / MODELS / SHIPPED
-    if not (is_packaged_game() and index.exists()):
+    if not index.exists():
         return {}
     models = json.loads(index.read_bytes())["models"]
     return {name: Path(os.path.normpath(index.parent / each["folder"])) for name, each in models.items()}

@@ -5,6 +5,7 @@ from pathlib import Path
 from tfue.api import engine
 from tfue.api.component import current_component
 from tfue.errors import TfueError
+from tfue.packages.environments import is_packaged_game
 from tfue.packages.models.declarations import Model
 from tfue.packages.models.lookup import is_ready, last_working, local_folder, shipped_models
 from tfue.packages.models.store import Snapshot
@@ -19,9 +20,9 @@ def model_path(name: str) -> Path:
 
     A play has fetched it already. Anywhere else, as under `load_script`, the first call fetches it and waits.
     """
-    if shipped := shipped_models():
-        if name.lower() not in shipped:
-            raise TfueError(f'This game was packaged with no model named "{name}". It has: {", ".join(shipped)}.')
+    if is_packaged_game():
+        if name.lower() not in (shipped := shipped_models()):
+            raise TfueError(f'This game was packaged with no model "{name}". It has: {", ".join(shipped) or "none"}.')
         return shipped[name.lower()]
     project = current_component().project.resolve()
     plan = Plan(project)
@@ -42,10 +43,11 @@ def _fetched(model: Model, project: Path, plan: Plan) -> Snapshot:
         with installing(report := _Log()):
             fetch_models(project, plan, report)
     except ModelError as error:
-        if not last_working(model, project):
-            raise
-        _tried.add(model)
-        report.warning(str(error))
+        if cause := error.causes.get(model.name.lower()):
+            if not last_working(model, project):
+                raise TfueError(cause) from None
+            _tried.add(model)
+            report.warning(cause)
     working = last_working(model, project)
     assert working
     return working
