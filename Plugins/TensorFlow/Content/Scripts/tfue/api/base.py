@@ -98,6 +98,10 @@ class TFPluginAPI:
         """A result other than None goes to OnInputResults."""
         raise TfueError("The script has no onAudioInput(self, samples, sampleRate).")
 
+    def onUtterance(self, samples: NDArray[Any], sampleRate: int) -> Any:
+        """One stretch of speech, as mono float32. A result other than None goes to OnInputResults."""
+        raise TfueError("The script has no onUtterance(self, samples, sampleRate).")
+
     def onBeginTraining(self) -> Any:
         """A returned dict, or its `summary` entry, goes to OnTrainingComplete."""
 
@@ -122,6 +126,7 @@ class TFPluginAPI:
     on_tensor_input = onTensorInput
     on_float_array_input = onFloatArrayInput
     on_audio_input = onAudioInput
+    on_utterance = onUtterance
     on_begin_training = onBeginTraining
     on_stop_training = onStopTraining
     on_save_model = onSaveModel

@@ -38,6 +38,7 @@ class Kind(IntEnum):
     SAVE = 18
     LOAD = 19
     BATCH = 20
+    UTTERANCE = 25
     DESCRIBE = 29
 
     STOP = 30
@@ -80,6 +81,7 @@ class Kind(IntEnum):
 WANTS_TENSOR = 1
 WANTS_TENSOR_IF_ARRAY = 2
 TAKES_VALUES = 4  # A function's argument and result are JSON or a tensor, not a string.
+FROM_MICROPHONE = 8  # Skipped if the script has only the other audio hook, or returns None.
 
 # Flags of an event.
 USES_JSON = 1

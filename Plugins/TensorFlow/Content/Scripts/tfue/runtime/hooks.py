@@ -12,7 +12,7 @@ from tfue.api.batching import is_batched
 from tfue.errors import TfueError
 from tfue.runtime.arguments import Parameters
 
-INPUT_HOOKS = ("onJsonInput", "onTensorInput", "onFloatArrayInput", "onAudioInput")
+INPUT_HOOKS = ("onJsonInput", "onTensorInput", "onFloatArrayInput", "onAudioInput", "onUtterance")
 _OPTIONAL_HOOKS = ("onSetup", "onBeginTraining", "onStopTraining")
 HOOKS = (*_OPTIONAL_HOOKS, *INPUT_HOOKS, "onSaveModel", "onLoadModel")
 SNAKE_CASE = {hook: re.sub("([A-Z])", r"_\1", hook).lower() for hook in HOOKS}
@@ -79,6 +79,8 @@ class Methods:
         self.batched = self._find_batched()
         """The names of the batched custom functions and hooks, the latter in camelCase."""
         self._absent = {hook for hook in _OPTIONAL_HOOKS if hook not in self.hooks and not self._near_miss(hook)}
+        self.unwanted_audio = self._find_unwanted_audio()
+        """A microphone calls both audio hooks, and this is the one that the script does without, if any."""
         self.hooks |= {hook: self._stand_in(hook) for hook in HOOKS if hook not in self.hooks}
 
     @property
@@ -100,6 +102,11 @@ class Methods:
                 raise TfueError(f'There is no public function "{name[:200]}". The script has: {known or "none"}.')
             self._parameters[name] = Parameters(getattr(self.api, name), name in self.batched)
         return getattr(self.api, name), self._parameters[name]
+
+    def _find_unwanted_audio(self) -> str | None:
+        if "onUtterance" not in self.hooks and not self._near_miss("onUtterance"):
+            return "onUtterance"
+        return None if "onAudioInput" in self.hooks else "onAudioInput"
 
     def _find_batched(self) -> frozenset[str]:
         names = {name for name in self.functions if is_batched(getattr(type(self.api), name))}

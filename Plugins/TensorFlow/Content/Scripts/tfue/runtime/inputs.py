@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tfue.api.binary import Attachments
 from tfue.protocol.frames import (
+    FROM_MICROPHONE,
     TAKES_VALUES,
     WANTS_TENSOR,
     WANTS_TENSOR_IF_ARRAY,
@@ -29,6 +30,7 @@ HOOK_OF_KIND: Mapping[int, str] = {
     Kind.TENSOR_INPUT: "onTensorInput",
     Kind.FLOAT_ARRAY_INPUT: "onFloatArrayInput",
     Kind.AUDIO_INPUT: "onAudioInput",
+    Kind.UTTERANCE: "onUtterance",
     Kind.OPEN: "onSetup",
     Kind.TRAIN: "onBeginTraining",
     Kind.SAVE: "onSaveModel",
@@ -64,7 +66,9 @@ def decode_call(
         arguments = (_image_struct(*tensors),)
     elif kind == Kind.FLOAT_ARRAY_INPUT:
         arguments = (tensors[0] if "onFloatArrayInput" in methods.batched else tensors[0].tolist(),)
-    elif kind == Kind.AUDIO_INPUT:
+    elif kind in (Kind.AUDIO_INPUT, Kind.UTTERANCE):
+        if flags & FROM_MICROPHONE and HOOK_OF_KIND[kind] == methods.unwanted_audio:
+            return lambda: None, (), _NO_KEYWORDS
         arguments = (*tensors, int(decode_text(text)))
     elif kind in (Kind.SAVE, Kind.LOAD):
         arguments = (decode_text(name),)

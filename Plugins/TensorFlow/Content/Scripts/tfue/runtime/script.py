@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from tfue import atomic_files
 from tfue.api.component import LogLevel
 from tfue.errors import TfueError
-from tfue.protocol.frames import CALL_MASK, Call, Kind, encode
+from tfue.protocol.frames import CALL_MASK, FROM_MICROPHONE, Call, Kind, encode
 from tfue.protocol.link import Link
 from tfue.protocol.pool import TensorPool
 from tfue.protocol.tensors import decode_tensors
@@ -227,7 +227,7 @@ class Script:
         try:
             if id in self._cancelled:
                 raise Cancelled
-            if result is None and kind == _AUDIO:
+            if result is None and (kind == _AUDIO or flags & FROM_MICROPHONE):
                 self.link.send(Kind.SKIPPED, id)
             else:
                 self._send_answer(encode(_ANSWER, id, b"", *inputs.encode_result(kind, flags, result, self.pool)))

@@ -8,18 +8,6 @@
 namespace tfue {
 namespace {
 
-std::vector<float> remix(std::span<const float> samples, std::size_t from, std::size_t to) {
-  std::vector<float> mixed(samples.size() / from * to);
-  const std::size_t sources = to == 1 ? from : 1;
-  for (std::size_t index = 0; index < mixed.size(); ++index) {
-    for (const float sample : samples.subspan(index / to * from + index % to % from, sources)) {
-      // One NaN would spread through the whole of the resampler's window.
-      if (isFinite(sample)) mixed[index] += sample / static_cast<float>(sources);
-    }
-  }
-  return mixed;
-}
-
 std::size_t samplesInChunk(const AudioFormat& format, double seconds) {
   const double bounded = isFinite(seconds) ? std::clamp(seconds, 0.01, 60.0) : AudioChunker::kDefaultSeconds;
   return static_cast<std::size_t>(std::llround(bounded * format.sampleRate) * format.channels);

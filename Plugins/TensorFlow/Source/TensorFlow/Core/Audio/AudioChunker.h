@@ -25,7 +25,7 @@ class AudioChunker {
   /// The format must be valid. A chunk lasts from 0.01 to 60 s; other lengths are brought into that range.
   explicit AudioChunker(const AudioFormat& format, double chunkSeconds = kDefaultSeconds);
 
-  /// Takes interleaved frames. One channel is the mean of all; otherwise channels are dropped or repeated in order.
+  /// Takes interleaved frames, whose channels it mixes as `remix` does.
   /// Fails on a rate or a channel count that no AudioFormat could have.
   Status push(std::span<const float> samples, int sampleRate, int channels);
 

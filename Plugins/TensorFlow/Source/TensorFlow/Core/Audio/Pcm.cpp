@@ -45,6 +45,24 @@ std::vector<float> decodePcm(std::span<const std::uint8_t> bytes, int bitsPerSam
   return samples;
 }
 
+std::vector<float> remix(std::span<const float> samples, std::size_t from, std::size_t to) {
+  const auto finite = [](float sample) { return isFinite(sample) ? sample : 0.0f; };
+  const std::size_t frames = samples.size() / from;
+  std::vector<float> mixed(frames * to);
+  if (from == to) {
+    std::transform(samples.begin(), samples.begin() + std::ssize(mixed), mixed.begin(), finite);
+    return mixed;
+  }
+  const float share = to == 1 ? 1 / static_cast<float>(from) : 1;
+  for (std::size_t channel = 0; channel < (to == 1 ? from : to); ++channel) {
+    const std::size_t source = channel % from, target = channel % to;
+    for (std::size_t frame = 0; frame < frames; ++frame) {
+      mixed[frame * to + target] += finite(samples[frame * from + source]) * share;
+    }
+  }
+  return mixed;
+}
+
 float peakLevel(std::span<const float> samples) {
   float peak = 0;
   for (const float sample : samples) peak = std::fmax(peak, std::fabs(sample));

@@ -21,11 +21,10 @@ class Resampler {
 
  private:
   std::int64_t from_, to_;  ///< The rates, without their common factor.
-  std::size_t channels_;
   std::size_t reach_;           ///< Input frames on each side of an output frame.
   std::size_t phases_;          ///< Places between two input frames that have a kernel; the others interpolate.
   std::vector<float> kernels_;  ///< `2 * reach_` weights for each phase, and for the one after the last.
-  std::vector<float> pending_;  ///< Input, from the first frame that the next output needs.
+  std::vector<std::vector<float>> pending_;  ///< Each channel's input, from the first frame that the next output needs.
   std::int64_t position_ = 0;   ///< Of the next output in `pending_`, in frames times `to_`.
 };
 

@@ -40,6 +40,7 @@ enum class FrameKind : std::uint8_t {
   Save = 18,
   Load = 19,
   Batch = 20,
+  Utterance = 25,
 
   // Other messages from the host.
   Describe = 29,  ///< Only `tfue serve` sends it.

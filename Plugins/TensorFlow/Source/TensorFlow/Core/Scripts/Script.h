@@ -13,6 +13,10 @@
 
 namespace tfue {
 
+class Speaker;
+struct AudioChunk;
+struct SpeechEvent;
+
 /// An argument of a custom function that travels as binary.
 struct NamedTensor {
   std::string name;
@@ -23,7 +27,7 @@ struct NamedTensor {
 ///
 /// Game thread only. Nothing waits unless it says so or `isBlocking` is set. Arguments are copied before a function
 /// returns. A call that cannot be made still ends in one Error event, at the next tick.
-/// ScriptCalls.cpp makes the calls, ScriptOutcomes.cpp ends them, and ScriptLifecycle.cpp has the rest.
+/// ScriptCalls.cpp and ScriptAudio.cpp make the calls, ScriptOutcomes.cpp ends them, and ScriptLifecycle.cpp has the rest.
 class Script final : private ScriptLink::Owner, public std::enable_shared_from_this<Script> {
  public:
   static constexpr std::size_t kMostPendingCalls = 16384;
@@ -41,6 +45,20 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
 
   /// `onAudioInput(samples, sampleRate)`. Never waits, and ends in no event if the hook returns None.
   CallId sendAudio(const TensorRecipe& samples, std::uint32_t sampleRate);
+
+  /// `onUtterance(samples, sampleRate)`, with mono samples that the game has cut out itself.
+  CallId sendUtterance(std::span<const float> samples, int sampleRate);
+
+  /// What a capture has heard: a chunk to `onAudioInput`, and an utterance to `onUtterance`. A script needs only one of
+  /// the two. Neither waits, and either ends in no event if it returns None. The start of speech is no call, and gives 0.
+  CallId hear(const AudioChunk& chunk);
+  CallId hear(const SpeechEvent& speech, bool interrupts);
+
+  /// Stops the speaker, and cancels every call of `onUtterance`.
+  void interrupt();
+
+  /// From now on it plays the script's sounds. Null disconnects it.
+  void setSpeaker(std::shared_ptr<Speaker> speaker);
 
   /// `onTensorInput`, but while the script is busy with one of these only the latest is kept. Never waits.
   void streamTensor(const TensorView& tensor);
@@ -97,6 +115,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   Result<std::size_t> admit(const Frame& frame, std::span<const TensorRecipe> tensors) const;
   CallId finishIfBlocking(CallId call);
   std::optional<ScriptEvent> await(CallId call, bool staysQueued);
+  void cancelWhere(bool (*isChosen)(FrameKind));
   void timeOut(CallId call, const std::string& why);
   void giveUp(CallId call, ScriptEvent event);
   void onAnswer(Reply& reply);
@@ -130,6 +149,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   const ScriptOptions options_;
   ScriptListener* listener_;
   const PlayId play_;
+  std::shared_ptr<Speaker> speaker_;
 
   std::unique_ptr<ScriptLink> link_;  // Null once Python is lost for good, or has finished.
   std::string failure_;

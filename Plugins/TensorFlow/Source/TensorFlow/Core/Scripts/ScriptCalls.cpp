@@ -61,10 +61,6 @@ CallId Script::sendFloatArray(std::span<const float> values, ResultForm form) {
   return finishIfBlocking(submit({.kind = FrameKind::FloatArrayInput, .flags = flagsFor(form)}, {&tensor, 1}));
 }
 
-CallId Script::sendAudio(const TensorRecipe& samples, std::uint32_t sampleRate) {
-  return submit({.kind = FrameKind::AudioInput, .text = std::to_string(sampleRate)}, {&samples, 1});
-}
-
 void Script::streamTensor(const TensorView& tensor) {
   hasLatestOfStream_ = pending_.contains(streamCall_);
   if (!hasLatestOfStream_) {

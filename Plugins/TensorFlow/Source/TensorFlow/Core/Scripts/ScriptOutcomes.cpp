@@ -1,4 +1,5 @@
 #include "Core/Scripts/Script.h"
+#include "Core/Scripts/Speaker.h"
 
 namespace tfue {
 namespace {
@@ -45,14 +46,19 @@ bool Script::cancel(CallId call) {
   if (pending.waiter == nullptr) cancelling_.insert(call);
   giveUp(call, {.kind = EventKind::Cancelled, .call = call, .name = pending.name});
   if (pending.kind == FrameKind::Train) stopTraining();
+  if (speaker_) speaker_->onCancel(call);
   return true;
 }
 
 void Script::cancelAll() {
   hasLatestOfStream_ = false;
+  cancelWhere([](FrameKind kind) { return kind != FrameKind::Train && kind != FrameKind::Save; });
+}
+
+void Script::cancelWhere(bool (*isChosen)(FrameKind)) {
   std::vector<CallId> calls;
   for (const auto& [call, pending] : pending_) {
-    if (pending.kind != FrameKind::Train && pending.kind != FrameKind::Save) calls.push_back(call);
+    if (isChosen(pending.kind)) calls.push_back(call);
   }
   // The last first, or Python would start a waiting call as soon as the running one had made way.
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) cancel(*call);
@@ -134,7 +140,9 @@ void Script::queue(ScriptEvent&& event) {
 void Script::deliver(const ScriptEvent& event) {
   if (event.kind == EventKind::PartialResult && cancelling_.contains(event.call)) return;
   if (event.kind == EventKind::Cancelled) cancelling_.erase(event.call);
-  if (isLive()) listener_->onScriptEvent(event);
+  if (!isLive()) return;
+  if (speaker_) speaker_->onScriptEvent(event);
+  listener_->onScriptEvent(event);
 }
 
 }  // namespace tfue

@@ -1,0 +1,164 @@
+#include "Core/Audio/UtteranceDetector.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "Core/Values/Floats.h"
+
+namespace tfue {
+namespace {
+
+// In frames of 10 ms.
+constexpr std::int64_t kNoiseFrames = 200;
+constexpr std::int64_t kSettlingFrames = 2;  // Until the meter's window is full, its powers scatter.
+constexpr std::int64_t kSyllableFrames = 50;
+constexpr std::int64_t kLeastVoicedFrames = 7;
+constexpr std::int64_t kPauseWithinWords = 20;
+constexpr std::int64_t kLongestUnvoiced = 50;
+constexpr std::int64_t kLongestOnset = 80;
+constexpr std::int64_t kLeadIn = 30;
+constexpr std::int64_t kLeadOut = 20;
+
+// Powers, and their ratios.
+constexpr float kQuietestSpeech = 1e-8f;  // -80 dB
+constexpr float kAboveNoise = 6.3f;       // 8 dB
+constexpr float kSyllableFall = 4;        // 6 dB
+constexpr float kBelowPeak = 3e-4f;       // -35 dB: echoes and breath after a loud voice are no longer speech.
+
+std::int64_t framesIn(double seconds) {
+  return std::llround(seconds * SpeechMeter::kSampleRate / SpeechMeter::kFrameSize);
+}
+
+std::size_t samplesInFrames(std::int64_t frames) {
+  return static_cast<std::size_t>(frames) * SpeechMeter::kFrameSize;
+}
+
+}  // namespace
+
+Status validate(const UtteranceOptions& options) {
+  const auto isWithin = [](double value, double least, double most) {
+    return isFinite(value) && value >= least && value <= most;
+  };
+  if (!isWithin(options.holdSeconds, 0.1, 10)) return Failure{"The hold after speech must be 0.1 to 10 seconds."};
+  if (!isWithin(options.longestSeconds, 2, 600)) return Failure{"The longest utterance must be 2 to 600 seconds."};
+  return Done{};
+}
+
+UtteranceDetector::UtteranceDetector(const UtteranceOptions& options)
+    : hold_(framesIn(options.holdSeconds)), longest_(framesIn(options.longestSeconds)) {}
+
+void UtteranceDetector::push(std::span<const float> samples, std::vector<SpeechEvent>& events) {
+  while (!samples.empty()) {
+    const std::size_t missing = samplesInFrames(now_ + 1 - first_) - samples_.size();
+    const std::span<const float> next = samples.first(std::min(missing, samples.size()));
+    samples_.insert(samples_.end(), next.begin(), next.end());
+    samples = samples.subspan(next.size());
+    if (next.size() < missing) return;
+
+    measureNextFrame();
+    if (isSpeaking_) {
+      follow(events);
+    } else if (const std::optional<FrameIndex> syllable = findSyllable()) {
+      start(*syllable);
+      events.push_back({SpeechEvent::Kind::Started});
+    } else if (now_ - first_ >= 2 * kNoiseFrames) {
+      takeUntil(now_ - kNoiseFrames);
+    }
+  }
+}
+
+void UtteranceDetector::finish(std::vector<SpeechEvent>& events) {
+  if (isSpeaking_) end(events);
+}
+
+void UtteranceDetector::measureNextFrame() {
+  Frame frame{meter_.measure(std::span<const float>(samples_).last<SpeechMeter::kFrameSize>())};
+  noise_ = frame;
+  for (FrameIndex index = std::max(oldest(), kSettlingFrames); index < now_; ++index) {
+    noise_.vowelPower = std::min(noise_.vowelPower, frameAt(index).vowelPower);
+    noise_.consonantPower = std::min(noise_.consonantPower, frameAt(index).consonantPower);
+  }
+  // A stream may begin in mid-syllable, before any of the room has been heard.
+  const float noiseBefore = now_ < kSyllableFrames ? 0 : noise_.vowelPower;
+  frame.isVoiced = frame.hasPitch && frame.vowelPower > std::max(noiseBefore * kAboveNoise, kQuietestSpeech);
+  history_.push_back(frame);
+  ++now_;
+  if (std::ssize(history_) > kNoiseFrames) history_.pop_front();
+}
+
+/// The first frame of a syllable that has just fallen away.
+std::optional<UtteranceDetector::FrameIndex> UtteranceDetector::findSyllable() const {
+  const float least = history_.back().vowelPower * kSyllableFall;
+  std::int64_t voiced = 0;
+  FrameIndex earliest = 0;
+  for (FrameIndex index = now_ - 1; index >= std::max({now_ - kSyllableFrames, first_, lastVoiced_}); --index) {
+    if (!frameAt(index).isVoiced || frameAt(index).vowelPower < least) continue;
+    ++voiced;
+    earliest = index;
+  }
+  return voiced >= kLeastVoicedFrames ? std::optional(earliest) : std::nullopt;
+}
+
+/// Goes back over the sounds that led up to the syllable, such as a consonant or a weak first word.
+void UtteranceDetector::start(FrameIndex syllable) {
+  peak_ = {};
+  for (FrameIndex index = syllable; index < now_; ++index) notePeak(frameAt(index));
+  FrameIndex onset = syllable;
+  const FrameIndex limit = std::max(syllable - kLongestOnset, first_);
+  for (FrameIndex index = syllable; index >= std::max(limit, onset - kPauseWithinWords); --index) {
+    if (isAudible(frameAt(index))) onset = index;
+  }
+  takeUntil(std::max(onset - kLeadIn, first_));
+  lastAudible_ = lastVoiced_ = now_;
+  isSpeaking_ = true;
+}
+
+void UtteranceDetector::follow(std::vector<SpeechEvent>& events) {
+  const Frame& frame = history_.back();
+  notePeak(frame);
+  if (frame.isVoiced && isAudible(frame)) lastVoiced_ = now_;
+  // Typing, or a fan that has just started, must not hold an utterance open.
+  if (isAudible(frame) && now_ - lastVoiced_ <= kLongestUnvoiced) lastAudible_ = now_;
+  if (now_ - lastAudible_ >= hold_) return end(events);
+  if (now_ - first_ < longest_) return;
+
+  const FrameIndex cut = quietestRecentFrame();
+  if (cut >= lastVoiced_) return end(events);
+  events.push_back({SpeechEvent::Kind::Split, takeUntil(cut)});
+}
+
+void UtteranceDetector::end(std::vector<SpeechEvent>& events) {
+  events.push_back({SpeechEvent::Kind::Ended, takeUntil(std::min(lastAudible_ + kLeadOut, now_))});
+  isSpeaking_ = false;
+}
+
+void UtteranceDetector::notePeak(const Frame& frame) {
+  peak_.vowelPower = std::max(peak_.vowelPower, frame.vowelPower);
+  peak_.consonantPower = std::max(peak_.consonantPower, frame.consonantPower);
+}
+
+bool UtteranceDetector::isAudible(const Frame& frame) const {
+  const auto standsOut = [&](float SpeechFeatures::* band) {
+    return frame.*band > std::max({noise_.*band * kAboveNoise, peak_.*band * kBelowPeak, kQuietestSpeech});
+  };
+  return standsOut(&SpeechFeatures::vowelPower) || standsOut(&SpeechFeatures::consonantPower);
+}
+
+UtteranceDetector::FrameIndex UtteranceDetector::quietestRecentFrame() const {
+  const auto power = [this](FrameIndex index) { return frameAt(index).vowelPower + frameAt(index).consonantPower; };
+  FrameIndex quietest = now_ - 1;
+  for (FrameIndex index = std::max(oldest(), now_ - longest_ / 2); index < now_; ++index) {
+    if (power(index) <= power(quietest)) quietest = index;
+  }
+  return quietest;
+}
+
+std::vector<float> UtteranceDetector::takeUntil(FrameIndex frame) {
+  const auto last = samples_.begin() + static_cast<std::ptrdiff_t>(samplesInFrames(frame - first_));
+  std::vector<float> taken(samples_.begin(), last);
+  samples_.erase(samples_.begin(), last);
+  first_ = frame;
+  return taken;
+}
+
+}  // namespace tfue
