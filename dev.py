@@ -101,6 +101,18 @@ def policy(arguments: list[str]) -> None:
     print("One episode is in runs/collector.gif")
 
 
+def companion(arguments: list[str]) -> None:
+    """ask a character two questions aloud, and interrupt its second answer; or give tfue play steps of your own"""
+    install("tfue")
+    build()
+    sample = Path("samples", "companion")
+    capital, story, follow = (str(sample / "speech" / f"{name}.wav") for name in ("capital", "story", "follow"))
+    talk = ["--audio", capital, "--send-audio", story, "--wait-for-sound", "--wait", "1", "--audio", follow]
+    has_steps = any(each.startswith(("--audio", "--send", "--input")) for each in arguments)
+    options = ["--real-time", "--interrupt", "--out", "runs/companion", *([] if has_steps else talk), *arguments]
+    run("tfue", "play", sample / "Content" / "Scripts" / "companion.py", *options)
+
+
 def format_code(_: list[str]) -> None:
     """format the Python and the C++"""
     install("everything")
@@ -175,7 +187,7 @@ def versions(arguments: list[str]) -> None:
 
 
 def main() -> None:
-    named = (demo, policy, test, sanitize, bench, versions, setup, lint)
+    named = (demo, policy, companion, test, sanitize, bench, versions, setup, lint)
     commands = {each.__name__: each for each in named} | {"format": format_code}
     parser = argparse.ArgumentParser(
         description=__doc__,

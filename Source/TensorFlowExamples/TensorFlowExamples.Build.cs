@@ -6,7 +6,7 @@ public class TensorFlowExamples : ModuleRules
     public TensorFlowExamples(ReadOnlyTargetRules Target) : base(Target)
     {
         PCHUsage = PCHUsageMode.UseExplicitOrSharedPCHs;
-        PublicDependencyModuleNames.AddRange(new[] { "Core", "CoreUObject", "Engine", "TensorFlow" });
+        PublicDependencyModuleNames.AddRange(new[] { "AudioMixer", "Core", "CoreUObject", "Engine", "TensorFlow" });
 
         // The sample worlds' rules, which the player compiles too.
         CppStandard = CppStandardVersion.Cpp20;

@@ -35,7 +35,8 @@ PythonSettings settingsFrom(const Fields& fields) {
 class FrameStats {
  public:
   void add(Seconds wall, Seconds cpu) {
-    ++frames_;
+    lastEnd_ = Clock::now();
+    if (frames_++ == 0) firstEnd_ = lastEnd_;
     total_ += wall;
     longest_ = std::max(longest_, wall);
     longestCpu_ = std::max(longestCpu_, cpu);
@@ -43,12 +44,15 @@ class FrameStats {
 
   std::string toJson() const {
     const auto milliseconds = [](Seconds time) { return std::to_string(time.count() * 1000); };
+    const double rate = frames_ < 2 ? 0 : static_cast<double>(frames_ - 1) / Seconds(lastEnd_ - firstEnd_).count();
     return "{\"frames\":" + std::to_string(frames_) + ",\"meanMs\":" + milliseconds(total_ / std::max(frames_, 1LL)) +
-           ",\"longestMs\":" + milliseconds(longest_) + ",\"longestCpuMs\":" + milliseconds(longestCpu_) + "}";
+           ",\"longestMs\":" + milliseconds(longest_) + ",\"longestCpuMs\":" + milliseconds(longestCpu_) +
+           ",\"framesPerSecond\":" + std::to_string(rate) + "}";
   }
 
  private:
   long long frames_ = 0;
+  Clock::time_point firstEnd_, lastEnd_;
   Seconds total_{0};
   Seconds longest_{0};
   Seconds longestCpu_{0};
@@ -60,8 +64,13 @@ class Game final : private HostListener {
 
   void runFrame(std::vector<Message>& commands) {
     for (Message& command : commands) obey(command);
+    for (auto& [id, component] : components_) component.listen();
     host_.tick();
     for (auto& [id, component] : components_) component.reportIfIdle();
+  }
+
+  void playSound() {
+    for (auto& [id, component] : components_) component.playSound();
   }
 
  private:
@@ -120,6 +129,7 @@ int runPlay(std::span<const std::string> arguments) {
       game.runFrame(*commands);
       stats.add(Clock::now() - start, threadCpuTime() - cpuAtStart);
 
+      game.playSound();
       pipes.waitForRoom();
       nextFrame = std::max(nextFrame + std::chrono::duration_cast<Clock::duration>(frameTime), Clock::now());
       std::this_thread::sleep_until(nextFrame);

@@ -1,9 +1,8 @@
 #include "play/PlayerComponent.h"
 
 #include <sstream>
+#include <utility>
 
-#include "Core/Audio/AudioChunker.h"
-#include "Core/Audio/Wav.h"
 #include "Core/Link/TensorCodec.h"
 #include "Core/Values/Ranges.h"
 #include "play/Fields.h"
@@ -76,7 +75,18 @@ std::string_view textOf(std::span<const std::byte> bytes) {
 }  // namespace
 
 PlayerComponent::PlayerComponent(ScriptHost& host, DriverPipes& pipes, const Message& begin)
-    : pipes_(pipes), id_(begin.id), script_(host.beginPlay(optionsFrom(begin.text), *this)) {}
+    : pipes_(pipes), id_(begin.id), script_(host.beginPlay(optionsFrom(begin.text), *this)) {
+  Fields fields;
+  fields.add(begin.text);
+  bool records = false;
+  Seconds hold(utteranceOptions_.holdSeconds);
+  fields.read("real_time", isRealTime_);
+  fields.read("interrupts", interrupts_);
+  fields.read("records", records);
+  fields.read("hold", hold);
+  utteranceOptions_.holdSeconds = hold.count();
+  if (isRealTime_ || records) speaker_ = std::make_unique<PlayerSpeaker>(*script_, pipes, id_, isRealTime_, records);
+}
 
 void PlayerComponent::obey(Message& command) {
   const std::string& verb = command.name;
@@ -90,8 +100,8 @@ void PlayerComponent::obey(Message& command) {
   } else if (verb == "property") {
     properties_[command.text] = textOf(command.data);
   } else if (verb == "idle") {
-    isIdleAwaited_ = true;
-    awaitsOnlyLastCalls_ = command.flags != 0;
+    const Awaited calls = command.flags != 0 ? Awaited::LastCalls : Awaited::AllCalls;
+    awaited_ = command.text == "heard" ? Awaited::Microphone : command.text == "sound" ? Awaited::Sound : calls;
   } else if (verb == "last-call") {
     pipes_.report("Idle", id_, {.call = lastCalls_.empty() ? 0 : lastCalls_.back()});
   } else {
@@ -105,7 +115,9 @@ void PlayerComponent::makeCall(Message& command) {
   if (verb == "json") {
     lastCalls_.push_back(script_->sendJson(command.text));
   } else if (verb == "wav") {
-    if (const Status sent = sendWav(command.data); !sent) script_->failCall(sent.failure().message);
+    if (!microphone_) microphone_ = std::make_unique<PlayerMicrophone>(utteranceOptions_, isRealTime_);
+    if (const Status added = microphone_->add(command.data); !added) script_->failCall(added.failure().message);
+    listen();
   } else if (verb == "train") {
     lastCalls_.push_back(script_->beginTraining());
   } else if (verb == "save") {
@@ -158,26 +170,46 @@ CallId PlayerComponent::callFunction(const Message& command, const std::vector<S
   return 0;
 }
 
-Status PlayerComponent::sendWav(std::span<const std::byte> file) {
-  const Result<Pcm> pcm = readWav({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});
-  if (!pcm) return pcm.failure();
-  if (pcm->bytes.empty()) return Failure{"The WAV file holds no samples."};
-  const AudioFormat& format = pcm->format;
-  AudioChunker chunker{AudioFormat()};
-  const Status pushed = chunker.push(decodePcm(pcm->bytes, format.bitsPerSample), format.sampleRate, format.channels);
-  chunker.finish();
-  for (const AudioChunk& chunk : chunker.take()) {
-    lastCalls_.push_back(script_->sendAudio(chunk.view(), static_cast<std::uint32_t>(chunk.format.sampleRate)));
+void PlayerComponent::listen() {
+  if (!microphone_) return;
+  for (const CaptureEvent& event : microphone_->poll()) {
+    if (const auto* chunk = std::get_if<AudioChunk>(&event)) lastCalls_.push_back(script_->hear(*chunk));
+    if (const auto* speech = std::get_if<SpeechEvent>(&event)) hear(*speech);
   }
-  return pushed;
+}
+
+void PlayerComponent::hear(const SpeechEvent& speech) {
+  if (isRealTime_ && speech.kind != SpeechEvent::Kind::Split) {
+    pipes_.report(speech.kind == SpeechEvent::Kind::Started ? "OnSpeechStarted" : "OnSpeechEnded", id_, {});
+  }
+  if (const CallId call = script_->hear(speech, interrupts_)) lastCalls_.push_back(lastUtterance_ = call);
+}
+
+void PlayerComponent::playSound() {
+  if (speaker_) speaker_->play();
+}
+
+bool PlayerComponent::isBusy(Awaited awaited) const {
+  const bool isCapturing = microphone_ && microphone_->isCapturing();
+  const bool isSpeaking = isRealTime_ && speaker_->isSpeaking();
+  switch (awaited) {
+    case Awaited::Microphone:
+      return isCapturing;
+    case Awaited::Sound:
+      return !isSpeaking && script_->pendingCalls() > 0;
+    case Awaited::LastCalls:
+      return isCapturing || isSpeaking ||
+             ranges::any_of(lastCalls_, [this](CallId call) { return script_->isPending(call); });
+    case Awaited::AllCalls:
+      break;
+  }
+  return isCapturing || isSpeaking || script_->pendingCalls() > 0;
 }
 
 void PlayerComponent::reportIfIdle() {
-  if (!isIdleAwaited_) return;
-  const auto isPending = [this](CallId call) { return script_->isPending(call); };
-  if (awaitsOnlyLastCalls_ ? ranges::any_of(lastCalls_, isPending) : script_->pendingCalls() > 0) return;
-  isIdleAwaited_ = false;
-  pipes_.report("Idle", id_, {});
+  if (!awaited_ || isBusy(*awaited_)) return;
+  pipes_.report("Idle", id_, {.call = awaited_ == Awaited::Microphone ? std::exchange(lastUtterance_, 0) : 0});
+  awaited_.reset();
 }
 
 void PlayerComponent::onScriptEvent(const ScriptEvent& event) {

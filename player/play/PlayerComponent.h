@@ -6,6 +6,8 @@
 
 #include "Core/Scripts/ScriptHost.h"
 #include "play/DriverPipes.h"
+#include "play/PlayerMicrophone.h"
+#include "play/PlayerSpeaker.h"
 
 namespace tfue::player {
 
@@ -18,14 +20,23 @@ class PlayerComponent final : private ScriptListener {
 
   void obey(Message& command);
 
-  /// Call after the host's tick: tells a driver that asked when no call is pending.
+  /// Call before the host's tick: passes on what the microphone has heard.
+  void listen();
+
+  /// Call after the host's tick: tells a driver that asked when what it awaits is over.
   void reportIfIdle();
 
+  /// Call between frames. In an engine, this is the work of the audio thread.
+  void playSound();
+
  private:
+  enum class Awaited { AllCalls, LastCalls, Microphone, Sound };
+
+  bool isBusy(Awaited awaited) const;
+  void hear(const SpeechEvent& speech);
   void makeCall(Message& command);
   CallId callWithTensors(const Message& command, const std::vector<SharedTensor>& tensors);
   CallId callFunction(const Message& command, const std::vector<SharedTensor>& tensors);
-  Status sendWav(std::span<const std::byte> file);
 
   void onScriptEvent(const ScriptEvent& event) override;
   Result<std::string> getProperty(const std::string& name) override;
@@ -36,8 +47,14 @@ class PlayerComponent final : private ScriptListener {
   std::shared_ptr<Script> script_;
   std::map<std::string, std::string> properties_;  // As JSON.
   std::vector<CallId> lastCalls_;                  // Of the last command that made any.
-  bool isIdleAwaited_ = false;
-  bool awaitsOnlyLastCalls_ = false;
+  std::optional<Awaited> awaited_;
+
+  UtteranceOptions utteranceOptions_;
+  bool isRealTime_ = false;
+  bool interrupts_ = false;
+  CallId lastUtterance_ = 0;
+  std::unique_ptr<PlayerMicrophone> microphone_;
+  std::unique_ptr<PlayerSpeaker> speaker_;
 };
 
 }  // namespace tfue::player

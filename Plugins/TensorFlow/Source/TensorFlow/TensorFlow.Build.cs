@@ -17,7 +17,7 @@ public class TensorFlow : ModuleRules
         PublicIncludePaths.Add(ModuleDirectory);
         PrivateDefinitions.Add("TFUE_IN_UNREAL=1");
 
-        PublicDependencyModuleNames.AddRange(new[] { "Core", "CoreUObject", "DeveloperSettings", "Engine", "InputCore" });
+        PublicDependencyModuleNames.AddRange(new[] { "AudioMixer", "Core", "CoreUObject", "DeveloperSettings", "Engine", "InputCore" });
         PrivateDependencyModuleNames.AddRange(new[] { "AudioCaptureCore", "EnhancedInput", "ImageCore", "Projects", "RenderCore", "RHI" });
 
         // To keep the editor at full speed behind a trainer's window.

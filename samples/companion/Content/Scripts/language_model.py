@@ -29,7 +29,7 @@ class LanguageModel:
         weights = load_file(folder / "model.safetensors")
         self.embeddings = weights["model.embed_tokens.weight"]
         self.session = onnxruntime.InferenceSession(_build_graph(config, weights), options)
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._settings = json.loads((folder / "tokenizer_config.json").read_bytes())
         self._template = ImmutableSandboxedEnvironment().from_string(self._settings["chat_template"])
 
@@ -58,7 +58,7 @@ class Context:
 
     def generate(self, messages: Messages, most_tokens: int) -> Iterator[str]:
         """The reply, a few letters at a time."""
-        prompt, text = self._model.encode_chat(messages), ""
+        prompt, decoder = self._model.encode_chat(messages), self._model.tokenizer.decode_stream()
         reply: list[int] = []
         while len(reply) < most_tokens:
             logits = self._next_logits(prompt + reply)
@@ -66,9 +66,7 @@ class Context:
             reply.append(int(logits.argmax()))
             if reply[-1] == self._model.config["eos_token_id"]:
                 return
-            longer = self._model.tokenizer.decode(reply).rstrip("\ufffd")  # A letter may span several tokens.
-            yield longer[len(text) :]
-            text = longer
+            yield decoder.step(reply[-1]) or ""
 
     def choose(self, messages: Messages, replies: Sequence[str]) -> str:
         """One of `replies`: at each token, the model may pick only what continues one of them."""
@@ -126,7 +124,14 @@ class _Graph:
         levels = (blocks / scales + 128.5).astype(np.uint8)
         inputs = x, self.constant(levels), self.constant(scales.ravel())
         return self.add(
-            "MatMulNBits", *inputs, domain="com.microsoft", K=columns, N=rows, bits=8, block_size=BLOCK, accuracy_level=4
+            "MatMulNBits",
+            *inputs,
+            domain="com.microsoft",
+            K=columns,
+            N=rows,
+            bits=8,
+            block_size=BLOCK,
+            accuracy_level=4,
         )
 
 

@@ -55,6 +55,14 @@ UClass* NewClass(const char* Name) {
     return Type;                                            \
   }
 
+class FObjectInitializer {
+ public:
+  static FObjectInitializer& Get() {
+    static FObjectInitializer Only;
+    return Only;
+  }
+};
+
 class UObject {
  public:
   UObject() = default;

@@ -164,6 +164,10 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
   void SendAudioInput(const TArray<float>& Samples, int32 SampleRate = 16000, int32 Channels = 1);
 
+  /** Mono samples from -1 to 1, to onUtterance: for speech that the game has cut out itself, as in push to talk. */
+  UFUNCTION(BlueprintCallable, Category = "TensorFlow")
+  int64 SendUtterance(const TArray<float>& Samples, int32 SampleRate = 16000);
+
   /** Sends the render target to onTensorInput every frame, a few frames late. A busy script gets only the latest. */
   UFUNCTION(BlueprintCallable, Category = "TensorFlow")
   void StartCameraStream(UTextureRenderTarget2D* RenderTarget, FTensorFlowImageOptions Options);

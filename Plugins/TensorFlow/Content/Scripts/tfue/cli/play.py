@@ -29,7 +29,7 @@ class _AppendStep(argparse.Action):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("script", type=Path, metavar="SCRIPT.py")
     steps = parser.add_argument_group(
-        "steps", "They run after training, in order. Each waits for its answer, but --send."
+        "steps", "They run after training, in order. Each waits for its answer, but --send and --send-audio."
     )
     for flag, kind in STEPS.items():
         steps.add_argument(
@@ -55,6 +55,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--debug", action="store_true", help="wait for a debugger to attach through debugpy")
     parser.add_argument("--debug-port", type=int, metavar="N", help=f"the same, on a port other than {DEBUG_PORT}")
+    audio = parser.add_argument_group("hearing and speaking")
+    audio.add_argument(
+        "--real-time", action="store_true", help="play --audio and the script's sounds at their own pace"
+    )
+    audio.add_argument("--interrupt", action="store_true", help="speech stops the speaker, and cancels onUtterance")
+    audio.add_argument("--hold", type=float, metavar="SECONDS", help="the pause that ends an utterance (default: 0.6)")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each event")
 
 
@@ -77,6 +83,10 @@ def run(options: argparse.Namespace) -> int:
     if options.components is not None and not 0 < options.components <= MOST_COMPONENTS:
         raise UsageError(f"--components is from 1 to {MOST_COMPONENTS}, not {options.components}.")
     debugging = _debugging(options)
+    if not options.real_time and any(kind is STEPS["--wait-for-sound"] for kind, _ in options.steps):
+        raise UsageError("--wait-for-sound needs --real-time.")
+    if options.hold is not None and not 0.1 <= options.hold <= 10:
+        raise UsageError(f"--hold is from 0.1 to 10 seconds, not {options.hold}.")
     steps = [kind.prepare(*operands) for kind, operands in options.steps]
     project, folder, module = script_location(options.script)
     out = options.out and OutputFolder(options.out)
@@ -100,6 +110,10 @@ def run(options: argparse.Namespace) -> int:
                         train=not options.no_train,
                         retrain=options.retrain,
                         placement=options.placement,
+                        real_time=options.real_time,
+                        interrupts=options.interrupt,
+                        hold=options.hold,
+                        records=bool(out),
                     )
                     for _ in range(options.components or 1)
                 ]

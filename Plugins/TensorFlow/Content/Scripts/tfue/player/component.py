@@ -98,6 +98,14 @@ class Component:
         """An Idle event comes once the last command's calls have ended."""
         self._command("idle", flag=True)
 
+    def ask_when_heard(self) -> None:
+        """An Idle event comes once the last WAV file has been played. Its `call` is the last utterance."""
+        self._command("idle", "heard")
+
+    def ask_when_speaking(self) -> None:
+        """An Idle event comes once the speaker is playing, or no call is pending."""
+        self._command("idle", "sound")
+
     def ask_for_last_call(self) -> None:
         """An Idle event comes at once, whose `call` is the last one made."""
         self._command("last-call")

@@ -26,6 +26,13 @@ _PICTURE_SIDE = 28
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 # A terminal would obey these in a script's text.
 _CONTROL_CHARACTERS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
+_AUDIO_NEWS = {
+    ("OnSpeechStarted", ""): "The microphone hears speech.",
+    ("OnSpeechEnded", ""): "The speech has ended.",
+    ("OnSpeakingStarted", ""): "The speaker starts.",
+    ("OnSpeakingFinished", "false"): "The speaker has finished.",
+    ("OnSpeakingFinished", "true"): "The speaker was interrupted.",
+}
 
 
 class Display(ABC):
@@ -103,6 +110,8 @@ class ReadableDisplay(Display):
             self._progress(fraction if isinstance(fraction, int | float) else None, f"Training  {_in_brief(metrics)}")
         elif event.kind == "Log":
             self._print("", event.data, {"warning": "yellow", "error": "red"}.get(event.name, "dim"))
+        elif (event.kind, event.data) in _AUDIO_NEWS:
+            self._print("", _AUDIO_NEWS[event.kind, event.data], "cyan")
         elif event.kind == "OnEvent":
             self._show_custom_event(event)
         else:
@@ -127,7 +136,8 @@ class ReadableDisplay(Display):
                 self._print(
                     f"{stats['frames']} frames.",
                     f"Time in the plugin: {stats['meanMs']:.3f} ms a frame; the longest frame spent "
-                    f"{stats['longestMs']:.2f} ms there (most CPU: {stats['longestCpuMs']:.2f} ms).",
+                    f"{stats['longestMs']:.2f} ms there (most CPU: {stats['longestCpuMs']:.2f} ms). "
+                    f"{stats['framesPerSecond']:.1f} frames a second.",
                 )
         elif step and step.picture is not None:
             self._print_beside(step.picture, self._prefix + step.label, event.data)

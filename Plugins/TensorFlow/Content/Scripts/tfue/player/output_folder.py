@@ -30,12 +30,18 @@ class OutputFolder:
             raise UsageError(f"Cannot use {folder} for --out: {error.strerror}.") from None
         self._folder = folder
         self._count = max(numbers, default=0)
+        self._recordings: OutputFolder | None = None
 
     def save(self, event: Event) -> list[Path]:
         if not event.attachments:
             return []
         value = with_attachments(orjson.loads(event.data), event.attachments)
         return [self._save(each, path) for path, each in _binary_values(value, [event.name] if event.name else [])]
+
+    def save_recording(self, event: Event) -> Path:
+        """One stretch of the speaker's output, numbered in a folder of its own."""
+        self._recordings = self._recordings or OutputFolder(self._folder / "speaker")
+        return self._recordings._save(Sound(event.tensor, int(event.name)), [])
 
     def _save(self, value: Any, path: list[str]) -> Path:
         self._count += 1

@@ -50,7 +50,8 @@ class Play:
             if step.seconds is not None:
                 self._let_frames_pass(step.seconds)
             else:
-                self._have_all(step.send, Component.ask_when_answered if step.waits else Component.ask_for_last_call)
+                usual = Component.ask_when_answered if step.waits else Component.ask_for_last_call
+                self._have_all(step.send, step.ask or usual)
         self._have_all(Component.ask_when_idle)
 
     def _have_all(self, *actions: Callable[[Component], None]) -> None:
@@ -85,6 +86,9 @@ class Play:
         return event
 
     def _show(self, event: Event) -> None:
+        if self._out and event.kind == "Recording":
+            note = f"What the speaker played is in {self._out.save_recording(event)}"
+            event = Event("Log", note, "info", event.component)
         self._display.show(event, self._out.save(event) if self._out else [])
         if event.kind == "OnError" or event.is_lost_work:
             self._status = self._status or 1

@@ -21,6 +21,8 @@ class Step:
     send: Callable[[Component], None]
     picture: NDArray[np.uint8] | None = None
     waits: bool = True
+    ask: Callable[[Component], None] | None = None
+    """Asks for the Idle event that ends the step, where that is not the usual one."""
     seconds: float | None = None
     """Set for a step that only lets frames pass."""
 
@@ -93,6 +95,14 @@ def _audio(path: str) -> Step:
     return Step(path, lambda component: component.send_wav(wav))
 
 
+def _send_audio(path: str) -> Step:
+    return replace(_audio(path), waits=False, ask=Component.ask_when_heard)
+
+
+def _wait_for_sound() -> Step:
+    return Step("wait", lambda _: None, ask=Component.ask_when_speaking)
+
+
 def _call(function: str, argument: str) -> Step:
     return Step(f"{function}({argument})", lambda component: component.call(function, argument))
 
@@ -110,12 +120,14 @@ STEPS = {
     "--send": StepKind(("JSON",), "as --input, but goes on without the answer", _send),
     "--texture": StepKind(("IMAGE",), "SendJsonInputTexture: grey pixels to onJsonInput", _texture),
     "--tensor": StepKind(("FILE",), "a .npy array, or an image as uint8 RGBA, to onTensorInput", _tensor),
-    "--audio": StepKind(("FILE.wav",), "to onAudioInput as the microphone would: 16 kHz mono, 0.5 s a call", _audio),
+    "--audio": StepKind(("FILE.wav",), "as the microphone: to onUtterance, and to onAudioInput", _audio),
+    "--send-audio": StepKind(("FILE.wav",), "as --audio, but goes on without the answer", _send_audio),
     "--call": StepKind(
         ("NAME", "ARG"), "a custom function; ARG is its string, or JSON if it has typed parameters", _call
     ),
     "--save": StepKind(("NAME",), "onSaveModel", _save),
     "--load": StepKind(("NAME",), "onLoadModel", _load),
     "--wait": StepKind(("SECONDS",), "lets frames pass", _wait),
+    "--wait-for-sound": StepKind((), "lets frames pass until the script speaks; needs --real-time", _wait_for_sound),
     "--cancel": StepKind((), "cancels every unanswered call", _cancel),
 }

@@ -7,6 +7,15 @@ Status validate(const CaptureOptions& options) {
   return validate(options.utterances);
 }
 
+Result<int> findMicrophone(const std::string& name, const std::vector<std::string>& devices) {
+  std::string known;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    if (devices[index] == name) return static_cast<int>(index);
+    known += (index == 0 ? "\"" : ", \"") + devices[index] + "\"";
+  }
+  return Failure{"There is no microphone named \"" + name + "\". Connected: " + (known.empty() ? "none" : known) + "."};
+}
+
 AudioCapture::AudioCapture(const CaptureOptions& options)
     : format_(options.format),
       chunks_(options.format, options.chunkSeconds),

@@ -17,6 +17,9 @@ struct CaptureOptions {
 
 Status validate(const CaptureOptions& options);
 
+/// The index of the device with this name. Fails, listing them all, if there is none.
+Result<int> findMicrophone(const std::string& name, const std::vector<std::string>& devices);
+
 struct CaptureEnd {
   AudioChunk lastChunk;  ///< The shorter chunk that has just come, if one did. Otherwise it is empty.
 };

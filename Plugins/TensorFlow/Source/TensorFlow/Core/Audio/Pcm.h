@@ -26,8 +26,8 @@ Status validate(const AudioFormat& format);
 std::vector<std::uint8_t> encodePcm(std::span<const float> samples, int bitsPerSample);
 std::vector<float> decodePcm(std::span<const std::uint8_t> bytes, int bitsPerSample);
 
-/// Changes the count of interleaved channels. One channel is the mean of all; otherwise channels are dropped or repeated
-/// in order. NaN and infinity become silence, since one would spread through the whole of a filter's window.
+/// Changes the count of interleaved channels. One channel is the mean of all; otherwise channels are dropped or
+/// repeated in order. NaN and infinity become silence, since one would spread through the whole of a filter's window.
 std::vector<float> remix(std::span<const float> samples, std::size_t from, std::size_t to);
 
 /// The largest magnitude, at most 1.

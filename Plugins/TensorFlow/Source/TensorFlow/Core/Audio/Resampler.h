@@ -20,12 +20,12 @@ class Resampler {
   void finish(std::vector<float>& out);
 
  private:
-  std::int64_t from_, to_;  ///< The rates, without their common factor.
+  std::int64_t from_, to_;      ///< The rates, without their common factor.
   std::size_t reach_;           ///< Input frames on each side of an output frame.
   std::size_t phases_;          ///< Places between two input frames that have a kernel; the others interpolate.
   std::vector<float> kernels_;  ///< `2 * reach_` weights for each phase, and for the one after the last.
   std::vector<std::vector<float>> pending_;  ///< Each channel's input, from the first frame that the next output needs.
-  std::int64_t position_ = 0;   ///< Of the next output in `pending_`, in frames times `to_`.
+  std::int64_t position_ = 0;                ///< Of the next output in `pending_`, in frames times `to_`.
 };
 
 }  // namespace tfue

@@ -68,7 +68,11 @@ void UtteranceDetector::push(std::span<const float> samples, std::vector<SpeechE
 }
 
 void UtteranceDetector::finish(std::vector<SpeechEvent>& events) {
-  if (isSpeaking_) end(events);
+  if (!isSpeaking_) return;
+  const bool isCutShort = lastAudible_ + kLeadOut > now_;
+  end(events);
+  std::vector<float>& utterance = events.back().samples;
+  if (isCutShort) utterance.insert(utterance.end(), samples_.begin(), samples_.end());  // Less than a frame.
 }
 
 void UtteranceDetector::measureNextFrame() {
@@ -122,9 +126,8 @@ void UtteranceDetector::follow(std::vector<SpeechEvent>& events) {
   if (now_ - lastAudible_ >= hold_) return end(events);
   if (now_ - first_ < longest_) return;
 
-  const FrameIndex cut = quietestRecentFrame();
-  if (cut >= lastVoiced_) return end(events);
-  events.push_back({SpeechEvent::Kind::Split, takeUntil(cut)});
+  if (now_ - lastAudible_ >= kLeadOut) return end(events);
+  events.push_back({SpeechEvent::Kind::Split, takeUntil(quietestRecentFrame())});
 }
 
 void UtteranceDetector::end(std::vector<SpeechEvent>& events) {
@@ -144,10 +147,11 @@ bool UtteranceDetector::isAudible(const Frame& frame) const {
   return standsOut(&SpeechFeatures::vowelPower) || standsOut(&SpeechFeatures::consonantPower);
 }
 
+/// Of those that some speech follows, so that a split never leaves only silence.
 UtteranceDetector::FrameIndex UtteranceDetector::quietestRecentFrame() const {
   const auto power = [this](FrameIndex index) { return frameAt(index).vowelPower + frameAt(index).consonantPower; };
-  FrameIndex quietest = now_ - 1;
-  for (FrameIndex index = std::max(oldest(), now_ - longest_ / 2); index < now_; ++index) {
+  FrameIndex quietest = std::max(oldest(), now_ - longest_ / 2);
+  for (FrameIndex index = quietest; index < lastVoiced_ - kLeastVoicedFrames; ++index) {
     if (power(index) <= power(quietest)) quietest = index;
   }
   return quietest;

@@ -27,7 +27,8 @@ struct NamedTensor {
 ///
 /// Game thread only. Nothing waits unless it says so or `isBlocking` is set. Arguments are copied before a function
 /// returns. A call that cannot be made still ends in one Error event, at the next tick.
-/// ScriptCalls.cpp and ScriptAudio.cpp make the calls, ScriptOutcomes.cpp ends them, and ScriptLifecycle.cpp has the rest.
+/// ScriptCalls.cpp and ScriptAudio.cpp make the calls, ScriptOutcomes.cpp ends them, and ScriptLifecycle.cpp has the
+/// rest.
 class Script final : private ScriptLink::Owner, public std::enable_shared_from_this<Script> {
  public:
   static constexpr std::size_t kMostPendingCalls = 16384;
@@ -50,7 +51,8 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   CallId sendUtterance(std::span<const float> samples, int sampleRate);
 
   /// What a capture has heard: a chunk to `onAudioInput`, and an utterance to `onUtterance`. A script needs only one of
-  /// the two. Neither waits, and either ends in no event if it returns None. The start of speech is no call, and gives 0.
+  /// the two. Neither waits, and either ends in no event if it returns None. The start of speech is no call, and gives
+  /// 0.
   CallId hear(const AudioChunk& chunk);
   CallId hear(const SpeechEvent& speech, bool interrupts);
 

@@ -5,6 +5,7 @@
 #include "Audio/TensorFlowMicrophone.h"
 #include "Core/Audio/Wav.h"
 #include "GameFramework/Actor.h"
+#include "Scripts/TensorFlowSession.h"
 #include "TensorFlowCoreTypes.h"
 #include "UObject/WeakObjectPtrTemplates.h"
 
@@ -36,27 +37,40 @@ bool AudioSucceeded(const tfue::Result<T>& Result, UTFAudioCaptureComponent& Com
   return static_cast<bool>(Result);
 }
 
-UTensorFlowComponent* ScriptBeside(const UActorComponent& Component) {
-  return Component.GetOwner() ? Component.GetOwner()->FindComponentByClass<UTensorFlowComponent>() : nullptr;
+TSharedPtr<FTensorFlowSession> SessionToSendTo(const UTFAudioCaptureComponent& Component) {
+  return Component.bSendToScript ? FTensorFlowSession::Beside(Component) : nullptr;
+}
+
+void BroadcastChunk(const FTensorFlowAudioEvent& Event, const tfue::AudioChunk& Chunk) {
+  Event.Broadcast(ToArray(tfue::encodePcm(Chunk.samples, Chunk.format.bitsPerSample)), tfue::peakLevel(Chunk.samples));
+}
+
+void DeliverHeard(UTFAudioCaptureComponent& Component, const tfue::AudioChunk& Chunk) {
+  if (const TSharedPtr<FTensorFlowSession> Session = SessionToSendTo(Component)) Session->GetScript().hear(Chunk);
+  BroadcastChunk(Component.OnAudioData, Chunk);
+}
+
+void DeliverHeard(UTFAudioCaptureComponent& Component, const tfue::SpeechEvent& Speech) {
+  if (const TSharedPtr<FTensorFlowSession> Session = SessionToSendTo(Component)) {
+    Session->GetScript().hear(Speech, Component.bInterruptOnSpeech);
+  }
+  if (Speech.kind == tfue::SpeechEvent::Kind::Started) return Component.OnSpeechStarted.Broadcast();
+  Component.OnUtterance.Broadcast(ToArray(Speech.samples), tfue::UtteranceDetector::kSampleRate);
+  if (Speech.kind == tfue::SpeechEvent::Kind::Ended) Component.OnSpeechEnded.Broadcast();
+}
+
+void DeliverHeard(UTFAudioCaptureComponent& Component, const tfue::CaptureEnd& End) {
+  BroadcastChunk(Component.OnCaptureFinished, End.lastChunk);
 }
 
 void DeliverAudio() {
   FSharedCapture& Capture = SharedCapture();
   // A handler may stop the capture. The loop that is already running then delivers the rest, in order.
   if (std::exchange(Capture.bIsDelivering, true)) return;
-  while (const std::optional<FTensorFlowMicrophone::FHeard> Heard = Capture.Microphone.Next()) {
-    const tfue::AudioChunk& Chunk = Heard->Chunk;
-    const TArray<uint8> Bytes = ToArray(tfue::encodePcm(Chunk.samples, Chunk.format.bitsPerSample));
-    const float Level = tfue::peakLevel(Chunk.samples);
+  while (const std::optional<tfue::CaptureEvent> Heard = Capture.Microphone.Next()) {
     const TArray<FAudioListener> Listeners = Capture.Listeners;
     for (const FAudioListener& Listener : Listeners) {
-      if (Listener.IsValid() && !Bytes.IsEmpty()) {
-        if (UTensorFlowComponent* Script = Listener->bSendToScript ? ScriptBeside(*Listener.Get()) : nullptr) {
-          Script->SendAudioInput(ToArray(Chunk.samples), Chunk.format.sampleRate, Chunk.format.channels);
-        }
-        Listener->OnAudioData.Broadcast(Bytes, Level);
-      }
-      if (Listener.IsValid() && Heard->bIsLast) Listener->OnCaptureFinished.Broadcast(Bytes, Level);
+      if (Listener.IsValid()) std::visit([&](const auto& Each) { DeliverHeard(*Listener.Get(), Each); }, *Heard);
     }
   }
   Capture.bIsDelivering = false;
@@ -92,15 +106,21 @@ void UTFAudioCaptureComponent::EndPlay(const EEndPlayReason::Type EndPlayReason)
 void UTFAudioCaptureComponent::StartCapture() {
   using namespace TensorFlow;
   if (IsCapturing()) return;
-  const tfue::Status Started = bSendToScript && !ScriptBeside(*this)
-                                   ? tfue::Failure{"Send To Script is set, but the actor has no TensorFlow component."}
-                                   : SharedCapture().Microphone.Start(FormatOf(Options), ChunkSeconds);
+  const tfue::CaptureOptions Chosen{FormatOf(Options), ChunkSeconds, {SpeechHoldSeconds, LongestUtteranceSeconds}};
+  const tfue::Status Started =
+      bSendToScript && !(GetOwner() && GetOwner()->FindComponentByClass<UTensorFlowComponent>())
+          ? tfue::Failure{"Send To Script is set, but the actor has no TensorFlow component."}
+          : SharedCapture().Microphone.Start(Microphone, Chosen);
   if (AudioSucceeded(Started, *this)) SharedCapture().Starter = this;
 }
 
 void UTFAudioCaptureComponent::StopCapture() {
   TensorFlow::SharedCapture().Microphone.Stop();
   TensorFlow::DeliverAudio();
+}
+
+TArray<FString> UTFAudioCaptureComponent::GetMicrophones() {
+  return FTensorFlowMicrophone::GetDeviceNames();
 }
 
 bool UTFAudioCaptureComponent::IsCapturing() const {

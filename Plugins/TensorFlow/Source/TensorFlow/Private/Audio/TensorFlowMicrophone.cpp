@@ -1,8 +1,26 @@
 #include "Audio/TensorFlowMicrophone.h"
 
-tfue::Status FTensorFlowMicrophone::Start(const tfue::AudioFormat& InFormat, double ChunkSeconds) {
-  if (const tfue::Status Valid = tfue::validate(InFormat); !Valid) return Valid;
-  const auto Shared = std::make_shared<tfue::AudioChunker>(InFormat, ChunkSeconds);
+#include "TensorFlowCoreTypes.h"
+
+TArray<FString> FTensorFlowMicrophone::GetDeviceNames() {
+  Audio::FAudioCapture Lister;
+  TArray<Audio::FCaptureDeviceInfo> Devices;
+  Lister.GetCaptureDevicesAvailable(Devices);
+  TArray<FString> Names;
+  for (const Audio::FCaptureDeviceInfo& Each : Devices) Names.Add(Each.DeviceName);
+  return Names;
+}
+
+tfue::Status FTensorFlowMicrophone::Start(const FString& DeviceName, const tfue::CaptureOptions& Options) {
+  if (const tfue::Status Valid = tfue::validate(Options); !Valid) return Valid;
+  Audio::FAudioCaptureDeviceParams Parameters;
+  if (!DeviceName.IsEmpty()) {
+    const tfue::Result<int> Index =
+        tfue::findMicrophone(TensorFlow::ToUtf8(DeviceName), TensorFlow::ToUtf8(GetDeviceNames()));
+    if (!Index) return Index.failure();
+    Parameters.DeviceIndex = *Index;
+  }
+  const auto Shared = std::make_shared<tfue::AudioCapture>(Options);
   // This runs on the device's thread. A block of an impossible format holds nothing to keep.
   const auto OnBlock = [Shared](const void* Samples, int32 Frames, int32 Channels, int32 SampleRate, double, bool) {
     if (!Samples || Frames <= 0 || Channels <= 0) return;
@@ -11,16 +29,15 @@ tfue::Status FTensorFlowMicrophone::Start(const tfue::AudioFormat& InFormat, dou
   };
 
   auto Opened = std::make_unique<Audio::FAudioCapture>();
-  if (!Opened->OpenAudioCaptureStream(Audio::FAudioCaptureDeviceParams(), OnBlock, 1024)) {
+  if (!Opened->OpenAudioCaptureStream(Parameters, OnBlock, 1024)) {
     return tfue::Failure{"No microphone could be opened. Connect one, and let this program use it."};
   }
   if (!Opened->StartStream()) {
     Opened->CloseStream();
     return tfue::Failure{"The microphone did not start. Another program may have it."};
   }
-  Format = InFormat;
   Device = std::move(Opened);
-  Chunker = Shared;
+  Capture = Shared;
   return tfue::Done{};
 }
 
@@ -29,23 +46,14 @@ void FTensorFlowMicrophone::Stop() {
   Device->StopStream();
   Device->CloseStream();
   Device.reset();
-  Gather();
-  const std::size_t WholeChunks = Queue.size();
-  Chunker->finish();
-  Gather();
-  Chunker.reset();
-  if (Queue.size() == WholeChunks) Queue.push_back({{Format}});
-  Queue.back().bIsLast = true;
+  Capture->finish(Queue);
+  Capture.reset();
 }
 
-std::optional<FTensorFlowMicrophone::FHeard> FTensorFlowMicrophone::Next() {
-  if (Chunker) Gather();
+std::optional<tfue::CaptureEvent> FTensorFlowMicrophone::Next() {
+  if (Capture) Capture->poll(Queue);
   if (Queue.empty()) return std::nullopt;
-  FHeard Oldest = std::move(Queue.front());
+  tfue::CaptureEvent Oldest = std::move(Queue.front());
   Queue.pop_front();
   return Oldest;
-}
-
-void FTensorFlowMicrophone::Gather() {
-  for (tfue::AudioChunk& Chunk : Chunker->take()) Queue.push_back({std::move(Chunk)});
 }

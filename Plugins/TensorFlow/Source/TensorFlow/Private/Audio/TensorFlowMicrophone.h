@@ -5,29 +5,24 @@
 #include <optional>
 
 #include "AudioCaptureCore.h"
-#include "Core/Audio/AudioChunker.h"
+#include "Core/Audio/AudioCapture.h"
 #include "CoreMinimal.h"
 
-/// The default capture device, as a queue of chunks. Game thread only.
+/// A capture device, as a queue of what it has heard. Game thread only.
 class FTensorFlowMicrophone {
  public:
-  struct FHeard {
-    tfue::AudioChunk Chunk;
-    bool bIsLast = false;  ///< Of a capture. Only that one can be empty.
-  };
+  static TArray<FString> GetDeviceNames();
 
-  tfue::Status Start(const tfue::AudioFormat& InFormat, double ChunkSeconds);
+  /// An empty name is the system's default device.
+  tfue::Status Start(const FString& DeviceName, const tfue::CaptureOptions& Options);
   void Stop();
   bool IsCapturing() const { return Device != nullptr; }
 
-  /// The oldest chunk that has not been taken, even of a capture that has stopped.
-  std::optional<FHeard> Next();
+  /// The oldest event that has not been taken, even of a capture that has stopped.
+  std::optional<tfue::CaptureEvent> Next();
 
  private:
-  void Gather();
-
-  tfue::AudioFormat Format;
   std::unique_ptr<Audio::FAudioCapture> Device;
-  std::shared_ptr<tfue::AudioChunker> Chunker;
-  std::deque<FHeard> Queue;
+  std::shared_ptr<tfue::AudioCapture> Capture;
+  std::deque<tfue::CaptureEvent> Queue;
 };

@@ -155,6 +155,12 @@ void UTensorFlowComponent::SendAudioInput(const TArray<float>& Samples, int32 Sa
   }
 }
 
+int64 UTensorFlowComponent::SendUtterance(const TArray<float>& Samples, int32 SampleRate) {
+  return GetSession()->Call(nullptr, nullptr, [&](tfue::Script& Script) {
+    return Script.sendUtterance(TensorFlow::ToSpan(Samples), SampleRate);
+  });
+}
+
 void UTensorFlowComponent::StartCameraStream(UTextureRenderTarget2D* RenderTarget, FTensorFlowImageOptions Options) {
   SetComponentTickEnabled(true);
   CameraTarget = RenderTarget;

@@ -3,11 +3,13 @@
 #include <utility>
 
 #include "Core/Scripts/Attachments.h"
+#include "GameFramework/Actor.h"
 #include "Json/TensorFlowPropertyJson.h"
 #include "Scripts/TensorFlowHost.h"
 #include "TensorFlowCoreTensors.h"
 #include "TensorFlowCoreTypes.h"
 #include "TensorFlowJsonLibrary.h"
+#include "TensorFlowSpeakerComponent.h"
 #include "UObject/UnrealType.h"
 
 namespace TensorFlow {
@@ -85,11 +87,21 @@ FTensorFlowSession::FTensorFlowSession(UTensorFlowComponent& InComponent, bool b
   tfue::ScriptHost& Host = FTensorFlowModule::Get().GetHost().Configured();
   Script = Host.beginPlay(TensorFlow::OptionsOf(InComponent, bIsRestart), *this);
   Live.emplace(Number, this);
+  const AActor* Owner = InComponent.GetOwner();
+  if (const auto* Speaker = Owner ? Owner->FindComponentByClass<UTensorFlowSpeakerComponent>() : nullptr) {
+    Script->setSpeaker(Speaker->Speaker);
+  }
 }
 
 FTensorFlowSession::~FTensorFlowSession() {
   Live.erase(Number);
   Script->endPlay();
+}
+
+TSharedPtr<FTensorFlowSession> FTensorFlowSession::Beside(const UActorComponent& Neighbour) {
+  const AActor* Owner = Neighbour.GetOwner();
+  UTensorFlowComponent* Found = Owner ? Owner->FindComponentByClass<UTensorFlowComponent>() : nullptr;
+  return Found ? Found->Session : nullptr;
 }
 
 void FTensorFlowSession::BroadcastInstallProgress(const FTensorFlowProgress& News) {

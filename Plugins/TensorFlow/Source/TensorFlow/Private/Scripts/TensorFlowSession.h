@@ -19,7 +19,10 @@ class FTensorFlowSession final : public tfue::ScriptListener {
   /// Whether any component has yet to end its script.
   static bool IsAnyLive() { return !Live.empty(); }
 
-  /// To each such component.
+  /// That of the TensorFlow component on the same actor, if there is one and it has started.
+  static TSharedPtr<FTensorFlowSession> Beside(const UActorComponent& Neighbour);
+
+  /// To each component that has yet to end its script.
   static void BroadcastInstallProgress(const FTensorFlowProgress& News);
 
   /// Makes one call, and gives its handle. Either callback may be empty. `InLoan`, such as a texture's lock, is let go

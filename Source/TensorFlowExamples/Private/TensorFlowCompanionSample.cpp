@@ -1,0 +1,43 @@
+#include "TensorFlowCompanionSample.h"
+
+#include "Components/TextRenderComponent.h"
+#include "TFAudioCaptureComponent.h"
+#include "TensorFlowComponent.h"
+#include "TensorFlowJsonLibrary.h"
+#include "TensorFlowSpeakerComponent.h"
+
+ATensorFlowCompanionSample::ATensorFlowCompanionSample() {
+  Script->TensorFlowModule = TEXT("companion");
+  Script->ShouldTrainOnBeginPlay = false;
+  Script->VerbosePythonLog = false;
+  Microphone = CreateDefaultSubobject<UTFAudioCaptureComponent>(TEXT("Microphone"));
+  Microphone->bSendToScript = true;
+  Microphone->bInterruptOnSpeech = true;
+  Speaker = CreateDefaultSubobject<UTensorFlowSpeakerComponent>(TEXT("Speaker"));
+  Speaker->SetupAttachment(Caption.Get());
+}
+
+void ATensorFlowCompanionSample::BeginPlay() {
+  Script->OnSetupComplete.AddUniqueDynamic(this, &ATensorFlowCompanionSample::Listen);
+  Script->OnPartialResult.AddUniqueDynamic(this, &ATensorFlowCompanionSample::ShowPart);
+  Microphone->OnError.AddUniqueDynamic(this, &ATensorFlowCompanionSample::Show);
+  Super::BeginPlay();
+}
+
+void ATensorFlowCompanionSample::Listen() {
+  Show(TEXT("Say something"));
+  Microphone->StartCapture();
+}
+
+// The speaker takes the sounds by itself.
+void ATensorFlowCompanionSample::ShowPart(const FTensorFlowResult& Result) {
+  FString Text;
+  if (UTensorFlowJsonLibrary::GetJsonString(Result.Text, TEXT("heard"), Text)) {
+    Subtitle = Text + TEXT("\n");
+  } else if (UTensorFlowJsonLibrary::GetJsonString(Result.Text, TEXT("text"), Text)) {
+    Subtitle = Subtitle + Text;
+  } else if (UTensorFlowJsonLibrary::GetJsonString(Result.Text, TEXT("action"), Text)) {
+    OnAction.Broadcast(Text);
+  }
+  Show(Subtitle);
+}
