@@ -64,6 +64,8 @@ def as_json(action: str) -> str:
 
 
 class Companion(TFPluginAPI):
+    should_train_on_start = False
+
     def onSetup(self) -> None:
         self.ears, mind, self.voice = load_models()
         self.turn = asyncio.Lock()

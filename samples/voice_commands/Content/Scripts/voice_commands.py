@@ -55,6 +55,8 @@ def match(text: str, commands: dict[str, list[str]]) -> str | None:
 
 
 class VoiceCommands(TFPluginAPI):
+    should_train_on_start = False
+
     def onSetup(self) -> None:
         self.ears = load_ears()
         self.commands = COMMANDS
