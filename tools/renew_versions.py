@@ -27,7 +27,9 @@ def resolve(target: Target, options: Sequence[str] = ()) -> dict[str, str]:
     """Keeps the tested versions, unless uv's `options` say otherwise. Only wheels count, as users have no compiler."""
     with tempfile.TemporaryDirectory() as scratch:
         wanted, pins = Path(scratch, "wanted.txt"), Path(scratch, "pins.txt")
-        wanted.write_text("\n".join([*Plan(dev.ROOT).lines(), *(line for p in PROFILES.values() for line in p.adds)]))
+        projects = [dev.ROOT, *(manifest.parent for manifest in dev.ROOT.glob("samples/*/upymodule.json"))]
+        declared = [line for project in projects for line in Plan(project).lines()]
+        wanted.write_text("\n".join([*declared, *(line for p in PROFILES.values() for line in p.adds)]))
         pins.write_text("\n".join(map("==".join, known_good_versions(target).items())))
         command: list[str | Path] = [dev.TOOLS / "uv", "pip", "compile", "pyproject.toml", wanted, "--all-extras"]
         command += ["--group=build", "--group=test", "--output-file", pins, "--quiet", "--no-header", "--no-annotate"]

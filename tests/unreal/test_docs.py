@@ -20,6 +20,7 @@ IN_NODE_REFERENCE = [
     "TensorFlowImageOptions",
     "TensorFlowJsonLibrary",
     "TFAudioCaptureComponent",
+    "TensorFlowSpeakerComponent",
     "TensorFlowFileComponent",
 ]
 

@@ -8,25 +8,14 @@
 
 ATensorFlowCompanionSample::ATensorFlowCompanionSample() {
   Script->TensorFlowModule = TEXT("companion");
-  Script->ShouldTrainOnBeginPlay = false;
-  Script->VerbosePythonLog = false;
-  Microphone = CreateDefaultSubobject<UTFAudioCaptureComponent>(TEXT("Microphone"));
-  Microphone->bSendToScript = true;
   Microphone->bInterruptOnSpeech = true;
   Speaker = CreateDefaultSubobject<UTensorFlowSpeakerComponent>(TEXT("Speaker"));
   Speaker->SetupAttachment(Caption.Get());
 }
 
 void ATensorFlowCompanionSample::BeginPlay() {
-  Script->OnSetupComplete.AddUniqueDynamic(this, &ATensorFlowCompanionSample::Listen);
   Script->OnPartialResult.AddUniqueDynamic(this, &ATensorFlowCompanionSample::ShowPart);
-  Microphone->OnError.AddUniqueDynamic(this, &ATensorFlowCompanionSample::Show);
   Super::BeginPlay();
-}
-
-void ATensorFlowCompanionSample::Listen() {
-  Show(TEXT("Say something"));
-  Microphone->StartCapture();
 }
 
 // The speaker takes the sounds by itself.

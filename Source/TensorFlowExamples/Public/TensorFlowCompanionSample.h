@@ -1,25 +1,21 @@
 #pragma once
 
 #include "CoreMinimal.h"
+#include "TensorFlowListeningSample.h"
 #include "TensorFlowResult.h"
-#include "TensorFlowScriptSample.h"
 #include "TensorFlowCompanionSample.generated.h"
 
 class UTensorFlowSpeakerComponent;
-class UTFAudioCaptureComponent;
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowSampleActionEvent, const FString&, Action);
 
 /** Talk to it, and companion.py answers aloud. docs/companion.md says how to add that script to a project. */
 UCLASS()
-class TENSORFLOWEXAMPLES_API ATensorFlowCompanionSample : public ATensorFlowScriptSample {
+class TENSORFLOWEXAMPLES_API ATensorFlowCompanionSample : public ATensorFlowListeningSample {
   GENERATED_BODY()
 
  public:
   ATensorFlowCompanionSample();
-
-  UPROPERTY(VisibleAnywhere, BlueprintReadOnly, Category = "Sample")
-  TObjectPtr<UTFAudioCaptureComponent> Microphone;
 
   UPROPERTY(VisibleAnywhere, BlueprintReadOnly, Category = "Sample")
   TObjectPtr<UTensorFlowSpeakerComponent> Speaker;
@@ -32,9 +28,6 @@ class TENSORFLOWEXAMPLES_API ATensorFlowCompanionSample : public ATensorFlowScri
   void BeginPlay() override;
 
  private:
-  UFUNCTION()
-  void Listen();
-
   UFUNCTION()
   void ShowPart(const FTensorFlowResult& Result);
 

@@ -170,7 +170,7 @@ DRIVEN_CASE(TheVoiceSampleActorsObeyAndAnswer) {
   auto* Commands = World->SpawnActor<ATensorFlowVoiceCommandsSample>();
   Commands->OnCommand.StandInListen([&](const FString& Command) { News += Case::Show(Command) + " "; });
   World->StandInBeginPlay();
-  AwaitCaption(Commands, "Say a command");
+  AwaitCaption(Commands, "Say something");
   SayRecording("voice_commands/speech/lights");
   AwaitCaption(Commands, "lights_off");
   Commands->Destroy();

@@ -86,6 +86,10 @@ class Companion(TFPluginAPI):
     def onJsonInput(self, jsonInput: Any) -> AsyncIterator[dict[str, Any]]:
         return self.reply(str(jsonInput))
 
+    def forget(self) -> None:
+        """Starts a new conversation."""
+        del self.history[1:]
+
     async def reply(self, heard: str) -> AsyncIterator[dict[str, Any]]:
         """Each `yield` reaches the game at once, and is a point at which the player can interrupt."""
         async with self.turn:  # Without interruption, a second question waits for the first answer.

@@ -10,14 +10,14 @@ namespace {
 
 // In frames of 10 ms.
 constexpr std::int64_t kNoiseFrames = 200;
-constexpr std::int64_t kSettlingFrames = 2;  // Until the meter's window is full, its powers scatter.
+constexpr std::int64_t kMeterLag = 2;  // A sound stays in the meter's window this long, and fills it after as long.
 constexpr std::int64_t kSyllableFrames = 50;
 constexpr std::int64_t kLeastVoicedFrames = 7;
 constexpr std::int64_t kPauseWithinWords = 20;
 constexpr std::int64_t kLongestUnvoiced = 50;
 constexpr std::int64_t kLongestOnset = 80;
 constexpr std::int64_t kLeadIn = 30;
-constexpr std::int64_t kLeadOut = 20;
+constexpr std::int64_t kLeadOut = 30;
 
 // Powers, and their ratios.
 constexpr float kQuietestSpeech = 1e-8f;  // -80 dB
@@ -78,7 +78,7 @@ void UtteranceDetector::finish(std::vector<SpeechEvent>& events) {
 void UtteranceDetector::measureNextFrame() {
   Frame frame{meter_.measure(std::span<const float>(samples_).last<SpeechMeter::kFrameSize>())};
   noise_ = frame;
-  for (FrameIndex index = std::max(oldest(), kSettlingFrames); index < now_; ++index) {
+  for (FrameIndex index = std::max(oldest(), kMeterLag); index < now_; ++index) {
     noise_.vowelPower = std::min(noise_.vowelPower, frameAt(index).vowelPower);
     noise_.consonantPower = std::min(noise_.consonantPower, frameAt(index).consonantPower);
   }
@@ -123,7 +123,7 @@ void UtteranceDetector::follow(std::vector<SpeechEvent>& events) {
   if (frame.isVoiced && isAudible(frame)) lastVoiced_ = now_;
   // Typing, or a fan that has just started, must not hold an utterance open.
   if (isAudible(frame) && now_ - lastVoiced_ <= kLongestUnvoiced) lastAudible_ = now_;
-  if (now_ - lastAudible_ >= hold_) return end(events);
+  if (now_ - lastAudible_ + kMeterLag >= hold_) return end(events);
   if (now_ - first_ < longest_) return;
 
   if (now_ - lastAudible_ >= kLeadOut) return end(events);
