@@ -74,7 +74,8 @@ def test_binary_values_are_saved_and_no_earlier_file_is_lost(folder):
     play(*BINARY)
     [files] = [line["files"] for line in play(*BINARY) if "files" in line]
     assert [each[len("made/") :] for each in files] == ["0004-mask.png", "0005-tone.wav", "0006-ids.npy"]
-    assert len(list((folder / "made").iterdir())) == 6
+    assert len(list((folder / "made").glob("*.*"))) == 6
+    assert sorted(each.name for each in (folder / "made" / "speaker").iterdir()) == ["0001.wav", "0002.wav"]
     np.testing.assert_array_equal(Image.open(files[0]), np.eye(64) * 255)
     with wave.open(files[1]) as sound:
         samples = np.frombuffer(sound.readframes(20000), np.int16)
