@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import dev
+from tfue.cli.main import main
 from tfue.locations import player_program, plugin_folder, scripts_folder
 from tfue.protocol.frames import FrameReader, Kind, encode
 from tfue.protocol.handshake import Greeting
@@ -19,7 +20,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (dev.ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
 
 
-EXAMPLES = [*blocks("environments.md", "python"), *blocks("agents.md", "python")]
+EXAMPLES = [*blocks("environments.md", "python"), *blocks("agents.md", "python"), *blocks("changing-agents.md", "python")]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,13 @@ EXAMPLES = [*blocks("environments.md", "python"), *blocks("agents.md", "python")
 def test_an_example_runs(example, running):
     port = running(player_program(), "world", "collector", "-TfuePort=0").address.rpartition(":")[2]
     exec(example.replace("6025", port), {})
+
+
+def test_the_recording_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(blocks("recording.md", "sh")[0].split()[1:]) == 0
+    exec(blocks("recording.md", "python")[0], {})
+    assert capsys.readouterr().out.count(" 1.0\n") == 20
 
 
 def test_the_documented_layout_is_what_a_game_sends(running):
