@@ -168,8 +168,8 @@ test("a streamed sound plays without gaps, and is kept as one", async () => {
   const played = await page.evaluate(() => played);
   assert.equal(played.length, 3);
   for (const index of [1, 2]) {
-    const earliest = Math.max(played[index - 1].time + 0.25, played[index].now);
-    assert(played[index].time >= earliest && played[index].time < earliest + 0.021);
+    const [endOfLast, { time, now }] = [played[index - 1].time + 0.25, played[index]];
+    assert(time === endOfLast || (time > endOfLast && time < now + 0.021), "only a piece that comes late leaves a gap");
   }
 });
 
