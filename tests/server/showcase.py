@@ -58,6 +58,9 @@ class Showcase(TFPluginAPI):
         if np.abs(samples).max() > 0.05:
             return f"{round(np.abs(np.fft.rfft(samples, sampleRate)).argmax(), -1)} Hz at {sampleRate}"
 
+    def onUtterance(self, samples, sampleRate):
+        return f"An utterance of {len(samples)} samples at {sampleRate}"
+
     def onSaveModel(self, name):
         (HERE / f"{name}.txt").write_text(str(self.notes))
 

@@ -55,5 +55,6 @@ async def test_sound_reaches_the_hooks_that_hear(url):
     async with visiting(url, "showcase") as client:
         assert await client.send("onAudioInput", as_floats) == "440 Hz at 8000"
         assert await client.send("on_audio_input", as_integers) == "440 Hz at 8000"
+        assert await client.send("onUtterance", as_floats) == "An utterance of 8000 samples at 8000"
         assert "sampleRate" in await client.refusal("onAudioInput", {"data": b"1234"})
         assert "from 1000 to 768000" in await client.refusal("onAudioInput", as_floats | {"sampleRate": 16})

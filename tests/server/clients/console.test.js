@@ -193,11 +193,13 @@ test("a picture from a file goes to a hook or to a parameter", async () => {
 test("the microphone and a sound file reach the hooks that hear", async () => {
   await page.click("#tab-sound");
   await page.setInputFiles("#sound-file", `${SCRIPTS}/tone.wav`);
+  await shows("#answers article", "An utterance of 20000 samples at 16000");
   await page.locator("#answers article", { hasText: "440 Hz at 16000" }).nth(2).waitFor();
   await start("showcase");
   await page.getByRole("button", { name: "Start the microphone" }).click();
   await shows("#answers article", "440 Hz at 16000");
   await page.getByRole("button", { name: "Stop the microphone" }).click();
+  await shows("#answers article", /An utterance of \d{4,} samples/);
 });
 
 test("Save and Load carry a model over a restart", async () => {

@@ -25,7 +25,7 @@ def _spellings(kind: Kind) -> tuple[str, str]:
 _CALLS = (Kind.JSON_INPUT, Kind.TENSOR_INPUT, Kind.FLOAT_ARRAY_INPUT, Kind.TRAIN, Kind.SAVE, Kind.LOAD)
 _KIND_OF_TARGET = {name: kind for kind in _CALLS for name in _spellings(kind)}
 _KIND_OF_TARGET |= dict.fromkeys(["onStopTraining", "on_stop_training", "stopTraining"], Kind.STOP)
-_KIND_OF_LISTENER = {name: kind for kind in (Kind.AUDIO_INPUT,) for name in _spellings(kind)}
+_KIND_OF_LISTENER = {name: kind for kind in (Kind.AUDIO_INPUT, Kind.UTTERANCE) for name in _spellings(kind)}
 _TYPE_OF_NAME = {each.name: each for each in ELEMENT_TYPES}
 _TENSOR_FIELDS = {"dtype", "shape", "data"}
 _MOST_ATTACHMENTS = 10  # Socket.IO's own clients drop a message that has more.
