@@ -32,13 +32,13 @@ class Checkpoint:
     mapping: PolicyMapping
     policies: dict[str, Policy]  # by the name of their spec, as are the answers
     answers: dict[str, Array]  # the learner's likeliest actions on the probe
-    learner: dict[str, Any]
-    progress: dict[str, Any] = dataclasses.field(default_factory=dict)  # the latest episodes, lessons and evaluation
+    learner: dict[str, Any]  # empty in a snapshot
+    progress: dict[str, Any] = dataclasses.field(default_factory=dict)  # episodes, lessons, evaluation, self-play
 
     def write(self, stream: IO[bytes]) -> None:
         tree = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         tree["mapping"] = self.mapping.as_json()
-        tree["policies"] = {name: _policy_tree(policy) for name, policy in self.policies.items()}
+        tree["policies"] = {name: policy_tree(policy) for name, policy in self.policies.items()}
         archive.write_tree(stream, tree)
 
     @property
@@ -47,8 +47,12 @@ class Checkpoint:
 
     def policy_file_content(self) -> bytes:
         """Its policies as `tfue export` writes them."""
-        env = self.env if is_built_in(self.env) else None  # a game's path or address is nothing to ship
-        return build_file(self.mapping, self.policies, dataclasses.replace(self.training, env=env))
+        return shipped_file(self.mapping, self.policies, self.training)
+
+
+def shipped_file(mapping: PolicyMapping, policies: dict[str, Policy], training: TrainingInfo) -> bytes:
+    env = training.env if is_built_in(training.env or "") else None  # a game's path or address is nothing to ship
+    return build_file(mapping, policies, dataclasses.replace(training, env=env))
 
 
 def read_checkpoint(file: Path) -> Checkpoint:
@@ -62,7 +66,9 @@ def read_checkpoint(file: Path) -> Checkpoint:
         if cast := tree.pop("cast", None):  # format 1's names
             tree["mapping"] = cast | {"specs": cast["roles"]}
         tree["mapping"] = mapping = PolicyMapping.from_json(tree["mapping"])
-        tree["policies"] = {spec.name: _policy(tree["policies"][spec.name], spec.layout) for spec in mapping.specs}
+        tree["policies"] = {
+            spec.name: policy_from_tree(tree["policies"][spec.name], spec.layout) for spec in mapping.specs
+        }
         return Checkpoint(**tree)
 
 
@@ -75,11 +81,11 @@ def stable_baselines_data(file: Path) -> dict[str, Any] | None:
         return data | {"num_timesteps": int(data["num_timesteps"])}
 
 
-def _policy_tree(policy: Policy) -> dict[str, Any]:
+def policy_tree(policy: Policy) -> dict[str, Any]:
     return {name: value for name, value in dataclasses.asdict(policy).items() if name != "layout"}
 
 
-def _policy(tree: dict[str, Any], layout: PolicyLayout) -> Policy:
+def policy_from_tree(tree: dict[str, Any], layout: PolicyLayout) -> Policy:
     def with_layers(node: Any) -> Any:
         if isinstance(node, list):
             return [with_layers(each) for each in node]

@@ -30,6 +30,15 @@ def checkpoint_file(run: Path, steps: int) -> Path:
     return run / f"checkpoint_{steps}_steps.zip"
 
 
+def snapshots_in(run: Path) -> list[Path]:
+    """Those of self-play, the oldest first."""
+    return list(_numbered(run / "snapshots", r"snapshot_(\d+)_steps\.zip").values())
+
+
+def snapshot_file(run: Path, steps: int) -> Path:
+    return run / "snapshots" / f"snapshot_{steps}_steps.zip"
+
+
 def best_file(run: Path) -> Path:
     return run / "best.zip"
 
@@ -48,6 +57,14 @@ def find_checkpoint(path: Path) -> Path:
         if found := checkpoints_in(folder):
             return found[-1]
     raise TfueError(f"{path} holds no checkpoint.")
+
+
+def find_snapshots(path: Path) -> list[Path]:
+    """Of a run or its `snapshots` folder; of a `save_dir`, those of its latest run that has any."""
+    for folder in reversed([path.parent if path.name == "snapshots" else path, *runs_in(path)]):
+        if found := snapshots_in(folder):
+            return found
+    raise TfueError(f"{path} holds no snapshots. Training with `self_play` saves them.")
 
 
 def new_run(save_dir: Path) -> Path:
@@ -74,6 +91,6 @@ def held(run: Path) -> Iterator[None]:
     except OSError as error:
         raise TfueError(f"Cannot write in {run}: {error.strerror}.") from None
     with lock:
-        for leftover in run.glob(".saving-*"):  # of a killed save, whose name may never be saved again
+        for leftover in run.glob("**/.saving-*"):  # of a killed save, whose name may never be saved again
             shutil.rmtree(leftover, ignore_errors=True)
         yield

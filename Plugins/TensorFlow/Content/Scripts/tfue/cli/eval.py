@@ -3,19 +3,26 @@
 import argparse
 import dataclasses
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 from rich.console import Console
+from rich.table import Table
 
+from tfue.checkpoints.runs import find_snapshots
 from tfue.errors import TfueError, UsageError
-from tfue.evaluation.display import as_table, draw
+from tfue.evaluation.display import as_ranking, as_table, draw, draw_ranking
 from tfue.evaluation.policies import RANDOM, LoadedPolicy, load_policy
-from tfue.evaluation.report import SELF, Baseline, Report, evaluate
+from tfue.evaluation.report import SELF, Baseline, evaluate
+from tfue.evaluation.round_robin import round_robin
 from tfue.evaluation.suite import SCHEMA, Suite, load_suite
 from tfue.outputs import replacing, require_replaceable
 from tfue.settings import SettingError
 
 _BASELINE = "baseline"
+_MOST_ENTRANTS = 100
 _PLOT_FORMATS = ("png", "svg", "pdf")
 
 
@@ -39,11 +46,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max-steps", metavar="N", help=f"where an episode is cut off (default: {Suite.max_steps})")
     add("--num-envs", metavar="N", help="arenas to play in at once")
     add("--sample", action="store_true", help="draw actions as in training, instead of taking the likeliest")
-    add("--group", metavar="NAME", help="score only this group of agents (default: each in turn)")
+    add(
+        "--group",
+        metavar="NAME",
+        help="score only this side: a team, or else a group of agents (default: each in turn)",
+    )
     add(
         "--opponent",
         metavar="POLICY",
-        help="plays the groups that are not being scored; `self` is the policy itself (default: random)",
+        help="plays the sides that are not being scored; `self` is the policy itself (default: random)",
+    )
+    add("--round-robin", action="store_true", help="play the policies against one another, and rank them")
+    add(
+        "--snapshots",
+        action="store_true",
+        help="a round robin in which each run stands for all its self-play snapshots",
     )
     add("--baseline", metavar="POLICY|FILE.json", help="exit with 1 if a policy's return is clearly below this")
     add("--tolerance", type=float, default=0, metavar="RETURN", help="how far below the baseline is still fine")
@@ -59,6 +76,10 @@ def _name_and_source(written: str) -> tuple[str, str]:
 def run(options: argparse.Namespace) -> int:
     _check(options)
     suite = _suite(options)
+    if options.round_robin or options.snapshots:
+        tournament = round_robin(_entrants(options), suite)
+        _show(tournament.as_json(), as_ranking(tournament), partial(draw_ranking, tournament), options)
+        return 0
     policies: dict[str, list[LoadedPolicy]] = {}
     for name, source in options.policies:
         policies.setdefault(name, []).append(load_policy(source))
@@ -81,10 +102,27 @@ def run(options: argparse.Namespace) -> int:
     if baseline:
         for result in compared:
             baseline.compare(result, options.tolerance)
-    _show(report, options)
+    _show(report.as_json(), as_table(report), partial(draw, report), options)
     if worse := dict.fromkeys(each.policy for each in report.results if each.is_regression):
         raise TfueError(f"Regression: {', '.join(worse)} scored below the baseline.")
     return 0
+
+
+def _entrants(options: argparse.Namespace) -> dict[str, LoadedPolicy]:
+    if unused := [name for name in ("group", "opponent", "baseline", "tolerance") if getattr(options, name)]:
+        raise UsageError(f"--{unused[0]} has no meaning in a round robin, where all play all on every side.")
+    entries: list[tuple[str, str]] = []
+    for name, source in options.policies:
+        if not (options.snapshots and Path(source).is_dir()):
+            entries.append((name, source))
+            continue
+        prefix = f"{name}/" if len(options.policies) > 1 else ""
+        entries += [(prefix + each.stem, str(each)) for each in find_snapshots(Path(source))]
+    if not 2 <= len(entries) <= _MOST_ENTRANTS:
+        raise UsageError(f"A round robin takes from 2 to {_MOST_ENTRANTS} policies, not {len(entries)}.")
+    if len(dict(entries)) < len(entries):
+        raise UsageError("In a round robin, each policy needs a name of its own.")
+    return {name: load_policy(source) for name, source in entries}
 
 
 def _check(options: argparse.Namespace) -> None:
@@ -114,15 +152,15 @@ def _suite(options: argparse.Namespace) -> Suite:
     return suite
 
 
-def _show(report: Report, options: argparse.Namespace) -> None:
+def _show(as_json: str, table: Table, plot: Callable[[IO[bytes], str], None], options: argparse.Namespace) -> None:
     if str(options.json) == "-":
-        print(report.as_json())
+        print(as_json)
     else:
         width = None if sys.stdout.isatty() else 240
-        Console(markup=False, highlight=False, emoji=False, width=width).print(as_table(report))
+        Console(markup=False, highlight=False, emoji=False, width=width).print(table)
         if options.json:
             with replacing(options.json) as stream:
-                stream.write(report.as_json().encode())
+                stream.write(as_json.encode())
     if options.plot:
         with replacing(options.plot) as stream:
-            draw(report, stream, options.plot.suffix[1:].lower())
+            plot(stream, options.plot.suffix[1:].lower())

@@ -6,6 +6,7 @@ from rich.table import Table
 
 from tfue.evaluation.intervals import Interval
 from tfue.evaluation.report import Report, Result
+from tfue.evaluation.round_robin import Tournament
 
 
 def _number(value: float | None, sign: str = "") -> str:
@@ -47,6 +48,34 @@ def as_table(report: Report) -> Table:
     for row in rows:
         table.add_row(*(row[name] for name in columns))
     return table
+
+
+def as_ranking(tournament: Tournament) -> Table:
+    """Each policy's row has its score against every other, in the order of their ranks."""
+    names = [each.policy for each in tournament.ranking]
+    scores = {(each.policy, each.opponent): each.score for each in tournament.pairings}
+    table = Table(
+        "Rank", "Policy", "Elo", "Score", *(f"v {rank + 1}" for rank in range(len(names))), box=None, pad_edge=False
+    )
+    table.columns[1].overflow = "fold"
+    for rank, each in enumerate(tournament.ranking):
+        cells = [f"{scores[each.policy, other].mean:.0%}" if other != each.policy else "" for other in names]
+        table.add_row(str(rank + 1), each.policy, f"{each.elo:.0f}", f"{each.score:.0%}", *cells)
+    widest = max(each.high - each.mean for each in scores.values())
+    table.caption, table.caption_justify = f"A draw counts half. Each pair: +/- {widest:.0%} at most.", "left"
+    return table
+
+
+def draw_ranking(tournament: Tournament, stream: IO[bytes], file_format: str) -> None:
+    from matplotlib.figure import Figure
+
+    ranking = tournament.ranking
+    figure = Figure(figsize=(8, 1 + 0.35 * len(ranking)), layout="constrained")
+    axes = figure.add_subplot(xlabel="Elo", ylim=(len(ranking) - 0.5, -0.5))
+    axes.plot([each.elo for each in ranking], range(len(ranking)), "o")
+    axes.set_yticks(range(len(ranking)), [each.policy for each in ranking], parse_math=False)
+    axes.grid(alpha=0.3)
+    figure.savefig(stream, format=file_format)
 
 
 def draw(report: Report, stream: IO[bytes], file_format: str) -> None:

@@ -5,20 +5,24 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
+from tfue.errors import UsageError
 from tfue.evaluation.policies import Controllers, LoadedPolicy
+from tfue.evaluation.sides import Sides
 from tfue.evaluation.suite import Suite
 from tfue.policy.controllers import blank_actions
 from tfue.rl import Game
 from tfue.rl.episodes import SUCCESS, Episode, EpisodeTracker, mean_metrics
 from tfue.rl.properties import Value
+from tfue.settings import suggestion
 
 
 @dataclass
 class Scores:
-    """One group's, with an entry for each episode: the mean over the group's agents in that arena."""
+    """One side's, with an entry for each episode: the mean over its agents in that arena."""
 
     returns: list[float] = field(default_factory=list)
     lengths: list[float] = field(default_factory=list)
@@ -41,6 +45,13 @@ class Scores:
         self.metrics[SUCCESS] += [0.0] * (len(self.returns) - len(self.metrics[SUCCESS]))
 
 
+class Match(NamedTuple):
+    """The agents' episodes in one arena, from one seed."""
+
+    ended: list[Episode]
+    unfinished: list[Episode]
+
+
 @contextmanager
 def properties_set(game: Game, properties: Mapping[str, Value]) -> Iterator[None]:
     before = {name: game.get(name) for name in properties}
@@ -51,62 +62,79 @@ def properties_set(game: Game, properties: Mapping[str, Value]) -> Iterator[None
         game.set(name, rows)
 
 
+def lineup(
+    game: Game, sides: Sides, own: list[int], policy: LoadedPolicy, opponent: LoadedPolicy, suite: Suite
+) -> Controllers:
+    """The policy plays its `own` sides, and the opponent the others. Raises if one does not fit."""
+    ours, theirs = (np.random.default_rng([stream, *suite.seeds]) for stream in range(2))
+    others = [side for side in range(len(sides.names)) if side not in own]
+    found = policy.controllers(game, sides.rows(own), ours, suite.is_sampled)
+    return found + opponent.controllers(game, sides.rows(others), theirs, suite.is_sampled)
+
+
 def match_ups(
     game: Game, policy: LoadedPolicy, opponent: LoadedPolicy | None, suite: Suite
-) -> list[tuple[list[str], Controllers]]:
-    """The groups that each match scores, and who plays it. Raises if a policy does not fit.
+) -> list[tuple[list[int], Controllers]]:
+    """The sides that each match scores, and who plays it. Raises if a policy does not fit.
 
-    The policy plays one group at a time, and the opponent the others. Without an opponent, it plays itself.
+    The policy plays one side at a time, and the opponent the others. Without an opponent, it plays itself.
     """
-    scored = [suite.group] if suite.group else list(game.groups)
-
-    def controllers(own: list[str]) -> Controllers:
-        ours, theirs = (np.random.default_rng([stream, *suite.seeds]) for stream in range(2))
-        others = [group for group in game.groups if group not in own]
-        found = policy.controllers(game, own, ours, suite.is_sampled)
-        return found + (opponent.controllers(game, others, theirs, suite.is_sampled) if opponent else [])
-
+    sides = Sides.of(game)
+    if suite.group and suite.group not in sides.names:
+        raise UsageError(f"The game has no group {suite.group} as a side. {suggestion(suite.group, sides.names)}")
+    every = list(range(len(sides.names)))
+    scored = [sides.names.index(suite.group)] if suite.group else every
     if opponent is None:
-        return [(scored, controllers(list(game.groups)))]
-    return [([group], controllers([group])) for group in scored]
+        return [(scored, lineup(game, sides, every, policy, policy, suite))]
+    return [([side], lineup(game, sides, [side], policy, opponent, suite)) for side in scored]
 
 
 def score_groups(
     tracker: EpisodeTracker, policy: LoadedPolicy, opponent: LoadedPolicy | None, suite: Suite
 ) -> dict[str, Scores]:
-    """Plays the suite's episodes in each of the policy's `match_ups`."""
-    scores: dict[str, Scores] = {}
-    for groups, controllers in match_ups(tracker.game, policy, opponent, suite):
-        played = play_episodes(tracker, controllers, suite.episode_seeds(), suite.max_steps)
-        scores |= {group: played[group] for group in groups}
-    return scores
+    """Plays the suite's episodes in each of the policy's `match_ups`. Gives each side's scores."""
+    sides, scores = Sides.of(tracker.game), defaultdict[str, Scores](Scores)
+    for scored, controllers in match_ups(tracker.game, policy, opponent, suite):
+        for match in play_matches(tracker, controllers, suite.episode_seeds(), suite.max_steps):
+            by_side, cut_short = sides.split(match.ended + match.unfinished), sides.split(match.unfinished)
+            for side in scored:
+                # A side that never got to play has earned nothing.
+                scores[sides.names[side]].add(by_side.get(side) or [Episode("", 0, 0, 0, {})])
+                scores[sides.names[side]].unfinished += side in cut_short
+    return dict(scores)
 
 
-def play_episodes(
-    tracker: EpisodeTracker, controllers: Controllers, seeds: list[int], max_steps: int
-) -> dict[str, Scores]:
-    """Every episode is played out, so short ones are not favoured, and the number of arenas makes no difference."""
+def play_matches(tracker: EpisodeTracker, controllers: Controllers, seeds: list[int], max_steps: int) -> list[Match]:
+    """One for each seed. All are played out, so short ones are not favoured, and the number of arenas makes no difference."""
+    matches: list[Match] = []
+    for start in range(0, len(seeds), tracker.game.arenas):
+        wave = seeds[start : start + tracker.game.arenas]
+        # Spare arenas repeat episodes, and are not counted.
+        matches += _play_wave(tracker, controllers, np.resize(wave, tracker.game.arenas).tolist(), max_steps)[
+            : len(wave)
+        ]
+    return matches
+
+
+def _play_wave(tracker: EpisodeTracker, controllers: Controllers, seeds: list[int], max_steps: int) -> list[Match]:
     game, actions = tracker.game, blank_actions(tracker.game)
-    scores: dict[str, Scores] = defaultdict(Scores)
-    for start in range(0, len(seeds), game.arenas):
-        wave = seeds[start : start + game.arenas]
-        tracker.reset(np.resize(wave, game.arenas).tolist())  # spare arenas repeat episodes, and are not counted
+    matches = [Match([], []) for _ in seeds]
+    tracker.reset(seeds)
+    for controller in controllers:
+        controller.reset(np.ones(len(actions[controller.group]), bool))
+    for _ in range(max_steps):
         for controller in controllers:
-            controller.reset(np.ones(len(actions[controller.group]), bool))
-        for _ in range(max_steps):
-            for controller in controllers:
-                controller.act(tracker.batches[controller.group], actions[controller.group])
-            tracker.step(actions, autoreset="disabled")
-            if not any(batch.active.any() for batch in tracker.batches.values()):
-                break
-
-        unfinished = tracker.unfinished_episodes()
-        by_arena = defaultdict(list)
-        for episode in tracker.take_episodes() + unfinished:
-            by_arena[int(game.groups[episode.group].arenas[episode.row]), episode.group].append(episode)
-        cut_short = {(each.group, each.row) for each in unfinished}
-        for (arena, group), episodes in sorted(by_arena.items()):
-            if arena < len(wave):
-                scores[group].add(episodes)
-                scores[group].unfinished += any((group, each.row) in cut_short for each in episodes)
-    return scores
+            controller.act(tracker.batches[controller.group], actions[controller.group])
+        tracker.step(actions, autoreset="disabled")
+        for each in tracker.take_episodes():
+            matches[game.groups[each.group].arenas[each.row]].ended.append(each)
+        for controller in controllers:  # a place may be taken by a new agent
+            if len((batch := tracker.batches[controller.group]).ended):
+                controller.reset(batch.terminated | batch.truncated)
+        # No agent decides while all wait to spawn, either.
+        is_idle = not any(batch.active.any() for batch in tracker.batches.values())
+        if is_idle and all(each.ended for each in matches) and not tracker.unfinished_episodes():
+            break
+    for each in tracker.unfinished_episodes():
+        matches[game.groups[each.group].arenas[each.row]].unfinished.append(each)
+    return matches

@@ -7,7 +7,7 @@ import numpy as np
 
 from tfue.checkpoints.checkpoint import read_checkpoint
 from tfue.checkpoints.runs import find_checkpoint
-from tfue.policy.controllers import ActsLikeActor, Controller, controllers_for
+from tfue.policy.controllers import ActsLikeActor, Controller, controllers_for, rows_of
 from tfue.policy.file import PolicyFile
 from tfue.policy.layout import Observations, PolicyLayout
 from tfue.policy.metadata import Description, TrainingInfo
@@ -30,14 +30,17 @@ class LoadedPolicy:
         """None if it was not trained by tfue."""
         return self.file.description if self.file else None
 
-    def controllers(self, game: Game, groups: list[str], random: np.random.Generator, is_sampled: bool) -> Controllers:
-        """For every agent of these groups. Raises if the policy does not fit one."""
+    def controllers(
+        self, game: Game, rows: dict[str, Array], random: np.random.Generator, is_sampled: bool
+    ) -> Controllers:
+        """For the agents that are flagged in each of these groups. Raises if the policy does not fit one."""
         if not self.file:
-            layouts = {group: PolicyLayout.of(game.groups[group]) for group in groups}
-            return [Controller(group, slice(None), _RandomActor(layout, random)) for group, layout in layouts.items()]
-        return [
-            each for group in groups for each in controllers_for(game, group, self.file, random if is_sampled else None)
-        ]
+            return [
+                Controller(group, rows_of(flags), _RandomActor(PolicyLayout.of(game.groups[group]), random))
+                for group, flags in rows.items()
+            ]
+        noise = random if is_sampled else None
+        return [each for group, flags in rows.items() for each in controllers_for(game, group, self.file, noise, flags)]
 
 
 def load_policy(source: str) -> LoadedPolicy:

@@ -3,7 +3,8 @@
 import dataclasses
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,6 @@ from tfue.rl.episodes import SUCCESS, EpisodeTracker
 from tfue.rl.layout import Array
 from tfue.rl.settings import idle_game_options
 from tfue.rl.targets import PYTHON_PREFIXES, is_built_in
-from tfue.settings import suggestion
 
 FORMAT = 2
 SELF = "self"  # in place of an opponent
@@ -124,43 +124,56 @@ def evaluate(
     the report is refused before anything is played.
     """
     loaded = [each for runs in policies.values() for each in runs]
-    first = next((each for each in (*loaded, opponent) if each and each.description), loaded[0])
+    suite = resolved(suite, [*loaded, opponent] if opponent else loaded)
+    assert suite.env
+    conditions = {
+        name: getattr(suite, name) for name in ("seeds", "episodes", "max_steps", "group", "is_sampled", "scenarios")
+    }
+    report = Report(suite.env, conditions | {"opponent": opponent.source if opponent else SELF}, [])
+    if baseline:
+        baseline.require_comparable(report, policies)
+
+    with opened_game(suite) as game:
+        for each in loaded:  # find every misfit before the first episode
+            match_ups(game, each, opponent, suite)
+        for scenario, properties in suite.scenarios.items():
+            with properties_set(game, properties):
+                for policy, runs in policies.items():
+                    report.results += _results(game, policy, scenario, runs, opponent, suite)
+    return report
+
+
+def resolved(suite: Suite, policies: list[LoadedPolicy]) -> Suite:
+    """With what it leaves open as the first of the policies was trained: the game, its pace and its properties."""
+    first = next((each for each in policies if each.description), policies[0])
     trained_on = first.training.env
     # A checkpoint may come from anyone, so it does not get to name a program, a host or a module.
     env = suite.env or (trained_on if is_built_in(trained_on or "") else None)
     if env is None:
         raise UsageError("Name the game with --env." + (f" It was trained on {trained_on}." if trained_on else ""))
-    scenarios = suite.scenarios or {"default": first.training.properties}
     arenas = suite.num_envs or (
         min(len(suite.seeds) * suite.episodes, _MOST_ARENAS_UNASKED)
         if env in SAMPLE_WORLDS or env.startswith(PYTHON_PREFIXES)
         else None
     )
-
-    conditions = {name: getattr(suite, name) for name in ("seeds", "episodes", "max_steps", "group", "is_sampled")}
-    report = Report(env, conditions | {"scenarios": scenarios, "opponent": opponent.source if opponent else SELF}, [])
-    if baseline:
-        baseline.require_comparable(report, policies)
-
     options = suite.game
-    for note in idle_game_options(env, options):
-        print(note, file=sys.stderr)
     if first.description and first.description.period.ticks_per_step and not env.startswith(PYTHON_PREFIXES):
         options = first.description.period._asdict() | options
-    with connect(env, arenas, **options) as game:
-        if suite.group and suite.group not in game.groups:
-            raise UsageError(f"The game has no group {suite.group}. {suggestion(suite.group, game.groups)}")
-        for each in loaded:  # find every misfit and misspelling before the first episode
-            match_ups(game, each, opponent, suite)
-        for properties in scenarios.values():
+    scenarios = suite.scenarios or {"default": first.training.properties}
+    return dataclasses.replace(suite, env=env, num_envs=arenas, game=options, scenarios=scenarios)
+
+
+@contextmanager
+def opened_game(suite: Suite) -> Iterator[Game]:
+    """That of a `resolved` suite. A misspelt property is found before the first episode."""
+    assert suite.env
+    for note in idle_game_options(suite.env, suite.game):
+        print(note, file=sys.stderr)
+    with connect(suite.env, suite.num_envs, **suite.game) as game:
+        for properties in suite.scenarios.values():
             with properties_set(game, properties):
                 pass
-
-        for scenario, properties in scenarios.items():
-            with properties_set(game, properties):
-                for policy, runs in policies.items():
-                    report.results += _results(game, policy, scenario, runs, opponent, suite)
-    return report
+        yield game
 
 
 def _results(

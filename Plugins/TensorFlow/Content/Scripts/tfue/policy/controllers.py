@@ -1,6 +1,6 @@
 """Connects actors to the rows of a game that they drive."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -40,33 +40,46 @@ class Controller(Generic[A]):
             masks = None if batch.masks is None else batch.masks[self.rows]
             actions[self.rows] = self.actor.act(observations, masks, batch.active[self.rows])
 
+    def act_on(self, batch: Batch, actions: Array, flags: Array) -> None:
+        """Fills only those of its rows that are flagged, and moves only their states on."""
+        own = actions.copy()
+        self.act(replace(batch, active=flags), own)
+        actions[flags] = own[flags]
+
     def reset(self, agents: Array) -> None:
         """Takes a flag for each of the group's agents: whether its episode is over."""
         self.actor.reset(agents[self.rows])
 
 
+def rows_of(flags: Array) -> slice | Array:
+    """A Controller's rows, from a flag for each of the group's agents."""
+    return slice(None) if flags.all() else np.flatnonzero(flags)
+
+
 def controller_of(
-    game: Game, group: str, names: set[str], file: PolicyFile, signature: Signature, random: np.random.Generator | None
+    group: str, flags: Array, file: PolicyFile, signature: Signature, random: np.random.Generator | None
 ) -> Controller[Actor]:
-    """For the agents of a group that have one of these names."""
-    agents = game.groups[group].agents
-    rows = np.flatnonzero([agent in names for agent in agents])
-    return Controller(
-        group, slice(None) if len(rows) == len(agents) else rows, Actor(file, signature, len(rows), random)
-    )
+    """For the agents of a group that are flagged."""
+    return Controller(group, rows_of(flags), Actor(file, signature, int(flags.sum()), random))
 
 
 def controllers_for(
-    game: Game, group: str, file: PolicyFile, random: np.random.Generator | None
+    game: Game, group: str, file: PolicyFile, random: np.random.Generator | None, flags: Array | None = None
 ) -> list[Controller[Actor]]:
-    """Gives each agent of a group its policy from the file. Raises if one has none that fits."""
+    """Gives each agent of a group, or each that is flagged, its policy from the file. Raises if none fits one."""
     layout, period = PolicyLayout.of(game.groups[group]), Period(game.ticks_per_step, game.delta)
-    chosen = {
-        name: file.signature_for(group, name, layout, period) for name in dict.fromkeys(game.groups[group].agents)
-    }
+    agents = np.array(game.groups[group].agents)
+    flags = np.ones(len(agents), bool) if flags is None else flags
+    chosen = {name: file.signature_for(group, name, layout, period) for name in dict.fromkeys(agents[flags].tolist())}
     return [
-        controller_of(game, group, {name for name in chosen if chosen[name].prefix == prefix}, file, signature, random)
-        for prefix, signature in {each.prefix: each for each in chosen.values()}.items()
+        controller_of(
+            group,
+            flags & np.isin(agents, [name for name in chosen if chosen[name].prefix == prefix]),
+            file,
+            each,
+            random,
+        )
+        for prefix, each in {each.prefix: each for each in chosen.values()}.items()
     ]
 
 

@@ -1,5 +1,6 @@
 """Which policy drives which of a game's agents."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +32,7 @@ class PolicyMapping:
 
     @staticmethod
     def of(game: Game, sharing: str) -> "PolicyMapping":
-        """`sharing` is a config's `policies`: per-group, per-agent or shared."""
+        """`sharing` is a config's `policies`: per-group, per-role, per-agent or shared."""
         layouts = {name: PolicyLayout.of(group) for name, group in game.groups.items()}
         if sharing == "shared":
             first, *others = layouts
@@ -39,6 +40,8 @@ class PolicyMapping:
                 if difference := layout_difference(layouts[first], layouts[other], first, other):
                     raise TfueError(f"`policies: shared` needs groups that are alike, but {difference}.")
             specs = [PolicySpec("shared", layouts[first], list(layouts))]
+        elif sharing == "per-role":
+            specs = _specs_by_role(layouts)
         elif sharing == "per-agent":
             agents = {(name, agent): None for name, group in game.groups.items() for agent in group.agents}
             specs = [PolicySpec(f"{name}.{agent}", layouts[name], [name], agent) for name, agent in agents]
@@ -64,3 +67,20 @@ class PolicyMapping:
             differences = [layout_difference(layout, theirs[name]) for name, layout in ours.items()]
         if difference := next(filter(None, [*differences, period_difference(self.period, game.period)]), ""):
             raise TfueError(f"{source} does not fit this game: {difference}.")
+
+
+def _specs_by_role(layouts: dict[str, PolicyLayout]) -> list[PolicySpec]:
+    """Groups share a policy if they are alike, and their names differ only by a closing number.
+
+    Like layouts alone are not enough: a hunter and its prey may well see and do the same things.
+    """
+    by_role: dict[str, list[str]] = {}
+    for name in layouts:
+        by_role.setdefault(re.sub(r"[_-]?\d+$", "", name) or "agent", []).append(name)
+    specs = []
+    for role, names in by_role.items():
+        if len(names) > 1 and not any(layout_difference(layouts[names[0]], layouts[each]) for each in names):
+            specs.append(PolicySpec(role, layouts[names[0]], names))
+        else:
+            specs += [PolicySpec(name, layouts[name], [name]) for name in names]
+    return specs

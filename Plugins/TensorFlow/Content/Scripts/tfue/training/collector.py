@@ -19,7 +19,9 @@ from tfue.rl import Batch, Game
 from tfue.rl.episodes import EpisodeTracker
 from tfue.rl.layout import Array
 from tfue.rl.properties import PropertySetting, Value
+from tfue.training.matchmaking import Matchmaker, Opposition
 from tfue.training.rollouts import Experience, Rollout
+from tfue.training.waits import WaitRemover
 
 _IN_TRAINING = TrainingInfo("in training")
 
@@ -31,12 +33,17 @@ class RolloutSource(Protocol):
     arenas: int
 
     def collect(
-        self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, PropertySetting], seed: int
+        self,
+        models: Mapping[str, bytes],
+        steps: int,
+        properties: Mapping[str, PropertySetting],
+        seed: int,
+        opposition: Opposition | None = None,
     ) -> Experience:
         """Plays on from the last call for so many steps of the game. `models` come from `rollout_models`."""
 
     def evaluate(self, model: bytes, properties: Mapping[str, Value], suite: Suite) -> dict[str, float]:
-        """Each group's mean return with a policy file, as `tfue eval` scores it. Episodes under way are dropped."""
+        """Each side's mean return with a policy file, as `tfue eval` scores it. Episodes under way are dropped."""
 
 
 def rollout_models(mapping: PolicyMapping, policies: Mapping[str, Policy]) -> dict[str, bytes]:
@@ -48,62 +55,110 @@ def rollout_models(mapping: PolicyMapping, policies: Mapping[str, Policy]) -> di
 
 
 class _Recording:
-    """What one controller's agents have done in this rollout."""
+    """What the agents of one policy in one group do, from rollout to rollout until the game is reset."""
 
-    def __init__(self, controller: Controller[Actor], history_size: int) -> None:
-        self.controller = controller
-        self._first_state, self._history_size = controller.actor.state, history_size
+    controller: Controller[Actor]
+
+    def __init__(self, arenas: Array, history_size: int, gamma: float) -> None:
+        self._waits, self._history_size = WaitRemover(arenas, gamma), history_size
+        self._last_states: Array | None = None  # before each agent's latest decision
+
+    def begin(self, controller: Controller[Actor]) -> None:
+        """Starts a rollout, whose controller has the newest weights."""
+        if self._last_states is None:
+            self._last_states = controller.actor.state
+        else:
+            controller.actor.state = self.controller.actor.state
+        self.controller, self._first_state = controller, controller.actor.state
         self._actions: list[Array] = []
         self._memories: list[Array] = []
 
     def act(self, batch: Batch, actions: Array) -> None:
         actor = self.controller.actor
+        if actor.state.size:
+            active = batch.active[self.controller.rows]
+            self._last_states = (
+                actor.state if active.all() else np.where(active[:, None], actor.state, self._last_states)
+            )
         self.controller.act(batch, actions)
         self._actions.append(actor.samples)
         if actor.state.shape[1] > self._history_size:
             self._memories.append(actor.state[:, self._history_size :].copy())
 
-    def rollout(self, batches: list[Batch]) -> Rollout:
-        actions = np.array(self._actions)
+    def rollout(self, batches: list[Batch], is_learning: list[Array]) -> Rollout:
+        """`is_learning` has a flag for each row of each batch, or is empty if all learn."""
+        assert self._last_states is not None
+        rows, actions = self.controller.rows, np.array(self._actions)
         memories = np.array(self._memories) if self._memories else actions[..., :0]
-        return Rollout.of(batches, self.controller.rows, actions, memories, self._first_state)
+        active = np.array([batch.active for batch in batches])[:, rows]
+        is_recorded = active & np.array(is_learning)[:, rows] if is_learning else active
+        raw = Rollout.of(batches, rows, actions, memories, self._first_state)
+        return self._waits.without_waits(raw, is_recorded, active, self._last_states)
 
 
 class Collector:
-    def __init__(self, game: Game, sharing: str, trials: Iterable[Mapping[str, Value]] = (), frames: int = 1) -> None:
-        """Sets each of `trials` once, so that a value that the game refuses is found before training."""
+    def __init__(
+        self,
+        game: Game,
+        sharing: str,
+        trials: Iterable[Mapping[str, Value]] = (),
+        frames: int = 1,
+        gamma: float = 1,
+        *,
+        has_self_play: bool = False,
+    ) -> None:
+        """Sets each of `trials` once, so that a value that the game refuses is found before training.
+
+        `gamma` discounts what an agent earns while it sits out rounds.
+        """
         self.mapping, self.arenas = PolicyMapping.of(game, sharing), game.arenas
         self.tracker = EpisodeTracker(game)
-        self._frames = frames
-        self._states: dict[tuple[str, str], Array] = {}  # by policy and group, between rollouts
+        self._frames, self._gamma = frames, gamma
+        self._recordings: dict[tuple[str, str], _Recording] = {}  # by policy and group
+        self._matchmaker = Matchmaker(game, self.mapping) if has_self_play else None
         for properties in trials:
             self.tracker.set(properties)
 
     def collect(
-        self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, PropertySetting], seed: int
+        self,
+        models: Mapping[str, bytes],
+        steps: int,
+        properties: Mapping[str, PropertySetting],
+        seed: int,
+        opposition: Opposition | None = None,
     ) -> Experience:
         tracker, random = self.tracker, np.random.default_rng(seed)
         tracker.set(properties)
-        if not tracker.batches:
+        if is_reset := not tracker.batches:
             tracker.reset(int(random.integers(2**30)))
-            self._states = {}
-        recordings = self._recordings(models, steps, random)
+            self._recordings = {}
+        self._begin_recordings(models, steps, random)
+        matchmaker, recordings = self._matchmaker if opposition else None, self._recordings
+        if matchmaker and opposition:
+            matchmaker.begin(opposition, random, is_reset=is_reset)
         with_state = [each.controller for each in recordings.values() if each.controller.actor.state.size]
-        actions, history = blank_actions(tracker.game), [tracker.batches]
+        actions, history, episodes = blank_actions(tracker.game), [tracker.batches], []
+        is_learning = [dict(matchmaker.is_learning)] if matchmaker else []
         for _ in range(steps):
             for (_, group), recording in recordings.items():
                 recording.act(tracker.batches[group], actions[group])
+            if matchmaker:
+                matchmaker.act(tracker.batches, actions)
             tracker.step(actions)
             history.append(tracker.batches)
+            if matchmaker:
+                episodes += matchmaker.observe(tracker.batches, tracker.take_episodes())
+                is_learning.append(dict(matchmaker.is_learning))
             for controller in with_state:
                 if (batch := tracker.batches[controller.group]).metrics:
                     controller.reset(batch.terminated | batch.truncated)
 
-        self._states = {key: each.controller.actor.state for key, each in recordings.items()}
         rollouts: dict[str, list[Rollout]] = {name: [] for name in models}
         for (name, group), recording in recordings.items():
-            rollouts[name].append(recording.rollout([batches[group] for batches in history]))
-        return Experience(rollouts, tracker.take_episodes())
+            rollouts[name].append(
+                recording.rollout(*([each[group] for each in part] for part in (history, is_learning)))
+            )
+        return Experience(rollouts, episodes + tracker.take_episodes(), matchmaker.take_matches() if matchmaker else [])
 
     def evaluate(self, model: bytes, properties: Mapping[str, Value], suite: Suite) -> dict[str, float]:
         self.tracker.set(properties)
@@ -112,17 +167,16 @@ class Collector:
         self.tracker.batches = {}
         return {group: fmean(each.returns) for group, each in scores.items()}
 
-    def _recordings(
-        self, models: Mapping[str, bytes], steps: int, random: np.random.Generator
-    ) -> dict[tuple[str, str], _Recording]:
-        game, recordings = self.tracker.game, {}
+    def _begin_recordings(self, models: Mapping[str, bytes], steps: int, random: np.random.Generator) -> None:
         for spec in self.mapping.specs:
             file = PolicyFile(f"The policy '{spec.name}'", models[spec.name])
             assert file.description
-            for group in spec.groups:
-                names = {agent for agent in game.groups[group].agents if spec.drives(group, agent)}
-                controller = controller_of(game, group, names, file, file.description.signatures[0], random)
-                controller.actor.state = self._states.get((spec.name, group), controller.actor.state)
+            for name in spec.groups:
+                group = self.tracker.game.groups[name]
+                flags = np.array([spec.drives(name, agent) for agent in group.agents])
+                controller = controller_of(name, flags, file, file.description.signatures[0], random)
                 controller.actor.prepare_noise(steps)
-                recordings[spec.name, group] = _Recording(controller, spec.layout.history_size(self._frames))
-        return recordings
+                if (spec.name, name) not in self._recordings:
+                    history_size = spec.layout.history_size(self._frames)
+                    self._recordings[spec.name, name] = _Recording(group.arenas[flags], history_size, self._gamma)
+                self._recordings[spec.name, name].begin(controller)

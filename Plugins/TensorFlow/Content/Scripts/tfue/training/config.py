@@ -11,6 +11,7 @@ from tfue.settings import (
     SettingError,
     choice,
     flag,
+    list_of,
     local_path,
     named,
     number,
@@ -26,6 +27,17 @@ MODELS = (*parameters.ON_POLICY, *parameters.OFF_POLICY)
 _SEQUENCE_LENGTH = 32
 _OF_THE_RUN = ("seed", "verbose", "stats_window_size", "tensorboard_log")  # may stand among a learner's settings
 
+_SNAPSHOTS = 20  # in a run, without `self_play.save_steps`
+
+
+def _path(value: Any, key: str) -> Path:
+    return local_path(text(value, key), key)
+
+
+def _one_or_more_paths(value: Any, key: str) -> list[Path]:
+    return list_of(_path)(value, key) if value and isinstance(value, list) else [_path(value, key)]
+
+
 SCHEMA = Section(
     {
         "model": choice(*MODELS),
@@ -34,10 +46,10 @@ SCHEMA = Section(
         "num_envs": whole(1, 65_536),
         "game": GAME,
         "seed": optional(whole(0, 2**32 - 1)),
-        "total_timesteps": whole(1),
+        "total_timesteps": whole(0),
         "checkpoint_freq": whole(1),
         "load_from_checkpoint": flag,
-        "policies": choice("per-group", "per-agent", "shared"),
+        "policies": choice("per-group", "per-role", "per-agent", "shared"),
         "threads": whole(1, 1024),
         "normalize": Section({"observations": flag, "rewards": flag}),
         "curriculum": named(plan),
@@ -51,6 +63,28 @@ SCHEMA = Section(
         "on_policy": parameters.family(parameters.SHARED_ON_POLICY, parameters.ON_POLICY),
         "off_policy": parameters.family(parameters.SHARED_OFF_POLICY, parameters.OFF_POLICY),
         "curiosity": Section({"strength": number(0), "learning_rate": number(0, 1)}),
+        "self_play": Section(
+            {
+                "save_steps": whole(1),
+                "swap_steps": whole(1),
+                "team_change": whole(1),
+                "window": whole(1, 1000),
+                "play_against_latest_model_ratio": number(0, 1),
+                "initial_elo": number(-10_000, 10_000),
+            }
+        ),
+        "imitation": Section(
+            {
+                "demonstrations": _one_or_more_paths,
+                "other_game": flag,
+                "pretraining_updates": whole(0),
+                "strength": number(0, 1000),
+                "steps": whole(0),
+                "gail": Section({"strength": number(0), "learning_rate": number(0, 1), "use_actions": flag}),
+            },
+            required=["demonstrations"],
+        ),
+        "export": Section({"file": _path, "seconds": number(0)}, required=["file"]),
     },
     required=("model", "total_timesteps"),
 )
@@ -74,6 +108,41 @@ class Memory:
 class Curiosity:
     strength: float = 0.02
     learning_rate: float = 1e-3
+
+
+@dataclass(frozen=True)
+class SelfPlay:
+    """ML-Agents' names."""
+
+    save_steps: int
+    swap_steps: int = 1  # so with every rollout
+    team_change: int | None = None  # None: all sides learn at once
+    window: int = 10
+    play_against_latest_model_ratio: float = 0.5
+    initial_elo: float = 1200
+
+
+@dataclass(frozen=True)
+class Gail:
+    strength: float = 0.01
+    learning_rate: float = 1e-3
+    use_actions: bool = True
+
+
+@dataclass(frozen=True)
+class Imitation:
+    demonstrations: list[Path]
+    steps: int  # over which cloning beside PPO fades. 0: it never does
+    strength: float = 0.5  # of cloning beside PPO, as a share of PPO's learning rate
+    pretraining_updates: int | None = None  # None: as many as suit the demonstrations
+    other_game: bool = False  # accepts demonstrations from a game of another name or pace
+    gail: Gail | None = None
+
+
+@dataclass(frozen=True)
+class Export:
+    file: Path
+    seconds: float = 10
 
 
 @dataclass(frozen=True)
@@ -104,6 +173,9 @@ class Config:
     frame_stack: int = 1
     memory: Memory | None = None
     curiosity: Curiosity | None = None
+    self_play: SelfPlay | None = None
+    imitation: Imitation | None = None
+    export: Export | None = None
     evaluation: Evaluation | None = None
     cluster: Cluster | None = None
     parameters: dict[str, Any] = field(default_factory=dict)  # of the chosen learner
@@ -111,6 +183,10 @@ class Config:
     stats_window_size: int = 100  # episodes in each logged mean
     tensorboard_log: Path | None = None
     notes: tuple[str, ...] = ()  # for the log: settings that are accepted, and have no effect
+
+    @property
+    def gamma(self) -> float:
+        return self.parameters.get("gamma", 0.99)
 
     def as_document(self, learner_settings: dict[str, Any]) -> dict[str, Any]:
         """As a config file has it, with the settings that the learner really took."""
@@ -133,6 +209,9 @@ class Config:
         sections = {
             "memory": self.memory,
             "curiosity": self.curiosity,
+            "self_play": self.self_play,
+            "imitation": self.imitation,
+            "export": self.export,
             "evaluation": self.evaluation,
             "ray": self.cluster,
         }
@@ -141,10 +220,17 @@ class Config:
             "paths": {name: str(path) for name, path in paths.items() if path},
             "normalize": {"observations": self.normalize_observations, "rewards": self.normalize_rewards},
             "curriculum": {name: each.as_document() for name, each in self.curriculum.items()},
-            **{name: _present(dataclasses.asdict(each)) for name, each in sections.items() if each},
+            **{name: dataclasses.asdict(each, dict_factory=_section) for name, each in sections.items() if each},
             "on_policy" if self.model in parameters.ON_POLICY else "off_policy": {self.model: own},
         }
         return _present(document)
+
+
+def _section(entries: list[tuple[str, Any]]) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        return list(map(plain, value)) if isinstance(value, list) else str(value) if isinstance(value, Path) else value
+
+    return _present({name: plain(value) for name, value in entries})
 
 
 def _present(section: dict[str, Any]) -> dict[str, Any]:
@@ -167,8 +253,12 @@ def load_config(file: Path, *, save_dir: Path | None = None, ray_address: str | 
         cluster = values.get("ray", {}) | ({"address": ray_address} if ray_address else {})
         if "address" in cluster and model != "tf-ppo":
             raise SettingError(f"`{model}` trains on one machine. Use `model: tf-ppo` on Ray.")
-        for name in {"memory", "curiosity"} & values.keys() if model != "tf-ppo" else ():
+        for name in {"memory", "curiosity", "self_play", "imitation"} & values.keys() if model != "tf-ppo" else ():
             raise SettingError(f"`{model}` has no `{name}`. Use `model: tf-ppo`.")
+        if not values["total_timesteps"] and "imitation" not in values:
+            raise SettingError("`total_timesteps` must be at least 1. It can be 0 only with `imitation`, to clone.")
+        if "self_play" in values:
+            values.setdefault("policies", "per-role")
         plain = ("env", "num_envs", "game", "checkpoint_freq", "policies", "threads", "curriculum", "frame_stack")
         every = {"every": max(values["total_timesteps"] // 10, 1)}
         return Config(
@@ -181,6 +271,9 @@ def load_config(file: Path, *, save_dir: Path | None = None, ray_address: str | 
             learning_rate_schedule=schedule,
             memory=_memory(values["memory"], own) if "memory" in values else None,
             curiosity=Curiosity(**values["curiosity"]) if "curiosity" in values else None,
+            self_play=_self_play(values),
+            imitation=_imitation(values),
+            export=_export(values),
             evaluation=Evaluation(**every | values["evaluation"]) if "evaluation" in values else None,
             cluster=Cluster(**cluster) if "address" in cluster else None,
             parameters=own,
@@ -205,7 +298,7 @@ def _paths(values: dict[str, Any], save_dir: Path | None, default_save_dir: Path
     paths = values.get("paths", {})
 
     def path_at(name: str) -> Path:
-        return local_path(text(paths.get(name), f"paths.{name}"), f"paths.{name}")
+        return _path(paths.get(name), f"paths.{name}")
 
     found = {"save_dir": save_dir or (path_at("save_dir") if "save_dir" in paths else default_save_dir)}
     if values.get("load_from_checkpoint", any(map(paths.get, ("previous_model", "previous_statistics")))):
@@ -213,6 +306,30 @@ def _paths(values: dict[str, Any], save_dir: Path | None, default_save_dir: Path
         if "previous_statistics" in paths:
             found["previous_statistics"] = path_at("previous_statistics")
     return found
+
+
+def _self_play(values: dict[str, Any]) -> SelfPlay | None:
+    if "self_play" not in values:
+        return None
+    return SelfPlay(**{"save_steps": max(values["total_timesteps"] // _SNAPSHOTS, 1)} | values["self_play"])
+
+
+def _imitation(values: dict[str, Any]) -> Imitation | None:
+    if "imitation" not in values:
+        return None
+    section = {"steps": values["total_timesteps"]} | values["imitation"]
+    found = Imitation(**section | {"gail": Gail(**section["gail"]) if "gail" in section else None})
+    if found.gail and not values["total_timesteps"]:
+        raise SettingError("`imitation.gail` learns while the agents play, so `total_timesteps` cannot be 0.")
+    if found.pretraining_updates == 0 and not (values["total_timesteps"] and (found.strength or found.gail)):
+        raise SettingError("`imitation.pretraining_updates` is 0, and nothing else would use the demonstrations.")
+    return found
+
+
+def _export(values: dict[str, Any]) -> Export | None:
+    if "export" in values and values["export"]["file"].suffix.lower() != ".onnx":
+        raise SettingError("`export.file` must end in .onnx.")
+    return Export(**values["export"]) if "export" in values else None
 
 
 def _memory(section: dict[str, int], own: dict[str, Any]) -> Memory:

@@ -37,6 +37,9 @@ class Learner(Protocol):
     def settings(self) -> dict[str, Any]:
         """Its section of a config, with every default filled in."""
 
+    def pretrain(self) -> dict[str, float]:
+        """Clones the config's demonstrations, if it has any, and gives the final losses by their tags."""
+
     def train_iteration(
         self, properties: Mapping[str, PropertySetting], learning_rate: float | None = None
     ) -> Iteration:

@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from pathlib import Path
 from typing import Any, Self
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 from rich.console import Console
@@ -40,16 +41,18 @@ class RunLogger:
         steps: int,
         last_step: int,
         curves: Curves,
-        episodes: list[list[Any]],
+        progress: dict[str, Any],
     ) -> None:
-        """A resumed run passes the `curves` and the `latest_episodes` that it saved."""
+        """A resumed run passes the `curves` and the `progress` that it saved."""
         self.curves = defaultdict(list, curves)
+        self._elo_curves: Curves = defaultdict(list, progress.get("elo_curves", {}))
+        self.ratings = {side: points[-1][1] for side, points in self._elo_curves.items()}  # in self-play
         self._config, self._run = config, run
         self._has_several_groups = len({group for spec in mapping.specs for group in spec.groups}) > 1
         self._first_step = self._steps = self._logged_step = steps
         self._last_step = last_step
         self._recent: dict[str, deque[Episode]] = defaultdict(lambda: deque(maxlen=config.stats_window_size))
-        for episode in map(Episode._make, episodes):
+        for episode in map(Episode._make, progress.get("episodes", [])):
             self._recent[episode.group].append(episode)
         # After a restart the shortest episodes end first. Without the saved ones, wait until they are outnumbered.
         self._refilling = set(curves) - set(self._recent)
@@ -99,15 +102,23 @@ class RunLogger:
             self._draw()
 
     def record_evaluation(self, returns: dict[str, float], is_best: bool) -> None:
-        prefixes = {group: f"eval/{group}/" if self._has_several_groups else "eval/" for group in returns}
+        prefixes = {group: f"eval/{group}/" if len(returns) > 1 else "eval/" for group in returns}
         self._write_scalars({f"{prefixes[group]}mean_reward": mean for group, mean in returns.items()})
         verdict = ", the best so far" if is_best else ""
         self._console.print(
             f"Evaluated at {self._steps:,} steps: return {self._in_words(returns)}{verdict}", soft_wrap=True
         )
 
-    def latest_episodes(self) -> list[Episode]:
-        return [episode for recent in self._recent.values() for episode in recent]
+    def record_pretraining(self, losses: dict[str, float]) -> None:
+        self._write_scalars(losses)
+        seconds, self._started = time.monotonic() - self._started, time.monotonic()
+        words = ", ".join(f"{each:.3g}" for each in losses.values())
+        self._console.print(f"Cloned the demonstrations in {seconds:.0f} s, to a loss of {words}", soft_wrap=True)
+
+    def progress(self) -> dict[str, Any]:
+        """What a checkpoint keeps for it, beside the curves."""
+        episodes = [episode for recent in self._recent.values() for episode in recent]
+        return {"episodes": episodes} | ({"elo_curves": self._elo_curves} if self._elo_curves else {})
 
     def returns(self) -> dict[str, float]:
         """Each group's mean over its latest episodes."""
@@ -115,17 +126,16 @@ class RunLogger:
 
     def _draw(self) -> None:
         self._drawn = time.monotonic()
-        figure = Figure(figsize=(7, 4))
-        axes = figure.add_axes((0.13, 0.13, 0.84, 0.78), xlabel="Steps", ylabel="Mean return of the latest episodes")
-        axes.set_title(f"{self._config.model} on {Path(self._config.env or '').name}", parse_math=False)
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.grid(alpha=0.3)
-        lines = [
-            axes.plot(*zip(*points, strict=True), marker=".", markevery=[-1])[0] for points in self.curves.values()
-        ]
-        if lines and self._has_several_groups:
-            for label in axes.legend(lines, list(self.curves)).get_texts():
-                label.set_parse_math(False)
+        panels = {"Mean return of the latest episodes": self.curves} | (
+            {"Elo": self._elo_curves} if self._elo_curves else {}
+        )
+        figure, share = Figure(figsize=(7, 4 * len(panels))), 1 / len(panels)
+        for index, (label, curves) in enumerate(panels.items()):
+            bottom = 1 - share * (index + 1)
+            _plot(
+                figure.add_axes((0.13, bottom + 0.13 * share, 0.84, 0.78 * share), xlabel="Steps", ylabel=label), curves
+            )
+        figure.axes[0].set_title(f"{self._config.model} on {Path(self._config.env or '').name}", parse_math=False)
         # On Windows an open viewer keeps the file from being replaced, which is no reason to stop training.
         with contextlib.suppress(TfueError), replacing(self._run / "learning_curve.png") as stream:
             figure.savefig(stream, format="png")
@@ -134,12 +144,19 @@ class RunLogger:
         return (self._steps - self._first_step) / max(time.monotonic() - self._started, 1e-3)
 
     def _in_words(self, returns: dict[str, float]) -> str:
-        means = (f"{name} {mean:.4g}" if self._has_several_groups else f"{mean:.4g}" for name, mean in returns.items())
+        means = (
+            f"{name} {mean:.4g}" if self._has_several_groups or len(returns) > 1 else f"{mean:.4g}"
+            for name, mean in returns.items()
+        )
         return ", ".join(means) or "-"
 
     def _status(self) -> str:
         steps = f"{self._steps:,}/{self._last_step:,} steps"
-        return f"{steps}  return {self._in_words(self.returns())}  {self._speed():,.0f} steps/s"
+        ratings = ", ".join(
+            f"{side} {elo:.0f}" if len(self.ratings) > 1 else f"{elo:.0f}" for side, elo in self.ratings.items()
+        )
+        elo = f"  Elo {ratings or '-'}" if self._config.self_play else ""
+        return f"{steps}  return {self._in_words(self.returns())}{elo}  {self._speed():,.0f} steps/s"
 
     def log(self) -> None:
         """Adds the present step to the logs and the curves, once."""
@@ -155,6 +172,9 @@ class RunLogger:
             scalars[f"{prefix}ep_rew_mean"] = mean
             scalars[f"{prefix}ep_len_mean"] = statistics.fmean(each.length for each in recent)
             scalars |= {prefix + name: value for name, value in mean_metrics(recent).items()}
+        for side, elo in self.ratings.items():
+            self._elo_curves[side].append((self._steps, elo))
+            scalars[f"self_play/{side}/elo" if len(self.ratings) > 1 else "self_play/elo"] = elo
         self._write_scalars(scalars)
 
     def _write_scalars(self, scalars: dict[str, float]) -> None:
@@ -166,3 +186,12 @@ class RunLogger:
     def _write(self, **fields: object) -> None:
         self._events.write(Event(wall_time=time.time(), **fields).SerializeToString())
         self._events.flush()
+
+
+def _plot(axes: Axes, curves: Curves) -> None:
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(alpha=0.3)
+    lines = [axes.plot(*zip(*points, strict=True), marker=".", markevery=[-1])[0] for points in curves.values()]
+    if len(lines) > 1:
+        for label in axes.legend(lines, list(curves)).get_texts():
+            label.set_parse_math(False)

@@ -9,8 +9,9 @@ import numpy as np
 from tfue.rl import Batch
 from tfue.rl.episodes import Episode
 from tfue.rl.layout import Array
+from tfue.training.matchmaking import Match
 
-_BY_STEP = ("masks", "actions", "memories", "rewards", "is_valid", "has_ended")
+_BY_STEP = ("masks", "actions", "memories", "rewards", "durations", "is_valid", "has_ended")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Rollout:
     actions: Array  # as they were sampled: the boxes before scaling and clipping, then the branches
     memories: Array  # after each decision
     rewards: Array
+    durations: Array  # how many times what follows a decision is discounted: 1, unless its agent sat out rounds
     is_valid: Array  # False after an agent's last decision
     has_ended: Array
     first_state: Array  # [agents, state_size], before the first decision
@@ -30,25 +32,26 @@ class Rollout:
 
     @staticmethod
     def of(batches: list[Batch], rows: slice | Array, actions: Array, memories: Array, first_state: Array) -> "Rollout":
-        """Of some rows of one group. `batches` are those before the first step and after each."""
+        """Of some rows of one group, waits included. `batches` are those before the first step and after each."""
 
         def column(name: str) -> Array:
             return np.array([getattr(batch, name) for batch in batches])[:, rows]
 
-        truncated, active = column("truncated")[1:], column("active")
+        truncated = column("truncated")[1:]
         is_own = np.zeros(len(batches[0].active), bool)
         is_own[rows] = True
         endings = [
             (batches[step + 1], batches[step + 1].truncated & is_own) for step in np.flatnonzero(truncated.any(1))
         ]
         fields = batches[0].observations
-        rollout = Rollout(
+        return Rollout(
             observations={name: np.array([batch.observations[name][rows] for batch in batches]) for name in fields},
             masks=np.empty((*truncated.shape, 0), bool) if batches[0].masks is None else column("masks")[:-1],
             actions=actions,
             memories=memories,
             rewards=column("rewards")[1:],
-            is_valid=active[:-1],
+            durations=np.ones(truncated.shape, np.float32),
+            is_valid=np.ones(truncated.shape, bool),
             has_ended=column("terminated")[1:] | truncated,
             first_state=first_state,
             truncations=np.argwhere(truncated),
@@ -59,7 +62,6 @@ class Rollout:
                 for name, like in fields.items()
             },
         )
-        return rollout if active.all() else _without_waits(rollout, active)
 
     @staticmethod
     def joined(parts: Sequence["Rollout"]) -> "Rollout":
@@ -83,39 +85,5 @@ class Rollout:
 
 class Experience(NamedTuple):
     rollouts: dict[str, list[Rollout]]  # by the name of their policy
-    episodes: list[Episode]
-
-
-def _without_waits(raw: Rollout, active: Array) -> Rollout:
-    """Drops the steps in which an agent waited, for its turn or for its arena to end.
-
-    What it earns while it waits, and an ending that comes then, belong to its last decision in that episode.
-    """
-    steps, agents = np.arange(len(raw.rewards))[:, None], np.arange(len(raw.first_state))
-    decision = np.cumsum(raw.is_valid, axis=0) - 1  # the number of each agent's latest
-    decided_at = np.maximum.accumulate(np.where(raw.is_valid, steps, -1))
-    ended_at = np.maximum.accumulate(np.where(raw.has_ended, steps, -1))
-    is_credited = decided_at > np.vstack([np.full(len(agents), -1), ended_at[:-1]])
-    places = decision[is_credited], np.nonzero(is_credited)[1]
-    rewards, has_ended = np.zeros_like(raw.rewards), np.zeros_like(raw.has_ended)
-    np.add.at(rewards, places, raw.rewards[is_credited])
-    np.logical_or.at(has_ended, places, raw.has_ended[is_credited])
-
-    # A last decision whose outcome is still open only supplies the observation that follows the one before.
-    is_open = ~active[-1] & ~has_ended[decision[-1], agents]
-    is_valid = steps < decision[-1] + 1 - is_open
-    order, all_order = (np.argsort(~each, axis=0, kind="stable") for each in (raw.is_valid, active))
-    is_kept = is_credited[tuple(raw.truncations.T)]
-    truncated_at, truncated_agents = raw.truncations[is_kept].T
-    return Rollout(
-        observations={name: each[all_order, agents] for name, each in raw.observations.items()},
-        masks=raw.masks[order, agents],
-        actions=raw.actions[order, agents],
-        memories=raw.memories[order, agents],
-        rewards=rewards * is_valid,
-        is_valid=is_valid,
-        has_ended=has_ended,
-        first_state=raw.first_state * ~(raw.has_ended & (decision < 0)).any(axis=0)[:, None],
-        truncations=np.column_stack([decision[truncated_at, truncated_agents], truncated_agents]),
-        final_observations={name: each[is_kept] for name, each in raw.final_observations.items()},
-    )
+    episodes: list[Episode]  # of the agents that learn
+    matches: list[Match]  # in self-play

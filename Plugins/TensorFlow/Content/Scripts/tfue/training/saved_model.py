@@ -31,6 +31,8 @@ class SavedModel:
         if checkpoint.model != config.model if checkpoint else config.model == "tf-ppo":
             learner = checkpoint.model if checkpoint else "Stable-Baselines3"
             raise TfueError(f"{file} was trained with {learner}, but the config has `model: {config.model}`.")
+        if checkpoint and not checkpoint.learner:
+            raise TfueError(f"{file} is a snapshot, which holds no critic or optimiser. Go on from a checkpoint.")
         if checkpoint:
             return SavedModel(file, checkpoint.steps, checkpoint.learner, checkpoint)
         assert data

@@ -14,6 +14,7 @@ from tfue.rl.link import NoGameError
 from tfue.training.collector import Collector, RolloutSource
 from tfue.training.config import Config
 from tfue.training.curriculum import Curriculum
+from tfue.training.demonstrations import read_demonstrations
 from tfue.training.learner import Learner
 from tfue.training.messages import say
 from tfue.training.parameters import OFF_POLICY
@@ -32,7 +33,10 @@ def open_source(config: Config, cleanup: ExitStack) -> tuple[RolloutSource, Conf
     else:
         env, game = _connect(config)
         cleanup.enter_context(game)
-        source = Collector(game, config.policies, Curriculum(config.curriculum).trials(), config.frame_stack)
+        trials = Curriculum(config.curriculum).trials()
+        source = Collector(
+            game, config.policies, trials, config.frame_stack, config.gamma, has_self_play=bool(config.self_play)
+        )
     return source, dataclasses.replace(config, env=env, num_envs=source.arenas)
 
 
@@ -41,9 +45,10 @@ def make_learner(
 ) -> Learner:
     """A learner with new weights. To restore one, pass its `saved` policies, whose convolutions it then keeps."""
     if config.model == "tf-ppo":
+        demonstrations = read_demonstrations(config, source.mapping) if config.imitation else {}
         from tfue.training.tfppo.learner import TfPpo
 
-        return TfPpo(config, source, random, saved or {})
+        return TfPpo(config, source, random, saved or {}, demonstrations)
 
     assert isinstance(source, Collector)
     _require_sb3_fit(config, source)

@@ -17,7 +17,7 @@ import numpy as np
 import yaml
 
 from tfue.checkpoints import archive, runs
-from tfue.checkpoints.checkpoint import Checkpoint, read_checkpoint
+from tfue.checkpoints.checkpoint import Checkpoint, read_checkpoint, shipped_file
 from tfue.errors import TfueError
 from tfue.evaluation.suite import Suite
 from tfue.outputs import replacing
@@ -31,9 +31,11 @@ from tfue.training.collector import RolloutSource
 from tfue.training.config import Config, Evaluation
 from tfue.training.curriculum import Curriculum
 from tfue.training.learner import DivergedError, Learner
-from tfue.training.logger import RunLogger
+from tfue.training.live_export import LiveExport
+from tfue.training.logger import Curves, RunLogger
 from tfue.training.messages import say
 from tfue.training.saved_model import SavedModel
+from tfue.training.self_play import OpponentPool
 from tfue.training.startup import make_learner, open_source, warn_of_faint_pictures
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300  # without `checkpoint_freq`
@@ -77,8 +79,12 @@ def train(config: Config, *, resume: bool = False) -> TrainingResult:
         curriculum.require_groups(list(dict.fromkeys(group for spec in source.mapping.specs for group in spec.groups)))
         seed = config.seed if config.seed is not None else resumed.seed if resumed else secrets.randbits(31)
         config = dataclasses.replace(config, seed=seed)
+        pool = config.self_play and OpponentPool(
+            source, config.self_play, steps, checkpoint and checkpoint.progress.get("pool")
+        )
+        live_export = config.export and LiveExport(config.export)
         learner = make_learner(
-            config, source, np.random.default_rng([seed, steps]), checkpoint.policies if checkpoint else None
+            config, pool or source, np.random.default_rng([seed, steps]), checkpoint.policies if checkpoint else None
         )
         if saved:
             saved.restore(learner)
@@ -88,7 +94,7 @@ def train(config: Config, *, resume: bool = False) -> TrainingResult:
             cleanup.enter_context(runs.held(folder))
         _tell(config, f"Training {config.model} on {config.env} with seed {seed}, in {folder}")
         _save_settings(config, learner, folder / (f"config_from_{steps}_steps.yaml" if resumed else "config.yaml"))
-        return _Run(config, folder, source, learner, curriculum, steps, resumed).to_the_end()
+        return _Run(config, folder, source, learner, curriculum, steps, resumed, pool, live_export).to_the_end()
 
 
 class _Run:
@@ -101,15 +107,18 @@ class _Run:
         curriculum: Curriculum,
         steps: int,
         resumed: Checkpoint | None,
+        pool: OpponentPool | None,
+        live_export: LiveExport | None,
     ) -> None:
         self._config, self._folder, self._source, self._learner = config, folder, source, learner
-        self._curriculum = curriculum
+        self._curriculum, self._pool, self._live_export = curriculum, pool, live_export
+        self._is_resumed = bool(resumed)
         self._steps = self._evaluated_step = steps
         self._name = resumed.run if resumed else secrets.token_hex(8)
         self._first_step = resumed.first_step if resumed else steps
         self._last_step = self._first_step + config.total_timesteps
-        curves, episodes = (resumed.curves, resumed.progress.get("episodes", [])) if resumed else ({}, [])
-        self._logger = RunLogger(config, source.mapping, folder, steps, self._last_step, curves, episodes)
+        curves, progress = (resumed.curves, resumed.progress) if resumed else ({}, {})
+        self._logger = RunLogger(config, source.mapping, folder, steps, self._last_step, curves, progress)
         self._best_score: float | None = None  # until this process has evaluated
         self._has_iterated = False
 
@@ -122,16 +131,25 @@ class _Run:
                 if self._steps > self._first_step and not isinstance(error, DivergedError):
                     self._publish(last := self._save())
                     say(f"Saved {last}. Go on with --resume.")
+                    self._export()
                 raise
             self._publish(final := self._save())
+            self._export()
         return TrainingResult(final, self._steps, self._logger.returns())
 
     def _learn(self) -> None:
         evaluation, frequency = self._config.evaluation, self._config.checkpoint_freq
+        if not self._is_resumed and (losses := self._learner.pretrain()):
+            self._logger.record_pretraining(losses)
         game_steps, saved_at = 0, time.monotonic()
         while self._steps < self._last_step:
             interruption.check()
+            if self._pool and self._pool.is_snapshot_due:
+                self._pool.add(self._learner.policies())
+                self._save_snapshot()
             game_steps += self._iterate()
+            if self._live_export and self._live_export.is_due:
+                self._export()
             if evaluation and (
                 self._steps // evaluation.every > self._evaluated_step // evaluation.every
                 or self._steps >= self._last_step
@@ -141,12 +159,16 @@ class _Run:
                 self._logger.log()
                 self._save()
                 game_steps, saved_at = game_steps % (frequency or 1), time.monotonic()
+        if self._pool:
+            self._save_snapshot()
 
     def _iterate(self) -> int:
         """Gives the steps that the game took."""
         properties, schedule = self._curriculum.properties_at(self._steps), self._config.learning_rate_schedule
         iteration = self._learner.train_iteration(properties, typical(schedule.at(self._steps)) if schedule else None)
         self._steps += iteration.steps
+        if self._pool:
+            self._pool.steps, self._logger.ratings = self._steps, dict(sorted(self._pool.ratings.items()))
         if not self._has_iterated:
             self._has_iterated = True
             warn_of_faint_pictures(self._source, self._config)
@@ -192,28 +214,47 @@ class _Run:
         return file
 
     def _write(self, file: Path, **progress: Any) -> None:
+        progress |= self._logger.progress() | {"lessons": self._curriculum.lessons}
+        if self._pool:
+            progress["pool"] = self._pool.state()
+        with replacing(file) as stream:
+            self._checkpoint(self._learner.save(stream), self._logger.curves, progress).write(stream)
+
+    def _save_snapshot(self) -> None:
+        """A checkpoint of the policies alone, which outlives their place in the pool."""
+        file = runs.snapshot_file(self._folder, self._steps)
+        file.parent.mkdir(exist_ok=True)
+        with replacing(file) as stream:
+            self._checkpoint({}, {}, {"ratings": self._logger.ratings}).write(stream)
+
+    def _export(self) -> None:
+        if self._live_export:
+            config, properties = self._config, self._curriculum.final_properties()
+            training = TrainingInfo(config.model, self._steps, config.policies, config.env, properties)
+            self._live_export.write(shipped_file(self._source.mapping, self._learner.policies(), training))
+
+    def _checkpoint(self, learner: dict[str, Any], curves: Curves, progress: dict[str, Any]) -> Checkpoint:
         config, policies = self._config, self._learner.policies()
         assert config.env and config.seed is not None
-        with replacing(file) as stream:
-            Checkpoint(
-                model=config.model,
-                run=self._name,
-                seed=config.seed,
-                env=config.env,
-                properties=self._curriculum.final_properties(),
-                sharing=config.policies,
-                first_step=self._first_step,
-                steps=self._steps,
-                curves=self._logger.curves,
-                mapping=self._source.mapping,
-                policies=policies,
-                answers={
-                    name: self._learner.likeliest_actions(name, probe_steps(each.layout, has_state=each.state_size > 0))
-                    for name, each in policies.items()
-                },
-                learner=self._learner.save(stream),
-                progress=progress | {"episodes": self._logger.latest_episodes(), "lessons": self._curriculum.lessons},
-            ).write(stream)
+        return Checkpoint(
+            model=config.model,
+            run=self._name,
+            seed=config.seed,
+            env=config.env,
+            properties=self._curriculum.final_properties(),
+            sharing=config.policies,
+            first_step=self._first_step,
+            steps=self._steps,
+            curves=curves,
+            mapping=self._source.mapping,
+            policies=policies,
+            answers={
+                name: self._learner.likeliest_actions(name, probe_steps(each.layout, has_state=each.state_size > 0))
+                for name, each in policies.items()
+            },
+            learner=learner,
+            progress=progress,
+        )
 
     def _publish(self, last: Path) -> None:
         """UE Reinforcement Learning leaves the latest model beside `save_dir`, and its configs look for it there."""

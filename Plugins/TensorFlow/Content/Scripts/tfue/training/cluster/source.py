@@ -19,6 +19,7 @@ from tfue.training.cluster.game_archive import GameArchive, GameFiles
 from tfue.training.cluster.worker import Setup, Worker
 from tfue.training.config import Cluster, Config
 from tfue.training.curriculum import Curriculum
+from tfue.training.matchmaking import Opposition
 from tfue.training.messages import say
 from tfue.training.rollouts import Experience
 
@@ -36,7 +37,16 @@ class RaySource:
     def __init__(self, config: Config, cluster: Cluster) -> None:
         self._cluster = cluster
         env, trials = config.env or "A running game", Curriculum(config.curriculum).trials()
-        self._setup = Setup(env, config.num_envs, config.game, config.policies, trials, config.frame_stack)
+        self._setup = Setup(
+            env,
+            config.num_envs,
+            config.game,
+            config.policies,
+            trials,
+            config.frame_stack,
+            config.gamma,
+            bool(config.self_play),
+        )
         self._files = None if env.startswith(PYTHON_PREFIXES) else GameFiles.of(env)
         self._idle: dict[int, Any] = {}  # actors, by the worker's number
         self._calls: dict[Any, tuple[int, Any]] = {}  # the number and the actor, by the call's reference
@@ -63,14 +73,20 @@ class RaySource:
         ray.shutdown()
 
     def collect(
-        self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, PropertySetting], seed: int
+        self,
+        models: Mapping[str, bytes],
+        steps: int,
+        properties: Mapping[str, PropertySetting],
+        seed: int,
+        opposition: Opposition | None = None,
     ) -> Experience:
-        shared = ray.put(models)
+        shared, rivals = ray.put(models), opposition and ray.put(opposition)
         parts: list[Experience] = self._ask(
-            lambda number, actor: actor.collect.remote(shared, steps, properties, seed + number)
+            lambda number, actor: actor.collect.remote(shared, steps, properties, seed + number, rivals)
         )
         rollouts = {name: [each for part in parts for each in part.rollouts[name]] for name in models}
-        return Experience(rollouts, [episode for part in parts for episode in part.episodes])
+        episodes = [each for part in parts for each in part.episodes]
+        return Experience(rollouts, episodes, [each for part in parts for each in part.matches])
 
     def evaluate(self, model: bytes, properties: Mapping[str, Value], suite: Suite) -> dict[str, float]:
         return self._ask(lambda _, actor: actor.evaluate.remote(model, properties, suite), workers=1)[0]

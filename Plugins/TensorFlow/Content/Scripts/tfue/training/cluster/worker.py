@@ -9,6 +9,7 @@ from tfue.rl import connect
 from tfue.rl.properties import PropertySetting, Value
 from tfue.training.cluster.game_archive import GameArchive
 from tfue.training.collector import Collector
+from tfue.training.matchmaking import Opposition
 from tfue.training.rollouts import Experience
 
 
@@ -21,6 +22,8 @@ class Setup(NamedTuple):
     sharing: str
     trials: list[dict[str, Value]]
     frames: int
+    gamma: float
+    has_self_play: bool
 
 
 class Worker:
@@ -34,15 +37,22 @@ class Worker:
             game = connect(archive.unpack(), setup.arenas, **options)
         else:
             game = connect(setup.env, setup.arenas, **setup.game)
-        self._collector = Collector(game, setup.sharing, setup.trials, setup.frames)
+        self._collector = Collector(
+            game, setup.sharing, setup.trials, setup.frames, setup.gamma, has_self_play=setup.has_self_play
+        )
         return self._collector.mapping, game.arenas
 
     def collect(
-        self, models: Mapping[str, bytes], steps: int, properties: Mapping[str, PropertySetting], seed: int
+        self,
+        models: Mapping[str, bytes],
+        steps: int,
+        properties: Mapping[str, PropertySetting],
+        seed: int,
+        opposition: Opposition | None,
     ) -> Experience:
         if self._archive:
             self._archive.unpack()  # so that another job does not clear it away
-        return self._collector.collect(models, steps, properties, seed)
+        return self._collector.collect(models, steps, properties, seed, opposition)
 
     def evaluate(self, model: bytes, properties: Mapping[str, Value], suite: Suite) -> dict[str, float]:
         return self._collector.evaluate(model, properties, suite)

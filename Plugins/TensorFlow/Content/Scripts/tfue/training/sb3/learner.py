@@ -92,6 +92,9 @@ class Sb3Learner:
         network |= self._config.parameters.get("policy_kwargs", {})
         return defaults | self._config.parameters | {"device": str(self.model.device), "policy_kwargs": network}
 
+    def pretrain(self) -> dict[str, float]:
+        return {}
+
     def train_iteration(
         self, properties: Mapping[str, PropertySetting], learning_rate: float | None = None
     ) -> Iteration:

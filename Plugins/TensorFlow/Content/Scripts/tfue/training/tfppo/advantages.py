@@ -38,8 +38,9 @@ def advantages(
     goes_on = rollout.is_valid & ~rollout.has_ended
     next_values = np.where(goes_on, values[1:], 0)
     next_values[tuple(rollout.truncations.T)] = final_values
-    found = (rewards + gamma * next_values - values[:-1]) * rollout.is_valid
-    carried = gamma * decay * goes_on
+    discounts = gamma**rollout.durations
+    found = (rewards + discounts * next_values - values[:-1]) * rollout.is_valid
+    carried = discounts * decay * goes_on
     for step in reversed(range(len(found) - 1)):
         found[step] += carried[step] * found[step + 1]
     return found.astype(np.float32)

@@ -26,6 +26,14 @@ def decisions_of(rollout: Rollout, layout: PolicyLayout, frames: int) -> Decisio
     return Decisions(Seen(_stacked_inputs(rollout, layout, frames), memory, is_first), layout.allowed(masks), actions)
 
 
+def rows_in_use(rollout: Rollout) -> Array | None:
+    """The rows of `decisions_of` that hold a decision, or what followed one. None if that is all of them."""
+    if rollout.is_valid.all():
+        return None
+    first = np.ones(rollout.is_valid.shape[1], bool)
+    return np.flatnonzero(np.concatenate([first, rollout.is_valid.ravel(), np.ones(len(rollout.truncations), bool)]))
+
+
 def _stacked_inputs(rollout: Rollout, layout: PolicyLayout, frames: int) -> Inputs:
     if frames == 1:
         inputs = layout.inputs({name: each.reshape(-1, *each.shape[2:]) for name, each in rollout.observations.items()})

@@ -29,7 +29,7 @@ class Novelty:
     def __init__(self, layout: PolicyLayout, frames: int, given: Curiosity, random: np.random.Generator) -> None:
         nothing = layout.inputs({field.name: np.zeros((1, *field.shape), field.dtype) for field in layout.observations})
         self._frames, self._given, self._random = frames, given, random
-        size = _summary(nothing, 1).shape[1]
+        size = summary(nothing, 1).shape[1]
         self._moments, self._bonuses = Moments.empty(size), Moments.empty()
         target, predictor = (
             FlatWeights([new_mlp(random, [size, _WIDTH, _WIDTH], "relu", _OUTPUTS, 1)]) for _ in range(2)
@@ -58,7 +58,7 @@ class Novelty:
         goes_on = rollout.is_valid & ~rollout.has_ended  # after an ending comes another episode's first observation
         if not goes_on.any():
             return rollout.rewards, {}
-        reached = _summary(inputs, self._frames)[agents : (steps + 1) * agents][goes_on.ravel()]
+        reached = summary(inputs, self._frames)[agents : (steps + 1) * agents][goes_on.ravel()]
         self._moments = self._moments.including(reached)
         minibatches = self._random.integers(len(reached), size=(_STEPS, _BATCH_SIZE))
         errors, optimiser = self._distil(self._target, self._optimiser, self._moments.normalised(reached), minibatches)
@@ -80,7 +80,7 @@ class Novelty:
         self._moments, self._bonuses = Moments(**state["moments"]), Moments(**state["bonuses"])
 
 
-def _summary(inputs: Inputs, frames: int) -> Array:
+def summary(inputs: Inputs, frames: int) -> Array:
     """One row of each decision's newest frame: its vector, a thumbnail of each picture, and the sum of each list."""
 
     def newest(stack: Array) -> Array:

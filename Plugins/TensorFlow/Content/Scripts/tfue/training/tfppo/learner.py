@@ -16,6 +16,7 @@ from tfue.rl.layout import Array
 from tfue.rl.properties import PropertySetting
 from tfue.training.collector import RolloutSource, rollout_models
 from tfue.training.config import Config
+from tfue.training.demonstrations import Demonstrations
 from tfue.training.learner import Iteration, thread_count
 from tfue.training.rollouts import Rollout
 from tfue.training.tfppo.ppo import Ppo
@@ -24,7 +25,12 @@ from tfue.training.tfppo.update import Hyperparameters
 
 class TfPpo:
     def __init__(
-        self, config: Config, source: RolloutSource, random: np.random.Generator, saved: Mapping[str, Policy]
+        self,
+        config: Config,
+        source: RolloutSource,
+        random: np.random.Generator,
+        saved: Mapping[str, Policy],
+        demonstrations: Mapping[str, Demonstrations] | None = None,
     ) -> None:
         self._source, self._random = source, random
         self._given = Hyperparameters(**config.parameters)
@@ -38,7 +44,12 @@ class TfPpo:
         self._device = _device(self._given.device)
         self.models = {
             spec.name: Ppo(
-                spec.layout, config, random, saved[spec.name].encoders if saved else None, has_gpu="GPU" in self._device
+                spec.layout,
+                config,
+                random,
+                saved[spec.name].encoders if saved else None,
+                has_gpu="GPU" in self._device,
+                demonstrations=(demonstrations or {}).get(spec.name),
             )
             for spec in source.mapping.specs
         }
@@ -47,6 +58,14 @@ class TfPpo:
         network = next(iter(self.models.values())).network.options
         device = self._given.device if self._given.device != "auto" else "cuda" if "GPU" in self._device else "cpu"
         return dataclasses.asdict(self._given) | {"policy_kwargs": network, "device": device}
+
+    def pretrain(self) -> dict[str, float]:
+        with tf.device(self._device):
+            return {
+                tag: loss
+                for name, each in self.models.items()
+                for tag, loss in self._tagged(name, each.pretrain()).items()
+            }
 
     def train_iteration(
         self, properties: Mapping[str, PropertySetting], learning_rate: float | None = None
@@ -58,10 +77,11 @@ class TfPpo:
         for name, model in self.models.items():
             rollout = Rollout.joined(experience.rollouts[name])
             with tf.device(self._device):
-                found = model.learn(rollout, rate)
-            prefix = f"{name}/" if len(self.models) > 1 else ""
-            measures |= {f"train/{prefix}{key}": value for key, value in found.items()}
+                measures |= self._tagged(name, model.learn(rollout, rate))
             steps += int(rollout.is_valid.sum())
+        for model in self.models.values():
+            if model.imitator:
+                model.imitator.steps += steps
         return Iteration(steps, self._given.n_steps, experience.episodes, measures)
 
     def policies(self) -> dict[str, Policy]:
@@ -79,6 +99,10 @@ class TfPpo:
     def restore(self, archive: Path, state: dict[str, Any], steps: int, replay: dict[str, Any] | None) -> None:
         for name, model in self.models.items():
             model.restore(state[name])
+
+    def _tagged(self, name: str, measures: dict[str, float]) -> dict[str, float]:
+        prefix = f"{name}/" if len(self.models) > 1 else ""
+        return {f"train/{prefix}{key}": value for key, value in measures.items()}
 
 
 def _device(name: str) -> str:

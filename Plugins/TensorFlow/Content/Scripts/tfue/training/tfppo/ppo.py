@@ -12,13 +12,15 @@ from tfue.policy.layout import Observations, PolicyLayout
 from tfue.policy.network import Layer, Policy
 from tfue.rl.layout import Array
 from tfue.training.config import Config
+from tfue.training.demonstrations import Demonstrations
 from tfue.training.learner import OTHER_NETWORK, OTHER_NORMALISATION, DivergedError
 from tfue.training.normalization import InputMoments, Moments
 from tfue.training.rollouts import Rollout
 from tfue.training.tfppo.adam import Adam
 from tfue.training.tfppo.advantages import RewardScaler, advantages
-from tfue.training.tfppo.batches import decisions_of, minibatches_of, padded
+from tfue.training.tfppo.batches import decisions_of, minibatches_of, padded, rows_in_use
 from tfue.training.tfppo.curiosity import Novelty
+from tfue.training.tfppo.imitation import Imitator
 from tfue.training.tfppo.network import ActorCritic, Seen
 from tfue.training.tfppo.update import MEASURES, Decisions, Hyperparameters, Targets, evaluate_actions, update
 
@@ -34,6 +36,7 @@ class Ppo:
         encoders: list[list[Layer]] | None = None,
         *,
         has_gpu: bool = False,
+        demonstrations: Demonstrations | None = None,
     ) -> None:
         given, frames, memory = Hyperparameters(**config.parameters), config.frame_stack, config.memory
         self.network = network = ActorCritic(
@@ -56,6 +59,7 @@ class Ppo:
         self._update = tf.function(
             lambda *rest: update(network, given, *rest), autograph=False, jit_compile=is_compiled
         )
+        self.imitator = demonstrations and Imitator(network, demonstrations, config, random, is_compiled=is_compiled)
 
     def policy(self) -> Policy:
         """With the moments that its weights were last trained under."""
@@ -81,6 +85,17 @@ class Ppo:
             actions.append(np.where(layout.exists, logits, -np.inf).argmax(axis=2))
         return np.concatenate(actions, axis=1, dtype=np.float32)[:, layout.action_order]
 
+    def pretrain(self) -> dict[str, float]:
+        """Clones its demonstrations, if it has any, and gives the loss."""
+        if not self.imitator:
+            return {}
+        inputs = self.imitator.decisions.seen.inputs
+        moments = self._next_moments and self._next_moments.including(inputs, np.arange(len(inputs.vector)))
+        weights, loss = self.imitator.pretrained(self.optimiser.weights, moments)
+        if loss:
+            self._adopt(self.optimiser._replace(weights=weights), moments, moments)
+        return loss
+
     def learn(self, rollout: Rollout, learning_rate: float) -> dict[str, float]:
         """Updates the `acting_policy` that played `rollout`, and gives the losses. A failure changes no weight."""
         rows = np.flatnonzero(rollout.is_valid)
@@ -92,12 +107,15 @@ class Ppo:
         next_moments = moments and moments.including(raw, rows)
         if moments and not moments.vector.rows:
             moments = next_moments  # A new network acts alike whatever it sees, so it may as well learn in scale.
+        rewards, bonus = self._novelty.added_to(rollout, raw) if self._novelty else (rollout.rewards, {})
+        if self.imitator and self.imitator.discriminator:
+            bonuses, estimate = self.imitator.discriminator.bonuses(rollout, decisions)
+            rewards, bonus = rewards + bonuses, bonus | estimate
         if moments:
             decisions = decisions._replace(seen=decisions.seen._replace(inputs=moments.normalised(raw)))
 
-        rewards, bonus = self._novelty.added_to(rollout, raw) if self._novelty else (rollout.rewards, {})
         rewards = self._rewards.scaled(rollout, rewards) if self._rewards else rewards
-        log_probs, values = self._log_probs_and_values(decisions)
+        log_probs, values = self._log_probs_and_values(decisions, rows_in_use(rollout))
         by_step, final_values = np.split(values, [(steps + 1) * agents])
         found = advantages(
             rollout, rewards, by_step.reshape(-1, agents), final_values, given.gamma, given.gae_lambda
@@ -111,9 +129,13 @@ class Ppo:
         )
         order = minibatches_of(rollout.is_valid, self._most_agents, self._sequence_length, given, self._random)
         optimiser, means = self._update(self.optimiser, *data, *order, np.array(learning_rate, np.float32))
-        if not np.isfinite((optimiser := optimiser.as_arrays()).weights).all():
-            raise DivergedError
-        self.optimiser, self._moments, self._next_moments = optimiser, moments, next_moments
+        optimiser = optimiser.as_arrays()
+        if self.imitator:  # as many minibatches as one of PPO's epochs
+            weights, loss = self.imitator.beside(
+                optimiser.weights, moments, int(order[1]) // given.n_epochs, learning_rate
+            )
+            optimiser, bonus = optimiser._replace(weights=weights), bonus | loss
+        self._adopt(optimiser, moments, next_moments)
 
         spread = np.var(targets.returns[rows])
         explained = {"explained_variance": float(1 - np.var(found[rows]) / spread)} if spread else {}
@@ -127,6 +149,7 @@ class Ppo:
             "inputs_of_last_update": self._moments and self._moments.as_json(),
             "returns": self._rewards and self._rewards.moments._asdict(),
             "curiosity": self._novelty and self._novelty.state(),
+            "imitation": self.imitator and self.imitator.state(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -142,8 +165,16 @@ class Ppo:
             self._rewards.moments = Moments(**state["returns"])
         if self._novelty and state.get("curiosity"):
             self._novelty.restore(state["curiosity"])
+        if self.imitator and state.get("imitation"):
+            self.imitator.restore(state["imitation"])
 
-    def _log_probs_and_values(self, decisions: Decisions) -> tuple[Array, Array]:
+    def _adopt(self, optimiser: Adam, moments: InputMoments | None, next_moments: InputMoments | None) -> None:
+        if not np.isfinite(optimiser.weights).all():
+            raise DivergedError
+        self.optimiser, self._moments, self._next_moments = optimiser, moments, next_moments
+
+    def _log_probs_and_values(self, decisions: Decisions, wanted: Array | None = None) -> tuple[Array, Array]:
+        """Of the `wanted` rows, or of all. The others get 0."""
         types = tuple(each.dtype for each in decisions.seen.inputs.pictures)
         if types not in self._evaluators:
             any_rows = tf.nest.map_structure(lambda each: tf.TensorSpec((None, *each.shape[1:]), each.dtype), decisions)
@@ -154,9 +185,9 @@ class Ppo:
             )
         numbers = self.network.frames * sum(field.size for field in self._layout.observations)
         chunk = max(_NUMBERS_AT_ONCE // numbers, 1)
-        log_probs, values = np.empty((2, len(decisions.actions)), np.float32)
-        for start in range(0, len(values), chunk):
-            rows = slice(start, start + chunk)
+        log_probs, values = np.zeros((2, len(decisions.actions)), np.float32)
+        for start in range(0, len(values if wanted is None else wanted), chunk):
+            rows = slice(start, start + chunk) if wanted is None else wanted[start : start + chunk]
             part = tf.nest.map_structure(lambda each, rows=rows: each[rows], decisions)
             log_probs[rows], _, values[rows] = self._evaluators[types](self.optimiser.weights, part)
         return log_probs, values
