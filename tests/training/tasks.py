@@ -115,3 +115,10 @@ class Wind(gymnasium.Env):
 
 for task in (Corner, FaintCorner, DeepCorner, Recall, Nearest, PaddedNearest, Lock, Wind):
     gymnasium.register(f"{task.__name__}-v0", task)
+
+
+def unpaid_cart_pole():
+    return gymnasium.wrappers.TransformReward(gymnasium.make("CartPole-v1"), lambda _: 0.0)
+
+
+gymnasium.register("UnpaidCartPole-v0", unpaid_cart_pole)

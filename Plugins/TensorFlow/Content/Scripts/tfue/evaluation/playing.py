@@ -105,7 +105,7 @@ def score_groups(
 
 
 def play_matches(tracker: EpisodeTracker, controllers: Controllers, seeds: list[int], max_steps: int) -> list[Match]:
-    """One for each seed. All are played out, so short ones are not favoured, and the number of arenas makes no difference."""
+    """One for each seed. All are played out, so short ones are not favoured, whatever the number of arenas."""
     matches: list[Match] = []
     for start in range(0, len(seeds), tracker.game.arenas):
         wave = seeds[start : start + tracker.game.arenas]

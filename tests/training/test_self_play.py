@@ -1,0 +1,108 @@
+"""Self-play, its snapshots, and the round robin that ranks them."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.training.games import duel
+from tests.training.test_features import QUICK, mean_return
+from tests.training.test_runs import latest, scalars
+from tfue.checkpoints import runs
+from tfue.checkpoints.checkpoint import read_checkpoint
+from tfue.evaluation.round_robin import elo_ratings
+from tfue.evaluation.sides import expected_score
+from tfue.policy.file import PolicyFile
+
+DUEL, RELAY = (f"pettingzoo:tests.training.games.{name}" for name in ("duel", "relay"))
+TIC_TAC_TOE = "pettingzoo:pettingzoo.classic.tictactoe_v3"
+
+
+def test_one_that_falls_learns_from_a_reward_that_comes_rollouts_later(tfue, write_config):
+    tfue("train", write_config("tf-ppo", 5000, QUICK | {"n_steps": 8}, env=RELAY, num_envs=16))
+    assert "train/scout/loss" in scalars("runs/run_1")
+    assert mean_return(tfue, "runs", "--env", RELAY, "--group", "scout", "--sample") > 0.6
+
+
+def test_new_opponents_lead_past_what_beats_the_first(tfue, write_config):
+    def learned_move(**self_play):
+        keys = {"self_play": {"play_against_latest_model_ratio": 0} | self_play, "num_envs": 16}
+        tfue("train", write_config("tf-ppo", 4000, QUICK | {"n_steps": 8, "ent_coef": 0.1}, env=DUEL, **keys))
+        return read_checkpoint(runs.find_checkpoint(Path("runs"))).answers["fencer"][0, 0]
+
+    assert learned_move(save_steps=10**6) == duel.LUNGE
+    assert learned_move(window=3) == duel.PARRY
+
+
+def test_like_sides_share_a_policy_whose_snapshots_resume_rank_and_export(tfue, write_config):
+    def config(steps):
+        own, self_play = QUICK | {"ent_coef": 0.02}, {"save_steps": 2500, "window": 3}
+        return write_config("tf-ppo", steps, own, env=TIC_TAC_TOE, num_envs=16, self_play=self_play)
+
+    printed = tfue("train", config(9000)).err
+    before = latest()
+    assert list(before.policies) == ["player"] and f"Elo {before.progress['pool']['ratings']['player']:.0f} " in printed
+    tfue("train", config(11_000), "--resume")
+    pools = [[each["steps"] for each in found.progress["pool"]["snapshots"]] for found in (before, latest())]
+    assert len(pools[0]) == 3 and pools[1][:2] == pools[0][1:]
+    elo = list(scalars("runs/run_1")["self_play/elo"].values())
+    assert elo[-1] > elo[0] + 50 and len(latest().progress["elo_curves"]["player"]) == len(elo)
+
+    first, *_, last = snapshots = runs.snapshots_in(Path("runs/run_1"))
+    printed = tfue(
+        "eval", first, last, "random", "--round-robin", "--episodes", 10, "--json", "ranks.json", "--plot", "ranks.png"
+    )
+    report = json.loads(Path("ranks.json").read_text())
+    assert report["ranking"][0]["policy"] == str(last) and printed.out.splitlines()[1].split()[:2] == ["1", str(last)]
+    assert "actions are sampled" in printed.err
+    assert all(each["wins"] + each["draws"] + each["losses"] == 60 for each in report["pairings"])
+    ranked = json.loads(tfue("eval", "runs", "--snapshots", "--seeds", 0, "--episodes", 2, "--json", "-").out)[
+        "ranking"
+    ]
+    assert {each["policy"] for each in ranked} == {each.stem for each in snapshots} and len(snapshots) == 7
+
+    tfue("export", snapshots[1], "-o", "easy.onnx")
+    assert PolicyFile("easy.onnx").description.training.steps == read_checkpoint(snapshots[1]).steps < pools[1][0]
+    branch = write_config("tf-ppo", 1, env=TIC_TAC_TOE, self_play={}, paths={"previous_model": str(last)})
+    assert "is a snapshot" in tfue("train", branch, status=1).err
+
+
+@pytest.mark.slow
+def test_unlike_sides_with_memory_take_turns_to_learn(tfue, write_config):
+    keys = {"self_play": {"team_change": 10**6}, "memory": {"sequence_length": 8}, "num_envs": 4}
+    printed = tfue("train", write_config("tf-ppo", 3000, QUICK, env="tag", **keys)).err
+    assert "Elo chaser " in printed
+    logged = scalars("runs/run_1")
+    assert "train/chaser/loss" in logged and "train/runner/loss" not in logged
+    keys["self_play"] = {"team_change": 1000}
+    tfue("train", write_config("tf-ppo", 8000, QUICK, env="tag", **keys), "--resume")
+    assert {"train/runner/loss", "self_play/runner/elo", "self_play/chaser/elo"} <= scalars("runs/run_1").keys()
+
+
+def test_one_side_is_refused_before_a_run_is_made(tfue, write_config):
+    for arguments in (
+        ["train", write_config("tf-ppo", 100, env="gym:CartPole-v1", self_play={})],
+        ["eval", "a=random", "b=random", "--round-robin", "--env", "gym:CartPole-v1"],
+    ):
+        assert "needs two sides or more, but all agents of this game are on one" in tfue(*arguments, status=1).err
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["random"], "from 2 to 100 policies"),
+        (["random", "random"], "a name of its own"),
+        (["a=random", "b=random", "--opponent", "random"], "--opponent has no meaning"),
+    ],
+)
+def test_a_round_robin_refuses(tfue, arguments, cause):
+    assert cause in tfue("eval", *arguments, "--round-robin", "--env", DUEL, status=2).err
+
+
+def test_ratings_are_those_that_predict_the_scores():
+    ratings = np.array([900, 1100, 1250, 1550])
+    points = 10**5 * expected_score(np.subtract.outer(ratings, ratings)) * (1 - np.eye(4))
+    assert elo_ratings(points) == pytest.approx(ratings, abs=0.1)
+    assert np.isfinite(elo_ratings(np.array([[0, 60], [0, 0]]))).all()
