@@ -114,7 +114,7 @@ class Wind(gymnasium.Env):
 
 
 for task in (Corner, FaintCorner, DeepCorner, Recall, Nearest, PaddedNearest, Lock, Wind):
-    gymnasium.register(f"{task.__name__}-v0", task)
+    gymnasium.register(f"{task.__name__}-v0", f"{__name__}:{task.__name__}")
 
 
 def unpaid_cart_pole():

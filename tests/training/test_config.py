@@ -176,7 +176,7 @@ def test_the_manual_names_every_key(schema, page):
     assert [key for key in schema.keys() if f"{key.rpartition('.')[2]}`" not in text] == []  # noqa: SIM118
 
 
-@pytest.mark.parametrize("page", ["training.md", "training-config.md", "clusters.md"])
+@pytest.mark.parametrize("page", ["training.md", "training-config.md", "clusters.md", "self-play.md", "imitation.md"])
 def test_the_manual_s_configs_load(page):
     examples = re.findall(r"```yaml\n(.*?)```", (dev.ROOT / "docs" / page).read_text(), re.DOTALL)
     assert examples and all(loaded(each).model in MODELS for each in examples)
