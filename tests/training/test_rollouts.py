@@ -15,19 +15,19 @@ STEPS, ROLLOUTS, GAMMA = 5, 4, 0.5
 ARENAS = np.array([0, 0, 0, 1])
 
 
-def rounds_by_loop(batches, agent):
+def rounds_by_loop(batches, agent, is_lock_step):
     rounds, decided = [0], set()
     for batch in batches:
         deciding = set(np.flatnonzero(batch.active & (ARENAS[agent] == ARENAS)))
-        is_new = bool(deciding & decided)
+        is_new = is_lock_step or bool(deciding & decided)
         rounds.append(rounds[-1] + is_new)
         decided = deciding if is_new else decided | deciding
     return rounds[1:]
 
 
-def decisions_by_loop(batches, agent):
+def decisions_by_loop(batches, agent, is_lock_step):
     """[step, reward, duration, what followed] for each decision whose outcome is known."""
-    rounds, decisions, latest = rounds_by_loop(batches, agent), [], None
+    rounds, decisions, latest = rounds_by_loop(batches, agent, is_lock_step), [], None
     for step, (before, after) in enumerate(itertools.pairwise(batches)):
         if before.active[agent]:
             latest = [step, 0]
@@ -43,8 +43,8 @@ def decisions_by_loop(batches, agent):
     return decisions
 
 
-def decisions_in_rollouts(batches):
-    remover, found = WaitRemover(ARENAS, GAMMA), [[] for _ in ARENAS]
+def decisions_in_rollouts(batches, is_lock_step=False):
+    remover, found = WaitRemover(ARENAS, GAMMA, is_lock_step=is_lock_step), [[] for _ in ARENAS]
     for start in range(0, len(batches) - 1, STEPS):
         own = batches[start : start + STEPS + 1]
         actions = np.tile(np.arange(start, start + STEPS)[:, None, None], (1, len(ARENAS), 1))
@@ -62,16 +62,18 @@ def decisions_in_rollouts(batches):
     return found
 
 
-@given(st.integers(0, 2**32 - 1), st.sampled_from([0.1, 0.6, 0.97]))
+@given(st.integers(0, 2**32 - 1), st.sampled_from([0.1, 0.6, 0.97]), st.booleans())
 @settings(derandomize=True, deadline=None)
-def test_rewards_and_endings_go_to_the_last_decision_across_rollouts(seed, share_active):
+def test_rewards_and_endings_go_to_the_last_decision_across_rollouts(seed, share_active, is_lock_step):
     random, batches, agents = np.random.default_rng(seed), [], len(ARENAS)
     for step in range(STEPS * ROLLOUTS + 1):
         ending, seen = random.choice(3, agents, p=[0.8, 0.1, 0.1]), {"step": np.full(agents, step)}
         ended, rewards = np.flatnonzero(ending), random.integers(9, size=agents).astype(np.float32)
         finals, active = {"step": seen["step"][ended]}, random.random(agents) < share_active
         batches.append(Batch(seen, None, rewards, ending == 1, ending == 2, active, ended, finals, []))
-    assert decisions_in_rollouts(batches) == [decisions_by_loop(batches, agent) for agent in range(agents)]
+    assert decisions_in_rollouts(batches, is_lock_step) == [
+        decisions_by_loop(batches, agent, is_lock_step) for agent in range(agents)
+    ]
 
 
 def test_an_agent_that_falls_values_the_later_reward_of_its_team_as_one_that_stays_does():

@@ -14,10 +14,13 @@ from tfue.evaluation.policies import Controllers, LoadedPolicy
 from tfue.evaluation.sides import Sides
 from tfue.evaluation.suite import Suite
 from tfue.policy.controllers import blank_actions
-from tfue.rl import Game
+from tfue.rl import Game, GameLostError
 from tfue.rl.episodes import SUCCESS, Episode, EpisodeTracker, mean_metrics
 from tfue.rl.properties import Value
+from tfue.rl.relaunching import CRASHED
 from tfue.settings import suggestion
+
+_ATTEMPTS = 4
 
 
 @dataclass
@@ -109,14 +112,16 @@ def play_matches(tracker: EpisodeTracker, controllers: Controllers, seeds: list[
     matches: list[Match] = []
     for start in range(0, len(seeds), tracker.game.arenas):
         wave = seeds[start : start + tracker.game.arenas]
-        # Spare arenas repeat episodes, and are not counted.
-        matches += _play_wave(tracker, controllers, np.resize(wave, tracker.game.arenas).tolist(), max_steps)[
-            : len(wave)
-        ]
+        every = np.resize(wave, tracker.game.arenas).tolist()  # spare arenas repeat episodes, and are not counted
+        attempts = (_play_wave(tracker, controllers, every, max_steps) for _ in range(_ATTEMPTS))
+        if not (played := next(filter(None, attempts), None)):
+            raise GameLostError(f"The game crashed in each of {_ATTEMPTS} attempts to play the same episodes.")
+        matches += played[: len(wave)]
     return matches
 
 
 def _play_wave(tracker: EpisodeTracker, controllers: Controllers, seeds: list[int], max_steps: int) -> list[Match]:
+    """Gives nothing if the game crashed and was launched again."""
     game, actions = tracker.game, blank_actions(tracker.game)
     matches = [Match([], []) for _ in seeds]
     tracker.reset(seeds)
@@ -126,14 +131,15 @@ def _play_wave(tracker: EpisodeTracker, controllers: Controllers, seeds: list[in
         for controller in controllers:
             controller.act(tracker.batches[controller.group], actions[controller.group])
         tracker.step(actions, autoreset="disabled")
+        if any(CRASHED in metrics for batch in tracker.batches.values() for metrics in batch.metrics):
+            tracker.take_episodes()
+            return []
         for each in tracker.take_episodes():
             matches[game.groups[each.group].arenas[each.row]].ended.append(each)
         for controller in controllers:  # a place may be taken by a new agent
             if len((batch := tracker.batches[controller.group]).ended):
                 controller.reset(batch.terminated | batch.truncated)
-        # No agent decides while all wait to spawn, either.
-        is_idle = not any(batch.active.any() for batch in tracker.batches.values())
-        if is_idle and all(each.ended for each in matches) and not tracker.unfinished_episodes():
+        if game.finished_arenas().all():
             break
     for each in tracker.unfinished_episodes():
         matches[game.groups[each.group].arenas[each.row]].unfinished.append(each)

@@ -59,8 +59,8 @@ class _Recording:
 
     controller: Controller[Actor]
 
-    def __init__(self, arenas: Array, history_size: int, gamma: float) -> None:
-        self._waits, self._history_size = WaitRemover(arenas, gamma), history_size
+    def __init__(self, waits: WaitRemover, history_size: int) -> None:
+        self._waits, self._history_size = waits, history_size
         self._last_states: Array | None = None  # before each agent's latest decision
 
     def begin(self, controller: Controller[Actor]) -> None:
@@ -177,6 +177,8 @@ class Collector:
                 controller = controller_of(name, flags, file, file.description.signatures[0], random)
                 controller.actor.prepare_noise(steps)
                 if (spec.name, name) not in self._recordings:
-                    history_size = spec.layout.history_size(self._frames)
-                    self._recordings[spec.name, name] = _Recording(group.arenas[flags], history_size, self._gamma)
+                    # Only a game of our own has `teams`, and says whether it is played by turns.
+                    is_lock_step = bool(group.teams) and not group.decides_on_demand
+                    waits = WaitRemover(group.arenas[flags], self._gamma, is_lock_step=is_lock_step)
+                    self._recordings[spec.name, name] = _Recording(waits, spec.layout.history_size(self._frames))
                 self._recordings[spec.name, name].begin(controller)

@@ -20,6 +20,7 @@ from tfue.training.messages import say
 from tfue.training.parameters import OFF_POLICY
 
 USUAL_ADDRESSES = ("127.0.0.1:7777", "127.0.0.1:6025")  # UE Reinforcement Learning's, and this plugin's
+_RELAUNCHES = 3
 _FAINT = 0.05  # of a picture's upper bound
 
 
@@ -74,7 +75,7 @@ def warn_of_faint_pictures(source: RolloutSource, config: Config) -> None:
 
 def _connect(config: Config) -> tuple[str, Game]:
     if config.env:
-        return config.env, connect(config.env, config.num_envs, **config.game)
+        return config.env, connect(config.env, config.num_envs, **{"relaunches": _RELAUNCHES} | config.game)
     for address in USUAL_ADDRESSES:
         with suppress(NoGameError):
             return address, connect(address, config.num_envs, **config.game)

@@ -1,8 +1,9 @@
 """Credit for agents that do not decide on every step: they wait for a turn, for an action to finish, or to respawn.
 
 All that an agent earns while it waits, and an ending that comes then, belong to its last decision. The wait is
-discounted by the round. A round of an arena lasts until one of these agents decides for a second time, so turns cost
-one discount each, and an agent that has fallen is discounted as its team-mates are. Otherwise falling would pay.
+discounted by the round. Where agents in play decide on every step, each step is a round. Elsewhere a round of an arena
+lasts until one of these agents decides for a second time, so that a turn costs one discount however long it takes.
+Either way an agent that has fallen is discounted as its team-mates are. Otherwise falling would pay.
 """
 
 import dataclasses
@@ -29,9 +30,9 @@ class _OpenDecisions(NamedTuple):
 class WaitRemover:
     """Takes one set of agents' rollouts in turn. A decision appears in the rollout in which its outcome is known."""
 
-    def __init__(self, arenas: Array, gamma: float) -> None:
-        """`arenas` holds each agent's."""
-        self._arenas, self._gamma = arenas, gamma
+    def __init__(self, arenas: Array, gamma: float, *, is_lock_step: bool = False) -> None:
+        """`arenas` holds each agent's. `is_lock_step` makes every step a round."""
+        self._arenas, self._gamma, self._is_lock_step = arenas, gamma, is_lock_step
         self._round = np.zeros(len(arenas), int)
         self._has_decided = np.zeros(len(arenas), bool)  # in this round
         self._open: _OpenDecisions | None = None
@@ -121,4 +122,6 @@ class WaitRemover:
         return rounds
 
     def _next_round(self, decides: Array) -> Array:
+        if self._is_lock_step:
+            return self._round + 1
         return self._round + (np.bincount(self._arenas, decides & self._has_decided) > 0)[self._arenas]
