@@ -28,7 +28,7 @@ def tactical_player(seen: dict[str, Any], random: np.random.Generator) -> int:
 def exported_player(file: Path) -> Player:
     """It takes the likeliest move."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(file, options)
 
     def play(seen: dict[str, Any], _: np.random.Generator) -> int:

@@ -36,7 +36,7 @@ class LoadedPolicy:
         """For the agents that are flagged in each of these groups. Raises if the policy does not fit one."""
         if not self.file:
             return [
-                Controller(group, rows_of(flags), _RandomActor(PolicyLayout.of(game.groups[group]), random))
+                Controller(group, rows_of(flags), RandomActor(PolicyLayout.of(game.groups[group]), random))
                 for group, flags in rows.items()
             ]
         noise = random if is_sampled else None
@@ -56,7 +56,7 @@ def load_policy(source: str) -> LoadedPolicy:
     return LoadedPolicy(str(path), checkpoint.training, PolicyFile(path, checkpoint.policy_file_content()))
 
 
-class _RandomActor:
+class RandomActor:
     """Uniform over allowed choices and bounded ranges, and standard normal where there is no bound."""
 
     def __init__(self, layout: PolicyLayout, random: np.random.Generator) -> None:

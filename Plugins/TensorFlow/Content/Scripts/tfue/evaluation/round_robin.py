@@ -61,7 +61,6 @@ class Tournament:
 def round_robin(policies: dict[str, LoadedPolicy], suite: Suite) -> Tournament:
     """Each pair plays the suite's episodes in each scenario, once for every way to seat them."""
     suite = resolved(suite, list(policies.values()))
-    assert suite.env
     scores: dict[tuple[str, str], list[float]] = {pair: [] for pair in itertools.combinations(policies, 2)}
     with opened_game(suite) as game:
         sides = Sides.rivals(game, "A round robin")
@@ -80,7 +79,7 @@ def round_robin(policies: dict[str, LoadedPolicy], suite: Suite) -> Tournament:
     pairings = [_pairing(one, other, np.array(found)) for (one, other), found in scores.items()]
     pairings += [_pairing(other, one, 1 - np.array(found)) for (one, other), found in scores.items()]
     conditions = {name: getattr(suite, name) for name in ("seeds", "episodes", "max_steps", "is_sampled", "scenarios")}
-    return Tournament(suite.env, conditions, _ranking(list(policies), pairings), pairings)
+    return Tournament(str(suite.env), conditions, _ranking(list(policies), pairings), pairings)
 
 
 def elo_ratings(points: Array) -> Array:

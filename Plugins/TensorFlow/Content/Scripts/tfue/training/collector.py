@@ -76,6 +76,7 @@ class _Recording:
     def act(self, batch: Batch, actions: Array) -> None:
         actor = self.controller.actor
         if actor.state.size:
+            assert self._last_states is not None
             active = batch.active[self.controller.rows]
             self._last_states = (
                 actor.state if active.all() else np.where(active[:, None], actor.state, self._last_states)
@@ -155,9 +156,8 @@ class Collector:
 
         rollouts: dict[str, list[Rollout]] = {name: [] for name in models}
         for (name, group), recording in recordings.items():
-            rollouts[name].append(
-                recording.rollout(*([each[group] for each in part] for part in (history, is_learning)))
-            )
+            batches, flags = [each[group] for each in history], [each[group] for each in is_learning]
+            rollouts[name].append(recording.rollout(batches, flags))
         return Experience(rollouts, episodes + tracker.take_episodes(), matchmaker.take_matches() if matchmaker else [])
 
     def evaluate(self, model: bytes, properties: Mapping[str, Value], suite: Suite) -> dict[str, float]:

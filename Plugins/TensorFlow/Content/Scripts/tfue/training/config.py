@@ -70,6 +70,7 @@ SCHEMA = Section(
                 "team_change": whole(1),
                 "window": whole(1, 1000),
                 "play_against_latest_model_ratio": number(0, 1),
+                "opponent_noise": number(0, 1),
                 "initial_elo": number(-10_000, 10_000),
             }
         ),
@@ -120,6 +121,7 @@ class SelfPlay:
     window: int = 10
     play_against_latest_model_ratio: float = 0.5
     initial_elo: float = 1200
+    opponent_noise: float = 0.8  # not one of theirs
 
 
 @dataclass(frozen=True)

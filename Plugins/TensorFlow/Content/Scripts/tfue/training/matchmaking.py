@@ -5,16 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tfue.evaluation.policies import RandomActor
 from tfue.evaluation.sides import Sides, match_score
 from tfue.policy.actor import Actor
 from tfue.policy.controllers import Controller, controllers_for
 from tfue.policy.file import PolicyFile
+from tfue.policy.layout import PolicyLayout
 from tfue.policy.mapping import PolicyMapping
 from tfue.rl import Batch, Game
 from tfue.rl.episodes import Episode
 from tfue.rl.layout import Array
 
 _LATEST = -1  # in place of a snapshot's steps
+_NOISELESS = 0.25  # of the matches against a snapshot. Only those are rated
 
 
 class Opposition(NamedTuple):
@@ -23,6 +26,7 @@ class Opposition(NamedTuple):
     snapshot: int  # its steps
     models: Mapping[str, bytes]  # of the snapshot, from `rollout_models`
     latest_ratio: float  # the share of matches in which every side has the latest policy
+    noise: float  # the highest share of a snapshot's decisions that are random
     turn: int | None  # modulo the sides, the one that learns. None: all do
 
 
@@ -51,8 +55,10 @@ class Matchmaker:
         ]
         self._own_sides = np.zeros(game.arenas, int)  # the one that has the latest policy, whoever the opponent is
         self._snapshots = np.full(game.arenas, _LATEST)
+        self._noises = np.zeros(game.arenas)
         self._opponents: dict[int, list[Controller[Actor]]] = {}  # by snapshot, while an arena has it
         self._opponent_rows: dict[int, dict[str, Array]] = {}
+        self._row_noises: dict[str, Array] = {}
         self._is_playing = {name: np.zeros(len(group.agents), bool) for name, group in game.groups.items()}
         self._has_ended = {name: each.copy() for name, each in self._is_playing.items()}  # in this match
         self._episodes: list[list[Episode]] = [[] for _ in range(game.arenas)]
@@ -62,6 +68,10 @@ class Matchmaker:
     def begin(self, opposition: Opposition, random: np.random.Generator, *, is_reset: bool) -> None:
         """Call it before each rollout. `is_reset` says that every arena has just started anew."""
         self._opposition, self._random = opposition, random
+        self._random_players = {
+            name: Controller(name, slice(None), RandomActor(PolicyLayout.of(group), random))
+            for name, group in self._game.groups.items()
+        }
         if opposition.snapshot not in self._opponents:
             self._opponents[opposition.snapshot] = self._controllers(opposition.models)
         if is_reset:
@@ -71,13 +81,18 @@ class Matchmaker:
                     each.reset(np.ones(len(self._is_playing[each.group]), bool))
 
     def act(self, batches: dict[str, Batch], actions: dict[str, Array]) -> None:
-        """Puts the snapshots' actions in place of the latest policy's."""
-        for name, batch in batches.items():
-            self._is_playing[name] |= batch.active
+        """Puts the snapshots' actions in place of the latest policy's, and random ones in place of some of those.
+
+        A policy and its own past soon keep to a few lines of play, and without the noise it would forget all others.
+        """
         for snapshot, rows in self._opponent_rows.items():
             for each in self._opponents[snapshot]:
                 if (is_due := rows[each.group] & batches[each.group].active).any():
                     each.act_on(batches[each.group], actions[each.group], is_due)
+        for name, batch in batches.items():
+            self._is_playing[name] |= batch.active
+            if (is_random := batch.active & (self._random.random(len(batch.active)) < self._row_noises[name])).any():
+                self._random_players[name].act_on(batch, actions[name], is_random)
 
     def observe(self, batches: dict[str, Batch], episodes: list[Episode]) -> list[Episode]:
         """Takes a step's results and the episodes that it ended. Gives those of the learning agents."""
@@ -97,7 +112,7 @@ class Matchmaker:
         for name, group in groups.items():
             is_over[group.arenas[self._is_playing[name] & ~self._has_ended[name]]] = False
         if is_over.any():
-            for arena in np.flatnonzero(is_over).tolist():
+            for arena in np.flatnonzero(is_over & (self._noises == 0)).tolist():
                 self._score(arena)
             self._start_matches(is_over)
         return learned
@@ -128,6 +143,8 @@ class Matchmaker:
         opposition, count, sides = self._opposition, int(arenas.sum()), len(self._sides.names)
         meets_latest = self._random.random(count) < opposition.latest_ratio
         self._snapshots[arenas] = np.where(meets_latest, _LATEST, opposition.snapshot)
+        is_noisy = ~meets_latest & (self._random.random(count) >= _NOISELESS)
+        self._noises[arenas] = is_noisy * self._random.uniform(0, opposition.noise, count)
         is_by_turns = opposition.turn is not None
         self._own_sides[arenas] = (
             (opposition.turn or 0) % sides if is_by_turns else self._random.integers(sides, size=count)
@@ -143,6 +160,7 @@ class Matchmaker:
             self._is_playing[name][starts] = self._has_ended[name][starts] = False
             is_own = self._sides.of_rows[name] == own
             self.is_learning[name] = is_own | (snapshots == _LATEST)
+            self._row_noises[name] = ~is_own * self._noises[group.arenas]
             if is_by_turns:  # a rival learns too if it has the same policy
                 learns = np.array([np.isin(self._policies[name], each) for each in self._policies_of_sides])
                 self.is_learning[name] &= learns[own, np.arange(len(own))]

@@ -83,7 +83,9 @@ class OpponentPool:
         if not self._opposition or self.steps - self._swapped_at >= given.swap_steps:
             chosen = self._snapshots[np.random.default_rng([seed, 1]).integers(len(self._snapshots))]
             models = rollout_models(self.mapping, chosen.policies)
-            self._opposition = Opposition(chosen.steps, models, given.play_against_latest_model_ratio, None)
+            self._opposition = Opposition(
+                chosen.steps, models, given.play_against_latest_model_ratio, given.opponent_noise, None
+            )
             self._swapped_at = self.steps
         return self._opposition._replace(turn=self.steps // given.team_change if given.team_change else None)
 

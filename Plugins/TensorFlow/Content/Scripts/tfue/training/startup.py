@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,8 @@ def warn_of_faint_pictures(source: RolloutSource, config: Config) -> None:
 
 def _connect(config: Config) -> tuple[str, Game]:
     if config.env:
-        return config.env, connect(config.env, config.num_envs, **{"relaunches": _RELAUNCHES} | config.game)
+        options: dict[str, Any] = {"relaunches": _RELAUNCHES} | config.game
+        return config.env, connect(config.env, config.num_envs, **options)
     for address in USUAL_ADDRESSES:
         with suppress(NoGameError):
             return address, connect(address, config.num_envs, **config.game)

@@ -75,14 +75,13 @@ def train(config: Config, *, resume: bool = False) -> TrainingResult:
         checkpoint, steps = (saved.checkpoint, saved.steps) if saved else (None, 0)
         if saved and checkpoint:
             checkpoint.mapping.require_same(source.mapping, saved.file)
-        curriculum = Curriculum(config.curriculum, checkpoint.progress.get("lessons") if checkpoint else None)
+        progress = checkpoint.progress if checkpoint else {}
+        curriculum = Curriculum(config.curriculum, progress.get("lessons"))
         curriculum.require_groups(list(dict.fromkeys(group for spec in source.mapping.specs for group in spec.groups)))
         seed = config.seed if config.seed is not None else resumed.seed if resumed else secrets.randbits(31)
         config = dataclasses.replace(config, seed=seed)
-        pool = config.self_play and OpponentPool(
-            source, config.self_play, steps, checkpoint and checkpoint.progress.get("pool")
-        )
-        live_export = config.export and LiveExport(config.export)
+        pool = OpponentPool(source, config.self_play, steps, progress.get("pool")) if config.self_play else None
+        live_export = LiveExport(config.export) if config.export else None
         learner = make_learner(
             config, pool or source, np.random.default_rng([seed, steps]), checkpoint.policies if checkpoint else None
         )
