@@ -61,6 +61,11 @@ def _features(graph: GraphBuilder, policy: Policy, fields: dict[str, str], state
         features.append(_through(graph, graph("Flatten", convolved), [layer for layer in encoder if not layer.stride]))
     for field, attention in zip(layout.entity_lists, policy.attention, strict=True):
         features += _attend(graph, attention, field, floats(field), vector)
+    if policy.board:
+        dense, of_cell = policy.board
+        filters, size = of_cell.weight.shape
+        cells = _through(graph, graph("Reshape", _through(graph, vector, [dense]), [-1, filters]), [of_cell])
+        features.append(graph("Reshape", cells, [-1, len(dense.bias) // filters * size]))
     return graph.joined([*features, vector] if vector else features), history
 
 

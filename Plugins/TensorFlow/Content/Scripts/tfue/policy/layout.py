@@ -13,6 +13,7 @@ from tfue.rl.layout import Array, Field, Group
 Observations = Mapping[str, Array]  # by field, with any leading axes
 
 SMALLEST_PICTURE = 8
+_MOST_CELLS = 128  # of a board
 
 
 class Inputs(NamedTuple):
@@ -86,6 +87,23 @@ class PolicyLayout:
     @cached_property
     def vector_size(self) -> int:
         return sum(sum(field.choices) or field.size for field in self.vector_fields)
+
+    @cached_property
+    def board(self) -> Field | None:
+        """The first box in the vector that has rows, columns and channels."""
+        boxes = (each for each in self.vector_fields if each.kind == "box" and len(each.shape) == 3)
+        return next(
+            (each for each in boxes if min(each.shape[:2]) > 1 and math.prod(each.shape[:2]) <= _MOST_CELLS), None
+        )
+
+    def board_columns(self, frames: int) -> Array:
+        """Where the board lies in the stacked vector: [rows, columns, the channels of every frame]."""
+        assert self.board
+        before = self.vector_fields[: self.vector_fields.index(self.board)]
+        own = sum(sum(each.choices) or each.size for each in before) + np.arange(self.board.size).reshape(
+            self.board.shape
+        )
+        return np.concatenate([own + frame * self.vector_size for frame in range(frames)], axis=2)
 
     def inputs(self, observations: Observations) -> Inputs:
         pictures, entities = (

@@ -107,7 +107,7 @@ _REPLAY: dict[str, Reader[Any]] = (
 
 # What `on_policy.NAME` or `off_policy.NAME` may hold.
 OWN: dict[str, dict[str, Reader[Any]]] = {
-    "tf-ppo": _CLIPPED | {"policy_kwargs": _network("vf", log_std_init=number())},
+    "tf-ppo": _CLIPPED | {"policy_kwargs": _network("vf", log_std_init=number(), board_filters=whole(0, 1024))},
     "ppo": _CLIPPED | _EXPLORATION | _TORCH_NETWORK,
     "a2c": {key: reader for key, reader in _ACTOR_CRITIC.items() if key != "batch_size"}
     | _EXPLORATION

@@ -11,6 +11,7 @@ from tfue.policy.network import Attention, Gru, Layer, Policy
 from tfue.rl.layout import Array
 from tfue.training.normalization import InputMoments
 from tfue.training.tfppo import layers
+from tfue.training.tfppo.board import BoardEncoder
 from tfue.training.tfppo.layers import Tensor
 
 DEFAULT_OPTIONS: dict[str, Any] = {
@@ -65,13 +66,14 @@ class Outputs(NamedTuple):
 class _Stacks(NamedTuple):
     encoders: list[list[Layer]]
     attention: list[list[Layer]]
+    board: list[Layer]
     gru: list[Layer]
     actor: list[Layer]
     critic: list[Layer]
 
 
 class ActorCritic:
-    """The two share the encoders of pictures and entities. The critic also reads the memory, which the actor trains."""
+    """The two share the encoders. The critic also reads the memory, which the actor trains."""
 
     def __init__(
         self,
@@ -100,13 +102,16 @@ class ActorCritic:
         features = (
             vector + sum(len(each[-1].bias) for each in encoders) + sum(len(each[1].bias) + 1 for each in attention)
         )
+        self.board = BoardEncoder(layout, frames) if layout.board and self.options.get("board_filters") else None
+        board = self.board.new_layers(random, self.options["board_filters"]) if self.board else []
+        features += self.board.size if self.board else 0
         gru = layers.new_gru(random, features, memory_size) if memory_size else []
         actor = layers.new_mlp(
             random, [features + memory_size, *widths["pi"]], activation, layout.output_size, gain=0.01
         )
         critic = layers.new_mlp(random, [features + memory_size, *widths["vf"]], activation, 1, gain=1)
         log_std = np.full(layout.box_size, self.options["log_std_init"], np.float32)
-        self.weights = FlatWeights([*encoders, *attention, gru, actor, critic], log_std)
+        self.weights = FlatWeights([*encoders, *attention, board, gru, actor, critic], log_std)
 
     def forward(self, parts: list[Tensor], seen: Seen, length: int = 1) -> Outputs:
         """`parts` are the split weights. With a `length`, the rows are sequences of so many steps, step by step."""
@@ -118,6 +123,8 @@ class ActorCritic:
         encoded += [
             layers.attend(each, inputs.vector, own) for each, own in zip(inputs.entities, stacks.attention, strict=True)
         ]
+        if self.board:
+            encoded.append(self.board.encode(inputs.vector, stacks.board))
         features = for_critic = tf.concat([*encoded, inputs.vector], axis=1)
         if stacks.gru:
             memory = layers.remember(features, memory, seen.is_first, stacks.gru, length)
@@ -143,6 +150,7 @@ class ActorCritic:
             attention=attention,
             frames=self.frames,
             memory=Gru(*stacks.gru) if stacks.gru else None,
+            board=self.board.as_arrays(stacks.board) if self.board else [],
         )
         if not moments:
             return policy
@@ -160,6 +168,6 @@ class ActorCritic:
         )
 
     def _stacks(self, parts: list[Tensor]) -> _Stacks:
-        *encoders, gru, actor, critic = self.weights.stacks(parts)
+        *encoders, board, gru, actor, critic = self.weights.stacks(parts)
         pictures = len(self.layout.pictures)
-        return _Stacks(encoders[:pictures], encoders[pictures:], gru, actor, critic)
+        return _Stacks(encoders[:pictures], encoders[pictures:], board, gru, actor, critic)
