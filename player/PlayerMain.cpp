@@ -6,6 +6,7 @@
 
 #include "Core/Platform/Win32.h"
 #include "play/PlayMode.h"
+#include "scene/SceneMode.h"
 #include "world/PolicyMode.h"
 #include "world/RecordMode.h"
 #include "world/WatchMode.h"
@@ -36,6 +37,7 @@ int main(int count, char** values) {
   const std::vector<std::string> arguments = utf8Arguments(count, values);
   const std::string mode = arguments.empty() ? "" : arguments[0];
   if (mode == "play") return tfue::player::runPlay(std::span(arguments).subspan(1));
+  if (mode == "scene") return tfue::player::runScene();
   if (mode == "world") return tfue::player::runWorld(std::span(arguments).subspan(1));
   if (mode == "policy") return tfue::player::runPolicy(std::span(arguments).subspan(1));
   if (mode == "record") return tfue::player::runRecord(std::span(arguments).subspan(1));

@@ -139,8 +139,6 @@ class Bench final : HostListener, ScriptListener {
       ++endedCalls_;
     }
   }
-  Result<std::string> getProperty(const std::string&) override { return Failure{}; }
-  Status setProperty(const std::string&, const std::string&) override { return Failure{}; }
 
   ScriptHost host_;
   const ScriptOptions options_;

@@ -38,6 +38,7 @@ class FrameStats {
     lastEnd_ = Clock::now();
     if (frames_++ == 0) firstEnd_ = lastEnd_;
     total_ += wall;
+    totalCpu_ += cpu;
     longest_ = std::max(longest_, wall);
     longestCpu_ = std::max(longestCpu_, cpu);
   }
@@ -46,6 +47,7 @@ class FrameStats {
     const auto milliseconds = [](Seconds time) { return std::to_string(time.count() * 1000); };
     const double rate = frames_ < 2 ? 0 : static_cast<double>(frames_ - 1) / Seconds(lastEnd_ - firstEnd_).count();
     return "{\"frames\":" + std::to_string(frames_) + ",\"meanMs\":" + milliseconds(total_ / std::max(frames_, 1LL)) +
+           ",\"meanCpuMs\":" + milliseconds(totalCpu_ / std::max(frames_, 1LL)) +
            ",\"longestMs\":" + milliseconds(longest_) + ",\"longestCpuMs\":" + milliseconds(longestCpu_) +
            ",\"framesPerSecond\":" + std::to_string(rate) + "}";
   }
@@ -54,6 +56,7 @@ class FrameStats {
   long long frames_ = 0;
   Clock::time_point firstEnd_, lastEnd_;
   Seconds total_{0};
+  Seconds totalCpu_{0};
   Seconds longest_{0};
   Seconds longestCpu_{0};
 };
@@ -62,9 +65,13 @@ class Game final : private HostListener {
  public:
   Game(const Fields& fields, DriverPipes& pipes) : pipes_(pipes), host_(settingsFrom(fields), *this) {}
 
-  void runFrame(std::vector<Message>& commands) {
+  void runFrame(std::vector<Message>& commands, Seconds frameTime) {
     for (Message& command : commands) obey(command);
     for (auto& [id, component] : components_) component.listen();
+    // So that a play begins the same however long Python takes to start.
+    const auto isSetUp = [](const auto& entry) { return entry.second.isSetUp(); };
+    isLevelRunning_ = isLevelRunning_ || std::any_of(components_.begin(), components_.end(), isSetUp);
+    if (isLevelRunning_) level_->step(frameTime.count());
     host_.tick();
     for (auto& [id, component] : components_) component.reportIfIdle();
   }
@@ -76,7 +83,10 @@ class Game final : private HostListener {
  private:
   void obey(Message& command) {
     if (command.name == "begin") {
-      components_.try_emplace(command.id, host_, pipes_, command);
+      if (components_.empty()) loadLevel();
+      components_.try_emplace(command.id, host_, pipes_, level_, command);
+    } else if (command.name == "scene") {
+      if (Result<Json> scene = parseJson(command.text)) scene_ = std::move(*scene);
     } else if (command.name == "end") {
       components_.erase(command.id);
     } else if (command.name == "preload") {
@@ -88,6 +98,11 @@ class Game final : private HostListener {
     } else if (const auto found = components_.find(command.id); found != components_.end()) {
       found->second.obey(command);
     }
+  }
+
+  void loadLevel() {
+    level_ = std::make_shared<Level>(scene_, [this](const std::string& line) { onLog(LogLevel::Info, line); });
+    isLevelRunning_ = false;
   }
 
   void onLog(LogLevel level, const std::string& text) override {
@@ -106,6 +121,9 @@ class Game final : private HostListener {
   }
 
   DriverPipes& pipes_;
+  Json scene_;
+  std::shared_ptr<Level> level_;
+  bool isLevelRunning_ = false;
   ScriptHost host_;
   std::map<std::uint64_t, PlayerComponent> components_;
 };
@@ -126,7 +144,7 @@ int runPlay(std::span<const std::string> arguments) {
     while (std::optional<std::vector<Message>> commands = pipes.takeCommands()) {
       const Clock::time_point start = Clock::now();
       const Seconds cpuAtStart = threadCpuTime();
-      game.runFrame(*commands);
+      game.runFrame(*commands, frameTime);
       stats.add(Clock::now() - start, threadCpuTime() - cpuAtStart);
 
       game.playSound();

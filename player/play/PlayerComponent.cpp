@@ -16,6 +16,7 @@ ScriptOptions optionsFrom(std::string_view text) {
   ScriptOptions options;
   fields.read("module", options.module);
   fields.read("token", options.remoteToken);
+  fields.read("allow_remote_scene", options.allowsRemoteScene);
   fields.read("train", options.shouldTrain);
   fields.read("retrain", options.shouldRetrain);
   fields.read("blocking", options.isBlocking);
@@ -74,8 +75,12 @@ std::string_view textOf(std::span<const std::byte> bytes) {
 
 }  // namespace
 
-PlayerComponent::PlayerComponent(ScriptHost& host, DriverPipes& pipes, const Message& begin)
-    : pipes_(pipes), id_(begin.id), script_(host.beginPlay(optionsFrom(begin.text), *this)) {
+PlayerComponent::PlayerComponent(ScriptHost& host, DriverPipes& pipes, std::shared_ptr<Level> level,
+                                 const Message& begin)
+    : pipes_(pipes),
+      id_(begin.id),
+      scene_(std::make_shared<PlayerScene>(std::move(level), [this] { onDestroyed(); })),
+      script_(host.beginPlay(optionsFrom(begin.text), *this)) {
   Fields fields;
   fields.add(begin.text);
   bool records = false;
@@ -86,6 +91,17 @@ PlayerComponent::PlayerComponent(ScriptHost& host, DriverPipes& pipes, const Mes
   fields.read("hold", hold);
   utteranceOptions_.holdSeconds = hold.count();
   if (isRealTime_ || records) speaker_ = std::make_unique<PlayerSpeaker>(*script_, pipes, id_, isRealTime_, records);
+  if (!scene_->isValid(scene_->component())) onDestroyed();
+}
+
+PlayerComponent::~PlayerComponent() {
+  script_->endPlay();
+}
+
+void PlayerComponent::onDestroyed() {
+  isDestroyed_ = true;
+  script_->endPlay();
+  pipes_.report("Log", 0, {.name = "info", .text = "The component's actor was destroyed, which ends its play."});
 }
 
 void PlayerComponent::obey(Message& command) {
@@ -98,12 +114,14 @@ void PlayerComponent::obey(Message& command) {
   } else if (verb == "cancel") {
     script_->cancel(std::strtoull(command.text.c_str(), nullptr, 10));
   } else if (verb == "property") {
-    properties_[command.text] = textOf(command.data);
+    if (Result<Json> value = parseJson(textOf(command.data))) scene_->addVariable(command.text, std::move(*value));
   } else if (verb == "idle") {
     const Awaited calls = command.flags != 0 ? Awaited::LastCalls : Awaited::AllCalls;
     awaited_ = command.text == "heard" ? Awaited::Microphone : command.text == "sound" ? Awaited::Sound : calls;
   } else if (verb == "last-call") {
     pipes_.report("Idle", id_, {.call = lastCalls_.empty() ? 0 : lastCalls_.back()});
+  } else if (isDestroyed_) {
+    pipes_.report("OnError", id_, {.text = "The component's actor has been destroyed, so its play has ended."});
   } else {
     lastCalls_.clear();
     makeCall(command);
@@ -215,17 +233,6 @@ void PlayerComponent::reportIfIdle() {
 void PlayerComponent::onScriptEvent(const ScriptEvent& event) {
   const bool isTensorResult = event.tensor && event.kind != EventKind::PartialResult;
   pipes_.report(isTensorResult ? "OnTensorResult" : nameOf(event.kind), id_, event);
-}
-
-Result<std::string> PlayerComponent::getProperty(const std::string& name) {
-  if (!properties_.contains(name)) return Failure{"The component has no property named " + name + "."};
-  return properties_.at(name);
-}
-
-Status PlayerComponent::setProperty(const std::string& name, const std::string& json) {
-  if (const Result<std::string> old = getProperty(name); !old) return old.failure();
-  properties_[name] = json;
-  return Done{};
 }
 
 }  // namespace tfue::player

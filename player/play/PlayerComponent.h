@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 
@@ -8,6 +7,7 @@
 #include "play/DriverPipes.h"
 #include "play/PlayerMicrophone.h"
 #include "play/PlayerSpeaker.h"
+#include "scene/PlayerScene.h"
 
 namespace tfue::player {
 
@@ -15,8 +15,10 @@ namespace tfue::player {
 class PlayerComponent final : private ScriptListener {
  public:
   /// `begin` is the command that starts the play, with the component's options.
-  PlayerComponent(ScriptHost& host, DriverPipes& pipes, const Message& begin);
-  ~PlayerComponent() override { script_->endPlay(); }
+  PlayerComponent(ScriptHost& host, DriverPipes& pipes, std::shared_ptr<Level> level, const Message& begin);
+  ~PlayerComponent() override;
+
+  bool isSetUp() const { return script_->isSetUp(); }
 
   void obey(Message& command);
 
@@ -39,15 +41,16 @@ class PlayerComponent final : private ScriptListener {
   CallId callFunction(const Message& command, const std::vector<SharedTensor>& tensors);
 
   void onScriptEvent(const ScriptEvent& event) override;
-  Result<std::string> getProperty(const std::string& name) override;
-  Status setProperty(const std::string& name, const std::string& json) override;
+  std::shared_ptr<Scene> scene() override { return scene_; }
+  void onDestroyed();
 
   DriverPipes& pipes_;
   const std::uint64_t id_;
+  const std::shared_ptr<PlayerScene> scene_;
   std::shared_ptr<Script> script_;
-  std::map<std::string, std::string> properties_;  // As JSON.
-  std::vector<CallId> lastCalls_;                  // Of the last command that made any.
+  std::vector<CallId> lastCalls_;  // Of the last command that made any.
   std::optional<Awaited> awaited_;
+  bool isDestroyed_ = false;
 
   UtteranceOptions utteranceOptions_;
   bool isRealTime_ = false;

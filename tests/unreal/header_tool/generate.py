@@ -9,6 +9,7 @@ from tests.unreal.header_tool.parse import Member, Source, Type, parse, split
 
 _FLAGS = {
     "EditAnywhere": "CPF_Edit",
+    "BlueprintAssignable": "CPF_BlueprintAssignable",
     "BlueprintReadWrite": "CPF_BlueprintVisible",
     "BlueprintReadOnly": "CPF_BlueprintVisible | CPF_BlueprintReadOnly",
 }

@@ -37,6 +37,9 @@ class TEvent {
     Edit().emplace_back(++Count, std::move(Handler));
     return {Count};
   }
+  void StandInRemove(FDelegateHandle Handle) {
+    std::erase_if(Edit(), [&](const auto& Handler) { return Handler.first == Handle.StandInNumber; });
+  }
 
  protected:
   using FHandlers = std::vector<std::pair<int, std::function<void(Arguments...)>>>;
@@ -56,9 +59,7 @@ struct TNativeEvent : TEvent<Arguments...> {
     return AddLambda(FDelegate::CreateRaw(Object, Method).StandInFunction);
   }
   FDelegateHandle AddUObject(auto* Object, auto Method) { return AddRaw(Object, Method); }
-  void Remove(FDelegateHandle Handle) {
-    std::erase_if(this->Edit(), [&](const auto& Handler) { return Handler.first == Handle.StandInNumber; });
-  }
+  void Remove(FDelegateHandle Handle) { this->StandInRemove(Handle); }
 };
 
 template <typename... Arguments>

@@ -51,7 +51,7 @@ class UWorld : public UObject {
   void StandInTick(float Delta);
   TArray<AActor*> StandInActors;
   UGameInstance* StandInGameInstance = nullptr;
-  double StandInTime = 0;
   float StandInDelta = 0;
+  double StandInTime = 0;
   bool bStandInPlaying = false;
 };

@@ -30,7 +30,8 @@ class AActor : public UObject {
   bool IsHidden() const { return bStandInHidden; }
   FVector GetActorLocation() const { return StandInLocation; }
   FRotator GetActorRotation() const { return StandInRotation; }
-  FVector GetActorScale3D() const { return {1, 1, 1}; }
+  FVector GetActorScale3D() const { return StandInActorScale; }
+  void SetActorScale3D(FVector Scale) { StandInActorScale = Scale; }  // Evidence: UnrealEnginePython5.
   FVector GetActorForwardVector() const { return StandInRotation.RotateVector({1, 0, 0}); }
   FVector GetActorUpVector() const { return StandInRotation.RotateVector({0, 0, 1}); }
   FVector GetVelocity() const { return StandInVelocity; }
@@ -44,7 +45,7 @@ class AActor : public UObject {
 
   void StandInEnd(EEndPlayReason::Type Reason);
   TArray<UActorComponent*> StandInComponents;
-  FVector StandInLocation{0, 0, 0}, StandInVelocity{0, 0, 0};
+  FVector StandInLocation{0, 0, 0}, StandInVelocity{0, 0, 0}, StandInActorScale{1, 1, 1};
   FRotator StandInRotation{0, 0, 0};
   double StandInRadius = 0;  ///< Of the ball that line traces hit.
   bool bStandInHidden = false;

@@ -2,6 +2,7 @@
 
 // Makes the reflection of a C++ type. The header tool's output uses it.
 
+#include "StandIn/Functions.h"
 #include "UObject/EnumProperty.h"
 #include "UObject/TextProperty.h"
 
@@ -10,11 +11,7 @@ class TEnumAsByte;
 
 namespace StandIn {
 
-template <typename T>
-FProperty* Describe();
-
 UScriptStruct* NewStruct(const char* Name, const UScriptStruct* Super);
-void AddProperty(UStruct& Owner, FProperty* Property, const char* Name, std::size_t Offset, uint64 Flags);
 
 // Engine structs that are reflected without GENERATED_BODY.
 UScriptStruct* StructOf(FVector*);
@@ -84,8 +81,16 @@ FProperty* NewProperty(TMap<K, V>*) {
 }
 
 template <typename T>
+FProperty* NewProperty(T**) {
+  FObjectPropertyBase* Property = std::is_same_v<T, UClass> ? new FClassProperty : new FObjectPropertyBase;
+  Property->PropertyClass = UObject::StaticClass();
+  if constexpr (requires { T::StaticClass(); }) Property->PropertyClass = T::StaticClass();
+  return Property;
+}
+
+template <typename T>
 FProperty* NewProperty(TObjectPtr<T>*) {
-  return new FObjectPropertyBase;
+  return NewProperty(static_cast<T**>(nullptr));
 }
 
 template <typename T>
@@ -93,7 +98,7 @@ FProperty* NewProperty(TEnumAsByte<T>*) {
   return new FByteProperty;
 }
 
-/// A type that is not known here, such as a delegate, gets a bare FProperty.
+/// A type that is not known here gets a bare FProperty.
 template <typename T>
 FProperty* NewProperty([[maybe_unused]] T* Tag) {
   if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, FString> || std::is_same_v<T, FName> ||
@@ -109,6 +114,8 @@ FProperty* NewProperty([[maybe_unused]] T* Tag) {
     auto* Property = new FStructProperty;
     Property->Struct = StructOf(Tag);
     return Property;
+  } else if constexpr (requires { NewEventProperty(Tag); }) {
+    return NewEventProperty(Tag);
   } else {
     return new FProperty;
   }
@@ -122,6 +129,8 @@ FProperty* Describe() {
   Property->StandInSize = sizeof(Element);
   Property->StandInNew = []() -> void* { return new Element(); };
   Property->StandInDelete = [](void* Value) { delete static_cast<Element*>(Value); };
+  Property->StandInConstruct = [](void* Value) { new (Value) Element(); };
+  Property->StandInDestruct = [](void* Value) { static_cast<Element*>(Value)->~Element(); };
   return Property;
 }
 

@@ -11,10 +11,15 @@ namespace {
 
 std::vector<UObject*> Objects;
 
+std::vector<UClass*>& AllClasses() {
+  static std::vector<UClass*> Classes;
+  return Classes;
+}
+
 template <typename T>
 T* NewType(const char* Name, const UStruct* Super) {
   auto* Type = new T;
-  Type->StandInName = Widen(Name).c_str();
+  Type->StandInSetName(Name);
   Type->StandInSuper = Super;
   if (Super) Type->StandInProperties = Super->StandInProperties;
   return Type;
@@ -65,7 +70,14 @@ struct FMarker {
 UClass* NewClass(const char* Name, const UClass* Super, UObject* (*Create)()) {
   UClass* Type = NewType<UClass>(Name, Super);
   Type->StandInCreate = Create;
+  AllClasses().push_back(Type);
   return Type;
+}
+
+UClass* FindClass(FName Name) {
+  const auto Found =
+      std::find_if(AllClasses().begin(), AllClasses().end(), [&](UClass* Each) { return Each->StandInName == Name; });
+  return Found == AllClasses().end() ? nullptr : *Found;
 }
 
 UScriptStruct* NewStruct(const char* Name, const UScriptStruct* Super) {
@@ -123,6 +135,22 @@ std::size_t CollectGarbage() {
 UClass* UObject::StaticClass() {
   static UClass* Type = StandIn::NewClass("Object", nullptr, nullptr);
   return Type;
+}
+
+void UObject::ProcessEvent(UFunction* Function, void* Parameters) {
+  Function->StandInRun(this, Parameters);
+}
+
+UFunction* UClass::FindFunctionByName(FName Name) const {
+  for (TFieldIterator<UFunction> Each(this); Each; ++Each) {
+    if (Each->StandInName == Name) return *Each;
+  }
+  return nullptr;
+}
+
+UObject* UClass::GetDefaultObject() {
+  if (!StandInDefault) (StandInDefault = StandIn::Adopt(StandInCreate(), nullptr, NAME_None))->AddToRoot();
+  return StandInDefault;
 }
 
 FProperty* UStruct::FindPropertyByName(FName Name) const {

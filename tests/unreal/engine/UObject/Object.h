@@ -1,28 +1,13 @@
 #pragma once
 
-// Evidence: Tempo, Cog, FlowGraph.
+// Evidence: Tempo, Cog, FlowGraph; for functions and ProcessEvent, UnrealEnginePython5; Epic's pages on finding the
+// first object.
 
 #include "UObject/ObjectMacros.h"
 
 class FProperty;
+class UStruct;
 class UWorld;
-
-// UStruct, UClass and UEnum are not objects here.
-class UStruct {
- public:
-  FString GetName() const { return StandInName; }
-  FProperty* FindPropertyByName(FName Name) const;
-  bool IsChildOf(const UStruct* Base) const { return this == Base || (StandInSuper && StandInSuper->IsChildOf(Base)); }
-
-  FString StandInName;
-  const UStruct* StandInSuper = nullptr;
-  std::vector<FProperty*> StandInProperties;  ///< Inherited ones too.
-};
-class UScriptStruct : public UStruct {};
-class UClass : public UStruct {
- public:
-  UObject* (*StandInCreate)() = nullptr;
-};
 
 namespace StandIn {
 UClass* NewClass(const char* Name, const UClass* Super, UObject* (*Create)());
@@ -78,6 +63,7 @@ class UObject {
   void AddToRoot() { bStandInRooted = true; }
   void RemoveFromRoot() { bStandInRooted = false; }
   virtual void BeginDestroy() {}
+  virtual void ProcessEvent(UFunction* Function, void* Parameters);
 
   template <typename T>
   T* CreateDefaultSubobject(FName Name) {
@@ -89,6 +75,48 @@ class UObject {
   bool bStandInRooted = false;
   std::shared_ptr<UObject*> StandInLife = std::make_shared<UObject*>(this);  ///< Holds null once it is garbage.
 };
+
+// The collector leaves types alone, and UEnum is no object here.
+class UStruct : public UObject {
+ public:
+  FProperty* FindPropertyByName(FName Name) const;
+  bool IsChildOf(const UStruct* Base) const { return this == Base || (StandInSuper && StandInSuper->IsChildOf(Base)); }
+
+  void StandInSetName(FName Name) { StandInName = Name; }
+  const UStruct* StandInSuper = nullptr;
+  std::vector<FProperty*> StandInProperties;  ///< Inherited ones too.
+  std::vector<UFunction*> StandInFunctions;   ///< Its own.
+};
+class UScriptStruct : public UStruct {};
+
+class UFunction : public UStruct {
+ public:
+  bool HasAnyFunctionFlags(uint32 Flags) const { return (StandInFlags & Flags) != 0; }
+
+  uint32 StandInFlags = 0;
+  std::function<void(UObject*, void*)> StandInRun;
+};
+
+class UClass : public UStruct {
+  STAND_IN_CLASS(UClass, UObject)
+  UFunction* FindFunctionByName(FName Name) const;
+  UObject* GetDefaultObject();
+
+  UObject* (*StandInCreate)() = nullptr;
+  UObject* StandInDefault = nullptr;
+};
+
+enum class EFindFirstObjectOptions { NativeFirst };
+
+namespace StandIn {
+UClass* FindClass(FName Name);
+}
+
+/// Finds only classes whose StaticClass has been called.
+template <typename T>
+T* FindFirstObject(const TCHAR* Name, EFindFirstObjectOptions) {
+  return StandIn::FindClass(Name);
+}
 
 inline bool IsValid(const UObject* Object) {
   return Object && *Object->StandInLife;

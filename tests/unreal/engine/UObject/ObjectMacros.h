@@ -18,6 +18,7 @@
 
 class UClass;
 class UEnum;
+class UFunction;
 class UObject;
 class UScriptStruct;
 struct FFrame;
@@ -26,7 +27,24 @@ struct FFrame;
 #define DEFINE_FUNCTION(Name) void Name([[maybe_unused]] UObject* Context, FFrame& Stack, void* const RESULT_PARAM)
 #define DECLARE_FUNCTION(Name) static DEFINE_FUNCTION(Name)
 
-enum EPropertyFlags : uint64 { CPF_None = 0, CPF_Edit = 1, CPF_BlueprintVisible = 4, CPF_BlueprintReadOnly = 16 };
+enum EPropertyFlags : uint64 {
+  CPF_None = 0,
+  CPF_Edit = 1,
+  CPF_BlueprintVisible = 4,
+  CPF_BlueprintReadOnly = 16,
+  CPF_ConstParm = 2,
+  CPF_Parm = 0x80,
+  CPF_OutParm = 0x100,
+  CPF_ReturnParm = 0x400,
+  CPF_ReferenceParm = 0x8000000,
+  CPF_BlueprintAssignable = 0x10000000
+};
+enum EFunctionFlags : uint32 {
+  FUNC_Static = 0x2000,
+  FUNC_BlueprintCallable = 0x4000000,
+  FUNC_BlueprintPure = 0x10000000,
+  FUNC_EditorOnly = 0x20000000
+};
 
 template <typename T>
 UEnum* StaticEnum() {

@@ -1,6 +1,7 @@
 #pragma once
 
 // Evidence: SocketIOClient-Unreal, ue-mcp, Unreal_mcp, LuaMachine and Tempo; GetAuthoredName is on Epic's page.
+// For objects, classes and delegates: UnrealEnginePython5, and Epic's page on FObjectPropertyBase.
 
 #include "UObject/Class.h"
 
@@ -37,6 +38,8 @@ class FProperty {
   std::size_t StandInOffset = 0, StandInSize = 0;
   void* (*StandInNew)() = nullptr;
   void (*StandInDelete)(void*) = nullptr;
+  void (*StandInConstruct)(void*) = nullptr;
+  void (*StandInDestruct)(void*) = nullptr;
 };
 
 template <typename T>
@@ -60,6 +63,22 @@ class TFieldIterator {
  private:
   const UStruct* Struct;
   std::size_t Index = 0;
+};
+
+template <>
+class TFieldIterator<UFunction> {
+ public:
+  explicit TFieldIterator(const UStruct* Struct) {
+    for (; Struct; Struct = Struct->StandInSuper)
+      Left.insert(Left.end(), Struct->StandInFunctions.begin(), Struct->StandInFunctions.end());
+  }
+  explicit operator bool() const { return !Left.empty(); }
+  void operator++() { Left.pop_back(); }
+  UFunction* operator*() const { return Left.back(); }
+  UFunction* operator->() const { return Left.back(); }
+
+ private:
+  std::vector<UFunction*> Left;
 };
 
 class FNumericProperty : public FProperty {
@@ -138,6 +157,34 @@ class FStructProperty : public FProperty {
 class FObjectPropertyBase : public FProperty {
   STAND_IN_FIELD(FProperty)
   UObject* GetObjectPropertyValue(const void* Data) const { return *static_cast<UObject* const*>(Data); }
+  void SetObjectPropertyValue(void* Data, UObject* Object) const { *static_cast<UObject**>(Data) = Object; }
+  TObjectPtr<UClass> PropertyClass;
+};
+
+class FClassProperty : public FObjectPropertyBase {
+  STAND_IN_FIELD(FObjectPropertyBase)
+  TObjectPtr<UClass> MetaClass = UObject::StaticClass();
+};
+
+struct FScriptDelegate {
+  void BindUFunction(UObject* Object, FName) { StandInObject = Object; }
+
+  TWeakObjectPtr<UObject> StandInObject;
+  std::shared_ptr<FDelegateHandle> StandInHandle = std::make_shared<FDelegateHandle>();
+};
+
+class FMulticastDelegateProperty : public FProperty {
+  STAND_IN_FIELD(FProperty)
+  void AddDelegate(FScriptDelegate Delegate, UObject* Parent) const {
+    *Delegate.StandInHandle = StandInAdd(ContainerPtrToValuePtr<void>(Parent), Delegate.StandInObject);
+  }
+  void RemoveDelegate(const FScriptDelegate& Delegate, UObject* Parent) const {
+    StandInRemove(ContainerPtrToValuePtr<void>(Parent), *Delegate.StandInHandle);
+  }
+  TObjectPtr<UFunction> SignatureFunction;
+
+  std::function<FDelegateHandle(void* Event, TWeakObjectPtr<UObject> Listener)> StandInAdd;
+  void (*StandInRemove)(void* Event, FDelegateHandle) = nullptr;
 };
 
 class FArrayProperty : public StandIn::FContainerProperty {

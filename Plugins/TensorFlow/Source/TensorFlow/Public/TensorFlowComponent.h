@@ -76,6 +76,11 @@ class TENSORFLOW_API UTensorFlowComponent : public UActorComponent {
   UPROPERTY(Transient, BlueprintReadWrite, Category = "TensorFlow")
   FString RemoteToken;
 
+  /** Without it, a Remote script reaches only this component's variables. It is read-only, so that no script sets it.
+   */
+  UPROPERTY(EditAnywhere, BlueprintReadOnly, AdvancedDisplay, Category = "TensorFlow")
+  bool bAllowRemoteSceneAccess = false;
+
   /** How long a call that stops the game may wait, once setup is over. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow", meta = (ClampMin = "0"))
   float TimeoutSeconds = 10;

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import NDArray
 
@@ -11,6 +11,9 @@ from tfue.api.component import Component, current_component
 from tfue.errors import TfueError
 from tfue.protocol.frames import USES_JSON, WAS_NO_STRING
 from tfue.protocol.values import to_json, to_text
+
+if TYPE_CHECKING:
+    from tfue.api.scene.objects import UObject
 
 
 def _alias(name: str) -> Any:
@@ -57,6 +60,11 @@ class TFPluginAPI:
         """Its `uobject` has the Unreal component's properties."""
         return current_component()
 
+    @cached_property
+    def uobject(self) -> "UObject":
+        """The Unreal component, through which the script reaches its actor and the rest of the scene."""
+        return self.tf_component.uobject
+
     @classmethod
     def getInstance(cls) -> Self:
         """A new object each time: every component has its own."""
@@ -82,6 +90,9 @@ class TFPluginAPI:
 
     def onSetup(self) -> None:
         """Runs once, before anything else."""
+
+    def onTick(self, deltaTime: float) -> Any:
+        """Runs once a frame. A script that falls behind gets one call, with the sum of the seconds."""
 
     def onJsonInput(self, jsonInput: Any) -> Any:
         """Gets plain lists and dicts. The result goes to OnInputResults as JSON."""
@@ -122,6 +133,7 @@ class TFPluginAPI:
     report_progress = reportProgress
     keras_callbacks = kerasCallbacks
     on_setup = onSetup
+    on_tick = onTick
     on_json_input = onJsonInput
     on_tensor_input = onTensorInput
     on_float_array_input = onFloatArrayInput

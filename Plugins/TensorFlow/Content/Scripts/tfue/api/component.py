@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from enum import IntEnum
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
 from tfue.locations import project_at
+
+if TYPE_CHECKING:
+    from tfue.api.scene.client import SceneClient
 
 
 class LogLevel(IntEnum):
@@ -25,6 +28,8 @@ class Component:
     """Whether the call that is running has been cancelled."""
     saving_children = 0
     """How many of its script's child processes are inside `tfue.saving`."""
+    scene: "SceneClient | None" = None
+    why_no_scene = ""
 
     def __init__(self) -> None:
         self.uobject: Any = SimpleNamespace()

@@ -14,6 +14,7 @@ from tfue.player.output_folder import OutputFolder
 from tfue.player.play import Play
 from tfue.player.steps import STEPS
 from tfue.runtime.loading import find_script
+from tfue.runtime.scene_file import read_scene
 
 PLACEMENTS = ("auto", "embedded", "process", "own-process")
 MOST_COMPONENTS = 100_000
@@ -49,6 +50,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--python", metavar="PATH", help="use this interpreter's environment as it is; install nothing")
     parser.add_argument("--components", type=int, metavar="N", help="N components, which make each step in one frame")
+    parser.add_argument(
+        "--scene", metavar="FILE.json", help="actors for the script to reach; the first owns the component"
+    )
+    parser.add_argument("--allow-remote-scene", action="store_true", help="let a script at HOST:PORT reach the scene")
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="save tensors, pictures, sounds and bytes there")
     parser.add_argument(
         "--watch", action="store_true", help="reload the script when it is saved; with no --wait, run the steps again"
@@ -88,6 +93,7 @@ def run(options: argparse.Namespace) -> int:
     if options.hold is not None and not 0.1 <= options.hold <= 10:
         raise UsageError(f"--hold is from 0.1 to 10 seconds, not {options.hold}.")
     steps = [kind.prepare(*operands) for kind, operands in options.steps]
+    scene = None if options.scene is None else read_scene(options.scene)
     project, folder, module = script_location(options.script)
     out = options.out and OutputFolder(options.out)
     with (JsonDisplay if options.json else ReadableDisplay)(options.components is not None) as display:
@@ -101,7 +107,7 @@ def run(options: argparse.Namespace) -> int:
         python = options.python and (
             Path(options.python).absolute() if Path(options.python).exists() else options.python
         )
-        with Player(project, scripts=folder, python=python, watch=options.watch, **debugging) as player:
+        with Player(project, scripts=folder, python=python, watch=options.watch, scene=scene, **debugging) as player:
             with player.one_frame():
                 components = [
                     Component(
@@ -114,6 +120,7 @@ def run(options: argparse.Namespace) -> int:
                         interrupts=options.interrupt,
                         hold=options.hold,
                         records=bool(out),
+                        allow_remote_scene=options.allow_remote_scene,
                     )
                     for _ in range(options.components or 1)
                 ]

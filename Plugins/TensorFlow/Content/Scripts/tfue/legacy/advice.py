@@ -23,8 +23,8 @@ _EDITS = {
     r"'sklearn.(?:cross_validation|grid_search)'": "Import it from sklearn.model_selection",
     r"No module named 'MLPluginAPI'": "Write `from mlpluginapi import MLPluginAPI`",
     r"No module named 'upycmd'": "Use subprocess.run, or upypip to install packages",
-    r"module 'unreal_engine' has no attribute|from 'unreal_engine'|'unreal_engine' is not a package": (
-        "Scripts cannot call the engine here. Send self.callEvent(name, data), and do the work in Blueprint"
+    r"module 'unreal_engine' has no attribute|from 'unreal_engine'|No module named 'unreal_engine\.": (
+        "Only a part of UnrealEnginePython is here: see docs/migrating.md. For the rest, call a Blueprint function"
     ),
     r"'(?:Symbolic)?Tensor' object has no attribute 'numpy'|numpy\(\) is only available when eager"
     r"|Cannot convert a symbolic tf.Tensor|not 'SymbolicTensor'|'SymbolicTensor' object cannot be interpreted": (

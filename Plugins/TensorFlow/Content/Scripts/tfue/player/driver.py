@@ -57,11 +57,13 @@ class Player:
         frame_rate: float = 60,
         command: Sequence[str | Path] = (),
         environment: Mapping[str, str] | None = None,
+        scene: bytes | None = None,
         **settings: object,
     ) -> None:
         """`python` is used as it is; without it the project's packages are installed, over this interpreter.
 
-        `command` replaces the player's own path. `settings` are those of player/play/PlayMode.cpp.
+        `command` replaces the player's own path. `scene` is from `read_scene`, and each play begins with it afresh.
+        `settings` are those of player/play/PlayMode.cpp.
         """
         fields = {
             "plugin": plugin_folder(),
@@ -89,6 +91,8 @@ class Player:
         self._native_output = threading.Thread(target=self._read_native_output, daemon=True)
         self._native_output.start()
         threading.Thread(target=self._read_events, daemon=True).start()
+        if scene:
+            self.command("scene", text=scene.decode())
 
     def command(self, verb: str, component: int = 0, text: str = "", data: bytes = b"", flag: bool = False) -> None:
         """Takes effect in the player's next frame. If the player has died, `next_event` says so."""

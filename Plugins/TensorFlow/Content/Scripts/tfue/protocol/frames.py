@@ -39,6 +39,8 @@ class Kind(IntEnum):
     LOAD = 19
     BATCH = 20
     UTTERANCE = 25
+    TICK = 26
+    SCENE_EVENT = 27
     DESCRIBE = 29
 
     STOP = 30
@@ -46,7 +48,7 @@ class Kind(IntEnum):
     CANCEL = 32
     INSPECT = 33
     WAKE = 34
-    PROPERTY_REPLY = 35
+    SCENE_REPLY = 35
     SHARE = 36
 
     ANSWER = 40
@@ -55,8 +57,7 @@ class Kind(IntEnum):
     EVENT = 43
     PROGRESS = 44
     LOG = 45
-    GET_PROPERTY = 46
-    SET_PROPERTY = 47
+    SCENE_REQUEST = 47
     WAKE_REQUEST = 48
     PARTIAL = 49
     CANCELLED = 50

@@ -77,6 +77,8 @@ class _Writer:
             self._write_list(value)
         elif type(value) is dict:
             self._write_dict(value.copy())  # In one step, as another thread may be changing it.
+        elif hasattr(type(value), "__json__"):  # A vector, which is an array too, or an engine object.
+            self.write_value(value.__json__())
         elif hasattr(type(value), "__array__") or is_sparse(value):
             self._write_array(as_numpy(value), _has_text(value))
         elif is_ragged(value):

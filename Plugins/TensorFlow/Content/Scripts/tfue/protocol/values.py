@@ -39,6 +39,8 @@ def _is_data(value: object) -> bool:
         return False
     if isinstance(value, Mapping) or is_ragged(value) or is_sparse(value) or hasattr(type(value), "model_dump"):
         return True
+    if hasattr(type(value), "to_dict") and hasattr(type(value), "__json__"):
+        return True
     if type(value).__str__ is not object.__str__:  # Its author chose its text.
         return False
     return is_container(value) or isinstance(value, Iterator) or hasattr(type(value), "__array_interface__")

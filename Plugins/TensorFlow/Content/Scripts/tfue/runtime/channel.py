@@ -171,7 +171,8 @@ class Channel:
         number, opening = call[2] >> CALL_BITS, Opening.parse(decode_text(call[4]))
         if self._last_opened >= 0 or opening.restart:
             self.read_in_background()
-        component = LinkedComponent(self._host.control, self.link, self.pool, number << CALL_BITS)
+        play = f"{self._host.session}/{opening.play}"
+        component = LinkedComponent(self._host.control, self.link, self.pool, number << CALL_BITS, play, opening.scene)
         component.project = self._host.project_for(opening)
         script = Script(self, component, opening)
         self._count_scripts(bool(opening.play))
@@ -255,7 +256,7 @@ class Channel:
     # Signals, which overtake the calls.
 
     def signal(self, frame: Call) -> None:
-        kind, flags, id, _, text, _ = frame
+        kind, flags, id, _, text, data = frame
         if kind == Kind.SHARE:
             return self.read_in_background()
         with self.lock:
@@ -275,8 +276,8 @@ class Channel:
             script.interrupt(id)
         elif kind == Kind.INSPECT:
             self._report_stacks(script, decode_text(text), only_if_busy=bool(flags & _ONLY_IF_BUSY))
-        elif kind == Kind.PROPERTY_REPLY:
-            script.component.on_reply(id, bool(flags), bytes(text))
+        elif kind == Kind.SCENE_REPLY:
+            script.component.on_reply(id, (flags, bytes(text), bytes(data)))
 
     def _report_stacks(self, script: Script, reason: str, only_if_busy: bool) -> None:
         frames = script.frames()

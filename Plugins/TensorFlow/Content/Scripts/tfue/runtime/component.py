@@ -1,4 +1,4 @@
-"""The component as a running script sees it: events, logs and properties go over the link."""
+"""The component as a running script sees it: events, logs and requests to the scene go over the link."""
 
 import itertools
 import threading
@@ -7,29 +7,27 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
-import orjson
 from numpy.typing import NDArray
 
 from tfue.api.component import Component, LogLevel
+from tfue.api.scene.client import SceneClient
+from tfue.api.scene.errors import PlayEndedError, SceneError
+from tfue.api.scene.handles import IN_CHILD, Play
 from tfue.errors import TfueError
 from tfue.protocol.frames import Kind
 from tfue.protocol.link import Link
 from tfue.protocol.pool import TensorPool
 from tfue.protocol.tensors import encode_tensors
-from tfue.protocol.values import to_json
 from tfue.runtime.output import encode_log
 
 MOST_QUEUED_CALLBACKS = 16384
+_NOBODY_WAITS = 1  # On a scene request.
+_ENDED = "The play has ended, so the component is gone, and with it the way to the scene."
+_OUT_OF_REACH = "The game is out of reach, and so are the component and the scene."
 
-
-class PlayEndedError(TfueError):
-    """The Unreal component is gone."""
-
-
-class PropertyError(TfueError, AttributeError):
-    """The component has no such property, or the value does not fit it."""
+Reply = tuple[int, bytes, bytes]
 
 
 class SessionComponent(Component):
@@ -47,20 +45,26 @@ class SessionComponent(Component):
 class LinkedComponent(SessionComponent):
     """Safe to use from any thread."""
 
-    def __init__(self, control: Link, link: Link, pool: TensorPool | None, first_id: int) -> None:
-        """`first_id` holds the component's number, and is added to the id of each of its frames."""
+    def __init__(
+        self, control: Link, link: Link, pool: TensorPool | None, first_id: int, play: str, greeting: str
+    ) -> None:
+        """`first_id` holds the component's number, and is added to the id of each of its frames.
+
+        `play` names the play among those of all hosts, and `greeting` is the scene's.
+        """
         super().__init__(control)
         self.first_id = first_id
         self.began = time.time()
-        self.uobject = UObjectProxy(self)
         self.has_ended = self.has_finished = False
         self._link = link
         self._pool = pool
         self._has_worker = True
         self._lock = threading.Lock()
         self._request_ids = itertools.count(first_id + 1)
-        self._requests: dict[int, Future[bytes]] = {}
+        self._requests: dict[int, Future[Reply]] = {}
         self._callbacks: deque[Callable[[], object]] = deque()
+        self.scene: SceneClient = SceneClient(self, Play.named(play), greeting)
+        self.uobject = self.scene.component
 
     def send_event(self, name: str, data: bytes, flags: int, arrays: Sequence[NDArray[Any]] = ()) -> None:
         if not self.has_ended:
@@ -94,56 +98,38 @@ class LinkedComponent(SessionComponent):
             callbacks, self._callbacks = self._callbacks, deque()
         return callbacks
 
-    def request(self, kind: Kind, name: str, value: bytes = b"") -> bytes:
+    def request(self, text: bytes, data: bytes) -> Reply:
         """Waits for the game thread, which answers in its next frame."""
-        reply: Future[bytes] = Future()
+        self._check_reach()
+        reply: Future[Reply] = Future()
         with self._lock:
-            if self.has_ended:
-                raise PlayEndedError(f"The play has ended, so the component's {name} is gone.")
+            self._check_reach()
             request = next(self._request_ids)
             self._requests[request] = reply
-        if not self._link.send(kind, request, name.encode(), value):
-            raise PlayEndedError(f"The game is out of reach, and so is the component's {name}.")
+        if not self._link.send(Kind.SCENE_REQUEST, request, b"", text, data):
+            raise PlayEndedError(_OUT_OF_REACH)
         return reply.result()
 
-    def on_reply(self, request: int, has_failed: bool, text: bytes) -> None:
+    def post(self, text: bytes, data: bytes, origin: bytes) -> None:
+        self._check_reach()
+        if not self._link.send(Kind.SCENE_REQUEST, self.first_id, origin, text, data, _NOBODY_WAITS):
+            raise PlayEndedError(_OUT_OF_REACH)
+
+    def _check_reach(self) -> None:
+        if self._link.is_inherited:
+            raise SceneError(IN_CHILD)
+        if self.has_ended:
+            raise PlayEndedError(_ENDED)
+
+    def on_reply(self, request: int, reply: Reply) -> None:
         with self._lock:
-            reply = self._requests.pop(request, None)
-        if reply and has_failed:
-            reply.set_exception(PropertyError(text.decode(errors="replace")))
-        elif reply:
-            reply.set_result(text)
+            waiting = self._requests.pop(request, None)
+        if waiting:
+            waiting.set_result(reply)
 
     def end(self) -> None:
         with self._lock:
             self.has_ended = True
             waiting, self._requests = self._requests, {}
         for reply in waiting.values():
-            reply.set_exception(PlayEndedError("The play has ended, so the component is gone."))
-
-
-class HasProperties(Protocol):
-    def request(self, kind: Kind, name: str, value: bytes = b"") -> bytes: ...
-
-
-class UObjectProxy:
-    """The Unreal component's properties, as attributes. Values travel as JSON, so a struct is a dict."""
-
-    _component: HasProperties
-
-    def __init__(self, component: HasProperties) -> None:
-        vars(self)["_component"] = component
-
-    def get_property(self, name: str) -> Any:
-        return orjson.loads(self._component.request(Kind.GET_PROPERTY, name))
-
-    def set_property(self, name: str, value: object) -> None:
-        self._component.request(Kind.SET_PROPERTY, name, to_json(value))
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):  # Debuggers, copy and numpy probe for these.
-            raise AttributeError(name)
-        return self.get_property(name)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        self.set_property(name, value)
+            reply.set_exception(PlayEndedError(_ENDED))

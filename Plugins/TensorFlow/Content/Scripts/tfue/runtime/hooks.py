@@ -9,11 +9,12 @@ from typing import Any, NoReturn
 
 from tfue.api.base import TFPluginAPI
 from tfue.api.batching import is_batched
+from tfue.api.component import Component
 from tfue.errors import TfueError
 from tfue.runtime.arguments import Parameters
 
 INPUT_HOOKS = ("onJsonInput", "onTensorInput", "onFloatArrayInput", "onAudioInput", "onUtterance")
-_OPTIONAL_HOOKS = ("onSetup", "onBeginTraining", "onStopTraining")
+_OPTIONAL_HOOKS = ("onSetup", "onBeginTraining", "onStopTraining", "onTick")
 HOOKS = (*_OPTIONAL_HOOKS, *INPUT_HOOKS, "onSaveModel", "onLoadModel")
 SNAKE_CASE = {hook: re.sub("([A-Z])", r"_\1", hook).lower() for hook in HOOKS}
 
@@ -24,6 +25,7 @@ _FIRST_NAMES = {
     "onBeginTraining": ("train", 0),
     "onStopTraining": ("stop", 0),
 }
+_SCENE_NAMES = {"onSetup": ("begin_play", 0), "onTick": ("tick", 1)}  # UnrealEnginePython's
 _FLAG_SPELLINGS = {"shouldStop": ("should_stop", "shouldstop"), "shouldRetrain": ("should_retrain",)}
 
 # How alike a name must be to count as a misspelling. A script may well lack an optional hook, so there it must be sure.
@@ -49,6 +51,12 @@ def create_api(module: ModuleType) -> Any:
     return api
 
 
+def attach_component(api: Any, component: Component) -> None:
+    api.tf_component = component
+    if not isinstance(api, TFPluginAPI) and not hasattr(api, "uobject"):
+        api.uobject = component.uobject
+
+
 def set_flag(api: Any, flag: str, value: bool) -> None:
     """In every spelling, since a subclass may have declared one itself."""
     for name in (flag, *_FLAG_SPELLINGS[flag]):
@@ -70,7 +78,7 @@ class Methods:
         for hook, name in self.hook_names.items():
             self.hooks[hook] = _late_bound(api, name)
         if not self.hook_names:  # Otherwise a method named `train` or `stop` is the script's own business.
-            for hook, (name, count) in _FIRST_NAMES.items():
+            for hook, (name, count) in (_FIRST_NAMES | (_SCENE_NAMES if _is_engine_script(kind) else {})).items():
                 if callable(method := getattr(kind, name, None)) and _accepts(method, count + 1):
                     self.hooks[hook], self.hook_names[hook] = _bound(api, method), name
         own = (name for each in kind.__mro__ if each not in (TFPluginAPI, object) for name in vars(each))
@@ -138,6 +146,13 @@ class Methods:
         if any(_takes_self(vars(self._module).get(name)) for name in (hook, SNAKE_CASE[hook])):
             return "it has one outside its class. Indent that into the class"
         return ""
+
+
+def _is_engine_script(kind: type) -> bool:
+    """Whether it was written for UnrealEnginePython. Otherwise a method named `tick` is a custom function."""
+    methods = [each for base in kind.__mro__ for each in vars(base).values() if inspect.isfunction(each)]
+    names = {name for each in methods for name in each.__code__.co_names}
+    return "tf_component" not in names and ("uobject" in names or hasattr(kind, "begin_play"))
 
 
 def _loosely(name: str) -> str:

@@ -23,6 +23,7 @@ from tfue.protocol.values import Attachment, is_array, to_array, to_json, to_tex
 from tfue.runtime.arguments import parse_json
 from tfue.runtime.hooks import Methods
 from tfue.runtime.signatures import describe_methods
+from tfue.runtime.streams import STREAM_TYPES
 
 HOOK_OF_KIND: Mapping[int, str] = {
     Kind.JSON_INPUT: "onJsonInput",
@@ -31,6 +32,8 @@ HOOK_OF_KIND: Mapping[int, str] = {
     Kind.FLOAT_ARRAY_INPUT: "onFloatArrayInput",
     Kind.AUDIO_INPUT: "onAudioInput",
     Kind.UTTERANCE: "onUtterance",
+    Kind.TICK: "onTick",
+    Kind.SCENE_EVENT: "a bound event",
     Kind.OPEN: "onSetup",
     Kind.TRAIN: "onBeginTraining",
     Kind.SAVE: "onSaveModel",
@@ -62,6 +65,8 @@ def decode_call(
         function, parameters = methods.function(function_name)
         named = dict(zip(tensor_names or [""], tensors, strict=False))
         return function, *parameters.read(text, named, is_json=bool(flags & TAKES_VALUES))
+    elif kind in (Kind.TICK, Kind.SCENE_EVENT):
+        return _run_for_scene, (methods, call, tensors), _NO_KEYWORDS
     elif kind == Kind.TEXTURE_INPUT:
         arguments = (_image_struct(*tensors),)
     elif kind == Kind.FLOAT_ARRAY_INPUT:
@@ -77,6 +82,14 @@ def decode_call(
     else:
         raise ProtocolError(f"There is no call of kind {kind}.")
     return methods.hooks[HOOK_OF_KIND[kind]], arguments, _NO_KEYWORDS
+
+
+def _run_for_scene(methods: Methods, call: Call, tensors: list[NDArray[Any]]) -> object:
+    """No one gets the result, unless it is a stream, which has yet to run."""
+    scene, text = methods.api.tf_component.scene, bytes(call[4])
+    is_tick = call[0] == Kind.TICK
+    result = scene.ticks.run(methods.hooks["onTick"], call[2], text, tensors) if is_tick else scene.bindings.run(text)
+    return result if type(result) in STREAM_TYPES else None
 
 
 def wants_tensor(flags: int, value: object) -> bool:

@@ -22,6 +22,7 @@ class Opening:
     blocking: str = ""
     watch: str = ""
     restart: str = ""
+    scene: str = ""  # The greeting. Empty if the host has no scene.
     project: str = ""
     scripts: str = ""
     env: list[str] = field(default_factory=list)

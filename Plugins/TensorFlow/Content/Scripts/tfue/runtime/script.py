@@ -13,6 +13,7 @@ from typing import Any, Protocol
 
 from tfue import atomic_files
 from tfue.api.component import LogLevel
+from tfue.api.scene.errors import PlayEndedError
 from tfue.errors import TfueError
 from tfue.protocol.frames import CALL_MASK, FROM_MICROPHONE, Call, Kind, encode
 from tfue.protocol.link import Link
@@ -21,10 +22,10 @@ from tfue.protocol.tensors import decode_tensors
 from tfue.runtime import inputs, rows
 from tfue.runtime.assignment import needs_own_thread
 from tfue.runtime.children import relay
-from tfue.runtime.component import LinkedComponent, PlayEndedError
+from tfue.runtime.component import LinkedComponent
 from tfue.runtime.errors import describe_error
 from tfue.runtime.event_loops import has_event_loop
-from tfue.runtime.hooks import Methods, create_api, set_flag
+from tfue.runtime.hooks import Methods, attach_component, create_api, set_flag
 from tfue.runtime.loading import LoadedScript
 from tfue.runtime.opening import Opening
 from tfue.runtime.output import encode_log, flush_output
@@ -156,11 +157,12 @@ class Script:
 
     def _load(self, call: int) -> LoadedScript | None:
         try:
+            self.component.scene.begin_script(self._current_call)
             loaded = self._siblings.load(self.opening)
             self.threads.scope = loaded.thread_scope
             self._scope.enter_context(loaded.thread_scope())
             api = create_api(loaded.module)
-            api.tf_component = self.component
+            attach_component(api, self.component)
             set_flag(api, "shouldRetrain", bool(self.opening.retrain))
             self.methods = Methods(api, loaded.module)
             if self.methods.batched and self.threads.has_scope:
@@ -184,6 +186,8 @@ class Script:
             self._training.allow_stop_hook()
         if asyncio.iscoroutine(result):  # The tasks that it has started go on between calls.
             self.post_to_event_loop(lambda _: None)
+        if "onTick" in self.methods.hook_names:
+            self.component.scene.ticks.start()
         self._is_set_up = True
         return b""
 
@@ -378,6 +382,8 @@ class Script:
             self.methods.hooks.clear()  # They refer back to it, which would keep the API object until a collection.
             del self.methods
         self._training.detach()
+        if not self.is_replaced:
+            self.component.scene.bindings.clear()
         self.threads.scope = contextlib.nullcontext
         self._siblings.on_finished(self)
         self.finished.set()

@@ -1,6 +1,7 @@
 """Loads a script into a plain Python process, for a debugger or a unit test."""
 
 import contextlib
+import math
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -13,13 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from tfue.api.base import TFPluginAPI
 from tfue.api.binary import with_attachments
 from tfue.api.component import Component, set_fallback
+from tfue.api.scene.client import SceneClient
+from tfue.api.scene.handles import Play
+from tfue.errors import TfueError
 from tfue.locations import plugin_folder, script_location, scripts_folder
 from tfue.protocol.frames import USES_JSON, Call, Kind
 from tfue.protocol.tensors import decode_tensors, encode_tensors
 from tfue.protocol.values import to_array, to_json
 from tfue.runtime import inputs, loading, rows
-from tfue.runtime.component import PropertyError, UObjectProxy
-from tfue.runtime.hooks import SNAKE_CASE, Methods, create_api, set_flag
+from tfue.runtime.hooks import SNAKE_CASE, Methods, attach_component, create_api, set_flag
+from tfue.runtime.scene_file import SceneSource
+from tfue.runtime.standalone_scene import OnlyProperties, PlayerScene
 from tfue.runtime.streams import run_to_end
 from tfue.runtime.training import summarise
 
@@ -36,14 +41,18 @@ class StandaloneComponent(Component):
 
     methods: Methods
 
-    def __init__(self, project: Path, properties: Mapping[str, object]) -> None:
-        self.uobject = UObjectProxy(self)
+    def __init__(self, project: Path, properties: Mapping[str, object], scene: SceneSource | None) -> None:
+        self._player = None if scene is None else PlayerScene(scene, properties)
+        transport = self._player or OnlyProperties(properties)
+        self._call = 0
+        self.scene: SceneClient = SceneClient(transport, Play(), transport.greeting)
+        self.scene.begin_script(lambda: self._call)
+        self.uobject = self.scene.component
         self.project = project
         self.events: list[Event] = []
         self.progress: list[dict[str, Any]] = []
         self.partial_results: list[Any] = []
         """Of the last call."""
-        self._properties = {name: to_json(value) for name, value in properties.items()}
 
     def send_json(self, value: object) -> Any:
         return self._answer((Kind.JSON_INPUT, 0, 0, b"", to_json(value), b""))
@@ -63,6 +72,30 @@ class StandaloneComponent(Component):
         returned = self._run((Kind.TRAIN, 0, 0, b"", b"", b""), self.methods.hooks["onBeginTraining"]())
         return {key: value for key, value in orjson.loads(summarise(returned, 0)).items() if key != "elapsed"}
 
+    def tick(self, frames: int = 1, delta_time: float = 1 / 60) -> None:
+        """Lets frames pass in the scene. In each its actors move, bound events are heard, and onTick runs."""
+        if not self._player:
+            raise TfueError("Frames pass only in a scene. Give load_script one, such as scene={}.")
+        if not 0 < delta_time < math.inf:
+            raise ValueError(f"delta_time is a frame's seconds, and cannot be {delta_time}.")
+        if "onTick" in self.methods.hook_names and not self.scene.ticks.is_on:
+            self.scene.ticks.start()
+        for _ in range(frames):
+            self._player.step(delta_time)
+            for _ in range(len(self._player.calls)):
+                call = self._player.calls.popleft()
+                self._call = call[2]
+                try:
+                    self._answer(call)
+                finally:
+                    self._call = 0
+            if self._player.has_ended:
+                return
+
+    def close(self) -> None:
+        if self._player:
+            self._player.close()
+
     def _answer(self, call: Call) -> Any:
         method, arguments, keywords = inputs.decode_call(self.methods, call, None)
         if inputs.method_name(call) in self.methods.batched:
@@ -81,13 +114,6 @@ class StandaloneComponent(Component):
         super().send_progress(data)
         self.progress.append(orjson.loads(data))
 
-    def request(self, kind: Kind, name: str, value: bytes = b"") -> bytes:
-        if kind == Kind.SET_PROPERTY:  # A new one too, so that a test can add the variables of its Blueprint.
-            self._properties[name] = value
-        if name not in self._properties:
-            raise PropertyError(f"The component has no property named {name}. Give it to load_script's `properties`.")
-        return self._properties[name]
-
 
 def _as_received(call: Call, value: object) -> Any:
     text, data = inputs.encode_result(call[0], call[1], value, None)
@@ -99,27 +125,33 @@ def _decode(text: bytes, arrays: list[NDArray[Any]], is_json: bool) -> Any:
 
 
 def load_script(
-    path: str | os.PathLike[str], *, setup: bool = True, properties: Mapping[str, object] | None = None
+    path: str | os.PathLike[str],
+    *,
+    setup: bool = True,
+    properties: Mapping[str, object] | None = None,
+    scene: SceneSource | None = None,
 ) -> Any:
     """The script's API object, after `onSetup`. Call its hooks yourself, or as the game does through `tf_component`.
 
-    `properties` are the component's variables, beside those that every component has. Each call loads the script and
-    its helper modules afresh. A TensorFlow 1 script leaves the calling thread in graph mode until the next call.
+    `properties` are the component's variables, beside those that every component has. `scene` is a scene file, or
+    its content as a dict. Each call loads the script and its helper modules afresh. A TensorFlow 1 script leaves
+    the calling thread in graph mode until the next call.
     """
     project, folder, module = script_location(Path(path))
     settings = {"TensorFlowModule": module.removesuffix(".py"), **_USUAL_PROPERTIES, **(properties or {})}
-    set_fallback(component := StandaloneComponent(project, settings))
+    set_fallback(component := StandaloneComponent(project, settings, scene))
     if (plugin_scripts := str(scripts_folder(plugin_folder()))) not in sys.path:
         sys.path.insert(0, plugin_scripts)
     folders = loading.script_folders(project, folder)
     loading.unload_scripts()
     loading.begin_play(None, folders)
     _scope.close()
+    _scope.callback(component.close)
     loaded = loading.load(module, folders)
     _scope.enter_context(loaded.thread_scope())
     _scope.callback(lambda: loaded)  # An old script's graph and modules last as long as this is held.
     api = create_api(loaded.module)
-    api.tf_component = component
+    attach_component(api, component)
     set_flag(api, "shouldRetrain", bool(settings["ShouldRetrain"]))
     set_flag(api, "shouldStop", False)
     component.methods = Methods(api, loaded.module)

@@ -41,6 +41,8 @@ enum class FrameKind : std::uint8_t {
   Load = 19,
   Batch = 20,
   Utterance = 25,
+  Tick = 26,
+  SceneEvent = 27,
 
   // Other messages from the host.
   Describe = 29,  ///< Only `tfue serve` sends it.
@@ -50,7 +52,7 @@ enum class FrameKind : std::uint8_t {
   Cancel = 32,
   Inspect = 33,
   Wake = 34,
-  PropertyReply = 35,
+  SceneReply = 35,
   Share = 36,
 
   // From Python.
@@ -60,8 +62,7 @@ enum class FrameKind : std::uint8_t {
   Event = 43,
   Progress = 44,
   Log = 45,
-  GetProperty = 46,
-  SetProperty = 47,
+  SceneRequest = 47,
   WakeRequest = 48,
   Partial = 49,
   Cancelled = 50,

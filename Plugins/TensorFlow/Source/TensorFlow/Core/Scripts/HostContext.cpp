@@ -44,11 +44,33 @@ void HostContext::advance() {
   }
   // A script that floods is held back, and the frame rate is not. There is always room for an answer to each component.
   constexpr std::size_t kMostMessagesAFrame = 1024;
-  switchboard.runPosted(kMostMessagesAFrame + scripts.size());
+  constexpr std::size_t kMostHeldReplies = 16384;
+  const auto isFarBehind = [](const std::shared_ptr<Script>& script) {
+    return script->heldReplies_.size() > kMostHeldReplies;
+  };
+  if (std::none_of(waitingForScene.begin(), waitingForScene.end(), isFarBehind)) {
+    switchboard.runPosted(kMostMessagesAFrame + scripts.size() + 2 * ticking.size());
+  }
+  serveScene();
   if (now >= nextReview_) reviewScripts(now);
   if (now >= nextCallLog_) renewCallLog(now);
   flush();
   interpreters.advance();
+}
+
+void HostContext::serveScene() {
+  constexpr Seconds kBudget{0.004};
+  if (waitingForScene.empty()) return;
+  const Clock::time_point deadline = deadlineAfter(kBudget);
+  do {
+    std::shared_ptr<Script> script = std::move(waitingForScene.front());
+    waitingForScene.pop_front();
+    if (script->serveNextRequest()) waitingForScene.push_back(std::move(script));
+  } while (!waitingForScene.empty() && Clock::now() < deadline);
+}
+
+void HostContext::sendTicks() {
+  std::erase_if(ticking, [](const std::shared_ptr<Script>& script) { return !script->sendTick(); });
 }
 
 void HostContext::flush() {
@@ -78,7 +100,7 @@ void HostContext::renewCallLog(Clock::time_point now) {
 
 void HostContext::waitForWork(Clock::time_point deadline) {
   constexpr Seconds kTimerStep{0.02};  // Deadlines pass without a post.
-  switchboard.waitForPosts(std::min(deadline, deadlineAfter(kTimerStep)));
+  if (waitingForScene.empty()) switchboard.waitForPosts(std::min(deadline, deadlineAfter(kTimerStep)));
 }
 
 }  // namespace tfue

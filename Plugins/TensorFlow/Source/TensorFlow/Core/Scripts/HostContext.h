@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -31,10 +32,13 @@ class HostContext final : public HostListener {
   /// The channel of this script's other components, or a new one.
   std::shared_ptr<ScriptChannel> channelFor(const ScriptOptions& options, PlayId play);
 
-  /// Writes the calls that were held back, takes in what Python has sent and serves property requests.
+  /// Writes the calls that were held back, takes in what Python has sent and serves scene requests.
   /// Fires no event.
   void advance();
   void flush();
+
+  /// Call once a frame, after the events.
+  void sendTicks();
 
   /// A script that is neither starting nor ending is looked at only ten times a second, or after this.
   void reviewScriptsSoon() { nextReview_ = {}; }
@@ -47,10 +51,13 @@ class HostContext final : public HostListener {
   std::vector<std::shared_ptr<Script>> scripts;  ///< Oldest first. An ended one stays until Python has finished it.
   std::vector<Script*> endedScripts;             ///< While a script is reviewed: the older ones that have ended.
   DeliveryQueue deliveries;                      ///< For the next tick.
+  std::deque<std::shared_ptr<Script>> waitingForScene;  ///< Those with requests, which take turns.
+  std::vector<std::shared_ptr<Script>> ticking;
 
  private:
   static constexpr std::size_t kMostLoggedCallsASecond = 100;
 
+  void serveScene();
   void reviewScripts(Clock::time_point now);
   void renewCallLog(Clock::time_point now);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <set>
@@ -8,6 +9,7 @@
 #include <string_view>
 
 #include "Core/Images/Pixels.h"
+#include "Core/Scene/SceneSession.h"
 #include "Core/Scripts/CallMap.h"
 #include "Core/Scripts/ScriptLink.h"
 
@@ -27,8 +29,8 @@ struct NamedTensor {
 ///
 /// Game thread only. Nothing waits unless it says so or `isBlocking` is set. Arguments are copied before a function
 /// returns. A call that cannot be made still ends in one Error event, at the next tick.
-/// ScriptCalls.cpp and ScriptAudio.cpp make the calls, ScriptOutcomes.cpp ends them, and ScriptLifecycle.cpp has the
-/// rest.
+/// ScriptCalls.cpp and ScriptAudio.cpp make the calls, ScriptOutcomes.cpp ends them, ScriptScene.cpp serves the scene,
+/// and ScriptLifecycle.cpp has the rest.
 class Script final : private ScriptLink::Owner, public std::enable_shared_from_this<Script> {
  public:
   static constexpr std::size_t kMostPendingCalls = 16384;
@@ -69,7 +71,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   CallId callFunction(std::string_view name, std::string_view argument, std::span<const NamedTensor> tensors = {},
                       ResultForm form = ResultForm::Json);
 
-  /// Waits for setup and then for the answer, serving property requests meanwhile. Fails at once while packages
+  /// Waits for setup and then for the answer, serving scene requests meanwhile. Fails at once while packages
   /// install. On timeout the call is cancelled. A failure is also one Error event.
   Result<std::string> callFunctionAndWait(std::string_view name, std::string_view argument);
 
@@ -134,7 +136,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   void watchForStalls(Clock::time_point now);
   void onLoss();
   void onReloaded();
-  void serveProperty(const Reply& request);
+  void handleReply(Reply& reply);
   void sendStop(FrameKind kind);
   void sendStopSignal();
   bool isLive() const { return listener_ != nullptr; }
@@ -142,6 +144,14 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   bool isFinishing(Clock::time_point now) const;
   bool isSaving(Clock::time_point now) const;
   bool isPaused() const;  ///< By a debugger. No timeout runs meanwhile.
+
+  // The scene.
+  std::string openScene();
+  bool serveNextRequest();
+  void serveRequest(const Reply& request);
+  void dropRequests();
+  bool sendTick();
+  void hideOutcomeOfSceneCall(Reply& reply);
 
   std::vector<std::byte> openingFrame(const PythonEnvironment& environment) override;
   void onOpen() override;
@@ -168,6 +178,13 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   std::size_t givenUpCalls_ = 0;
   std::set<CallId> cancelling_;  // Their Cancelled event waits for the tick, behind partial results to drop.
   std::size_t pendingTrainings_ = 0;
+
+  std::shared_ptr<SceneSession> scene_;
+  std::deque<Reply> heldReplies_;  // From the oldest request that has not been served.
+  CallId tickCall_ = 0;
+  bool isWaitingForScene_ = false;
+  bool isServingScene_ = false;
+  bool isTicking_ = false;
 
   CallId streamCall_ = 0;
   Tensor latestOfStream_;

@@ -91,7 +91,12 @@ CallId Script::callFunction(std::string_view name, std::string_view argument, st
 
 Result<std::string> Script::callFunctionAndWait(std::string_view name, std::string_view argument) {
   const Frame frame{.kind = FrameKind::Function, .name = name, .text = argument};
-  if (const Result<std::size_t> admitted = admit(frame, {}); !admitted) {
+  Result<std::size_t> admitted = admit(frame, {});
+  if (isServingScene_) {
+    admitted = Failure{"The game cannot wait for " + options_.module + "." + std::string(name) +
+                       " inside a function that this script has called. Use the async node."};
+  }
+  if (!admitted) {
     failCall(admitted.failure().message);
     return admitted.failure();
   }
@@ -151,7 +156,7 @@ CallId Script::submit(Frame frame, std::span<const TensorRecipe> tensors, bool i
 }
 
 CallId Script::finishIfBlocking(CallId call) {
-  if (!options_.isBlocking || !pending_.contains(call)) return call;
+  if (!options_.isBlocking || isServingScene_ || !pending_.contains(call)) return call;
   const std::shared_ptr<Script> keepAlive = shared_from_this();
   std::optional<ScriptEvent> outcome = await(call, true);
   if (!outcome || !isLive()) return call;

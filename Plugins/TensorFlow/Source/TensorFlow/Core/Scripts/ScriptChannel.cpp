@@ -87,8 +87,9 @@ void ScriptChannel::send(CallOutbox::Position& position, const Frame& call, std:
   flush();
 }
 
-void ScriptChannel::signal(FrameKind kind, std::uint64_t id, std::string_view text, std::uint8_t flags) {
-  interpreter_->signal({.kind = kind, .flags = flags, .id = id, .name = key_, .text = text});
+void ScriptChannel::signal(FrameKind kind, std::uint64_t id, std::string_view text, std::uint8_t flags,
+                           std::span<const std::byte> data) {
+  interpreter_->signal({.kind = kind, .flags = flags, .id = id, .name = key_, .text = text, .data = data});
 }
 
 void ScriptChannel::onMessage(Message& message) {

@@ -63,7 +63,8 @@ class ScriptChannel final : public ConnectionListener, public std::enable_shared
   void sendEncoded(CallOutbox::Position& position, std::span<const std::byte> frame) { outbox_.add(position, frame); }
 
   /// Overtakes the calls.
-  void signal(FrameKind kind, std::uint64_t id, std::string_view text = {}, std::uint8_t flags = 0);
+  void signal(FrameKind kind, std::uint64_t id, std::string_view text = {}, std::uint8_t flags = 0,
+              std::span<const std::byte> data = {});
 
  private:
   static constexpr int kCallBits = 40;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "Core/Values/Tensor.h"
 
 namespace tfue {
+
+class Scene;
 
 /// Names one call of one script. Never 0.
 using CallId = std::uint64_t;
@@ -44,9 +47,8 @@ class ScriptListener {
   /// May call the script, and may end it.
   virtual void onScriptEvent(const ScriptEvent& event) = 0;
 
-  /// Serve `tf_component.uobject`. Values are JSON text. Also called while the game thread waits for a call.
-  virtual Result<std::string> getProperty(const std::string& name) = 0;
-  virtual Status setProperty(const std::string& name, const std::string& json) = 0;
+  /// What the script reaches through `uobject`, or null. It is also used while the game thread waits for a call.
+  virtual std::shared_ptr<Scene> scene() { return nullptr; }
 };
 
 }  // namespace tfue

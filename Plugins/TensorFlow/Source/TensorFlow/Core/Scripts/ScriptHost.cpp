@@ -62,7 +62,9 @@ void ScriptHost::tick() {
       next.task();
     }
   }
-  if (context_) context_->flush();
+  if (!context_) return;
+  context_->sendTicks();
+  context_->flush();
 }
 
 bool ScriptHost::isConsoleOutdated() const {
@@ -117,14 +119,6 @@ void ScriptHost::callConsole(std::string_view function, std::string_view argumen
 
 void ScriptHost::onScriptEvent(const ScriptEvent& event) {
   if (event.kind == EventKind::Error) context_->log(LogLevel::Error, event.text);
-}
-
-Result<std::string> ScriptHost::getProperty(const std::string&) {
-  return Failure{"The console has no component."};
-}
-
-Status ScriptHost::setProperty(const std::string& name, const std::string&) {
-  return getProperty(name).failure();
 }
 
 void ScriptHost::restartPython() {

@@ -54,8 +54,6 @@ class ScriptHost final : private ScriptListener {
 
   // The console's listener.
   void onScriptEvent(const ScriptEvent& event) override;
-  Result<std::string> getProperty(const std::string& name) override;
-  Status setProperty(const std::string& name, const std::string& json) override;
 
   std::unique_ptr<HostContext> context_;
   PlayId play_ = kNoPlay;

@@ -7,7 +7,6 @@ namespace tfue {
 namespace {
 
 constexpr std::uint8_t kOnlyIfScriptWants = 1;  // On Train.
-constexpr std::uint8_t kFailed = 1;             // On PropertyReply.
 constexpr std::uint8_t kOnlyIfBusy = 1;         // On Inspect.
 constexpr Seconds kReconnectDelay{1};
 constexpr Seconds kTimeAfterSave{1};
@@ -40,6 +39,7 @@ std::vector<std::byte> Script::openingFrame(const PythonEnvironment& environment
   add("blocking", options_.isBlocking ? "1" : "");
   add("watch", settings.reloadsScripts ? "1" : "");
   add("restart", options_.isRestart ? "1" : "");
+  add("scene", openScene());
   if (options_.placement != Placement::Remote) {
     add("project", settings.projectFolder);
     add("scripts", settings.scriptsFolder);
@@ -67,6 +67,7 @@ void Script::stopTraining() {
 void Script::endPlay() {
   if (!isLive()) return;
   listener_ = nullptr;
+  scene_.reset();
   hasLatestOfStream_ = false;
   context_->reviewScriptsSoon();
   const auto isAccepted = [](const auto& entry) {
@@ -161,6 +162,7 @@ void Script::watchForStalls(Clock::time_point now) {
 }
 
 void Script::onLoss() {
+  dropRequests();
   failure_ = *link_->loss();
   const bool wasRestarted = link_->interpreter() != nullptr && link_->interpreter()->isRestarting;
   if (!isLive() && (pendingCalls() > 0 || reportsSaving_) && link_->hasOpened() && play_ != kNoPlay) {
@@ -185,7 +187,8 @@ void Script::onLoss() {
   }
 }
 
-void Script::onReply(Reply& reply) {
+void Script::handleReply(Reply& reply) {
+  hideOutcomeOfSceneCall(reply);
   switch (reply.kind) {
     case FrameKind::Error:
       if (!isLive()) context_->onLostWork(reply.text);
@@ -202,9 +205,6 @@ void Script::onReply(Reply& reply) {
                     std::move(reply.name), std::move(reply.text), std::nullopt, std::move(reply.tensors)});
     case FrameKind::Log:
       return context_->log(static_cast<LogLevel>(reply.flags), std::move(reply.text));
-    case FrameKind::GetProperty:
-    case FrameKind::SetProperty:
-      return serveProperty(reply);
     case FrameKind::WakeRequest:
       if (isLive()) submit({.kind = FrameKind::Wake}, {}, true);
       return;
@@ -219,21 +219,6 @@ void Script::onReply(Reply& reply) {
     default:
       return;
   }
-}
-
-void Script::serveProperty(const Reply& request) {
-  if (!isLive()) return;  // End has already failed the request.
-  Result<std::string> value = std::string();
-  if (request.kind == FrameKind::GetProperty) {
-    value = listener_->getProperty(request.name);
-  } else if (const Status stored = listener_->setProperty(request.name, request.text); !stored) {
-    value = stored.failure();
-  }
-  if (value) {
-    if (const Status fits = validateFrameSize(kMaxNameSize, value->size()); !fits) value = fits.failure();
-  }
-  if (link_)
-    link_->signal(FrameKind::PropertyReply, request.id, value ? *value : value.failure().message, value ? 0 : kFailed);
 }
 
 }  // namespace tfue

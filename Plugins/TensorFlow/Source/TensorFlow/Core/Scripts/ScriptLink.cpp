@@ -46,8 +46,9 @@ bool ScriptLink::takeBack(CallId call) {
   return backlog_.erase(call) > 0;
 }
 
-void ScriptLink::signal(FrameKind kind, CallId id, std::string_view text, std::uint8_t flags) {
-  if (hasOpened()) channel_->signal(kind, firstId_ + id, text, flags);
+void ScriptLink::signal(FrameKind kind, CallId id, std::string_view text, std::uint8_t flags,
+                        std::span<const std::byte> data) {
+  if (hasOpened()) channel_->signal(kind, firstId_ + id, text, flags, data);
 }
 
 }  // namespace tfue

@@ -42,7 +42,8 @@ class ScriptLink final {
   bool takeBack(CallId call);
 
   /// Overtakes the calls. Does nothing unless the link is open.
-  void signal(FrameKind kind, CallId id, std::string_view text = {}, std::uint8_t flags = 0);
+  void signal(FrameKind kind, CallId id, std::string_view text = {}, std::uint8_t flags = 0,
+              std::span<const std::byte> data = {});
 
   /// The interpreter need not be kept for this component any longer.
   void releaseInterpreter();

@@ -15,8 +15,9 @@ inline constexpr PlayId kNoPlay = 0;
 struct ScriptOptions {
   std::string module;  ///< The import name, without .py; dots are allowed.
   Placement placement = Placement::Auto;
-  std::string remoteAddress;  ///< HOST:PORT, for Remote.
-  std::string remoteToken;    ///< If empty, see `findToken`.
+  std::string remoteAddress;       ///< HOST:PORT, for Remote.
+  std::string remoteToken;         ///< If empty, see `findToken`.
+  bool allowsRemoteScene = false;  ///< Without it, a remote script reaches only the component's own properties.
   bool shouldTrain = true;
   bool shouldRetrain = false;
   bool isBlocking = false;     ///< Multithreading off: calls never overlap training, wait, and fire their event inside.

@@ -42,7 +42,8 @@ bool Script::isPending(CallId call) const {
 bool Script::cancel(CallId call) {
   if (!isLive() || !isPending(call)) return false;
   const PendingCall pending = pending_[call];
-  if (pending.kind == FrameKind::Open || pending.kind == FrameKind::Wake) return false;
+  if (pending.kind == FrameKind::Open || pending.kind == FrameKind::Wake || pending.kind == FrameKind::SceneEvent)
+    return false;
   if (pending.waiter == nullptr) cancelling_.insert(call);
   giveUp(call, {.kind = EventKind::Cancelled, .call = call, .name = pending.name});
   if (pending.kind == FrameKind::Train) stopTraining();

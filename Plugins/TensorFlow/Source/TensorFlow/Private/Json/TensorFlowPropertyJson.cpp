@@ -1,6 +1,7 @@
 #include "Json/TensorFlowPropertyJson.h"
 
 #include "Core/Json/JsonFields.h"
+#include "Scene/TensorFlowObjectIds.h"
 #include "TensorFlowCoreTypes.h"
 #include "UObject/Class.h"
 #include "UObject/EnumProperty.h"
@@ -66,7 +67,7 @@ tfue::Json NumberToJson(const FNumberField& Field, const void* Value) {
 }
 
 /// Nothing for a type that has no JSON.
-std::optional<tfue::Json> ValueToJson(const FProperty* Property, const void* Value) {
+std::optional<tfue::Json> ValueToJson(const FProperty* Property, const void* Value, bool bWithObjects) {
   if (const FNumberField Field(Property); Field.Number) return NumberToJson(Field, Value);
   if (const auto* Bool = CastField<FBoolProperty>(Property)) return tfue::Json::boolean(Bool->GetPropertyValue(Value));
   if (const auto* String = CastField<FStrProperty>(Property)) {
@@ -78,25 +79,29 @@ std::optional<tfue::Json> ValueToJson(const FProperty* Property, const void* Val
   if (const auto* Text = CastField<FTextProperty>(Property)) {
     return tfue::Json::string(ToUtf8(Text->GetPropertyValue(Value).ToString()));
   }
-  if (const auto* Struct = CastField<FStructProperty>(Property)) return StructToJson(Struct->Struct, Value);
+  if (const auto* Struct = CastField<FStructProperty>(Property))
+    return StructToJson(Struct->Struct, Value, bWithObjects);
+  if (const auto* Object = CastField<FObjectPropertyBase>(Property); Object && bWithObjects) {
+    return tfue::referenceTo(IdOfObject(Object->GetObjectPropertyValue(Value)));
+  }
 
   tfue::Json Json{EJsonKind::Array};
   if (const auto* Array = CastField<FArrayProperty>(Property)) {
     FScriptArrayHelper Items(Array, Value);
     for (int32 Index = 0; Index < Items.Num(); ++Index) {
-      Json.items.push_back(PropertyToJson(Array->Inner, Items.GetRawPtr(Index)));
+      Json.items.push_back(PropertyToJson(Array->Inner, Items.GetRawPtr(Index), bWithObjects));
     }
   } else if (const auto* Set = CastField<FSetProperty>(Property)) {
     FScriptSetHelper Items(Set, Value);
     VisitSparse(Items, [&](int32 Index) {
-      Json.items.push_back(PropertyToJson(Set->ElementProp, Items.GetElementPtr(Index)));
+      Json.items.push_back(PropertyToJson(Set->ElementProp, Items.GetElementPtr(Index), bWithObjects));
     });
   } else if (const auto* Map = CastField<FMapProperty>(Property)) {
     Json.kind = EJsonKind::Object;
     FScriptMapHelper Pairs(Map, Value);
     VisitSparse(Pairs, [&](int32 Index) {
-      Json.add(PropertyToJson(Map->KeyProp, Pairs.GetKeyPtr(Index)).toText(),
-               PropertyToJson(Map->ValueProp, Pairs.GetValuePtr(Index)));
+      Json.add(PropertyToJson(Map->KeyProp, Pairs.GetKeyPtr(Index), bWithObjects).toText(),
+               PropertyToJson(Map->ValueProp, Pairs.GetValuePtr(Index), bWithObjects));
     });
   } else {
     return std::nullopt;
@@ -106,17 +111,19 @@ std::optional<tfue::Json> ValueToJson(const FProperty* Property, const void* Val
 
 /// Where a value goes. With no address it is only checked, so that a failure can leave everything unchanged.
 struct FJsonTarget {
-  FJsonTarget Step(const std::string& Name, void* Inner) const { return {Inner, Name, this}; }
+  FJsonTarget Step(const std::string& Name, void* Inner) const { return {Inner, bWithObjects, Name, this}; }
 
   tfue::Failure Refuse(const tfue::Json& Json, const std::string& Wanted) const {
     std::string Path = Key;
     for (const FJsonTarget* Up = Parent; Up && !Up->Key.empty(); Up = Up->Parent) Path = Up->Key + "." + Path;
+    const UObject* Object = bWithObjects ? ObjectOfId(tfue::referencedObject(Json)) : nullptr;
     const char* Hint = Json.kind == EJsonKind::Null ? " A script's NaN, infinity and None arrive as null." : "";
-    return {(Path.empty() ? "The value" : "\"" + Path + "\"") + " must be " + Wanted + ", not " + tfue::describe(Json) +
-            "." + Hint};
+    return {(Path.empty() ? "The value" : "\"" + Path + "\"") + " must be " + Wanted + ", not " +
+            (Object ? ToUtf8(Object->GetName()) : tfue::describe(Json)) + "." + Hint};
   }
 
   void* Address = nullptr;
+  bool bWithObjects = false;
   std::string Key;
   const FJsonTarget* Parent = nullptr;
 };
@@ -190,7 +197,7 @@ tfue::Status FillSet(const tfue::Json& Json, const FSetProperty* Set, const FJso
   Items.EmptyElements();
   for (const tfue::Json& Item : Json.items) {
     const FScratchValue Element(Set->ElementProp);
-    if (FillValue(Item, Set->ElementProp, {Element.Value})) Items.AddElement(Element.Value);
+    if (FillValue(Item, Set->ElementProp, {Element.Value, Target.bWithObjects})) Items.AddElement(Element.Value);
   }
   return tfue::Done{};
 }
@@ -205,7 +212,7 @@ tfue::Status FillMap(const tfue::Json& Json, const FMapProperty* Map, const FJso
     tfue::Status Filled = FillValue(tfue::Json::string(Name), Map->KeyProp, Target.Step(Name, Key.Value));
     if (!Filled) {
       const tfue::Result<tfue::Json> Parsed = tfue::parseJson(Name);
-      if (!Parsed || !JsonToProperty(*Parsed, Map->KeyProp, Key.Value)) return Filled;
+      if (!Parsed || !JsonToProperty(*Parsed, Map->KeyProp, Key.Value, false)) return Filled;
     }
     Filled = FillValue(Json.items[Index], Map->ValueProp, Target.Step(Name, Target.Address ? Value.Value : nullptr));
     if (!Filled) return Filled;
@@ -226,13 +233,30 @@ tfue::Status FillMember(const tfue::Json& Json, const FProperty* Member, const F
 }
 
 tfue::Status FillStruct(const tfue::Json& Json, const UStruct* Struct, const FJsonTarget& Target) {
-  if (Json.kind != EJsonKind::Object) return Target.Refuse(Json, "an object");
+  if (Json.kind == EJsonKind::Array && Json.items.size() == 3 && Target.bWithObjects &&
+      Struct->GetName() == TEXT("Vector")) {
+    return FillStruct({EJsonKind::Object, {}, Json.items, {"x", "y", "z"}}, Struct, Target);
+  }
+  if (Json.kind != EJsonKind::Object || tfue::referencedObject(Json) != 0) return Target.Refuse(Json, "an object");
   for (TFieldIterator<FProperty> Member(Struct); Member; ++Member) {
     const tfue::Json* Field = tfue::findField(Json, ToUtf8(Member->GetAuthoredName()));
     if (!Field) Field = tfue::findField(Json, ToUtf8(Member->GetName()));
     if (!Field) continue;
     if (const tfue::Status Filled = FillMember(*Field, *Member, Target); !Filled) return Filled;
   }
+  return tfue::Done{};
+}
+
+tfue::Status FillObject(const tfue::Json& Json, const FObjectPropertyBase* Property, const FJsonTarget& Target) {
+  UObject* Object = ObjectOfId(tfue::referencedObject(Json));
+  if (Json.kind != EJsonKind::Null && !(Object && Object->GetClass()->IsChildOf(Property->PropertyClass))) {
+    return Target.Refuse(Json, "of the class " + ToUtf8(Property->PropertyClass->GetName()));
+  }
+  const FClassProperty* OfClass = CastField<FClassProperty>(Property);
+  if (OfClass && Object && !Cast<UClass>(Object)->IsChildOf(OfClass->MetaClass)) {
+    return Target.Refuse(Json, "a subclass of " + ToUtf8(OfClass->MetaClass->GetName()));
+  }
+  if (Target.Address) Property->SetObjectPropertyValue(Target.Address, Object);
   return tfue::Done{};
 }
 
@@ -270,21 +294,23 @@ tfue::Status FillValue(const tfue::Json& Json, const FProperty* Property, const 
   if (const auto* Array = CastField<FArrayProperty>(Property)) return FillArray(Json, Array, Target);
   if (const auto* Set = CastField<FSetProperty>(Property)) return FillSet(Json, Set, Target);
   if (const auto* Map = CastField<FMapProperty>(Property)) return FillMap(Json, Map, Target);
-  return FillText(Json, Property, Target);
+  const auto* Object = CastField<FObjectPropertyBase>(Property);
+  return Object && Target.bWithObjects ? FillObject(Json, Object, Target) : FillText(Json, Property, Target);
 }
 
 }  // namespace
 
-tfue::Json PropertyToJson(const FProperty* Property, const void* Value) {
-  return ValueToJson(Property, Value).value_or(tfue::Json());
+tfue::Json PropertyToJson(const FProperty* Property, const void* Value, bool bWithObjects) {
+  return ValueToJson(Property, Value, bWithObjects).value_or(tfue::Json());
 }
 
-tfue::Json StructToJson(const UStruct* Struct, const void* Value) {
+tfue::Json StructToJson(const UStruct* Struct, const void* Value, bool bWithObjects) {
   tfue::Json Json{EJsonKind::Object};
   for (TFieldIterator<FProperty> Member(Struct); Member; ++Member) {
     tfue::Json Values{EJsonKind::Array};
     for (int32 Index = 0; Index < Member->ArrayDim; ++Index) {
-      std::optional<tfue::Json> Each = ValueToJson(*Member, Member->ContainerPtrToValuePtr<void>(Value, Index));
+      std::optional<tfue::Json> Each =
+          ValueToJson(*Member, Member->ContainerPtrToValuePtr<void>(Value, Index), bWithObjects);
       if (Each) Values.items.push_back(std::move(*Each));
     }
     if (Values.items.empty()) continue;
@@ -294,9 +320,9 @@ tfue::Json StructToJson(const UStruct* Struct, const void* Value) {
   return Json;
 }
 
-tfue::Status JsonToProperty(const tfue::Json& Json, const FProperty* Property, void* Value) {
-  const tfue::Status Fits = FillValue(Json, Property, {});
-  return Fits ? FillValue(Json, Property, {Value}) : Fits;
+tfue::Status JsonToProperty(const tfue::Json& Json, const FProperty* Property, void* Value, bool bWithObjects) {
+  const tfue::Status Fits = FillValue(Json, Property, {nullptr, bWithObjects});
+  return Fits ? FillValue(Json, Property, {Value, bWithObjects}) : Fits;
 }
 
 tfue::Status JsonToStruct(const tfue::Json& Json, const UStruct* Struct, void* Value) {

@@ -4,13 +4,12 @@
 
 #include "Core/Scripts/Attachments.h"
 #include "GameFramework/Actor.h"
-#include "Json/TensorFlowPropertyJson.h"
+#include "Scene/TensorFlowScene.h"
 #include "Scripts/TensorFlowHost.h"
 #include "TensorFlowCoreTensors.h"
 #include "TensorFlowCoreTypes.h"
 #include "TensorFlowJsonLibrary.h"
 #include "TensorFlowSpeakerComponent.h"
-#include "UObject/UnrealType.h"
 
 namespace TensorFlow {
 namespace {
@@ -26,6 +25,7 @@ tfue::ScriptOptions OptionsOf(const UTensorFlowComponent& Component, bool bIsRes
   Options.placement = static_cast<tfue::Placement>(Component.Placement);
   Options.remoteAddress = ToUtf8(Component.RemoteAddress);
   Options.remoteToken = ToUtf8(Component.RemoteToken);
+  Options.allowsRemoteScene = Component.bAllowRemoteSceneAccess;
   Options.shouldTrain = Component.ShouldTrainOnBeginPlay;
   Options.shouldRetrain = Component.ShouldRetrain;
   Options.isBlocking = !Component.ShouldUseMultithreading;
@@ -134,10 +134,10 @@ int64 FTensorFlowSession::Call(FTensorFlowCallback Done, FTensorFlowCallback Par
     return 0;
   }
   Loan = std::move(InLoan);
-  CallBeingMade = &Callbacks;
+  FCallbacks* Outer = std::exchange(CallBeingMade, &Callbacks);  // It waits, and its script has called a Blueprint.
   const tfue::CallId Id = Send(*Script);
   Loan.reset();
-  if (std::exchange(CallBeingMade, nullptr)) Calls.append(Id, MoveTemp(Callbacks));
+  if (std::exchange(CallBeingMade, Outer)) Calls.append(Id, MoveTemp(Callbacks));
   return HandleOf(Id);
 }
 
@@ -196,28 +196,6 @@ void FTensorFlowSession::DeliverPartialResult(tfue::CallId Id, const FTensorFlow
   Component->OnPartialResult.Broadcast(Result);
 }
 
-/// A script may touch what a Blueprint may.
-tfue::Result<const FProperty*> FTensorFlowSession::FindVariable(const std::string& Name) const {
-  if (!Component.IsValid()) return tfue::Failure{"The component is gone."};
-  const FString Wanted = TensorFlow::FromUtf8(Name);
-  for (TFieldIterator<FProperty> Each(Component->GetClass()); Each; ++Each) {
-    const FProperty* Property = *Each;
-    if (Property->HasAnyPropertyFlags(CPF_BlueprintVisible) && Property->GetName() == Wanted) return Property;
-  }
-  return tfue::Failure{"The component has no property named " + Name + "."};
-}
-
-tfue::Result<std::string> FTensorFlowSession::getProperty(const std::string& Name) {
-  const tfue::Result<const FProperty*> Found = FindVariable(Name);
-  if (!Found) return Found.failure();
-  return tfue::writeJson(TensorFlow::PropertyToJson(*Found, (*Found)->ContainerPtrToValuePtr<void>(Component.Get())));
-}
-
-tfue::Status FTensorFlowSession::setProperty(const std::string& Name, const std::string& Json) {
-  const tfue::Result<const FProperty*> Found = FindVariable(Name);
-  if (!Found) return Found.failure();
-  if ((*Found)->HasAnyPropertyFlags(CPF_BlueprintReadOnly)) return tfue::Failure{Name + " is read-only."};
-  const tfue::Result<tfue::Json> Value = tfue::parseJson(Json);
-  if (!Value) return Value.failure();
-  return TensorFlow::JsonToProperty(*Value, *Found, (*Found)->ContainerPtrToValuePtr<void>(Component.Get()));
+std::shared_ptr<tfue::Scene> FTensorFlowSession::scene() {
+  return Component.IsValid() ? std::make_shared<FTensorFlowScene>(*Component.Get()) : nullptr;
 }

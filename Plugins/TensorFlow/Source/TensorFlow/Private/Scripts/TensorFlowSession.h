@@ -47,10 +47,8 @@ class FTensorFlowSession final : public tfue::ScriptListener {
   };
 
   void onScriptEvent(const tfue::ScriptEvent& Event) override;
-  tfue::Result<std::string> getProperty(const std::string& Name) override;
-  tfue::Status setProperty(const std::string& Name, const std::string& Json) override;
+  std::shared_ptr<tfue::Scene> scene() override;
 
-  tfue::Result<const FProperty*> FindVariable(const std::string& Name) const;
   void DeliverPartialResult(tfue::CallId Id, const FTensorFlowResult& Result);
   void FailAsEnded(const FCallbacks& Callbacks, int64 Handle) const;
   int64 HandleOf(tfue::CallId Id) const;

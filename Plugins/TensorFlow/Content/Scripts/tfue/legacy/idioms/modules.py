@@ -79,7 +79,7 @@ REMOVED: dict[str, dict[str, object]] = {
         "warnings": "warnings",
     },
     "time": {"clock": "time:perf_counter"},
-    "unreal_engine": {"custom_event": _custom_event, "print_string": "unreal_engine:log"},
+    "unreal_engine": {"custom_event": _custom_event},
 }
 
 

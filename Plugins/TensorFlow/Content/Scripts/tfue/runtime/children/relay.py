@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from tfue import atomic_files
 from tfue.api.component import Component, LogLevel, current_component
+from tfue.api.scene.handles import IN_CHILD
 from tfue.errors import TfueError
 
 PipeEnd = Any  # a Connection, or on Windows a PipeConnection
@@ -32,7 +33,7 @@ class _NoProperties:
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):
             raise AttributeError(name)
-        raise TfueError("A child process cannot reach the component's properties. Pass it the values that it needs.")
+        raise TfueError(IN_CHILD)
 
     def __setattr__(self, name: str, _: object) -> None:
         self.__getattr__(name)
@@ -40,6 +41,8 @@ class _NoProperties:
 
 class ChildComponent(Component):
     """A component as a child process sees it."""
+
+    why_no_scene = IN_CHILD
 
     def __init__(self, key: str, project: Path) -> None:
         self.uobject = _NoProperties()
@@ -140,5 +143,5 @@ def report_to_parent(pipe: PipeEnd) -> None:
         _readers.popitem()[0].close()
     for key, component in list(_components.items()):
         in_child = ChildComponent(key, component.project)
-        for name in ("uobject", "send_event", "send_progress", "log", "run_on_worker"):
+        for name in ("uobject", "scene", "why_no_scene", "send_event", "send_progress", "log", "run_on_worker"):
             setattr(component, name, getattr(in_child, name))

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import json
 import secrets
 import time
 from collections.abc import Callable
@@ -226,15 +227,17 @@ class ServedScript:
             self._on_other_frame(frame)
 
     def _on_other_frame(self, frame: Frame) -> None:
-        kind, flags, id, name, _, _ = frame
+        kind, flags, id, _, text, _ = frame
         if kind == Kind.SAVING:
             self._is_saving = bool(flags)
         elif kind == Kind.FINISHED and self._open:
             self._open[1].transport.close()
         elif kind == Kind.WAKE_REQUEST:
             self._send(Call(Kind.WAKE))
-        elif kind in (Kind.GET_PROPERTY, Kind.SET_PROPERTY):
-            refusal = f"A Socket.IO client has no component, so there is no property {decode_text(name)}."
-            self._signal(Kind.PROPERTY_REPLY, id, refusal.encode(), flags=1)
+        elif kind == Kind.SCENE_REQUEST:
+            verb, *operands = json.loads(bytes(text))
+            what = f"property {operands[1]}" if verb in ("attribute", "get", "set") else "scene"
+            refusal = f"A Socket.IO client has no component, so there is no {what}."
+            self._signal(Kind.SCENE_REPLY, id, refusal.encode(), flags=1)
         elif self._owner:
             self._owner.on_news(frame)

@@ -1,0 +1,265 @@
+#include "Core/Scene/SceneSession.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "Core/Values/Floats.h"
+
+namespace tfue {
+namespace {
+
+template <typename... Items>
+Json jsonArray(Items... items) {
+  Json array{Json::Kind::Array};
+  (array.items.push_back(std::move(items)), ...);
+  return array;
+}
+
+Result<Json> nullIfDone(const Status& status) {
+  if (!status) return status.failure();
+  return Json();
+}
+
+template <typename T>
+std::vector<T> rowsOf(std::span<const SharedTensor> tensors, std::size_t index) {
+  if (index >= tensors.size()) return {};
+  std::vector<T> rows(tensors[index].bytes.size() / sizeof(T));
+  if (!rows.empty()) std::memcpy(rows.data(), tensors[index].bytes.data(), rows.size() * sizeof(T));
+  return rows;
+}
+
+std::optional<Triple> unlessNan(const Triple& values) {
+  if (!isFinite(values[0]) || !isFinite(values[1]) || !isFinite(values[2])) return std::nullopt;
+  return values;
+}
+
+std::string nameOfRow(std::size_t row) {
+  return "The actor in row " + std::to_string(row) + " of the group";
+}
+
+}  // namespace
+
+/// A JSON array of a verb and its operands. The first tensor, if any, holds object ids.
+struct SceneSession::Request {
+  std::string verb;
+  std::vector<Json> operands;  // Padded with nulls to the most that a verb has.
+  std::span<const SharedTensor> tensors;
+  std::vector<ObjectId> objects;
+};
+
+std::vector<TensorRecipe> SceneMessage::recipes() const {
+  std::vector<TensorRecipe> all;
+  for (const Tensor& tensor : tensors) all.emplace_back(tensor.view());
+  return all;
+}
+
+std::string SceneSession::greeting() {
+  Scene& scene = access_.scene();
+  return writeJson(access_.described(
+      jsonArray(referenceTo(scene.component()), referenceTo(access_.checkAllowed() ? scene.world() : 0))));
+}
+
+SceneMessage SceneSession::serve(std::string_view text, std::span<const SharedTensor> tensors) {
+  Result<Json> parsed = parseJson(text);
+  if (!parsed) return {SceneMessage::Outcome::Failed, parsed.failure().message};
+  parsed->items.resize(5);
+  Request request{std::move(parsed->items[0].text), std::move(parsed->items), tensors, rowsOf<ObjectId>(tensors, 0)};
+  request.operands.erase(request.operands.begin());
+
+  SceneMessage reply;
+  const Result<Json> value = serveOne(request, reply.tensors);
+  const bool wasDestroyed = access_.takeWasDestroyed();
+  if (!value)
+    return {wasDestroyed ? SceneMessage::Outcome::Destroyed : SceneMessage::Outcome::Failed, value.failure().message};
+  reply.text = writeJson(*value);
+  return reply;
+}
+
+Result<Json> SceneSession::serveOne(Request& request, std::vector<Tensor>& results) {
+  const std::string& verb = request.verb;
+  if (verb == "sync") return Json();
+  if (verb == "watch") return watch(request);
+  if (verb == "unbind") {
+    bindings_.erase(request.operands[0].toInteger().value_or(0));
+    return Json();
+  }
+  if (verb == "reset") {
+    bindings_.clear();
+    lastTick_.reset();
+    return Json();
+  }
+  if (verb == "read" || verb == "move" || verb == "get-each" || verb == "set-each") {
+    if (const Status allowed = access_.checkAllowed(); !allowed) return allowed.failure();
+    if (verb != "read") return verb == "move" ? moveActors(request) : serveEach(request);
+    results.push_back(readActors(request.objects));
+    return Json();
+  }
+  const Result<ObjectId> object = access_.resolve(request.operands[0]);
+  if (!object) return object.failure();
+  return serveOnObject(request, *object);
+}
+
+Result<Json> SceneSession::serveOnObject(Request& request, ObjectId object) {
+  const std::string& verb = request.verb;
+  std::vector<Json>& operands = request.operands;
+  const std::string& name = operands[1].text;
+  if (verb == "find") return access_.described(referenceTo(object));
+  if (verb == "get") return access_.getProperty(object, name);
+  if (verb == "set") return nullIfDone(access_.setProperty(object, name, std::move(operands[2])));
+  if (verb == "call") return access_.call(object, name, std::move(operands[2]), std::move(operands[3]));
+  if (verb == "spawn") return spawn(request, object);
+  if (verb == "bind") return bind(request, object);
+  if (verb == "attribute") {
+    const Result<SceneMember> member = access_.findMember(object, name);
+    if (!member) return member.failure();
+    if (member->kind == SceneMember::Kind::Function) return Json::string("function");
+    Result<Json> value = access_.getProperty(object, name);
+    return value ? jsonArray(std::move(*value)) : value;
+  }
+  if (verb != "members") return Failure{"The scene has no request named " + verb + "."};
+  Json kinds{Json::Kind::Object};
+  for (const std::string& each : access_.scene().memberNames(object)) {
+    const Result<SceneMember> member = access_.findMember(object, each);
+    if (member) kinds.add(each, Json::integer(static_cast<std::int64_t>(member->kind)));
+  }
+  return kinds;
+}
+
+// As the Spawn Actor node does it, so that the properties are set before the actor begins play.
+Result<Json> SceneSession::spawn(Request& request, ObjectId actorClass) {
+  const Json& transform = request.operands[1];
+  Json& properties = request.operands[2];
+  const ObjectId statics = access_.scene().findClass("GameplayStatics");
+  if (statics == 0) return Failure{"The game has no GameplayStatics to spawn with."};
+  const Json scaleMethod = Json::string("MultiplyWithRoot");
+  const Result<Json> begun =
+      access_.call(statics, "BeginDeferredActorSpawnFromClass",
+                   jsonArray(referenceTo(actorClass), transform, Json::string("AlwaysSpawn"), Json(), scaleMethod));
+  if (!begun) return begun;
+  const ObjectId actor = begun->items.empty() ? 0 : referencedObject(begun->items[0]);
+  if (actor == 0) return Failure{"The game would not spawn a " + access_.scene().describe(actorClass).name + "."};
+
+  Status done = Done{};
+  for (std::size_t index = 0; done && index < properties.keys.size(); ++index) {
+    done = access_.setProperty(actor, properties.keys[index], std::move(properties.items[index]));
+  }
+  const Result<Json> finished =
+      done ? access_.call(statics, "FinishSpawningActor", jsonArray(referenceTo(actor), transform, scaleMethod))
+           : done.failure();
+  if (finished) return begun->items[0];
+  if (access_.scene().isValid(actor)) static_cast<void>(access_.call(actor, "K2_DestroyActor", jsonArray()));
+  return finished;
+}
+
+Result<Json> SceneSession::bind(Request& request, ObjectId object) {
+  const std::int64_t number = request.operands[2].toInteger().value_or(0);
+  Result<std::shared_ptr<void>> subscription =
+      access_.listen(object, request.operands[1].text, [this, number](Json arguments) {
+        sendEvent_(writeJson(jsonArray(Json::integer(number), std::move(arguments))));
+      });
+  if (!subscription) return subscription.failure();
+  bindings_[number] = {object, std::move(*subscription)};
+  if (bindings_.size() > 2 * bindingsAfterSweep_ + 16) dropDeadBindings();
+  return Json();
+}
+
+// An event without a number lists the callbacks that the script can let go of.
+void SceneSession::dropDeadBindings() {
+  Json dropped = jsonArray();
+  std::erase_if(bindings_, [&](const auto& entry) {
+    const bool isDead = !access_.scene().isValid(entry.second.object);
+    if (isDead) dropped.items.push_back(Json::integer(entry.first));
+    return isDead;
+  });
+  bindingsAfterSweep_ = bindings_.size();
+  if (!dropped.items.empty()) sendEvent_(writeJson(jsonArray(Json(), std::move(dropped))));
+}
+
+Result<Json> SceneSession::watch(Request& request) {
+  const bool isAllowed = static_cast<bool>(access_.checkAllowed());
+  watchedActors_ = isAllowed ? std::move(request.objects) : std::vector<ObjectId>();
+  watchedProperties_.clear();
+  for (const Json& pair : request.operands[0].items) {
+    if (pair.items.size() != 2) continue;
+    const auto object = static_cast<ObjectId>(pair.items[0].toInteger().value_or(0));
+    if (isAllowed || object == access_.scene().component()) watchedProperties_.push_back({object, pair.items[1].text});
+  }
+  if (!lastTick_) lastTick_ = access_.scene().time();
+  return Json();
+}
+
+std::optional<SceneMessage> SceneSession::takeTick() {
+  const double now = access_.scene().time();
+  if (!lastTick_ || now <= *lastTick_) return std::nullopt;
+  // What cannot be read is left out, and the script learns why when it asks.
+  Json values = jsonArray();
+  for (const WatchedProperty& each : watchedProperties_) {
+    if (!access_.scene().isValid(each.object)) continue;
+    Result<Json> value = access_.getProperty(each.object, each.name);
+    if (!value) continue;
+    values.items.push_back(
+        jsonArray(Json::integer(static_cast<std::int64_t>(each.object)), Json::string(each.name), std::move(*value)));
+  }
+  SceneMessage tick;
+  tick.text = writeJson(jsonArray(Json::number(now - *lastTick_), std::move(values)));
+  lastTick_ = now;
+  const std::span<const std::byte> ids = std::as_bytes(std::span(watchedActors_));
+  tick.tensors.push_back({ElementType::UInt64, {std::ssize(watchedActors_)}, {ids.begin(), ids.end()}});
+  tick.tensors.push_back(readActors(watchedActors_));
+  return tick;
+}
+
+/// The row of a destroyed actor is NaN.
+Tensor SceneSession::readActors(std::span<const ObjectId> actors) {
+  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+  constexpr Triple kUnknown = {kNan, kNan, kNan};
+  static_assert(sizeof(ActorState) == 12 * sizeof(double));
+  Tensor states{ElementType::Float64, {std::ssize(actors), 4, 3}};
+  states.bytes.resize(actors.size() * sizeof(ActorState));
+  for (std::size_t row = 0; row < actors.size(); ++row) {
+    ActorState state{};
+    if (!access_.scene().readActor(actors[row], state)) state = {kUnknown, kUnknown, kUnknown, kUnknown};
+    std::memcpy(states.bytes.data() + row * sizeof state, &state, sizeof state);
+  }
+  return states;
+}
+
+/// The second tensor has a location, a rotation and a scale for each actor. NaN leaves one as it is.
+Result<Json> SceneSession::moveActors(Request& request) {
+  const auto rows = rowsOf<std::array<Triple, 3>>(request.tensors, 1);
+  if (rows.size() != request.objects.size()) return Failure{"There must be one transform for each actor."};
+  std::optional<std::size_t> lost;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const ActorMove move{unlessNan(rows[row][0]), unlessNan(rows[row][1]), unlessNan(rows[row][2])};
+    if (!access_.scene().moveActor(request.objects[row], move) && !lost) lost = row;
+  }
+  if (!lost) return Json();
+  const std::string& name = request.operands[0].text;
+  return access_.destroyed(name.empty() ? nameOfRow(*lost) : name);
+}
+
+/// One property of many objects. A failure spares the other rows.
+Result<Json> SceneSession::serveEach(Request& request) {
+  const std::string& name = request.operands[0].text;
+  const bool isWrite = request.verb == "set-each";
+  std::vector<Json>& values = request.operands[1].items;
+  values.resize(request.objects.size());
+  std::optional<Failure> failure;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const ObjectId object = request.objects[row];
+    Result<Json> value = Json();
+    if (!access_.scene().isValid(object)) {
+      if (!failure) failure = access_.destroyed(nameOfRow(row));
+      continue;
+    }
+    value = isWrite ? nullIfDone(access_.setProperty(object, name, std::move(values[row])))
+                    : access_.getProperty(object, name);
+    if (!value && !failure) failure = value.failure();
+    if (value) values[row] = std::move(*value);
+  }
+  if (failure) return *failure;
+  return isWrite ? Json() : Json{Json::Kind::Array, {}, std::move(values)};
+}
+
+}  // namespace tfue
