@@ -93,6 +93,12 @@ def test_all_agents_of_a_policy_are_decided_in_one_run(game, tmp_path, off_threa
     assert set(game.frames(3).actions().ravel()) == {32}
 
 
+def test_a_crowd_that_takes_several_runs_gets_each_agent_s_own_action(game, walker):
+    seen = probe(WALKER, 2500)
+    game.add(2500, walker, WALKER, seen).add(["drawn"], walker, WALKER, sampled=True)
+    np.testing.assert_allclose(game.frames(1).actions()[:-1], in_python(untrained(WALKER), seen), atol=1e-5)
+
+
 def test_each_agent_gets_its_own_network_from_a_file_with_several(game, tmp_path):
     runner = PolicyLayout((SENSES, CAMERA), (DIALS,), mask_size=8)
     policies = {"chaser": untrained(WALKER), "runner": untrained(runner, seed=1)}

@@ -36,7 +36,7 @@ void ATensorFlowSampleWorld::BeginPlay() {
   for (int32 Index = 0; Index < Count; ++Index) {
     const std::shared_ptr<tfue::samples::SampleArena> Arena = Arenas.emplace_back(Rules.makeArena());
     for (tfue::samples::SampleAgent* Agent : Arena->agents()) {
-      Agent->arenaName = std::to_string(GetUniqueID()) + "." + std::to_string(Index);
+      Agent->arenaName = std::string(FTCHARToUTF8(*GetName()).Get()) + "." + std::to_string(Index);
       Agent->reset(Index);
       UTensorFlowAgentComponent* Component = NewObject<UTensorFlowAgentComponent>(this);
       Component->SetHooks({Arena, Agent});

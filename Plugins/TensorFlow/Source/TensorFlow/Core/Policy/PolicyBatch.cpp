@@ -10,6 +10,9 @@
 namespace tfue {
 namespace {
 
+// More rows at once would push a network's layers out of the processor's cache.
+constexpr std::size_t kMaxRowsInRun = 1024;
+
 template <typename Rows>
 void appendRow(std::vector<std::byte>& to, const Rows& rows, std::size_t row, std::size_t size) {
   const std::span<const std::byte> bytes = std::as_bytes(std::span(rows).subspan(row * size, size));
@@ -95,8 +98,10 @@ void PolicyBatch::run() {
   actions_.resize(rows_ * actionSize_);
   nextStates_.resize(rows_ * layout_.stateSize);
   status_ = Done{};
-  const std::size_t count = takesOneRow_ ? 1 : rows_;
-  for (std::size_t first = 0; first < rows_ && status_; first += count) status_ = runRows(first, count);
+  const std::size_t most = takesOneRow_ ? 1 : kMaxRowsInRun;
+  if (!noise_.empty()) noise_.resize(rows_ * (layout_.normals + layout_.gumbels));
+  for (std::size_t first = 0; first < rows_ && status_; first += most)
+    status_ = runRows(first, (std::min)(most, rows_ - first));
   for (Column& column : columns_) column.bytes.clear();
   noise_.clear();
   rows_ = 0;
@@ -118,9 +123,10 @@ Status PolicyBatch::runRows(std::size_t first, std::size_t count) {
   const std::string noiseName = layout_.prefix + "noise";
   if (!noise_.empty()) {
     const std::size_t width = layout_.normals + layout_.gumbels;
-    noise_.resize(count * width);
     const Shape shape = withRows(count, {static_cast<std::int64_t>(width)});
-    feeds.push_back({noiseName.c_str(), {ElementType::Float32, shape, std::as_bytes(std::span(noise_))}});
+    feeds.push_back(
+        {noiseName.c_str(),
+         {ElementType::Float32, shape, std::as_bytes(std::span(noise_).subspan(first * width, count * width))}});
   }
 
   const char* const wanted[] = {output_.c_str(), stateOutput_.c_str()};
@@ -136,10 +142,10 @@ Status PolicyBatch::runRows(std::size_t first, std::size_t count) {
   toFloats(actions.view(), std::span(actions_).subspan(first * actionSize_, given));
   if (layout_.stateSize == 0) return Done{};
   const Tensor& states = outputs->back();
-  if (states.bytes.size() / elementSize(states.type) != nextStates_.size()) {
+  if (states.bytes.size() / elementSize(states.type) != count * layout_.stateSize) {
     return Failure{model_->path() + " gives a next state of another size than its layout says."};
   }
-  toFloats(states.view(), nextStates_);
+  toFloats(states.view(), std::span(nextStates_).subspan(first * layout_.stateSize, count * layout_.stateSize));
   return Done{};
 }
 

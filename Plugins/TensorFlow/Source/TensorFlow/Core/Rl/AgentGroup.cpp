@@ -43,13 +43,11 @@ class RowWriter final : public ObservationWriter {
   RowWriter(AgentGroup& group, std::size_t row) : group_(group), row_(row) {}
 
   void write(std::span<const float> values) override {
-    const std::vector<Field>& fields = group_.observationFields;
-    if (written_ < fields.size() && fields[written_].isEntityList) return writeEntities(fields[written_], values);
-    std::byte* const place = nextPlace(ElementType::Float32, values.size_bytes());
-    if (place == nullptr) return;
-    std::memcpy(place, values.data(), values.size_bytes());
-    const Status valid = validateValues("observation", group_.observationFields[written_ - 1], values);
-    if (!valid) failure_ = valid.failure();
+    const bool isUsual = written_ < group_.observations.size() && group_.isFloatBox(written_) &&
+                         values.size_bytes() == group_.rowBytes(written_) && areFinite(values);
+    if (!isUsual) return writeAnyFloats(values);
+    std::memcpy(group_.observations[written_++].data() + row_ * values.size_bytes(), values.data(),
+                values.size_bytes());
   }
 
   void write(std::span<const std::uint8_t> bytes) override {
@@ -62,12 +60,22 @@ class RowWriter final : public ObservationWriter {
 
   Status finish() const {
     if (failure_) return *failure_;
-    if (written_ == group_.observationFields.size()) return Done{};
+    if (written_ == group_.observations.size()) return Done{};
     return Failure{"it gave " + std::to_string(written_) + " observations, but declares " +
                    std::to_string(group_.observationFields.size()) + "."};
   }
 
  private:
+  void writeAnyFloats(std::span<const float> values) {
+    const std::vector<Field>& fields = group_.observationFields;
+    if (written_ < fields.size() && fields[written_].isEntityList) return writeEntities(fields[written_], values);
+    std::byte* const place = nextPlace(ElementType::Float32, values.size_bytes());
+    if (place == nullptr) return;
+    std::memcpy(place, values.data(), values.size_bytes());
+    const Status valid = validateValues("observation", group_.observationFields[written_ - 1], values);
+    if (!valid) failure_ = valid.failure();
+  }
+
   void writeEntities(const Field& field, std::span<const float> values) {
     std::byte* const place = nextPlace(ElementType::Float32, field.size() * sizeof(float));
     if (place == nullptr) return;
@@ -114,7 +122,10 @@ class RowWriter final : public ObservationWriter {
 
 AgentGroup::AgentGroup(const AgentDescription& description)
     : policy(description.policy), observationFields(description.observations), actionFields(description.actions) {
-  for (const Field& field : observationFields) observationRowBytes_.push_back(field.size() * elementSize(field.type));
+  for (const Field& field : observationFields) {
+    const bool isPlain = field.kind == FieldKind::Box && field.type == ElementType::Float32 && !field.isEntityList;
+    observationShapes_.push_back({field.size() * elementSize(field.type), isPlain});
+  }
   for (const Field& field : actionFields) {
     actionSize += field.size();
     if (!description.hasMask) continue;
@@ -126,6 +137,17 @@ void AgentGroup::allocate() {
   observations.resize(observationFields.size());
   for (std::size_t field = 0; field < observations.size(); ++field)
     observations[field].resize(rows() * rowBytes(field));
+  for (std::size_t field = actionRanges_.empty() ? 0 : actionFields.size(); field < actionFields.size(); ++field) {
+    const Field& own = actionFields[field];
+    for (std::size_t index = 0; index < own.size(); ++index) {
+      const std::size_t bound = own.low.size() > 1 ? index : 0;
+      if (own.kind == FieldKind::Box) {
+        actionRanges_.push_back({own.low[bound], own.high[bound], false});
+      } else {
+        actionRanges_.push_back({0, own.choices.empty() ? 1 : static_cast<float>(own.choices[index] - 1), true});
+      }
+    }
+  }
   finalObservations.resize(observations.size());
   actions.resize(rows() * actionSize);
   masks.resize(rows() * maskSize, 1);
@@ -160,18 +182,24 @@ Status AgentGroup::readMask(std::size_t row, Agent& agent) {
 }
 
 Status AgentGroup::prepareAction(std::size_t row) {
-  std::span<float> rest = action(row);
-  for (const Field& field : actionFields) {
-    const std::span<float> values = rest.first(field.size());
-    rest = rest.subspan(values.size());
-    if (const Status valid = validateValues("action", field, values); !valid) return valid;
-    if (field.kind != FieldKind::Box) continue;
-    const std::size_t stride = field.low.size() > 1 ? 1 : 0;
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      values[index] = std::clamp(values[index], field.low[index * stride], field.high[index * stride]);
-    }
+  const std::span<float> values = action(row);
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const ActionRange& range = actionRanges_[index];
+    if (!isFinite(values[index])) return explainAction(values);
+    const float clipped = std::clamp(values[index], range.low, range.high);
+    if (range.isChoice && values[index] != static_cast<float>(static_cast<int>(clipped))) return explainAction(values);
+    values[index] = clipped;
   }
   return Done{};
+}
+
+Failure AgentGroup::explainAction(std::span<const float> values) const {
+  for (const Field& field : actionFields) {
+    if (const Status valid = validateValues("action", field, values.first(field.size())); !valid)
+      return valid.failure();
+    values = values.subspan(field.size());
+  }
+  return {"its action is not valid."};
 }
 
 }  // namespace tfue

@@ -16,7 +16,8 @@ struct AgentGroup {
   explicit AgentGroup(const AgentDescription& description);
 
   std::size_t rows() const { return agents.size(); }
-  std::size_t rowBytes(std::size_t field) const { return observationRowBytes_[field]; }
+  std::size_t rowBytes(std::size_t field) const { return observationShapes_[field].rowBytes; }
+  bool isFloatBox(std::size_t field) const { return observationShapes_[field].isFloatBox; }
 
   /// Sizes the arrays for the rows, and keeps what they hold.
   void allocate();
@@ -53,9 +54,23 @@ struct AgentGroup {
   std::vector<Metrics> finalMetrics;
 
  private:
+  // What each step needs to know of the fields, in two small arrays: a crowd's fields do not fit the processor's cache.
+  struct ObservationShape {
+    std::size_t rowBytes = 0;
+    bool isFloatBox = false;
+  };
+
+  struct ActionRange {
+    float low = 0;
+    float high = 0;
+    bool isChoice = false;
+  };
+
+  Failure explainAction(std::span<const float> values) const;
   Status readMask(std::size_t row, Agent& agent);
 
-  std::vector<std::size_t> observationRowBytes_;
+  std::vector<ObservationShape> observationShapes_;
+  std::vector<ActionRange> actionRanges_;  ///< One for each value.
 };
 
 }  // namespace tfue

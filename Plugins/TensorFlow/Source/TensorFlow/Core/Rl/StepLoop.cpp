@@ -80,19 +80,22 @@ void StepLoop::beforeTick() {
   for (std::size_t index = 0; index < progress_.size(); ++index) {
     const RosterEntry& agent = roster_.agents[index];
     const bool isNew = ticksDone_ == 0 && isActive(agent);
-    if (isNew) startAction(index);
+    if (isNew && (isWait_ || agent.decidesOnDemand)) {
+      startUnusualAction(index);
+    } else if (isNew) {
+      progress_[index].isActing = true;
+    }
     if (!progress_[index].isActing) continue;
     agent.hooks->act(
         agent.decidesOnDemand ? progress_[index].heldAction : roster_.groups[agent.group].action(agent.row), isNew);
   }
 }
 
-void StepLoop::startAction(std::size_t index) {
+void StepLoop::startUnusualAction(std::size_t index) {
   if (isWait_) return release(index);
   const RosterEntry& agent = roster_.agents[index];
   Progress& progress = progress_[index];
   progress.isActing = true;
-  if (!agent.decidesOnDemand) return;
   const std::span<const float> action = roster_.groups[agent.group].action(agent.row);
   progress.heldAction.assign(action.begin(), action.end());
   ++progress.decisions;
@@ -210,10 +213,11 @@ Status StepLoop::applyTimeLimits() {
   }
   for (std::size_t index = 0; index < progress_.size(); ++index) {
     const RosterEntry& agent = roster_.agents[index];
+    if (agent.maxSteps == 0) continue;
     const Progress& progress = progress_[index];
     Arena& arena = arenas_[agent.arena];
     const std::uint32_t steps = agent.decidesOnDemand ? progress.decisions : arena.steps;
-    if (agent.maxSteps == 0 || steps < agent.maxSteps || progress.phase == Phase::Idle) continue;
+    if (steps < agent.maxSteps || progress.phase == Phase::Idle) continue;
     if (agent.decidesOnDemand) {
       // The others would wait for ever for its turn to end.
       arena.ending = std::max<Ending>(arena.ending, Ending::Truncated);
@@ -316,7 +320,7 @@ Status StepLoop::end(std::size_t index, bool isTerminated) {
   return observe(agent);
 }
 
-Status StepLoop::observe(const RosterEntry& agent) {
+inline Status StepLoop::observe(const RosterEntry& agent) {
   const Status observed = roster_.groups[agent.group].observe(agent.row, *agent.hooks);
   if (!observed && agent.isPresent) return agent.blame(observed.failure());  // It may have left in that hook.
   return Done{};

@@ -126,7 +126,7 @@ class StepLoop {
   bool isActive(const RosterEntry& agent) const { return roster_.groups[agent.group].active[agent.row] != 0; }
   void setActive(const RosterEntry& agent, bool isDeciding);
   void clearResults();
-  void startAction(std::size_t index);
+  void startUnusualAction(std::size_t index);  ///< In a wait, or on demand.
   Status computeRewards();
   Status shareAndEnd();
   Result<bool> areActionsOver();
