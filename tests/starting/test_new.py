@@ -17,6 +17,7 @@ ANSWERS = {
     "plain": r'"sum":3',
     "keras": r'"prediction":0\.(6[5-9]|7|8[0-4])',
     "streaming": r'(?s)"one".*"time".*"words":5',
+    "scene": r'(?s)"distance":100.*Arrived.*100',
 }
 
 

@@ -66,6 +66,7 @@ class FTensorFlowEditorModule final : public IModuleInterface {
     AddTemplate("TensorFlowNewPlain", LOCTEXT("NewPlain", "New Script"), TEXT("plain"));
     AddTemplate("TensorFlowNewKeras", LOCTEXT("NewKeras", "New Keras Training Script"), TEXT("keras"));
     AddTemplate("TensorFlowNewStreaming", LOCTEXT("NewStreaming", "New Streaming Script"), TEXT("streaming"));
+    AddTemplate("TensorFlowNewScene", LOCTEXT("NewScene", "New Scene Script"), TEXT("scene"));
     Add("TensorFlowExample", LOCTEXT("Example", "Add MNIST Example"),
         LOCTEXT("ExampleTip", "Put mnist_example.py into Content/Scripts, and its package into upymodule.json."),
         [this, Project] { Run({TEXT("example"), Project}); });

@@ -11,7 +11,8 @@ from tfue.packages.requirement import canonical_name
 from tfue.packages.target import this_machine
 from tfue.packages.tested import known_good_versions
 
-TEMPLATES = ("plain", "keras", "streaming")
+TEMPLATES = ("plain", "keras", "streaming", "scene")
+_NAMES_IN_TEMPLATES = ("Any", "Generator", "SPEED", "TFPluginAPI")
 _LONGEST_NAME = 100
 
 
@@ -45,10 +46,5 @@ def _check_name(name: str) -> None:
 
 def _class_name(name: str) -> str:
     joined = "".join(word[:1].upper() + word[1:] for word in name.split("_"))
-    is_taken = keyword.iskeyword(joined) or joined in (
-        "Any",
-        "Iterator",
-        "Generator",
-        "Path",
-    )  # Templates import these.
+    is_taken = keyword.iskeyword(joined) or joined in _NAMES_IN_TEMPLATES
     return joined if joined.isidentifier() and not is_taken else f"Script{joined}"
