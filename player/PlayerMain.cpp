@@ -6,6 +6,7 @@
 
 #include "Core/Platform/Win32.h"
 #include "play/PlayMode.h"
+#include "run/RunMode.h"
 #include "scene/SceneMode.h"
 #include "world/PolicyMode.h"
 #include "world/RecordMode.h"
@@ -37,6 +38,7 @@ int main(int count, char** values) {
   const std::vector<std::string> arguments = utf8Arguments(count, values);
   const std::string mode = arguments.empty() ? "" : arguments[0];
   if (mode == "play") return tfue::player::runPlay(std::span(arguments).subspan(1));
+  if (mode == "run") return tfue::player::runOnnxModel(std::span(arguments).subspan(1));
   if (mode == "scene") return tfue::player::runScene();
   if (mode == "world") return tfue::player::runWorld(std::span(arguments).subspan(1));
   if (mode == "policy") return tfue::player::runPolicy(std::span(arguments).subspan(1));

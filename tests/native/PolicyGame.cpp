@@ -140,20 +140,10 @@ void add(const Json& step, std::map<std::string, std::shared_ptr<Reader>>& agent
     driver->add(agent, {.file = at(step, "file").text,
                         .isSampled = at(step, "sampled").text == "true",
                         .isOffThread = at(step, "off_thread").text == "true",
-                        .seed = number<std::uint64_t>(at(step, "seed")) + index});
-  }
-}
-
-void runModel(const Json& step, ModelStore& models) {
-  std::vector<FloatTensor> inputs;
-  for (const Json& input : at(step, "inputs").items) {
-    inputs.push_back({"", numbers<std::int64_t>(at(input, "shape")), numbers<float>(at(input, "values"))});
-  }
-  const Result<Future<FloatResults>> run = models.runLater(at(step, "run").text, inputs);
-  const FloatResults& outputs = *(*run)->get(Seconds(600));
-  if (!outputs) return report("error", "", Json::string(outputs.failure().message));
-  for (const FloatTensor& output : *outputs) {
-    report("output", output.name, {.kind = Json::Kind::Array, .items = {listOf(output.shape), listOf(output.values)}});
+                        .seed = number<std::uint64_t>(at(step, "seed")) + index,
+                        .device = at(step, "device").text == "gpu"    ? Device::Gpu
+                                  : at(step, "device").text == "auto" ? Device::Auto
+                                                                      : Device::Cpu});
   }
 }
 
@@ -182,12 +172,12 @@ int main() {
     while (game.isBusy()) std::this_thread::sleep_for(Seconds(1e-4));
     game.beforeTick(timing);
     game.afterTick(delta);
+    for (const std::string& line : models.takeDeviceReports()) report("device", "", Json::string(line));
     ++frame;
   };
   for (const Json& step : at(script, "steps").items) {
     if (findField(step, "add")) add(step, agents);
     if (findField(step, "remove")) game.remove(*agents[at(step, "remove").text]);
-    if (findField(step, "run")) runModel(step, models);
     if (findField(step, "replace")) {
       std::rename(at(step, "with").text.c_str(), at(step, "replace").text.c_str());
       for (hasReloaded = false; !hasReloaded; std::this_thread::sleep_for(Seconds(0.01))) playFrame(timing.delta);

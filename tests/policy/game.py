@@ -98,11 +98,6 @@ class Game:
         """`deltas` may be a count."""
         return self._then({"frames": [self.settings["delta"]] * deltas if isinstance(deltas, int) else list(deltas)})
 
-    def run(self, file, *inputs):
-        """Each input is an array, or a pair of shape and values."""
-        pairs = (each if isinstance(each, tuple) else (each.shape, each.ravel().tolist()) for each in inputs)
-        return self._then({"run": str(file), "inputs": [{"shape": shape, "values": values} for shape, values in pairs]})
-
     def play(self):
         script, self._steps = json.dumps(self.settings | {"steps": self._steps}), []
         lines = subprocess.check_output([self._program], input=script, encoding="utf-8").splitlines()

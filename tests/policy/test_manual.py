@@ -31,15 +31,18 @@ def test_the_file_runs_outside_the_plugin_as_its_page_shows(capsys):
 
 
 @pytest.mark.slow
-def test_the_exported_mnist_model_reads_digits_in_the_core(game):
+def test_the_exported_mnist_model_reads_digits_in_the_core(tfue):
     shutil.copytree(dev.ROOT / "Content/Scripts", "Content/Scripts", ignore=shutil.ignore_patterns("models"))
     _, *arguments = example("onnx-models.md", "sh").split()
     subprocess.run([dev.TOOLS / "tfue", *arguments, "--python", sys.executable], check=True)
+    shutil.copytree(dev.ROOT / "samples/digits", "samples/digits")
+    _, *arguments = re.search("tfue run Content.*", (dev.ROOT / "docs/onnx-models.md").read_text("utf-8"))[0].split()
+    assert json.loads(tfue(*arguments, "--json").out)["classes"][0]["label"] == "7"
     pictures, labels = (each[::50] for each in mnist_data())
-    for picture in pictures:
-        game.run("Content/Scripts/models/mnist_softmax.onnx", picture.reshape(28, 28, 1) / 255)
-    shapes, scores = zip(*(event.value for event in game.play()), strict=True)
-    assert shapes == ([1, 10],) * len(labels) and np.mean(np.argmax(scores, axis=1) == labels) > 0.8
+    np.save("digits.npy", pictures.reshape(-1, 28, 28) / 255)
+    tfue("run", "Content/Scripts/models/mnist_softmax.onnx", "--input", "digits.npy", "--out", "out")
+    [scores] = map(np.load, Path("out").iterdir())
+    assert scores.shape == (len(labels), 10) and np.mean(np.argmax(scores, axis=1) == labels) > 0.8
 
 
 @pytest.mark.slow

@@ -42,6 +42,11 @@ tfue::TensorView ToView(const FTensorFlowTensor& Tensor) {
 }
 
 tfue::Result<tfue::TensorView> ToExactView(const FTensorFlowTensor& Tensor) {
+  if (!Tensor.Texts.IsEmpty()) return tfue::Failure{"A tensor's Texts are only for ONNX models. Send text as JSON."};
+  return ToNumbersView(Tensor);
+}
+
+tfue::Result<tfue::TensorView> ToNumbersView(const FTensorFlowTensor& Tensor) {
   const bool bHasIntegers = !Tensor.Integers.IsEmpty(), bHasDoubles = !Tensor.Doubles.IsEmpty();
   if (bHasIntegers && bHasDoubles) return tfue::Failure{"A tensor has Integers or Doubles, not both."};
   if (bHasIntegers) return ViewOfExactElements(tfue::ElementType::Int64, Tensor.Integers, Tensor, "Integers");
@@ -88,16 +93,27 @@ FTensorFlowTensor FromCoreExactly(const tfue::TensorView& Source) {
   return Tensor;
 }
 
+tfue::ImageRect ToCoreRect(const FVector2D& Position, const FVector2D& Size) {
+  return {Position.X, Position.Y, Size.X, Size.Y};
+}
+
 tfue::ImageTensorOptions ToCoreOptions(const FTensorFlowImageOptions& Options) {
   static_assert(static_cast<tfue::ImageChannels>(ETensorFlowChannels::Grey) == tfue::ImageChannels::Grey);
-  static_assert(static_cast<tfue::ImageRange>(ETensorFlowRange::Bytes) == tfue::ImageRange::Bytes);
+  static_assert(static_cast<tfue::ImageRange>(ETensorFlowRange::Custom) == tfue::ImageRange::Custom);
+  static_assert(static_cast<tfue::ImageFit>(ETensorFlowFit::Letterbox) == tfue::ImageFit::Letterbox);
   return {Options.Width,
           Options.Height,
           static_cast<tfue::ImageChannels>(Options.Channels),
           static_cast<tfue::ImageRange>(Options.Range),
           Options.bInvert,
           Options.bChannelsFirst,
-          Options.bAddBatch};
+          Options.bAddBatch,
+          static_cast<tfue::ImageFit>(Options.Fit),
+          ToCoreRect(Options.RegionPosition, Options.RegionSize),
+          Options.CropShare,
+          Options.BarLevel,
+          {Options.Mean.X, Options.Mean.Y, Options.Mean.Z},
+          {Options.Deviation.X, Options.Deviation.Y, Options.Deviation.Z}};
 }
 
 }  // namespace TensorFlow

@@ -3,6 +3,14 @@
 #include "CoreMinimal.h"
 #include "TensorFlowTensor.generated.h"
 
+USTRUCT(BlueprintType)
+struct TENSORFLOW_API FTensorFlowShape {
+  GENERATED_BODY()
+
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "TensorFlow")
+  TArray<int32> Shape;
+};
+
 /** Numbers in row-major order. To send one, fill Values, Integers or Doubles. A result always has Values. */
 USTRUCT(BlueprintType)
 struct TENSORFLOW_API FTensorFlowTensor {
@@ -22,6 +30,22 @@ struct TENSORFLOW_API FTensorFlowTensor {
   /** Sent as float64. A result of that type has them here. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
   TArray<double> Doubles;
+
+  /** For ONNX models: the elements of a tensor of strings, in place of numbers. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  TArray<FString> Texts;
+
+  /** For ONNX models: a map's keys, such as scikit-learn's classes. One for each place along the last dimension. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  TArray<FString> Keys;
+
+  /** For ONNX models: the shape of each tensor in a sequence. See Make Sequence and Split Sequence. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  TArray<FTensorFlowShape> ItemShapes;
+
+  /** For ONNX models: the input that it is for. Leave it empty to go by the order. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  FString InputName;
 };
 
 UENUM(BlueprintType)
@@ -33,7 +57,18 @@ enum class ETensorFlowRange : uint8 {
   MinusOneToOne UMETA(DisplayName = "-1 to 1"),
   ImageNet UMETA(DisplayName = "ImageNet mean and deviation"),
   ZeroTo255 UMETA(DisplayName = "0 to 255"),
-  Bytes UMETA(DisplayName = "0 to 255, sent as uint8")
+  Bytes UMETA(DisplayName = "0 to 255, sent as uint8"),
+  Custom UMETA(DisplayName = "Custom mean and deviation")
+};
+
+/** How a picture comes to a size of other proportions. */
+UENUM(BlueprintType)
+enum class ETensorFlowFit : uint8 {
+  Stretch,
+  /** Fills the size, and loses what stands out on both sides. */
+  Crop,
+  /** Shows it all, between two bars. */
+  Letterbox
 };
 
 /** How a texture becomes a tensor. */
@@ -65,6 +100,33 @@ struct TENSORFLOW_API FTensorFlowImageOptions {
   /** Puts a dimension of 1 in front, as a Keras model expects. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "TensorFlow")
   bool bAddBatch = false;
+
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "TensorFlow")
+  ETensorFlowFit Fit = ETensorFlowFit::Stretch;
+
+  /** The top left corner of the part of the texture to use, in pixels. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  FVector2D RegionPosition = FVector2D::ZeroVector;
+
+  /** Leave it at 0, 0 to use the whole texture. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  FVector2D RegionSize = FVector2D::ZeroVector;
+
+  /** How much of each side is kept, around the middle. ImageNet's models often keep 0.875. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow",
+            meta = (ClampMin = "0", ClampMax = "1"))
+  double CropShare = 1;
+
+  /** The grey of a letterbox's bars. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  uint8 BarLevel = 114;
+
+  /** For the custom range: red, green and blue, on a scale of 0 to 1. Grey takes the first. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  FVector Mean = FVector::ZeroVector;
+
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "TensorFlow")
+  FVector Deviation = FVector(1, 1, 1);
 };
 
 /** TensorFlow-Unreal's ImageStruct. As JSON it is what Send Json Input Texture sends. */

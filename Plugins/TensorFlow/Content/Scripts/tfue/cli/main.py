@@ -14,6 +14,7 @@ COMMANDS = {
     "new": "write a script from a template, and set up completion and debugging",
     "play": "run a script in the headless player, as the Unreal component would",
     "test": "run pytest with the project's packages and the modules that scripts import",
+    "run": "run an ONNX model on files, with the code of the ONNX nodes",
     "host": "run scripts for games on other machines: the remote placement",
     "serve": "run scripts for Socket.IO clients, with a web console",
     "world": "run a sample world in the player, for a trainer or with an exported policy",

@@ -42,7 +42,7 @@ def reading(path: str) -> Iterator[None]:
         raise UsageError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _read_rgba(path: str) -> NDArray[np.uint8]:
+def read_rgba(path: str) -> NDArray[np.uint8]:
     with reading(path), Image.open(path) as file:
         image = ImageOps.exif_transpose(file)
         if image.mode in ("F", "I"):
@@ -76,13 +76,13 @@ def _cancel() -> Step:
 
 
 def _texture(path: str) -> Step:
-    rgba = _read_rgba(path)
+    rgba = read_rgba(path)
     return Step(path, lambda component: component.send_texture(rgba), rgba)
 
 
 def _tensor(path: str) -> Step:
     if Path(path).suffix.lower() != ".npy":
-        rgba = _read_rgba(path)
+        rgba = read_rgba(path)
         return Step(path, lambda component: component.send_tensor(rgba), rgba)
     with reading(path), Path(path).open("rb") as file:
         array = np.lib.format.read_array(file, allow_pickle=False)

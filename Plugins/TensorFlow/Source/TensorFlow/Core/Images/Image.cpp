@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "Core/Images/PixelWords.h"
+
 namespace tfue {
 namespace {
 
@@ -13,11 +15,11 @@ struct Taps {
   std::vector<float> weights;
 };
 
-std::vector<Taps> resizeTaps(std::size_t from, std::size_t to) {
-  const double step = static_cast<double>(from) / static_cast<double>(to), radius = std::fmax(step, 1.0);
+std::vector<Taps> resizeTaps(std::size_t from, double start, double length, std::size_t to) {
+  const double step = length / static_cast<double>(to), radius = std::fmax(step, 1.0);
   std::vector<Taps> all(to);
   for (std::size_t index = 0; index < to; ++index) {
-    const double centre = (static_cast<double>(index) + 0.5) * step - 0.5;
+    const double centre = start + (static_cast<double>(index) + 0.5) * step - 0.5;
     Taps& taps = all[index];
     taps.first = static_cast<std::size_t>(std::fmax(std::floor(centre - radius) + 1, 0.0));
     float sum = 0;
@@ -27,6 +29,20 @@ std::vector<Taps> resizeTaps(std::size_t from, std::size_t to) {
     for (float& weight : taps.weights) weight /= sum;
   }
   return all;
+}
+
+/// `row` starts at the source's pixel `left`.
+template <std::size_t kDepth>
+void resizeRow(const float* row, std::size_t left, const std::vector<Taps>& columns, std::uint8_t* out) {
+  for (const Taps& taps : columns) {
+    std::array<float, kDepth> sums;
+    sums.fill(0.5f);
+    const float* levels = row + (taps.first - left) * kDepth;
+    for (const float weight : taps.weights) {
+      for (float& sum : sums) sum += weight * *levels++;
+    }
+    for (const float sum : sums) *out++ = static_cast<std::uint8_t>(sum);
+  }
 }
 
 using HalfFloatTable = std::array<std::uint8_t, 1 << 16>;
@@ -44,28 +60,42 @@ HalfFloatTable bytesOfHalfFloats(bool isColour) {
 
 }  // namespace
 
+Image copyOf(const ImageView& image) {
+  Image copy{image.format, image.width, image.height};
+  const std::size_t rowSize = image.width * image.pixelSize();
+  copy.bytes.reserve(rowSize * image.height);
+  for (std::size_t y = 0; y < image.height; ++y)
+    copy.bytes.insert(copy.bytes.end(), image.row(y), image.row(y) + rowSize);
+  return copy;
+}
+
 Image resize(const ImageView& image, std::size_t width, std::size_t height) {
-  const std::size_t depth = image.pixelSize();
-  Image resized{image.format, width, height, std::vector<std::uint8_t>(width * height * depth)};
-  const std::vector<Taps> columns = resizeTaps(image.width, width);
-  std::uint8_t* target = resized.bytes.data();
+  const ImageRect source{0, 0, static_cast<double>(image.width), static_cast<double>(image.height)};
+  const ImageRect target{0, 0, static_cast<double>(width), static_cast<double>(height)};
+  return resize(image, {{image.width, image.height}, {width, height}, source, target}, 0);
+}
+
+Image resize(const ImageView& image, const ImagePlacement& placement, std::uint8_t barLevel) {
+  const std::size_t depth = image.pixelSize(), width = placement.tensor.width, height = placement.tensor.height;
+  Image resized{image.format, width, height, std::vector<std::uint8_t>(width * height * depth, barLevel)};
+  if (depth == 4)
+    writePixels(resized.bytes.data(), width * height, [=](std::size_t) { return kOpaque | 0x010101U * barLevel; });
+
+  const ImageRect &source = placement.source, &target = placement.target;
+  const std::vector<Taps> columns =
+      resizeTaps(image.width, source.x, source.width, static_cast<std::size_t>(target.width));
+  const std::size_t left = columns.front().first, right = columns.back().first + columns.back().weights.size();
+  std::size_t first = static_cast<std::size_t>(target.y) * width + static_cast<std::size_t>(target.x);
   std::vector<float> row;
-  for (const Taps& rows : resizeTaps(image.height, height)) {
-    row.assign(image.width * depth, 0.0f);
+  for (const Taps& rows : resizeTaps(image.height, source.y, source.height, static_cast<std::size_t>(target.height))) {
+    row.assign((right - left) * depth, 0.0f);
     for (std::size_t tap = 0; tap < rows.weights.size(); ++tap) {
-      const std::uint8_t* source = image.row(rows.first + tap);
+      const std::uint8_t* levels = image.row(rows.first + tap) + left * depth;
       const float weight = rows.weights[tap];
-      for (float& sum : row) sum += weight * *source++;
+      for (float& sum : row) sum += weight * *levels++;
     }
-    for (const Taps& taps : columns) {
-      for (std::size_t channel = 0; channel < depth; ++channel) {
-        float sum = 0.5f;
-        for (std::size_t tap = 0; tap < taps.weights.size(); ++tap) {
-          sum += taps.weights[tap] * row[(taps.first + tap) * depth + channel];
-        }
-        *target++ = static_cast<std::uint8_t>(sum);
-      }
-    }
+    (depth == 4 ? resizeRow<4> : resizeRow<1>)(row.data(), left, columns, &resized.bytes[first * depth]);
+    first += width;
   }
   return resized;
 }

@@ -9,6 +9,7 @@
 
 #include "Core/Images/FloatPixels.h"
 #include "Core/Images/PixelWords.h"
+#include "Core/Values/Floats.h"
 #include "Core/Values/Ranges.h"
 
 namespace tfue {
@@ -30,7 +31,12 @@ struct Normalisation {
   double mean = 0, deviation = 1;
 };
 
-Normalisation normalisationOf(ImageRange range, std::size_t colour, bool isGrey) {
+Normalisation normalisationOf(const ImageTensorOptions& options, std::size_t colour, bool isGrey) {
+  const ImageRange range = options.range;
+  if (range == ImageRange::Custom) {
+    const std::size_t own = isGrey ? 0 : colour;
+    return own == kAlpha ? Normalisation() : Normalisation{options.mean[own], options.deviation[own]};
+  }
   constexpr Normalisation kImageNet[] = {{0.485, 0.229}, {0.456, 0.224}, {0.406, 0.225}, {0, 1}};
   if (range == ImageRange::ImageNet) return isGrey ? Normalisation{0.449, 0.226} : kImageNet[colour];
   if (range == ImageRange::MinusOneToOne) return {0.5, 0.5};
@@ -42,7 +48,7 @@ template <typename Value>
 std::vector<Value> valuesOfLevels(const ImageTensorOptions& options, std::size_t colour) {
   const bool isGrey = options.channels == ImageChannels::Grey, isInverted = options.invert && colour != kAlpha;
   const std::size_t top = isGrey ? 3 * 255 : 255;
-  const auto [mean, deviation] = normalisationOf(options.range, colour, isGrey);
+  const auto [mean, deviation] = normalisationOf(options, colour, isGrey);
   const auto offset = static_cast<float>(static_cast<double>(top) * (isInverted ? 1 - mean : mean));
   const auto divisor = static_cast<float>(static_cast<double>(top) * (isInverted ? -deviation : deviation));
   const float rounding = std::is_integral_v<Value> ? 0.5f : 0.0f;  // Adding zero turns -0 into 0.
@@ -155,34 +161,39 @@ void writeTensor(const ImageView& image, const ImageTensorOptions& options, std:
   }
 }
 
-Result<ImageSize> sizeAskedFor(const ImageView& image, const ImageTensorOptions& options) {
-  if (options.width == 0 && options.height == 0) return ImageSize{image.width, image.height};
-  const double aspect = static_cast<double>(image.width) / static_cast<double>(image.height);
-  const double width = options.width != 0 ? options.width : std::fmax(std::round(options.height * aspect), 1);
-  const double height = options.height != 0 ? options.height : std::fmax(std::round(options.width / aspect), 1);
-  if (std::fmin(width, height) >= 1 && std::fmax(width, height) <= kMaxTextureSide) {
-    return ImageSize{static_cast<std::size_t>(width), static_cast<std::size_t>(height)};
+Status validateNormalisation(const ImageTensorOptions& options) {
+  const std::size_t used = options.range != ImageRange::Custom ? 0 : options.channels == ImageChannels::Grey ? 1 : 3;
+  for (std::size_t colour = 0; colour < used; ++colour) {
+    if (!isFinite(options.mean[colour] + options.deviation[colour]) || options.deviation[colour] <= 0) {
+      return Failure{"Each mean has to be a finite number, and each deviation one above 0."};
+    }
   }
-  return Failure{"An image cannot be resized to " + std::to_string(options.width) + "x" +
-                 std::to_string(options.height) + ": each side is 1 to " + std::to_string(kMaxTextureSide) +
-                 " pixels, or 0 to follow the other."};
+  return Done{};
 }
 
 }  // namespace
 
+Result<ImagePlacement> placementOf(ImageSize picture, const ImageTensorOptions& options) {
+  return place(picture, {options.width, options.height, options.fit, options.region, options.cropShare});
+}
+
 Result<TensorRecipe> toTensor(const ImageView& image, const ImageTensorOptions& options) {
   if (const Status valid = validate(image); !valid) return valid.failure();
-  const Result<ImageSize> asked = sizeAskedFor(image, options);
-  if (!asked) return asked.failure();
-  const ImageSize size = *asked;
+  if (const Status valid = validateNormalisation(options); !valid) return valid.failure();
+  const Result<ImagePlacement> placed = placementOf({image.width, image.height}, options);
+  if (!placed) return placed.failure();
+  const ImagePlacement placement = *placed;
+  const ImageSize size = placement.tensor;
   const std::size_t channels = countOf(options.channels);
   const ElementType type = options.range == ImageRange::Bytes ? ElementType::UInt8 : ElementType::Float32;
   Shape shape{static_cast<std::int64_t>(size.height), static_cast<std::int64_t>(size.width)};
   shape.insert(options.channelsFirst ? shape.begin() : shape.end(), static_cast<std::int64_t>(channels));
   if (options.addBatch) shape.insert(shape.begin(), 1);
   const auto write = [=](std::span<std::byte> out) {
-    if (size.width == image.width && size.height == image.height) return writeTensor(image, options, out);
-    writeTensor(resize(image, size.width, size.height).view(), options, out);
+    const bool isUnchanged =
+        size.width == image.width && size.height == image.height && placement.source == placement.target;
+    if (isUnchanged) return writeTensor(image, options, out);
+    writeTensor(resize(image, placement, options.barLevel).view(), options, out);
   };
   return TensorRecipe(type, std::move(shape), size.width * size.height * channels * elementSize(type), write);
 }
@@ -215,7 +226,7 @@ Result<Image> toImage(std::span<const float> values, Shape shape, const ImageTen
       const std::size_t channel = channels == 1 ? 0 : colourOf(colour, isReversed(options.channels));
       const float* source =
           values.data() + y * width * step + channel * (options.channelsFirst ? width * image.height : 1);
-      const auto [mean, deviation] = normalisationOf(options.range, colour, channels == 1);
+      const auto [mean, deviation] = normalisationOf(options, colour, channels == 1);
       for (std::size_t x = 0; x < width; ++x)
         row[4 * x + colour] = static_cast<float>(source[x * step] * deviation + mean);
     }

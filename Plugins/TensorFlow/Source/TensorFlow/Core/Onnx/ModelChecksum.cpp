@@ -5,8 +5,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include "Core/Platform/System.h"
-#include "Core/Platform/Win32.h"
+#include "Core/Files/FileReader.h"
 
 namespace tfue {
 namespace {
@@ -14,22 +13,7 @@ namespace {
 // The last metadata entry as the file holds it: its key, and the tag and length of its value.
 constexpr std::string_view kChecksumEntry = "tfue.checksum\x12\x08";
 constexpr std::size_t kChecksumDigits = 8;
-
-Result<std::string> readModelFile(const std::string& path) {
-#if defined(_WIN32)
-  std::FILE* file = nullptr;
-  _wfopen_s(&file, toWide(path).c_str(), L"rb");
-#else
-  std::FILE* file = std::fopen(path.c_str(), "rb");
-#endif
-  if (file == nullptr) return Failure{lastSystemMessage()};
-  std::string bytes;
-  char block[1 << 14];
-  while (const std::size_t count = std::fread(block, 1, sizeof block, file)) bytes.append(block, count);
-  Result<std::string> result = std::ferror(file) ? Failure{lastSystemMessage()} : Result(std::move(bytes));
-  std::fclose(file);
-  return result;
-}
+constexpr std::string_view kLfsPointer = "version https://git-lfs";
 
 std::string crc32Text(std::string_view bytes) {
   std::array<std::uint32_t, 256> table;
@@ -47,12 +31,20 @@ std::string crc32Text(std::string_view bytes) {
 }  // namespace
 
 Status validateModelChecksum(const std::string& path) {
-  const Result<std::string> bytes = readModelFile(path);
-  if (!bytes) return Failure{"Cannot read the model " + path + ": " + bytes.failure().message + "."};
+  const auto unreadable = [&](const Failure& why) {
+    return Failure{"Cannot read the model " + path + ": " + why.message + "."};
+  };
+  // Most models have no checksum, and may be large, so their two ends are read first.
+  const Result<std::string> start = readFileStart(path, kLfsPointer.size());
+  if (!start) return unreadable(start.failure());
+  if (*start == kLfsPointer) return Failure{path + " is a Git LFS pointer. Run `git lfs pull`."};
+  const Result<std::string> end = readFileEnd(path, kChecksumEntry.size() + kChecksumDigits);
+  if (!end || !end->starts_with(kChecksumEntry)) return Done{};
+
+  const Result<std::string> bytes = readFileStart(path);
+  if (!bytes) return unreadable(bytes.failure());
   const std::string_view file = *bytes;
-  if (file.starts_with("version https://git-lfs")) return Failure{path + " is a Git LFS pointer. Run `git lfs pull`."};
-  const std::string_view summed = file.substr(0, file.size() - kChecksumDigits);
-  if (!summed.ends_with(kChecksumEntry) || file.ends_with(crc32Text(summed))) return Done{};
+  if (file.ends_with(crc32Text(file.substr(0, file.size() - kChecksumDigits)))) return Done{};
   return Failure{path + " is damaged: it fails its checksum. Export it again. If you changed it on purpose, remove " +
                  "tfue.checksum from its metadata."};
 }

@@ -1,99 +1,51 @@
 #include "Core/Onnx/OnnxModel.h"
 
-#include <algorithm>
-#include <iterator>
+#include <utility>
 
 #include "Core/Onnx/ModelChecksum.h"
-#include "Core/Platform/Win32.h"
 #include "Core/Values/Ranges.h"
 
 namespace tfue {
 namespace {
 
-// In the order of ElementType.
-constexpr ort::DataType kOnnxTypes[] = {ort::DataType::Float32, ort::DataType::UInt8,   ort::DataType::Int32,
-                                        ort::DataType::Int64,   ort::DataType::Float64, ort::DataType::Int16,
-                                        ort::DataType::UInt16,  ort::DataType::Bool};
+constexpr int kMostModelThreads = 256;
 
-std::string takeOnnxText(const OnnxRuntime& runtime, char* text) {
-  if (text == nullptr) return "";
-  std::string copy = text;
-  OnnxCalls(runtime.api)(runtime.api.AllocatorFree, runtime.allocator, text);
-  return copy;
+const OnnxPort* findPort(const std::vector<OnnxPort>& ports, const std::string& name) {
+  const auto port = ranges::find(ports, name, &OnnxPort::name);
+  return port != ports.end() ? &*port : nullptr;
 }
 
-OnnxPort readTypeAndShape(OnnxCalls& call, const ort::Api& api, const ort::TensorInfo* info) {
-  OnnxPort port;
-  if (info == nullptr) return port;
-  ort::DataType type = ort::DataType::Undefined;
-  std::size_t rank = 0;
-  call(api.GetTensorElementType, info, &type);
-  call(api.GetDimensionsCount, info, &rank);
-  port.shape.resize(rank);
-  call(api.GetDimensions, info, port.shape.data(), rank);
-  const auto known = ranges::find(kOnnxTypes, type);
-  if (known != std::end(kOnnxTypes)) port.type = static_cast<ElementType>(known - std::begin(kOnnxTypes));
-  return port;
-}
-
-std::vector<OnnxPort> readPorts(OnnxCalls& call, const OnnxRuntime& runtime, ort::Session* session, bool areInputs) {
-  const ort::Api& api = runtime.api;
-  std::size_t count = 0;
-  call(areInputs ? api.SessionGetInputCount : api.SessionGetOutputCount, session, &count);
-  std::vector<OnnxPort> ports;
-  for (std::size_t index = 0; index < count; ++index) {
-    char* name = nullptr;
-    ort::TypeInfo* type = nullptr;
-    const ort::TensorInfo* info = nullptr;
-    call(areInputs ? api.SessionGetInputName : api.SessionGetOutputName, session, index, runtime.allocator, &name);
-    call(areInputs ? api.SessionGetInputTypeInfo : api.SessionGetOutputTypeInfo, session, index, &type);
-    call(api.CastTypeInfoToTensorInfo, type, &info);
-    ports.emplace_back(readTypeAndShape(call, api, info)).name = takeOnnxText(runtime, name);
-    api.ReleaseTypeInfo(type);
+Result<std::shared_ptr<const OnnxSession>> openSession(const OnnxRuntime& runtime, const std::string& path,
+                                                       ModelOptions options) {
+  if (options.threads < 0 || options.threads > kMostModelThreads) {
+    return Failure{"A model runs on 1 to " + std::to_string(kMostModelThreads) +
+                   " threads, or 0 for one on each core."};
   }
-  return ports;
-}
-
-Tensor copyOnnxValue(OnnxCalls& call, const ort::Api& api, ort::Value* value) {
-  ort::TensorInfo* info = nullptr;
-  void* data = nullptr;
-  call(api.GetTensorTypeAndShape, value, &info);
-  call(api.GetTensorMutableData, value, &data);
-  const OnnxPort port = readTypeAndShape(call, api, info);
-  api.ReleaseTensorTypeAndShapeInfo(info);
-  const Result<std::size_t> size = port.type ? byteSize(*port.type, port.shape) : Failure{"An output is no number."};
-  if (!size && !call.error) call.error = size.failure().message;
-  if (call.error) return {};
-  const auto* bytes = static_cast<const std::byte*>(data);
-  return {*port.type, port.shape, {bytes, bytes + *size}};
+  const auto onGpu = options.device == Device::Gpu ? OnnxSession::openOnGpu(runtime, path, options.threads) : Failure{};
+  if (onGpu) return onGpu;
+  const auto onCpu = OnnxSession::openOnCpu(runtime, path, options.threads);
+  if (!onCpu)
+    return Failure{path + " is damaged, or is no model that ONNX Runtime can run: " + onCpu.failure().message};
+  if (options.device != Device::Gpu) return onCpu;
+  return Failure{path + " cannot run on the GPU: " + onGpu.failure().message +
+                 " The device Auto falls back to the CPU."};
 }
 
 }  // namespace
 
-std::string describePorts(std::span<const OnnxPort> ports) {
-  std::string text;
-  for (const OnnxPort& port : ports) text += (text.empty() ? "" : ", ") + port.name + " " + describeShape(port.shape);
-  return text.empty() ? "nothing" : text;
-}
-
-Result<std::shared_ptr<const OnnxModel>> OnnxModel::load(const OnnxRuntime& runtime, const std::string& path) {
+Result<std::shared_ptr<const OnnxModel>> OnnxModel::load(const OnnxRuntime& runtime, const std::string& path,
+                                                         ModelOptions options) {
   if (const Status whole = validateModelChecksum(path); !whole) return whole.failure();
-#if defined(_WIN32)
-  const std::wstring nativePath = toWide(path);
-#else
-  const std::string& nativePath = path;
-#endif
+  const Result<std::shared_ptr<const OnnxSession>> session = openSession(runtime, path, options);
+  if (!session) return session.failure();
   const std::shared_ptr<OnnxModel> model(new OnnxModel(runtime, path));
-  const ort::Api& api = runtime.api;
-  OnnxCalls call(api);
-  ort::SessionOptions* options = nullptr;
-  call(api.CreateSessionOptions, &options);
-  call(api.SetIntraOpNumThreads, options, 1);  // More would spin on cores that the game needs.
-  call(api.CreateSession, runtime.environment, nativePath.c_str(), options, &model->session_);
-  api.ReleaseSessionOptions(options);
-  model->inputs_ = readPorts(call, runtime, model->session_, true);
-  model->outputs_ = readPorts(call, runtime, model->session_, false);
-  if (call.error) return Failure{path + " is damaged, or is no model that ONNX Runtime can run: " + *call.error};
+  model->session_ = *session;
+  model->chooser_ = std::make_unique<DeviceChooser>(runtime, path, options, *session);
+  OnnxCalls call(runtime.api);
+  model->inputs_ = readPorts(call, runtime, (*session)->handle(), PortList::Inputs);
+  model->inputsWithDefaults_ = readPorts(call, runtime, (*session)->handle(), PortList::InputsWithDefaults);
+  model->outputs_ = readPorts(call, runtime, (*session)->handle(), PortList::Outputs);
+  if (call.error) return Failure{path + " has an input or an output that cannot be read: " + *call.error};
   return std::shared_ptr<const OnnxModel>(model);
 }
 
@@ -102,32 +54,92 @@ std::optional<std::string> OnnxModel::metadata(const char* key) const {
   OnnxCalls call(api);
   ort::ModelMetadata* entries = nullptr;
   char* value = nullptr;
-  call(api.SessionGetModelMetadata, session_, &entries);
+  call(api.SessionGetModelMetadata, session_->handle(), &entries);
   call(api.ModelMetadataLookupCustomMetadataMap, entries, runtime_.allocator, key, &value);
   api.ReleaseModelMetadata(entries);
   if (value == nullptr) return std::nullopt;
-  return takeOnnxText(runtime_, value);
+  return runtime_.takeText(value);
+}
+
+Result<std::vector<const OnnxPort*>> OnnxModel::matchInputs(std::span<const ModelValue> inputs) const {
+  std::vector<std::string> names;
+  for (const ModelValue& input : inputs) names.push_back(input.name);
+  const auto misfit = [&](const std::string& got) {
+    return Failure{path_ + " got " + got + ", but takes " + describePorts(inputs_) + "."};
+  };
+  std::vector<const OnnxPort*> ports;
+  auto next = inputs_.begin();
+  for (const std::string& name : names) {
+    if (name.empty()) {
+      while (next != inputs_.end() && ranges::count(names, next->name) > 0) ++next;
+      if (next == inputs_.end()) return misfit(std::to_string(names.size()) + " inputs");
+      ports.push_back(&*next++);
+      continue;
+    }
+    const OnnxPort* port = findPort(inputs_, name);
+    ports.push_back(port != nullptr ? port : findPort(inputsWithDefaults_, name));
+    if (ports.back() == nullptr) return misfit("an input named '" + name + "'");
+    if (ranges::count(names, name) > 1) return Failure{path_ + " got the input '" + name + "' twice."};
+  }
+  for (const OnnxPort& port : inputs_) {
+    if (!port.isOptional && ranges::count(ports, &port) == 0) return misfit("nothing for '" + port.name + "'");
+  }
+  return ports;
+}
+
+Result<std::vector<ModelValue>> OnnxModel::run(std::span<const ModelValue> inputs) const {
+  const Result<std::vector<const OnnxPort*>> ports = matchInputs(inputs);
+  if (!ports) return ports.failure();
+  OnnxRequest request;
+  std::size_t size = 0;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    const OnnxPort& port = *(*ports)[index];
+    if (port.isOptional && inputs[index].isAbsent()) continue;
+    const Result<OnnxValue> value = toOnnxValue(runtime_, inputs[index], port);
+    if (!value) return Failure{path_ + ": the input '" + port.name + "' " + value.failure().message};
+    request.names.push_back(port.name);
+    request.values.push_back(*value);
+    size += inputs[index].count();
+  }
+  for (const OnnxPort& port : outputs_) request.wanted.push_back(port.name);
+  return runRequest(request, size, false);
 }
 
 Result<std::vector<Tensor>> OnnxModel::run(std::span<const OnnxFeed> feeds, std::span<const char* const> wanted) const {
   const ort::Api& api = runtime_.api;
   OnnxCalls call(api);
-  std::vector<const char*> names;
-  std::vector<ort::Value*> values(feeds.size() + wanted.size());
+  OnnxRequest request{.wanted = {wanted.begin(), wanted.end()}};
+  std::size_t size = 0;
   for (const auto& [name, tensor] : feeds) {
+    ort::Value* value = nullptr;
     call(api.CreateTensorWithDataAsOrtValue, runtime_.memory, const_cast<std::byte*>(tensor.bytes.data()),
-         tensor.bytes.size(), tensor.shape.data(), tensor.shape.size(), kOnnxTypes[static_cast<int>(tensor.type)],
-         &values[names.size()]);
-    names.push_back(name);
+         tensor.bytes.size(), tensor.shape.data(), tensor.shape.size(), onnxTypeOf(tensor.type).code, &value);
+    request.names.emplace_back(name);
+    request.values.push_back(ownOnnxValue(api, value));
+    size += tensor.bytes.size() / elementSize(tensor.type);
   }
-  const std::span results = std::span(values).last(wanted.size());
-  call(api.Run, session_, nullptr, names.data(), values.data(), feeds.size(), wanted.data(), wanted.size(),
-       results.data());
-  std::vector<Tensor> tensors;
-  for (ort::Value* result : results) tensors.push_back(copyOnnxValue(call, api, result));
-  ranges::for_each(values, api.ReleaseValue);
   if (call.error) return Failure{path_ + " failed to run: " + *call.error};
+  Result<std::vector<ModelValue>> outputs = runRequest(request, size, true);
+  if (!outputs) return outputs.failure();
+  std::vector<Tensor> tensors;
+  for (ModelValue& output : *outputs) {
+    if (output.isText) return Failure{path_ + " gives text in its output '" + output.name + "'."};
+    tensors.push_back(std::move(output.tensor));
+  }
   return tensors;
+}
+
+Result<std::vector<ModelValue>> OnnxModel::runRequest(const OnnxRequest& request, std::size_t size,
+                                                      bool isBorrowed) const {
+  const Result<std::vector<OnnxValue>> values = chooser_->run(request, size, isBorrowed);
+  if (!values) return Failure{path_ + " failed to run: " + values.failure().message};
+  std::vector<ModelValue> outputs;
+  for (const std::string& name : request.wanted) {
+    Result<ModelValue> output = fromOnnxValue(runtime_, (*values)[outputs.size()].get());
+    if (!output) return Failure{path_ + ": the output '" + name + "' cannot be read. " + output.failure().message};
+    outputs.emplace_back(std::move(*output)).name = name;
+  }
+  return outputs;
 }
 
 }  // namespace tfue

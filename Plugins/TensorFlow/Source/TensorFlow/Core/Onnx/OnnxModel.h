@@ -6,54 +6,54 @@
 #include <string>
 #include <vector>
 
-#include "Core/Onnx/OnnxRuntime.h"
-#include "Core/Values/Tensor.h"
+#include "Core/Onnx/DeviceChooser.h"
 
 namespace tfue {
 
-/// An input or an output, as the model declares it.
-struct OnnxPort {
-  std::string name;
-  std::optional<ElementType> type;  ///< Nothing for what is no tensor, or one of a type that the core lacks.
-  Shape shape;                      ///< -1 where any extent will do.
-};
-
-/// For a message: `image [-1, 28, 28], label [-1]`.
-std::string describePorts(std::span<const OnnxPort> ports);
-
-/// A value for one input. The caller owns all of it.
+/// A value for one input, in the input's own type and shape. The caller owns all of it.
 struct OnnxFeed {
   const char* name = nullptr;
   TensorView tensor;
 };
 
-/// A loaded .onnx file. Any thread may use it, and several at once. A run uses only its caller's thread.
+/// A loaded .onnx file. Any thread may use it, and several at once.
 class OnnxModel {
  public:
   /// Also fails if the file has a checksum from `tfue export`, and that is wrong.
-  static Result<std::shared_ptr<const OnnxModel>> load(const OnnxRuntime& runtime, const std::string& path);
-
-  OnnxModel(const OnnxModel&) = delete;
-  OnnxModel& operator=(const OnnxModel&) = delete;
-  ~OnnxModel() { runtime_.api.ReleaseSession(session_); }
+  static Result<std::shared_ptr<const OnnxModel>> load(const OnnxRuntime& runtime, const std::string& path,
+                                                       ModelOptions options = {});
 
   const std::string& path() const { return path_; }
+  ModelOptions options() const { return chooser_->options(); }
 
-  /// Without those that have a default value, though a run may feed them too.
+  /// Without those that have a default value, though a run may feed them too, by name.
   const std::vector<OnnxPort>& inputs() const { return inputs_; }
   const std::vector<OnnxPort>& outputs() const { return outputs_; }
   std::optional<std::string> metadata(const char* key) const;
 
-  /// One tensor for each of `wanted`.
+  /// The input that each value is for. One with no name takes the next input that no other names.
+  Result<std::vector<const OnnxPort*>> matchInputs(std::span<const ModelValue> inputs) const;
+
+  /// Converts each input as `toOnnxValue` does, and gives every output, in the model's order.
+  Result<std::vector<ModelValue>> run(std::span<const ModelValue> inputs) const;
+
+  /// With no conversion and no copy of an input. One tensor of numbers for each of `wanted`.
   Result<std::vector<Tensor>> run(std::span<const OnnxFeed> feeds, std::span<const char* const> wanted) const;
+
+  /// See `DeviceChooser::report`.
+  std::string deviceReport(Seconds patience = Seconds(0)) const { return chooser_->report(patience); }
 
  private:
   OnnxModel(const OnnxRuntime& runtime, std::string path) : runtime_(runtime), path_(std::move(path)) {}
 
+  Result<std::vector<ModelValue>> runRequest(const OnnxRequest& request, std::size_t size, bool isBorrowed) const;
+
   const OnnxRuntime& runtime_;
   std::string path_;
-  ort::Session* session_ = nullptr;
+  std::shared_ptr<const OnnxSession> session_;
+  std::unique_ptr<DeviceChooser> chooser_;
   std::vector<OnnxPort> inputs_;
+  std::vector<OnnxPort> inputsWithDefaults_;
   std::vector<OnnxPort> outputs_;
 };
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "Core/Platform/Library.h"
-#include "Core/Platform/Mutex.h"
+#include "Core/Platform/Win32.h"
 
 namespace tfue {
 namespace {
@@ -17,6 +17,11 @@ namespace {
     setenv("ORT_DISABLE_TELEMETRY", "1", 1);
 #endif
 
+// Read from the text, because asking for a version of the table that the library lacks makes it print an error.
+unsigned long minorRelease(const char* release) {
+  return std::strncmp(release, "1.", 2) == 0 ? std::strtoul(release + 2, nullptr, 10) : ort::kLaterApiVersion;
+}
+
 Result<OnnxRuntime> startOnnxRuntime(const std::string& path) {
   const Result<Library> library = Library::load(path);
   if (!library) return library.failure();
@@ -25,10 +30,13 @@ Result<OnnxRuntime> startOnnxRuntime(const std::string& path) {
   const void* const* table = getBase()->getTable(ort::kApiVersion);
   if (table == nullptr) return Failure{path + " is release " + getBase()->getRelease() + ", and 1.20 is the least"};
 
-  OnnxRuntime runtime;
+  OnnxRuntime runtime{path};
   ort::Api& api = runtime.api;
 #define TFUE_READ_FUNCTION(place, name, ...) std::memcpy(&api.name, table + place, sizeof api.name);
   TFUE_ORT_FUNCTIONS(TFUE_READ_FUNCTION)
+  if (minorRelease(getBase()->getRelease()) >= ort::kLaterApiVersion) {
+    TFUE_ORT_LATER_FUNCTIONS(TFUE_READ_FUNCTION)
+  }
 #undef TFUE_READ_FUNCTION
 
   OnnxCalls call(api);
@@ -52,6 +60,27 @@ Result<const OnnxRuntime*> OnnxRuntime::load(const std::string& path) {
     loaded = *started;
   }
   return &loaded;
+}
+
+Mutex& OnnxRuntime::registrationMutex() {
+  static Mutex mutex;
+  return mutex;
+}
+
+std::basic_string<ort::PathChar> toOnnxPath(const std::string& path) {
+#if defined(_WIN32)
+  return toWide(path);
+#else
+  return path;
+#endif
+}
+
+std::string OnnxRuntime::takeText(char* text) const {
+  if (text == nullptr) return "";
+  std::string copy = text;
+  OnnxCalls call(api);
+  call(api.AllocatorFree, allocator, text);
+  return copy;
 }
 
 void OnnxCalls::keep(ort::Error* result) {

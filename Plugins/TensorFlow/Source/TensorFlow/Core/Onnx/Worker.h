@@ -39,7 +39,7 @@ class Pending {
 template <typename T>
 using Future = std::shared_ptr<const Pending<T>>;
 
-/// Runs jobs in order on a thread, which the first one starts. Only one thread may post.
+/// Runs jobs in order on a thread, which the first one starts. Only one thread at a time may post.
 class Worker {
  public:
   /// Waits for the job under way, and drops the others.
@@ -48,7 +48,7 @@ class Worker {
   template <typename Job>
   auto post(Job job) -> Future<decltype(job())> {
     const auto pending = std::make_shared<Pending<decltype(job())>>();
-    enqueue([pending, work = std::move(job)] { pending->set(work()); });
+    enqueue([pending, work = std::move(job)]() mutable { pending->set(work()); });
     return pending;
   }
 

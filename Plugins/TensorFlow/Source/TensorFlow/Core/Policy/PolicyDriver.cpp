@@ -24,8 +24,8 @@ void PolicyDriver::add(std::shared_ptr<Agent> agent, PolicyOptions options) {
   homes_[agent.get()];
   Future<LoadedModel> model;
   if (!options.file.empty()) {
-    watcher_.watch(options.file);
-    model = models_.load(options.file);
+    watcher_.watch(options.file, {options.device});
+    model = models_.load(options.file, {options.device});
   }
   newcomers_.push_back({std::move(agent), std::move(options), std::move(model)});
 }

@@ -19,6 +19,7 @@ struct PolicyOptions {
   bool isOffThread = false;  ///< Decides between frames. Until a decision is in, the last action goes on.
   std::uint64_t seed = 0;    ///< An arena takes its first agent's.
   std::string recordTo;      ///< The folder for its episodes. Empty: they are not recorded.
+  Device device = Device::Cpu;
 };
 
 /// Drives a game's agents with policy files, through the hooks that training uses. In a frame, each network runs once

@@ -12,7 +12,7 @@ void PolicyDriver::reloadChangedFiles() {
   for (const PolicyWatcher::Update& update : watcher_.poll()) {
     const LoadedModel& model = *update.model->get();
     const Status status = model ? reload(update.path, *model) : model.failure();
-    if (status) models_.keep(update.path, update.model);
+    if (status) models_.keep(update.path, update.options, update.model);
 
     for (Lane* lane : {&onThread_, &offThread_}) {
       std::erase_if(lane->batches, [](const std::shared_ptr<PolicyBatch>& batch) { return batch.use_count() == 1; });
@@ -29,7 +29,7 @@ Status PolicyDriver::reload(const std::string& path, const std::shared_ptr<const
   for (Lane* lane : {&onThread_, &offThread_}) {
     for (const std::shared_ptr<PolicyArena>& arena : lane->arenas) {
       arena->rebind([&](const AgentDescription& agent, std::shared_ptr<PolicyBatch>& batch) {
-        if (!status || batch->model().path() != path) return;
+        if (!status || batch->model().path() != path || batch->model().options() != model->options()) return;
         const Result<std::shared_ptr<PolicyBatch>> newer = batchFor(model, agent, arena->timing(), *lane);
         if (newer) {
           changes.emplace_back(&batch, *newer);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "Core/Files/FileVersion.h"
@@ -14,13 +15,14 @@ class PolicyWatcher {
  public:
   struct Update {
     std::string path;
+    ModelOptions options;
     Future<LoadedModel> model;  ///< Ready.
   };
 
   explicit PolicyWatcher(ModelStore& models) : models_(models) {}
 
   /// Call it before the file is first loaded.
-  void watch(const std::string& path);
+  void watch(const std::string& path, ModelOptions options);
 
   /// The files that have been loaded again since the last call, or have failed to. Each version comes once.
   std::vector<Update> poll();
@@ -34,7 +36,7 @@ class PolicyWatcher {
   };
 
   ModelStore& models_;
-  std::map<std::string, Watched> files_;
+  std::map<std::pair<std::string, ModelOptions>, Watched> files_;
   Clock::time_point nextLook_;
   Worker worker_;
 };

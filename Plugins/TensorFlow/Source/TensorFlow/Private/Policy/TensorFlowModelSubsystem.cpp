@@ -37,6 +37,12 @@ void LogReload(const std::string& Path, const tfue::Status& Status) {
 
 }  // namespace
 
+tfue::Result<UTensorFlowModelSubsystem*> UTensorFlowModelSubsystem::Find(const UObject* Context) {
+  UWorld* World = Context ? Context->GetWorld() : nullptr;
+  if (auto* Subsystem = World ? World->GetSubsystem<UTensorFlowModelSubsystem>() : nullptr) return Subsystem;
+  return tfue::Failure{"A model runs only in a world that is playing."};
+}
+
 bool UTensorFlowModelSubsystem::DoesSupportWorldType(const EWorldType::Type WorldType) const {
   return WorldType == EWorldType::Game || WorldType == EWorldType::PIE;
 }
@@ -75,18 +81,29 @@ void UTensorFlowModelSubsystem::RemoveAgent(UTensorFlowAgentComponent& Agent, co
   if (Driven.erase(Agent.GetHooks().get()) > 0) Driver->remove(*Agent.GetHooks(), Departure);
 }
 
-void UTensorFlowModelSubsystem::RunLater(const FString& File, std::vector<tfue::FloatTensor> Inputs, UObject& Owner,
-                                         FRunCallback Callback) {
-  const auto Started = Models->runLater(ToModelPath(File), std::move(Inputs));
+void UTensorFlowModelSubsystem::RunLater(const FString& File, tfue::ModelOptions Options, tfue::ModelInputs Inputs,
+                                         UObject& Owner, FRunCallback Callback) {
+  const auto Started = Models->runLater(ToModelPath(File), Options, std::move(Inputs));
   if (!Started) return Callback(Started.failure());
   Runs.push_back({*Started, std::move(Callback)});
   RunOwners.Add(&Owner);
 }
 
-tfue::FloatResults UTensorFlowModelSubsystem::RunNow(const FString& File,
-                                                     const std::vector<tfue::FloatTensor>& Inputs) {
+tfue::ModelResults UTensorFlowModelSubsystem::RunNow(const FString& File, tfue::ModelOptions Options,
+                                                     tfue::ModelInputs Inputs) {
   FindLibrary(ModelPatience);
-  return Models->runNow(ToModelPath(File), Inputs, ModelPatience);
+  return Models->runNow(ToModelPath(File), Options, std::move(Inputs), ModelPatience);
+}
+
+FString UTensorFlowModelSubsystem::GetDevice(const FString& File) {
+  LogDevices();
+  return TensorFlow::FromUtf8(Models->deviceOf(ToModelPath(File)));
+}
+
+void UTensorFlowModelSubsystem::LogDevices() {
+  for (const std::string& Line : Models->takeDeviceReports()) {
+    UE_LOG(LogTensorFlow, Log, TEXT("%s"), *TensorFlow::FromUtf8(Line));
+  }
 }
 
 void UTensorFlowModelSubsystem::FindLibrary(tfue::Seconds Patience) {
@@ -109,6 +126,7 @@ void UTensorFlowModelSubsystem::StartTick(UWorld* World, ELevelTick TickType, fl
 bool UTensorFlowModelSubsystem::FinishFrame(float DeltaSeconds) {
   if (bNeedsLibrary || !Runs.empty()) FindLibrary(tfue::Seconds(0));
   if (std::exchange(bWorldIsTicking, false)) Driver->afterTick(GetWorld()->GetDeltaSeconds());
+  LogDevices();
   // A run that a callback starts is for a later frame.
   for (std::size_t Left = Runs.size(); Left > 0 && Runs.front().Results->get(); --Left) {
     const FRun Run = std::move(Runs.front());
@@ -132,7 +150,8 @@ void UTensorFlowModelSubsystem::StartAgent(UTensorFlowAgentComponent& Agent) {
                                  .isSampled = Policy.bSample,
                                  .isOffThread = bHasPolicy && Policy.bOffGameThread,
                                  .seed = (Seed << 32) + AgentsStarted++,
-                                 .recordTo = Agent.bRecord ? RecordingFolder() : std::string()});
+                                 .recordTo = Agent.bRecord ? RecordingFolder() : std::string(),
+                                 .device = static_cast<tfue::Device>(Policy.Device)});
 }
 
 UTensorFlowAgentComponent* UTensorFlowModelSubsystem::FindAgent(const tfue::Agent& Hooks) const {

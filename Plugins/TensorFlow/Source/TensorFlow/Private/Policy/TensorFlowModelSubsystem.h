@@ -22,15 +22,19 @@ class UTensorFlowModelSubsystem : public UWorldSubsystem {
   GENERATED_BODY()
 
  public:
-  using FRunCallback = std::function<void(const tfue::FloatResults&)>;
+  using FRunCallback = std::function<void(const tfue::ModelResults&)>;
+
+  static tfue::Result<UTensorFlowModelSubsystem*> Find(const UObject* Context);
 
   /** Reads the agent's settings as the next frame starts, so that its actor's Begin Play may still change them. */
   void AddAgent(UTensorFlowAgentComponent& Agent);
   void RemoveAgent(UTensorFlowAgentComponent& Agent, const tfue::Departure& Departure);
 
   /** Keeps Owner alive until the call. */
-  void RunLater(const FString& File, std::vector<tfue::FloatTensor> Inputs, UObject& Owner, FRunCallback Callback);
-  tfue::FloatResults RunNow(const FString& File, const std::vector<tfue::FloatTensor>& Inputs);
+  void RunLater(const FString& File, tfue::ModelOptions Options, tfue::ModelInputs Inputs, UObject& Owner,
+                FRunCallback Callback);
+  tfue::ModelResults RunNow(const FString& File, tfue::ModelOptions Options, tfue::ModelInputs Inputs);
+  FString GetDevice(const FString& File);
 
   bool DoesSupportWorldType(const EWorldType::Type WorldType) const override;
   void Initialize(FSubsystemCollectionBase& Collection) override;
@@ -38,7 +42,7 @@ class UTensorFlowModelSubsystem : public UWorldSubsystem {
 
  private:
   struct FRun {
-    tfue::Future<tfue::FloatResults> Results;
+    tfue::Future<tfue::ModelResults> Results;
     FRunCallback Callback;
   };
 
@@ -47,6 +51,7 @@ class UTensorFlowModelSubsystem : public UWorldSubsystem {
   void StartAgent(UTensorFlowAgentComponent& Agent);
   UTensorFlowAgentComponent* FindAgent(const tfue::Agent& Hooks) const;
   void ReportError(UTensorFlowAgentComponent& Agent, const tfue::Failure& Failure);
+  void LogDevices();
   void FindLibrary(tfue::Seconds Patience);
 
   /** One for each of Runs. */

@@ -2,6 +2,7 @@
 
 #include "CoreMinimal.h"
 #include "Engine/EngineTypes.h"
+#include "Policy/TensorFlowDevice.h"
 #include "UObject/SoftObjectPath.h"
 #include "TensorFlowPolicySettings.generated.h"
 
@@ -38,4 +39,8 @@ struct TENSORFLOW_API FTensorFlowPolicySettings {
   /** Decide between frames. The game never waits: while a decision is late, the last action goes on. */
   UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Policy")
   bool bOffGameThread = false;
+
+  /** A GPU pays only for large networks, such as those that see pictures. Tick Off Game Thread with it. */
+  UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Policy")
+  ETensorFlowDevice Device = ETensorFlowDevice::CPU;
 };

@@ -1,0 +1,73 @@
+"""The input files of `tfue run`, as the player takes them. player/run/RunRequest.cpp is the other side."""
+
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfue.errors import UsageError
+from tfue.packages.files import decode_saved
+from tfue.player.steps import read_rgba, reading
+from tfue.protocol.tensors import ELEMENT_TYPES
+
+
+def split_input(argument: str) -> tuple[str, str]:
+    """NAME=FILE as its two parts, of which either may hold an equals sign. FILE alone has the empty name."""
+    places = [place for place, letter in enumerate(argument) if letter == "="]
+    splits = [(argument[:place], argument[place + 1 :]) for place in places] + [("", argument)]
+    return next((each for each in splits if Path(each[1]).is_file()), splits[0])
+
+
+def describe_input(path: str, scratch: Path) -> dict[str, Any]:
+    """Reads the file. Its bulk goes to `scratch`, or to files whose names start with that."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".wav":
+        return {"kind": "sound", "file": path}
+    if suffix not in (".npy", ".npz", ".json"):
+        (rgba := read_rgba(path)).tofile(scratch)
+        return {"kind": "picture", "file": str(scratch), "height": rgba.shape[0], "width": rgba.shape[1]}
+    with reading(path), Path(path).open("rb") as file:
+        if suffix == ".npy":
+            return _describe_array(np.lib.format.read_array(file, allow_pickle=False), scratch)
+        if suffix == ".json":
+            return _describe_json(json.loads(decode_saved(file.read())), scratch)
+        try:
+            arrays = list(np.lib.npyio.NpzFile(file).values())
+        except zipfile.BadZipFile as error:
+            raise UsageError(f"Cannot read {path}: {error}") from None
+        items = [_describe_array(np.asarray(each), Path(f"{scratch}-{index}")) for index, each in enumerate(arrays)]
+        return {"items": items}
+
+
+def _describe_json(value: Any, scratch: Path) -> dict[str, Any]:
+    """Nested lists, an object as a map, or a list of objects as a sequence of maps."""
+    maps = [value] if isinstance(value, dict) else value
+    if not (isinstance(maps, list) and maps and all(isinstance(each, dict) for each in maps)):
+        return _describe_array(_array_of(value), scratch)
+    keys = list(maps[0])
+    if any(each.keys() != maps[0].keys() for each in maps):
+        raise ValueError("its objects have different keys.")
+    rows = [[each[key] for key in keys] for each in maps]
+    return _describe_array(_array_of(rows[0] if isinstance(value, dict) else rows), scratch) | {"keys": keys}
+
+
+def _array_of(value: Any) -> NDArray[Any]:
+    kinds = {type(each) for each in np.array(value, object).flat}
+    if not (kinds <= {bool, int, float} or kinds == {str}):
+        raise ValueError("it has to hold only numbers or only strings, in lists of equal lengths.")
+    array = np.array(value)
+    return np.array(value, np.uint64) if kinds == {int} and array.dtype.kind == "f" and array.min() >= 0 else array
+
+
+def _describe_array(array: NDArray[Any], scratch: Path) -> dict[str, Any]:
+    if array.dtype.kind in "SU":
+        texts = [each.decode() if isinstance(each, bytes) else each for each in array.ravel().tolist()]
+        return {"shape": array.shape, "texts": texts}
+    dtype = array.dtype.newbyteorder("=")
+    if dtype not in ELEMENT_TYPES:
+        raise ValueError(f"no input takes its type, {array.dtype}. For bfloat16, float8 or int4, save it as float32.")
+    array.astype(dtype, copy=False).tofile(scratch)
+    return {"shape": array.shape, "type": ELEMENT_TYPES.index(dtype), "file": str(scratch)}

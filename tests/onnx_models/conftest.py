@@ -1,0 +1,1 @@
+from tests.onnx_models.running import run, software_gpu, without_gpu  # noqa: F401
