@@ -114,3 +114,20 @@ def test_a_model_in_another_plugin_is_staged_with_its_weights(workshop, package)
     status, output = package("--packages", "none")
     assert status == 0, output
     assert staged(workshop) >= {f"Plugins/Group/Other/Content/{name}" for name in ("sum.onnx", "w.bin")}
+
+
+def test_a_project_that_lists_the_webgpu_provider_ships_it_beside_the_library(workshop, package):
+    names = ["onnxruntime_providers_webgpu.dll", "dxcompiler.dll", "D3D12/D3D12Core.dll"]
+    files = {f"onnxruntime_ep_webgpu/{name}": "library" for name in names}
+    files["onnxruntime_ep_webgpu-0.6.0.dist-info/licenses/LICENSE"] = "MIT"
+    workshop.wheel("onnxruntime-ep-webgpu", "0.6.0", files=files)
+    write(workshop.project / "upymodule.json", '{"pythonModules": {"onnxruntime-ep-webgpu": "0.5"}}')
+    save_model(workshop.project / "Content/Models/sum.onnx")
+    write(workshop.project / "Content/Models/sum.labels")
+    status, output = package("--packages", "none")
+    assert status == 0, output
+    libraries = ["onnxruntime.dll", *names[:2], "WebGPU-LICENSE", "tfue-shipped.json"]
+    assert staged(workshop) == {
+        *(f"Content/Models/sum.{suffix}" for suffix in ("onnx", "labels")),
+        *(f"Binaries/Win64/OnnxRuntime/{name}" for name in libraries),
+    }

@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from tfue.api.engine import log
 from tfue.inference import probes
 from tfue.inference.conversion import EXAMPLE_ROWS, Converter, UndecidedError, naming_failures
+from tfue.inference.devices import DeviceChooser
 from tfue.inference.models import adapt
 from tfue.inference.sessions import Sessions
 from tfue.inference.signature import Arrays, Spec, packer
@@ -21,13 +23,14 @@ MOST_CONVERSIONS = 8
 _MOST_ROUTES = 4096
 
 
-def accelerate(model: Any, example: Any | None = None, *, threads: int = 1) -> "AcceleratedModel":
+def accelerate(model: Any, example: Any | None = None, *, threads: int = 1, device: str = "cpu") -> "AcceleratedModel":
     """A callable that gives the outputs of a Keras model or torch.nn.Module for a batch of inputs, as numpy arrays.
 
     The model is converted and checked now, on `example` if that batch is given. A model that does not declare
     its inputs waits for an example or its first call. `threads` is how many cores one call may use; 0 is all.
+    `device` is "cpu", "gpu" or "auto", which takes the faster and logs which.
     """
-    return AcceleratedModel(model, example, threads)
+    return AcceleratedModel(model, example, threads, device)
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,13 @@ class _Route:
 class AcceleratedModel:
     """Answers as the model does now, however its weights have changed. Any thread may call it."""
 
-    def __init__(self, model: Any, example: Any | None, threads: int) -> None:
+    def __init__(self, model: Any, example: Any | None, threads: int, device: str = "cpu") -> None:
         self.model = model
         self._model = adapt(model)
-        self._threads = threads
+        name = self._model.name
+        self._devices = DeviceChooser(
+            str(device).lower(), threads, lambda report: log(f"The model {name} runs on {report}")
+        )
         self._lock = threading.RLock()
         self._converter: Converter | None = None
         self._sessions: list[Sessions] = []
@@ -80,6 +86,11 @@ class AcceleratedModel:
                     pass
         with self._lock, naming_failures(self._model):
             return self._answer(inputs)
+
+    @property
+    def device(self) -> str:
+        """The latest choice, such as "the GPU: 2 ms a run, against 30 ms on the CPU." Empty until "auto" has run."""
+        return self._devices.report
 
     def refresh(self) -> None:
         """Checks the next calls against the model again, and converts it anew if they differ."""
@@ -227,7 +238,7 @@ class AcceleratedModel:
             start = time.perf_counter()
             few = arrays if specs is exact else probes.few_rows(arrays, EXAMPLE_ROWS)
             try:
-                sessions = Sessions(converter.convert(specs, few), converter.weights, self._threads)
+                sessions = Sessions(converter.convert(specs, few), converter.weights, self._devices)
             except UndecidedError:
                 self._tried.pop()
                 raise

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
 from tfue.inference import probes
+from tfue.inference.devices import open_session
 from tfue.inference.models import Graph, Model, adapt
 from tfue.inference.signature import Arrays, InputError, Inputs, Spec, flatten, names_of
 
@@ -93,14 +94,6 @@ class Conversion:
                 model.graph.initializer.append(onnx.numpy_helper.from_array(weights[index], entry.name))
                 del model.graph.input[position]
         return model.SerializeToString()
-
-
-def open_session(contents: bytes, threads: int = 1) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4  # failures are raised as well as logged
-    options.intra_op_num_threads = threads
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # between calls, the cores are the game's
-    return onnxruntime.InferenceSession(contents, options, providers=["CPUExecutionProvider"])
 
 
 class Converter:

@@ -1,15 +1,13 @@
 """Runs a conversion on ONNX Runtime with weights that change."""
 
 import time
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from tfue.inference.conversion import Conversion, open_session
+from tfue.inference.conversion import Conversion
+from tfue.inference.devices import DeviceChooser, Run
 from tfue.inference.models import Weights
 from tfue.inference.signature import Arrays
-
-Run = Callable[[list[str], dict[str, Any]], Any]  # as InferenceSession.run
 
 
 class Sessions:
@@ -19,9 +17,9 @@ class Sessions:
     is opened for them. A model that trains between all its predictions never pays for that.
     """
 
-    def __init__(self, conversion: Conversion, weights: Weights, threads: int) -> None:
+    def __init__(self, conversion: Conversion, weights: Weights, devices: DeviceChooser) -> None:
         self.conversion = conversion
-        self._threads = threads
+        self._devices = devices
         self._weights = weights
         self._seconds_fed = 0.0
         self.settled: Run | None = self._open()
@@ -35,7 +33,7 @@ class Sessions:
             self.settled = self._open()
         if self.settled:
             return list(self.settled(self.conversion.output_names, feed))
-        run, start = self._fed_session.run, time.perf_counter()
+        run, start = self._run_fed, time.perf_counter()
         weights = {name: self._weights.values[index] for name, index in self.conversion.graph.weights.items()}
         results = run(self.conversion.output_names, feed | weights)
         self._seconds_fed += time.perf_counter() - start
@@ -45,10 +43,10 @@ class Sessions:
         start = time.perf_counter()
         arrays = self._weights.shared()
         shared = {name: arrays[index] for name, index in self.conversion.graph.weights.items() if index in arrays}
-        run: Run = open_session(self.conversion.contents(self._weights.values, shared), self._threads).run
+        run = self._devices.open(self.conversion.contents(self._weights.values, shared))
         self._seconds_to_open = time.perf_counter() - start
         return (lambda names, feed: run(names, feed | shared)) if shared else run
 
     @cached_property
-    def _fed_session(self) -> Any:
-        return open_session(self.conversion.graph.template.SerializeToString(), self._threads)
+    def _run_fed(self) -> Run:
+        return self._devices.open(self.conversion.graph.template.SerializeToString(), is_final=False)

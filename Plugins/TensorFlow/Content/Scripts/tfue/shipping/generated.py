@@ -25,6 +25,7 @@ from tfue.packages.target import Target, this_machine
 from tfue.shipping.portable_python import PortablePython
 
 PYTHON, ONNX_RUNTIME = "Python", "OnnxRuntime"
+_WEBGPU = "onnxruntime-ep-webgpu"
 
 
 def remove_generated(folder: Path) -> None:
@@ -68,16 +69,23 @@ def make_python(folder: Path, project: Path, source: PortablePython, mode: str, 
 
 
 def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Report) -> str:
-    """Only the library and its notices, from the wheel of the locked or tested version. Returns that version."""
+    """Only the library and its notices, from the wheel of the locked or tested version. Returns that version.
+
+    A project that lists the WebGPU provider gets that beside it.
+    """
     resolution = Resolution(project, report, target)
     asked = [str(each) for each in resolution.plan.requirements if each.name == "onnxruntime"]
+    asked_gpu = [str(each) for each in resolution.plan.requirements if each.name == _WEBGPU]
     preferred = resolution.lock.preferences(target, resolution.asked)
-    preferred = [pin for pin in preferred if name_in(pin) == "onnxruntime"]
+    preferred = [pin for pin in preferred if name_in(pin) == "onnxruntime" or (asked_gpu and name_in(pin) == _WEBGPU)]
 
     def fill(draft: Path) -> dict[str, str]:
-        (wanted,) = resolution.installer.resolve(["onnxruntime>=1.20", *asked], preferred, ["--no-deps"])
+        least = "onnxruntime>=1.24.4" if asked_gpu else "onnxruntime>=1.20"
+        resolved = resolution.installer.resolve([least, *asked, *asked_gpu], preferred, ["--no-deps"])
+        wanted = next(line for line in resolved if name_in(line) == "onnxruntime")
         with tempfile.TemporaryDirectory() as scratch:
-            _install(resolution, [wanted], Path(scratch))
+            _install(resolution, resolved, Path(scratch))
+            _copy_webgpu(Path(scratch), draft)
             name = "onnxruntime.dll" if target.is_windows else "libonnxruntime.so"
             if not (library := next(Path(scratch).glob(f"onnxruntime/capi/{name}*"), None)):
                 raise TfueError(f"The wheel of {wanted} holds no {name}. Ask for another version in upymodule.json.")
@@ -87,8 +95,17 @@ def make_onnx_runtime(folder: Path, project: Path, target: Target, report: Repor
                     copy_file(file, draft / notice)
             return {"version": installed_versions([scratch])["onnxruntime"]}
 
-    inputs = [str(target), origins_digest(resolution.plan), *asked, *resolution.plan.with_hashes(preferred)]
+    inputs = [str(target), origins_digest(resolution.plan), *asked, *asked_gpu, *resolution.plan.with_hashes(preferred)]
     return refresh_folder(folder, inputs, fill)["version"]
+
+
+def _copy_webgpu(site_packages: Path, folder: Path) -> None:
+    """The provider and, on Windows, the shader compiler beside it. Its preview of Direct3D needs Developer Mode."""
+    for file in site_packages.glob("onnxruntime_ep_webgpu/*"):
+        if file.suffix in (".dll", ".so"):
+            copy_file(file, folder / file.name)
+    for notice in site_packages.glob("onnxruntime_ep_webgpu-*.dist-info/licenses/*"):
+        copy_file(notice, folder / f"WebGPU-{notice.name}")
 
 
 def make_model_checker(folder: Path, project: Path, version: str, report: Report) -> None:

@@ -24,7 +24,7 @@ from tfue.shipping.onnx_files import external_files
 from tfue.shipping.portable_python import TARGET_PLATFORMS, PortablePython
 from tfue.shipping.runtime_downloads import downloads_in
 
-_MODEL_FILES = (".onnx", ".onnx.data")
+_MODEL_FILES = (".onnx", ".onnx.data", ".labels")
 
 
 class Staging:
