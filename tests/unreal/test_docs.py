@@ -22,6 +22,10 @@ IN_NODE_REFERENCE = [
     "TFAudioCaptureComponent",
     "TensorFlowSpeakerComponent",
     "TensorFlowFileComponent",
+    "TensorFlowModelLibrary",
+    "TensorFlowPredictionLibrary",
+    "TensorFlowBoxOptions",
+    "TensorFlowVisionComponent",
 ]
 
 
@@ -31,7 +35,8 @@ def squeezed(text):
 
 @pytest.mark.parametrize("name", IN_NODE_REFERENCE)
 def test_the_reference_has_every_node(name):
-    reference = squeezed((ROOT / "docs" / "nodes.md").read_text("utf-8"))
+    pages = ["nodes.md", "onnx-models.md", "predictions.md", "gpus.md"]
+    reference = squeezed("".join((ROOT / "docs" / page).read_text("utf-8") for page in pages))
     members = TYPES[name].functions + [each for each in TYPES[name].properties if each.access == "public"]
     titles = [each.specifiers.get("DisplayName", each.declared.name.removeprefix("b")) for each in members]
     assert [title for title in titles if squeezed(title) not in reference] == []
