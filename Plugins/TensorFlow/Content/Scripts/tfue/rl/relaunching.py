@@ -41,6 +41,7 @@ class RelaunchingLink(FrameLink):
         super().start(arenas)
         self._wanted_arenas = arenas
         self._is_open = [np.zeros_like(batch.active) for batch in self.batches]
+        self._rows = list(zip(self.layout.groups, self.batches, self._is_open, strict=True))
 
     def configure(self, autoreset: AutoReset, ticks: int, delta: float) -> None:
         super().configure(autoreset, ticks, delta)
@@ -48,21 +49,34 @@ class RelaunchingLink(FrameLink):
 
     def send_reset(self, seeds: Array) -> None:
         self._seeds = seeds
-        self._send(lambda: FrameLink.send_reset(self, seeds))
+        if self._is_unstarted and not self._obstacle:
+            return
+        try:
+            super().send_reset(seeds)
+        except _CrashError as crash:
+            self._relaunch(crash)
 
     def send_step(self) -> None:  # type: ignore[override]
         self._seeds = None
         self._steps += 1
-        self._send(self.send)
+        if self._is_unstarted and not self._obstacle:
+            return
+        try:
+            self.send()
+        except _CrashError as crash:
+            self._relaunch(crash)
 
     def receive(self) -> None:
         while True:
             try:
-                self._start_episodes() if self._is_unstarted else super().receive()
+                self._start_episodes() if self._is_unstarted else FrameLink.receive(self)
                 break
             except _CrashError as crash:
                 self._relaunch(crash)
-        for group, batch, is_open in zip(self.layout.groups, self.batches, self._is_open, strict=True):
+        for group, batch, is_open in self._rows:
+            if 0 not in batch.active.tobytes():  # The usual case, which has only microseconds to spend.
+                is_open.fill(True)
+                continue
             if batch.metrics:
                 is_open[batch.ended] = False
             if self._seeds is not None:
@@ -81,13 +95,6 @@ class RelaunchingLink(FrameLink):
     def end_game(self) -> None:
         self.close()
         self._game.close()
-
-    def _send(self, send: Callable[[], None]) -> None:
-        try:
-            if not self._is_unstarted or self._obstacle:
-                send()
-        except _CrashError as crash:
-            self._relaunch(crash)
 
     def _retried(self, request: Callable[[], Array]) -> Array:
         while True:
