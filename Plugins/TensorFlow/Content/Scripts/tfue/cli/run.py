@@ -143,7 +143,7 @@ def _shape_of(output: Output) -> Any:
 
 
 def _summary(result: ModelRun, files: list[list[Path]]) -> dict[str, Any]:
-    summary = {key: result.answer[key] for key in ("device", "seconds", "classes", "boxes") if key in result.answer}
+    summary = {key: value for key, value in result.answer.items() if key not in ("values", "mask")}
     for side in ("inputs", "outputs"):
         summary[side] = [{key: port[key] for key in ("name", "type", "shape")} for port in result.answer[side]]
     for entry, output, own in zip(summary["outputs"], result.outputs, files, strict=False):

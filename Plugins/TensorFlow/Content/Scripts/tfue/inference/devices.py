@@ -1,6 +1,7 @@
 """ONNX Runtime's sessions on the CPU and, through its WebGPU provider, on the GPU. Core/Onnx has the same rules."""
 
 import functools
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -24,6 +25,15 @@ _PROVIDER = "WebGpuExecutionProvider"
 
 # The provider has one device for the whole process, and must not be registered while a session is being opened.
 _gpu_lock, _opening_lock = threading.RLock(), threading.RLock()
+
+
+def _renew_locks() -> None:
+    global _gpu_lock, _opening_lock
+    _gpu_lock, _opening_lock = threading.RLock(), threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):  # A thread that holds one does not exist in the child.
+    os.register_at_fork(after_in_child=_renew_locks)
 
 
 class NoGpuError(TfueError):
