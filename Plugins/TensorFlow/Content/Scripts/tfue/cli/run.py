@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tfue.errors import UsageError
-from tfue.player.model_run import ModelRun, Output, run_in_player, save_outputs
+from tfue.model_runs.running import ModelRun, Output, run_in_player, save_outputs
 
 # Each is in the order of the core's enumeration.
 DEVICES = ("auto", "cpu", "gpu")

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfue.errors import UsageError
+from tfue.input_files import read_rgba, reading
 from tfue.packages.files import decode_saved
-from tfue.player.steps import read_rgba, reading
 from tfue.protocol.tensors import ELEMENT_TYPES
 
 

@@ -17,7 +17,7 @@ from PIL import Image
 from tfue.atomic_files import saving
 from tfue.errors import TfueError
 from tfue.locations import onnx_runtime_library, player_program
-from tfue.player.model_inputs import describe_input, split_input
+from tfue.model_runs.inputs import describe_input, split_input
 from tfue.protocol.tensors import ELEMENT_TYPES
 
 _ERROR_MARK = "tfue-error: "
