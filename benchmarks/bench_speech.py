@@ -102,7 +102,11 @@ def with_models(folder: Path, rounds: int) -> Figure:
         component = Component(player, "companion", real_time=True)
         logs = (event.data for event in wait_for(player, "OnSetupComplete"))
         python = next(each.partition(": ")[2] for each in logs if each.startswith("Python runs"))
-        command = [python, Path(__file__).with_name("plain_companion.py"), scripts_folder(SAMPLE) / "companion.py"]
+        command: list[str | Path] = [
+            python,
+            Path(__file__).with_name("plain_companion.py"),
+            scripts_folder(SAMPLE) / "companion.py",
+        ]
         variables = os.environ | {"PYTHONPATH": str(scripts_folder(plugin_folder()))}
         with subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=variables

@@ -47,7 +47,7 @@ def test_commands_are_matched_in_noise_and_through_clipping_and_other_sound_give
     page = (dev.ROOT / "docs" / "voice-commands.md").read_text("utf-8")
     room = np.concatenate([silence(2), speech("lights"), silence(1), speech("weather"), silence(1), speech("follow")])
     room += noise("pink", len(room) / RATE, 0.01)
-    sounds = {"room": room, "faint": room / 50, "clipped": speech("lights") * 20, "fan": noise("brown", 5, 0.2)}
+    sounds = {"room": room, "faint": room / 50, "clipped": room * 15, "fan": noise("brown", 5, 0.2)}
     steps = shlex.split(re.search("^tfue play (.*)", page, re.MULTILINE)[1])
     for name, samples in (sounds | {"silence": silence(3)}).items():
         (clone / f"{name}.wav").write_bytes(as_wav(samples))
@@ -57,7 +57,7 @@ def test_commands_are_matched_in_noise_and_through_clipping_and_other_sound_give
     first, *others = results_of(run_in(clone, *steps))
     assert first == json.loads(re.search("```json\n(.*)", page)[1])
     in_room = ["lights_off", None, "follow"]
-    assert [each["command"] for each in others] == [*in_room, *in_room, "lights_off", "off", "rain", None]
+    assert [each["command"] for each in others] == [*in_room * 3, "off", "rain", None], others
 
 
 def test_the_companion_answers_aloud_while_it_writes_and_is_interrupted(clone, monkeypatch):

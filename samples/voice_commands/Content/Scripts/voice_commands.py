@@ -20,6 +20,7 @@ COMMANDS = {
     "lights_on": ["turn on the lights", "turn the lights on", "lights on"],
     "lights_off": ["turn off the lights", "turn the lights off", "lights off"],
     "follow": ["follow me", "come with me"],
+    "stop": ["stop"],
 }
 IGNORED_WORDS = {"a", "the"}
 NEGATIONS = {"not", "don't", "never"}

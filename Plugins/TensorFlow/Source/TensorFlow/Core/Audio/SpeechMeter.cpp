@@ -4,11 +4,6 @@
 #include <cmath>
 
 namespace tfue {
-namespace {
-
-constexpr float kLeastPitchCorrelation = 0.6f;
-
-}  // namespace
 
 SpeechMeter::Filter::Filter(double hertz, bool isHighPass) {
   const double warped = std::tan(3.141592653589793 * hertz / kSampleRate), square = warped * warped;
@@ -44,9 +39,11 @@ SpeechFeatures SpeechMeter::measure(std::span<const float, kFrameSize> frame) {
   for (std::size_t age = 0; age < kPitchFrame; ++age) {
     for (std::size_t lag = 0; lag <= kLongestPeriod; ++lag) sums.products[lag] += recent_[age] * recent_[age + lag];
   }
-  sums_[frames_++ % kWindowFrames] = sums;
+  std::copy_backward(sums_.begin(), sums_.end() - 1, sums_.end());
+  sums_[0] = sums;
+  ++frames_;
 
-  SpeechFeatures features{.hasPitch = hasPitch()};
+  SpeechFeatures features{.periodicity = periodicity()};
   const auto samples = static_cast<float>(std::min(frames_, kWindowFrames) * kFrameSize);
   for (const Sums& each : sums_) {
     features.vowelPower += each.vowel / samples;
@@ -55,20 +52,18 @@ SpeechFeatures SpeechMeter::measure(std::span<const float, kFrameSize> frame) {
   return features;
 }
 
-/// By the normalised autocorrelation.
-bool SpeechMeter::hasPitch() const {
-  double energy = 0;
-  for (const Sums& each : sums_) energy += each.products[0];
-  double earlierEnergy = energy;
+/// The peak of the normalised autocorrelation.
+float SpeechMeter::periodicity() const {
+  const auto product = [this](std::size_t lag) { return double{sums_[0].products[lag]} + sums_[1].products[lag]; };
+  double earlierEnergy = product(0), bestSquare = 0;
   for (std::size_t lag = 1; lag <= kLongestPeriod; ++lag) {
     const double entering = recent_[kPitchWindow + lag - 1], leaving = recent_[lag - 1];
     earlierEnergy += entering * entering - leaving * leaving;
-    double product = 0;
-    for (const Sums& each : sums_) product += each.products[lag];
-    const double least = kLeastPitchCorrelation * kLeastPitchCorrelation * energy * earlierEnergy;
-    if (lag >= kShortestPeriod && product > 0 && product * product > least) return true;
+    const double energies = product(0) * earlierEnergy;
+    if (lag < kShortestPeriod || product(lag) <= 0 || energies <= 0) continue;
+    bestSquare = std::max(bestSquare, product(lag) * product(lag) / energies);
   }
-  return false;
+  return static_cast<float>(std::sqrt(std::min(bestSquare, 1.0)));
 }
 
 }  // namespace tfue

@@ -10,7 +10,7 @@ namespace tfue {
 struct SpeechFeatures {
   float vowelPower = 0;      ///< From 150 to 1,000 Hz.
   float consonantPower = 0;  ///< Above 2,000 Hz.
-  bool hasPitch = false;     ///< The lower band repeats itself at a voice's pitch, as noise does not.
+  float periodicity = 0;  ///< How well the lower band repeats itself at a voice's pitch: 0.3 for noise, and 1 at most.
 };
 
 /// Measures a stream of finite mono samples at 16 kHz, one frame of 10 ms at a time.
@@ -36,20 +36,21 @@ class SpeechMeter {
 
   // Pitch is sought at half the rate, from 500 Hz down to 63 Hz.
   static constexpr std::size_t kPitchFrame = kFrameSize / 2, kShortestPeriod = 16, kLongestPeriod = 127;
-  static constexpr std::size_t kWindowFrames = 3, kPitchWindow = kWindowFrames * kPitchFrame;
+  static constexpr std::size_t kWindowFrames = 3;
+  static constexpr std::size_t kPitchWindow = 2 * kPitchFrame;  // Over any longer, the pitch of a shout glides too far.
 
   struct Sums {
     float vowel = 0, consonant = 0;
     std::array<float, kLongestPeriod + 1> products{};  ///< Of each sample and the one that many before it.
   };
 
-  bool hasPitch() const;
+  float periodicity() const;
 
   Filter aboveHum_ = Filter::highPass(150), belowConsonants_ = Filter::lowPass(1000);
   Filter aboveVowels_ = Filter::highPass(2000), belowAliases_ = Filter::lowPass(1200);
   double lastVowel_ = 0;
   std::array<float, kPitchWindow + kLongestPeriod + 1> recent_{};  ///< The lower band, newest first.
-  std::array<Sums, kWindowFrames> sums_{};
+  std::array<Sums, kWindowFrames> sums_{};                         ///< Newest first.
   std::size_t frames_ = 0;
 };
 

@@ -12,17 +12,22 @@ namespace {
 constexpr std::int64_t kNoiseFrames = 200;
 constexpr std::int64_t kMeterLag = 2;  // A sound stays in the meter's window this long, and fills it after as long.
 constexpr std::int64_t kSyllableFrames = 50;
-constexpr std::int64_t kLeastVoicedFrames = 7;
+constexpr std::int64_t kShortestVowel = 8;
 constexpr std::int64_t kPauseWithinWords = 20;
 constexpr std::int64_t kLongestUnvoiced = 50;
 constexpr std::int64_t kLongestOnset = 80;
 constexpr std::int64_t kLeadIn = 30;
 constexpr std::int64_t kLeadOut = 30;
 
+// Noise seldom passes 0.57 in one frame, or 0.42 on average over the shortest vowel.
+constexpr float kVoicedPeriodicity = 0.6f;
+constexpr float kVowelPeriodicity = 0.49f;
+
 // Powers, and their ratios.
 constexpr float kQuietestSpeech = 1e-8f;  // -80 dB
 constexpr float kAboveNoise = 6.3f;       // 8 dB
 constexpr float kSyllableFall = 4;        // 6 dB
+constexpr float kWithinVowel = 10;        // 10 dB
 constexpr float kBelowPeak = 3e-4f;       // -35 dB: echoes and breath after a loud voice are no longer speech.
 
 std::int64_t framesIn(double seconds) {
@@ -84,7 +89,7 @@ void UtteranceDetector::measureNextFrame() {
   }
   // A stream may begin in mid-syllable, before any of the room has been heard.
   const float noiseBefore = now_ < kSyllableFrames ? 0 : noise_.vowelPower;
-  frame.isVoiced = frame.hasPitch && frame.vowelPower > std::max(noiseBefore * kAboveNoise, kQuietestSpeech);
+  frame.isAboveNoise = frame.vowelPower > std::max(noiseBefore * kAboveNoise, kQuietestSpeech);
   history_.push_back(frame);
   ++now_;
   if (std::ssize(history_) > kNoiseFrames) history_.pop_front();
@@ -92,15 +97,25 @@ void UtteranceDetector::measureNextFrame() {
 
 /// The first frame of a syllable that has just fallen away.
 std::optional<UtteranceDetector::FrameIndex> UtteranceDetector::findSyllable() const {
-  const float least = history_.back().vowelPower * kSyllableFall;
-  std::int64_t voiced = 0;
-  FrameIndex earliest = 0;
-  for (FrameIndex index = now_ - 1; index >= std::max({now_ - kSyllableFrames, first_, lastVoiced_}); --index) {
-    if (!frameAt(index).isVoiced || frameAt(index).vowelPower < least) continue;
-    ++voiced;
-    earliest = index;
+  for (FrameIndex from = std::max({now_ - kSyllableFrames, first_, lastVoiced_}); from + kShortestVowel < now_;
+       ++from) {
+    if (isVowel(from)) return from;
   }
-  return voiced >= kLeastVoicedFrames ? std::optional(earliest) : std::nullopt;
+  return std::nullopt;
+}
+
+/// A click may seem to have a pitch, but does not keep up its level as a vowel does.
+bool UtteranceDetector::isVowel(FrameIndex from) const {
+  float loudest = 0, quietest = frameAt(from).vowelPower, periodicity = 0;
+  for (FrameIndex index = from; index < from + kShortestVowel; ++index) {
+    const Frame& frame = frameAt(index);
+    if (!frame.isAboveNoise) return false;
+    loudest = std::max(loudest, frame.vowelPower);
+    quietest = std::min(quietest, frame.vowelPower);
+    periodicity += frame.periodicity / kShortestVowel;
+  }
+  const bool hasFallen = history_.back().vowelPower * kSyllableFall <= quietest;
+  return hasFallen && loudest <= quietest * kWithinVowel && periodicity >= kVowelPeriodicity;
 }
 
 /// Goes back over the sounds that led up to the syllable, such as a consonant or a weak first word.
@@ -120,7 +135,7 @@ void UtteranceDetector::start(FrameIndex syllable) {
 void UtteranceDetector::follow(std::vector<SpeechEvent>& events) {
   const Frame& frame = history_.back();
   notePeak(frame);
-  if (frame.isVoiced && isAudible(frame)) lastVoiced_ = now_;
+  if (frame.periodicity > kVoicedPeriodicity && frame.isAboveNoise && isAudible(frame)) lastVoiced_ = now_;
   // Typing, or a fan that has just started, must not hold an utterance open.
   if (isAudible(frame) && now_ - lastVoiced_ <= kLongestUnvoiced) lastAudible_ = now_;
   if (now_ - lastAudible_ + kMeterLag >= hold_) return end(events);
@@ -151,7 +166,7 @@ bool UtteranceDetector::isAudible(const Frame& frame) const {
 UtteranceDetector::FrameIndex UtteranceDetector::quietestRecentFrame() const {
   const auto power = [this](FrameIndex index) { return frameAt(index).vowelPower + frameAt(index).consonantPower; };
   FrameIndex quietest = std::max(oldest(), now_ - longest_ / 2);
-  for (FrameIndex index = quietest; index < lastVoiced_ - kLeastVoicedFrames; ++index) {
+  for (FrameIndex index = quietest; index < lastVoiced_ - kShortestVowel; ++index) {
     if (power(index) <= power(quietest)) quietest = index;
   }
   return quietest;

@@ -52,11 +52,12 @@ class UtteranceDetector {
   using FrameIndex = std::int64_t;
 
   struct Frame : SpeechFeatures {
-    bool isVoiced = false;  ///< It has a pitch, and stands above the noise that came before it.
+    bool isAboveNoise = false;  ///< In the lower band, and of the noise that came before it.
   };
 
   void measureNextFrame();
   std::optional<FrameIndex> findSyllable() const;
+  bool isVowel(FrameIndex from) const;
   void start(FrameIndex syllable);
   void follow(std::vector<SpeechEvent>& events);
   void end(std::vector<SpeechEvent>& events);
