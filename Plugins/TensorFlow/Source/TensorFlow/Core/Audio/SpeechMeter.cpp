@@ -52,18 +52,17 @@ SpeechFeatures SpeechMeter::measure(std::span<const float, kFrameSize> frame) {
   return features;
 }
 
-/// The peak of the normalised autocorrelation.
+/// The peak of the autocorrelation, over the mean energy of its two windows. So a sudden onset does not score high.
 float SpeechMeter::periodicity() const {
   const auto product = [this](std::size_t lag) { return double{sums_[0].products[lag]} + sums_[1].products[lag]; };
-  double earlierEnergy = product(0), bestSquare = 0;
+  double earlierEnergy = product(0), best = 0;
   for (std::size_t lag = 1; lag <= kLongestPeriod; ++lag) {
     const double entering = recent_[kPitchWindow + lag - 1], leaving = recent_[lag - 1];
     earlierEnergy += entering * entering - leaving * leaving;
-    const double energies = product(0) * earlierEnergy;
-    if (lag < kShortestPeriod || product(lag) <= 0 || energies <= 0) continue;
-    bestSquare = std::max(bestSquare, product(lag) * product(lag) / energies);
+    const double meanEnergy = (product(0) + earlierEnergy) / 2;
+    if (lag >= kShortestPeriod && meanEnergy > 0) best = std::max(best, product(lag) / meanEnergy);
   }
-  return static_cast<float>(std::sqrt(std::min(bestSquare, 1.0)));
+  return static_cast<float>(std::min(best, 1.0));
 }
 
 }  // namespace tfue

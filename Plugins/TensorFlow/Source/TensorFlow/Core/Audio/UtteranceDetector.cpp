@@ -21,7 +21,7 @@ constexpr std::int64_t kLeadOut = 30;
 
 // Noise seldom passes 0.57 in one frame, or 0.42 on average over the shortest vowel.
 constexpr float kVoicedPeriodicity = 0.6f;
-constexpr float kVowelPeriodicity = 0.49f;
+constexpr float kVowelPeriodicity = 0.44f;
 
 // Powers, and their ratios.
 constexpr float kQuietestSpeech = 1e-8f;  // -80 dB
