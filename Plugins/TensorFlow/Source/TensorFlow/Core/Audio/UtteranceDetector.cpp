@@ -24,11 +24,12 @@ constexpr float kVoicedPeriodicity = 0.6f;
 constexpr float kVowelPeriodicity = 0.44f;
 
 // Powers, and their ratios.
-constexpr float kQuietestSpeech = 1e-8f;  // -80 dB
-constexpr float kAboveNoise = 6.3f;       // 8 dB
-constexpr float kSyllableFall = 4;        // 6 dB
-constexpr float kWithinVowel = 10;        // 10 dB
-constexpr float kBelowPeak = 3e-4f;       // -35 dB: echoes and breath after a loud voice are no longer speech.
+constexpr float kQuietestSpeech = 1e-8f;    // -80 dB
+constexpr float kAboveNoise = 6.3f;         // 8 dB
+constexpr float kSyllableFall = 4;          // 6 dB
+constexpr float kUnclearSyllableFall = 10;  // 10 dB
+constexpr float kWithinVowel = 10;          // 10 dB
+constexpr float kBelowPeak = 3e-4f;         // -35 dB: echoes and breath after a loud voice are no longer speech.
 
 std::int64_t framesIn(double seconds) {
   return std::llround(seconds * SpeechMeter::kSampleRate / SpeechMeter::kFrameSize);
@@ -114,7 +115,9 @@ bool UtteranceDetector::isVowel(FrameIndex from) const {
     quietest = std::min(quietest, frame.vowelPower);
     periodicity += frame.periodicity / kShortestVowel;
   }
-  const bool hasFallen = history_.back().vowelPower * kSyllableFall <= quietest;
+  // A rumble wavers, and now and then comes near a pitch. So a vowel whose pitch is unclear must fall further.
+  const float fall = periodicity >= kVoicedPeriodicity ? kSyllableFall : kUnclearSyllableFall;
+  const bool hasFallen = history_.back().vowelPower * fall <= quietest;
   return hasFallen && loudest <= quietest * kWithinVowel && periodicity >= kVowelPeriodicity;
 }
 
