@@ -2,7 +2,7 @@
 model: tf-ppo
 env: soccer
 num_envs: 64
-total_timesteps: 1_000_000
+total_timesteps: 600_000
 
 paths:
   save_dir: runs/soccer
@@ -10,7 +10,7 @@ paths:
 self_play: {}
 
 common_parameters:
-  learning_rate: {linear: {0: 1e-3, 1_000_000: 2e-4}}
+  learning_rate: {linear: {0: 1e-3, 600_000: 2e-4}}
   gamma: 0.98
   batch_size: 512
 

@@ -2,7 +2,7 @@
 model: tf-ppo
 env: vault
 num_envs: 32
-total_timesteps: 100_000
+total_timesteps: 50_000
 
 paths:
   save_dir: runs/vault

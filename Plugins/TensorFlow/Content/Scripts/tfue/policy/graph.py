@@ -27,13 +27,17 @@ def add_policy(graph: GraphBuilder, policy: Policy, signature: Signature, *, wit
         noise = graph.input(f"{prefix}noise", np.float32, (layout.output_size,), f"{prefix}noise_rows")
         graph.default(noise, np.zeros((1, layout.output_size), np.float32))
 
-    features, next_state = _features(graph, policy, fields, state)
+    features, vector, next_state = _features(graph, policy, fields, state)
     if policy.memory:
         start = policy.state_size - policy.memory_size
         memory = graph.columns(state, start, policy.state_size) if start else state
         next_state.append(_remember(graph, policy.memory, features, memory))
         features = graph.joined([features, next_state[-1]])
-    actions, samples = _choose(graph, policy, _through(graph, features, policy.hidden), masks, noise)
+    hidden = _through(graph, features, policy.hidden)
+    outputs = _through(graph, hidden, [policy.head])
+    if policy.board:
+        outputs = graph("Add", outputs, _board_logits(graph, policy.board, vector))
+    actions, samples = _choose(graph, policy, hidden, outputs, masks, noise)
 
     graph.output(f"{prefix}actions", actions, layout.action_size, rows)
     if next_state:
@@ -42,8 +46,8 @@ def add_policy(graph: GraphBuilder, policy: Policy, signature: Signature, *, wit
         graph.output(f"{prefix}samples", graph.joined(samples), layout.action_size, rows)
 
 
-def _features(graph: GraphBuilder, policy: Policy, fields: dict[str, str], state: str) -> tuple[str, list[str]]:
-    """The features, and the parts of the next state that hold frames."""
+def _features(graph: GraphBuilder, policy: Policy, fields: dict[str, str], state: str) -> tuple[str, str, list[str]]:
+    """The features, the normalised vector, and the parts of the next state that hold frames."""
     layout = policy.layout
 
     def floats(field: Field) -> str:
@@ -61,12 +65,7 @@ def _features(graph: GraphBuilder, policy: Policy, fields: dict[str, str], state
         features.append(_through(graph, graph("Flatten", convolved), [layer for layer in encoder if not layer.stride]))
     for field, attention in zip(layout.entity_lists, policy.attention, strict=True):
         features += _attend(graph, attention, field, floats(field), vector)
-    if policy.board:
-        dense, of_cell = policy.board
-        filters, size = of_cell.weight.shape
-        cells = _through(graph, graph("Reshape", _through(graph, vector, [dense]), [-1, filters]), [of_cell])
-        features.append(graph("Reshape", cells, [-1, len(dense.bias) // filters * size]))
-    return graph.joined([*features, vector] if vector else features), history
+    return graph.joined([*features, vector] if vector else features), vector, history
 
 
 def _flat(graph: GraphBuilder, field: Field, values: str) -> str:
@@ -125,6 +124,12 @@ def _attend(graph: GraphBuilder, attention: Attention, field: Field, rows: str, 
     return [graph("Flatten", graph("ReduceSum", shares, [1])), fullness]
 
 
+def _board_logits(graph: GraphBuilder, layers: list[Layer], vector: str) -> str:
+    dense, *of_cell, moves = layers
+    cells = graph("Reshape", _through(graph, vector, [dense]), [-1, len(of_cell[0].weight)])
+    return _through(graph, graph("Reshape", _through(graph, cells, of_cell), [-1, len(moves.weight)]), [moves])
+
+
 def _remember(graph: GraphBuilder, gru: Gru, features: str, memory: str) -> str:
     both = graph.joined([features, memory])
     recalled = graph("Mul", _through(graph, both, [gru.reset]), memory)
@@ -146,10 +151,11 @@ def _through(graph: GraphBuilder, value: str, layers: list[Layer]) -> str:
     return value
 
 
-def _choose(graph: GraphBuilder, policy: Policy, hidden: str, masks: str, noise: str) -> tuple[str, list[str]]:
+def _choose(
+    graph: GraphBuilder, policy: Policy, hidden: str, outputs: str, masks: str, noise: str
+) -> tuple[str, list[str]]:
     """The game's final, bounded rows, and the parts of the samples. Zero noise gives the likeliest actions."""
     layout = policy.layout
-    outputs = _through(graph, hidden, [policy.head])
 
     def columns(value: str, start: int, stop: int) -> str:
         return value if stop - start == layout.output_size else graph.columns(value, start, stop)

@@ -96,6 +96,14 @@ class PolicyLayout:
             (each for each in boxes if min(each.shape[:2]) > 1 and math.prod(each.shape[:2]) <= _MOST_CELLS), None
         )
 
+    @cached_property
+    def moves_of_cells(self) -> Array | None:
+        """Each cell's choice, if the only action chooses a cell, a column or a row of the board."""
+        if not self.board or self.box_size or len(self.choices) != 1:
+            return None
+        rows, columns = np.indices(self.board.shape[:2]).reshape(2, -1)
+        return next((each for each in (np.arange(len(rows)), columns, rows) if each.max() + 1 == self.choices[0]), None)
+
     def board_columns(self, frames: int) -> Array:
         """Where the board lies in the stacked vector: [rows, columns, the channels of every frame]."""
         assert self.board

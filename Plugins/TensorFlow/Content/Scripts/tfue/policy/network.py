@@ -45,7 +45,7 @@ class Gru:
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """The features are the encoded pictures, entity lists and board, and the normalised vector, in that order.
+    """The features are the encoded pictures, the encoded entity lists and the normalised vector, in that order.
 
     They pass `hidden` and `head`, followed by the new memory if there is any.
     """
@@ -61,7 +61,8 @@ class Policy:
     attention: list[Attention] = field(default_factory=list)  # one for each entity list
     frames: int = 1  # how many of the latest vectors and pictures it sees at once
     memory: Gru | None = None
-    # Or none. The first layer turns the normalised vector into values for each cell, and each cell's pass the second.
+    # Beside `hidden` and `head`, if there are any. The first layer turns the normalised vector into values for each
+    # cell, the middle ones turn each cell's into a score, and the last adds those up to give more to each logit.
     board: list[Layer] = field(default_factory=list)
 
     @property

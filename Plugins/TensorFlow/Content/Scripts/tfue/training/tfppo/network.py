@@ -11,7 +11,7 @@ from tfue.policy.network import Attention, Gru, Layer, Policy
 from tfue.rl.layout import Array
 from tfue.training.normalization import InputMoments
 from tfue.training.tfppo import layers
-from tfue.training.tfppo.board import BoardEncoder
+from tfue.training.tfppo.board import BoardNetwork
 from tfue.training.tfppo.layers import Tensor
 
 DEFAULT_OPTIONS: dict[str, Any] = {
@@ -102,9 +102,12 @@ class ActorCritic:
         features = (
             vector + sum(len(each[-1].bias) for each in encoders) + sum(len(each[1].bias) + 1 for each in attention)
         )
-        self.board = BoardEncoder(layout, frames) if layout.board and self.options.get("board_filters") else None
+        self.board = (
+            BoardNetwork(layout, frames)
+            if layout.moves_of_cells is not None and self.options.get("board_filters")
+            else None
+        )
         board = self.board.new_layers(random, self.options["board_filters"]) if self.board else []
-        features += self.board.size if self.board else 0
         gru = layers.new_gru(random, features, memory_size) if memory_size else []
         actor = layers.new_mlp(
             random, [features + memory_size, *widths["pi"]], activation, layout.output_size, gain=0.01
@@ -123,8 +126,6 @@ class ActorCritic:
         encoded += [
             layers.attend(each, inputs.vector, own) for each, own in zip(inputs.entities, stacks.attention, strict=True)
         ]
-        if self.board:
-            encoded.append(self.board.encode(inputs.vector, stacks.board))
         features = for_critic = tf.concat([*encoded, inputs.vector], axis=1)
         if stacks.gru:
             memory = layers.remember(features, memory, seen.is_first, stacks.gru, length)
@@ -132,7 +133,11 @@ class ActorCritic:
             for_critic = tf.concat([features, tf.stop_gradient(memory)], axis=1)
             features = tf.concat([features, memory], axis=1)
         values = tf.squeeze(layers.through(for_critic, stacks.critic), axis=1)
-        return Outputs(layers.through(features, stacks.actor), parts[-1], values, memory)
+        head = layers.through(features, stacks.actor)
+        if self.board:
+            logits, shares = self.board.forward(inputs.vector, stacks.board)
+            head, values = head + logits, values + shares
+        return Outputs(head, parts[-1], values, memory)
 
     def policy(self, weights: Array, moments: InputMoments | None) -> Policy:
         """The actor alone, as plain arrays."""
@@ -150,7 +155,7 @@ class ActorCritic:
             attention=attention,
             frames=self.frames,
             memory=Gru(*stacks.gru) if stacks.gru else None,
-            board=self.board.as_arrays(stacks.board) if self.board else [],
+            board=self.board.for_policy(stacks.board) if self.board else [],
         )
         if not moments:
             return policy

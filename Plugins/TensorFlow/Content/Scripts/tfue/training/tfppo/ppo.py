@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from tfue.errors import TfueError
 from tfue.policy.frame_stack import FrameStack
-from tfue.policy.layout import Observations, PolicyLayout
+from tfue.policy.layout import Inputs, Observations, PolicyLayout
 from tfue.policy.network import Layer, Policy
 from tfue.rl.layout import Array
 from tfue.training.config import Config
@@ -90,7 +90,7 @@ class Ppo:
         if not self.imitator:
             return {}
         inputs = self.imitator.decisions.seen.inputs
-        moments = self._next_moments and self._next_moments.including(inputs, np.arange(len(inputs.vector)))
+        moments = self._moments_including(inputs, np.arange(len(inputs.vector)))
         weights, loss = self.imitator.pretrained(self.optimiser.weights, moments)
         if loss:
             self._adopt(self.optimiser._replace(weights=weights), moments, moments)
@@ -104,7 +104,7 @@ class Ppo:
         (steps, agents), given = rollout.is_valid.shape, self._given
         decisions = decisions_of(rollout, self._layout, self.network.frames)
         raw, moments = decisions.seen.inputs, self._next_moments
-        next_moments = moments and moments.including(raw, rows)
+        next_moments = self._moments_including(raw, rows)
         if moments and not moments.vector.rows:
             moments = next_moments  # A new network acts alike whatever it sees, so it may as well learn in scale.
         rewards, bonus = self._novelty.added_to(rollout, raw) if self._novelty else (rollout.rewards, {})
@@ -167,6 +167,10 @@ class Ppo:
             self._novelty.restore(state["curiosity"])
         if self.imitator and state.get("imitation"):
             self.imitator.restore(state["imitation"])
+
+    def _moments_including(self, inputs: Inputs, rows: Array) -> InputMoments | None:
+        moments = self._next_moments and self._next_moments.including(inputs, rows)
+        return self.network.board.with_fixed_scale(moments) if moments and self.network.board else moments
 
     def _adopt(self, optimiser: Adam, moments: InputMoments | None, next_moments: InputMoments | None) -> None:
         if not np.isfinite(optimiser.weights).all():
