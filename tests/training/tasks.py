@@ -55,6 +55,25 @@ class Recall(Question):
         return np.float32([0 if self.taken else 2 * self.answer - 1])
 
 
+class Pair(Question):
+    """Which column of a board holds two stones, one above the other? In training it is one of the first `columns`."""
+
+    observation_space, action_space = Box(0, 1, (4, 7, 1)), Discrete(7)
+
+    def __init__(self):
+        self.columns = 4
+
+    def reset(self, *, seed=None, options=None):
+        gymnasium.Env.reset(self, seed=seed)
+        self.answer, self.taken = int(self.np_random.integers(self.columns)), 0
+        return self.view(), {}
+
+    def view(self):
+        board, row = np.zeros((4, 7, 1), np.float32), self.np_random.integers(3)
+        board[row : row + 2, self.answer] = 1
+        return board
+
+
 class Nearest(Question):
     """On which side of the agent is the nearest of up to 24 things?"""
 
@@ -113,7 +132,7 @@ class Wind(gymnasium.Env):
         return self.felt.copy(), 1 - abs(float(action[0] + self.felt[0]) + self.gust), True, False, {}
 
 
-for task in (Corner, FaintCorner, DeepCorner, Recall, Nearest, PaddedNearest, Lock, Wind):
+for task in (Corner, Pair, FaintCorner, DeepCorner, Recall, Nearest, PaddedNearest, Lock, Wind):
     gymnasium.register(f"{task.__name__}-v0", f"{__name__}:{task.__name__}")
 
 

@@ -67,6 +67,13 @@ def test_entities(learned):
     assert learned("Nearest", 12_000) > 0.95
 
 
+def test_a_pattern_on_a_board_is_known_where_it_was_never_seen(learned, tfue):
+    everywhere = {"wide": {"columns": 7}}
+    assert learned("Pair", 4000, scenario=everywhere) < 0.4
+    assert learned("Pair", 4000, {"policy_kwargs": {"net_arch": [], "board_filters": 16}}, scenario=everywhere) > 0.9
+    tfue("export", "runs", "-o", "pair.onnx")  # which compares the file's actions with TensorFlow's
+
+
 def test_curiosity(learned):
     assert learned("Lock", 30_000, {"gamma": 0.9}) == 0
     assert learned("Lock", 30_000, {"gamma": 0.9}, curiosity={}) == 1

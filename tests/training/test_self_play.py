@@ -1,11 +1,14 @@
 """Self-play, its snapshots, and the round robin that ranks them."""
 
 import json
+import re
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import dev
 from tests.training.games import duel
 from tests.training.test_features import QUICK, mean_return
 from tests.training.test_runs import latest, scalars
@@ -37,11 +40,12 @@ def test_new_opponents_lead_past_what_beats_the_first(tfue, write_config):
 
 def test_like_sides_share_a_policy_whose_snapshots_resume_rank_and_export(tfue, write_config):
     def config(steps):
-        own, self_play = QUICK | {"ent_coef": 0.02}, {"save_steps": 2500, "window": 3}
+        own, self_play = QUICK, {"save_steps": 2500, "window": 3, "opponent_noise": 0}
         return write_config("tf-ppo", steps, own, env=TIC_TAC_TOE, num_envs=16, self_play=self_play)
 
     printed = tfue("train", config(9000)).err
     before = latest()
+    assert before.policies["player"].board
     assert list(before.policies) == ["player"] and f"Elo {before.progress['pool']['ratings']['player']:.0f} " in printed
     tfue("train", config(11_000), "--resume")
     pools = [[each["steps"] for each in found.progress["pool"]["snapshots"]] for found in (before, latest())]
@@ -78,6 +82,18 @@ def test_unlike_sides_with_memory_take_turns_to_learn(tfue, write_config):
     keys["self_play"] = {"team_change": 1000}
     tfue("train", write_config("tf-ppo", 8000, QUICK, env="tag", **keys), "--resume")
     assert {"train/runner/loss", "self_play/runner/elo", "self_play/chaser/elo"} <= scalars("runs/run_1").keys()
+
+
+@pytest.mark.slow
+def test_the_manual_s_commands_teach_soccer_and_the_vault(tfue):
+    shutil.copytree(dev.ROOT / "samples/configs", "samples/configs")
+    manual = "".join((dev.ROOT / "docs" / page).read_text() for page in ("self-play.md", "imitation.md"))
+    for command in re.findall(r"^tfue (.*)", manual, re.MULTILINE):
+        fewer = ["--seeds", 0, "--episodes", 2] if "--snapshots" in command else []
+        tfue(*command.split(), *fewer, *(["--seed", 0] if command.startswith("train") else []))
+    assert mean_return(tfue, "runs/vault") > 0.9
+    sides = json.loads(tfue("eval", "soccer.onnx", "--json", "-").out)["results"]
+    assert [each["group"] for each in sides if each["metrics"]["success"]["mean"] > 0.8] == ["blue", "red"]
 
 
 def test_one_side_is_refused_before_a_run_is_made(tfue, write_config):

@@ -1,5 +1,6 @@
-"""The trainer's side of self-play: the pool of past opponents, and the Elo ratings."""
+"""The trainer's side of self-play: the pool of past opponents, the Elo ratings, and the learner's defaults."""
 
+import dataclasses
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,11 +14,32 @@ from tfue.evaluation.suite import Suite
 from tfue.policy.network import Policy
 from tfue.rl.properties import PropertySetting, Value
 from tfue.training.collector import RolloutSource, rollout_models
-from tfue.training.config import SelfPlay
+from tfue.training.config import Config, SelfPlay
 from tfue.training.matchmaking import Match, Opposition
+from tfue.training.parameters import PPO_SIZES
 from tfue.training.rollouts import Experience
 
 _K = 4  # the most that one match moves a rating. Ratings then wander by about 20
+
+
+# Stable-Baselines3's defaults have no entropy bonus, and rivals then settle on one line of play and learn no other.
+_DECISIONS_IN_A_ROLLOUT = 4096
+_DEFAULTS = {"ent_coef": 0.01, "batch_size": 512, "n_epochs": 4, "learning_rate": 1e-3}
+_BOARD_DEFAULTS = {"ent_coef": 0.08, "learning_rate": 3e-3, "gamma": 0.85, "gae_lambda": 0.8}
+_BOARD_NETWORK = {"board_filters": 48, "activation_fn": "relu"}
+
+
+def with_defaults(config: Config, source: RolloutSource, saved: Mapping[str, Policy]) -> Config:
+    """Fills in the learner's settings that a config for self-play leaves out. `saved` policies keep their network."""
+    defaults: dict[str, Any] = _DEFAULTS | {"n_steps": max(_DECISIONS_IN_A_ROLLOUT // source.arenas, 32)}
+    if config.memory:
+        defaults |= {name: max(defaults[name], config.memory.sequence_length) for name in PPO_SIZES}
+    network = config.parameters.get("policy_kwargs", {})
+    if all(spec.layout.moves_of_cells is not None for spec in source.mapping.specs):
+        defaults |= _BOARD_DEFAULTS
+        if all(each.board for each in saved.values()):
+            network = _BOARD_NETWORK | network
+    return dataclasses.replace(config, parameters=defaults | config.parameters | {"policy_kwargs": network})
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import numpy as np
 
 from tfue.errors import TfueError
 from tfue.policy.layout import picture_scale
+from tfue.policy.mapping import PolicyMapping
 from tfue.policy.network import Policy
 from tfue.rl import Game, connect
 from tfue.rl.link import NoGameError
@@ -19,6 +20,7 @@ from tfue.training.demonstrations import read_demonstrations
 from tfue.training.learner import Learner
 from tfue.training.messages import say
 from tfue.training.parameters import OFF_POLICY
+from tfue.training.self_play import with_defaults
 
 USUAL_ADDRESSES = ("127.0.0.1:7777", "127.0.0.1:6025")  # UE Reinforcement Learning's, and this plugin's
 _RELAUNCHES = 3
@@ -47,6 +49,9 @@ def make_learner(
 ) -> Learner:
     """A learner with new weights. To restore one, pass its `saved` policies, whose convolutions it then keeps."""
     if config.model == "tf-ppo":
+        config = with_defaults(config, source, saved or {}) if config.self_play else config
+        if config.parameters.get("policy_kwargs", {}).get("board_filters"):
+            _require_board(source.mapping)
         demonstrations = read_demonstrations(config, source.mapping) if config.imitation else {}
         from tfue.training.tfppo.learner import TfPpo
 
@@ -85,6 +90,14 @@ def _connect(config: Config) -> tuple[str, Game]:
         f"The config has no `env`, and no game answers at {' or '.join(USUAL_ADDRESSES)}. "
         "Press Play in the editor, or name a game."
     )
+
+
+def _require_board(mapping: PolicyMapping) -> None:
+    if all(spec.layout.moves_of_cells is None for spec in mapping.specs):
+        raise TfueError(
+            "`board_filters` needs a board: a small box of rows x columns x channels, and one discrete action that "
+            f"chooses its cell, column or row. The game observes {mapping.specs[0].layout.describe()['observations']}."
+        )
 
 
 def _require_sb3_fit(config: Config, collector: Collector) -> None:
