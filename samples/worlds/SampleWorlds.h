@@ -11,6 +11,7 @@
 #include "Pendulum.h"
 #include "Soccer.h"
 #include "Tag.h"
+#include "TicTacToe.h"
 #include "Vault.h"
 
 namespace tfue::samples {
@@ -32,6 +33,7 @@ inline constexpr SampleWorld kSampleWorlds[] = {
     {"collector", 4, 1.0 / 60, makeArena<Collector>}, {"tag", 4, 1.0 / 60, makeArena<Tag>},
     {"hallway", 1, 0.2, makeArena<Hallway>},          {"soccer", 4, 1.0 / 60, makeArena<Soccer>},
     {"vault", 4, 1.0 / 60, makeArena<Vault>},         {"chimes", 4, 1.0 / 60, makeArena<Chimes>},
+    {"tictactoe", 1, 0.5, makeArena<TicTacToe>},
 };
 
 }  // namespace tfue::samples

@@ -58,6 +58,26 @@ def test_a_dataset_replays_exactly_in_the_game(world, tmp_path, closing):
         assert world != "vault" or info["metrics"]["success"] == 1
 
 
+@pytest.mark.parametrize("has_policy", [False, True])
+def test_turns_that_were_played_with_no_trainer_replay_under_one(has_policy, tmp_path, closing):
+    env, options = closing(tfue.rl.make_aec("tictactoe")), []
+    if has_policy:
+        group = env.game.groups["player"]
+        policy = untrained(PolicyLayout(group.observations, group.actions, group.mask_size))
+        options = ["--policy", write_policy(tmp_path / "policy.onnx", policy, ticks=1, delta=0.5)]
+    assert record("tictactoe", "--episodes", 10, "-o", tmp_path / "out", *options) == 0
+    episodes = list(minari.MinariDataset(tmp_path / "out/data"))
+    for number, pair in enumerate(zip(episodes[::2], episodes[1::2], strict=True)):
+        env.reset(seed=None if number else 0)
+        sides, turns = dict(zip("xo", pair, strict=True)), dict.fromkeys("xo", 0)
+        for agent in env.agent_iter():
+            (observation, reward, terminated, _, _), side, turn = env.last(), sides[agent], turns[agent]
+            assert np.array_equal(observation, side.observations[turn]) and terminated == (turn == len(side))
+            assert reward == (side.rewards[turn - 1] if turn else 0)
+            env.step(None if terminated else side.actions[turn])
+            turns[agent] += 1
+
+
 def test_a_recording_that_is_cut_anywhere_keeps_its_whole_episodes(played, tmp_path):
     [whole] = find_recordings(played(episodes=3))
     content, lengths = whole.path.read_bytes(), [len(each.rewards) for each in whole.episodes()]

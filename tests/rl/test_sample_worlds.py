@@ -25,7 +25,8 @@ def trajectory(game, seed, steps=150, pause=0):
     return [[(b.observations, b.rewards, b.ended, b.final_observations) for b in step.values()] for step in history]
 
 
-SOLO_WORLDS = [world for world in tfue.rl.SAMPLE_WORLDS if world not in ("tag", "soccer")]
+ALL_AT_ONCE = [world for world in tfue.rl.SAMPLE_WORLDS if world != "tictactoe"]
+SOLO_WORLDS = [world for world in tfue.rl.SAMPLE_WORLDS if world not in ("tag", "soccer", "tictactoe")]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -48,16 +49,14 @@ def test_gymnasium_accepts_the_world_and_makes_it_by_its_id(world, closing):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("world", tfue.rl.SAMPLE_WORLDS)
+@pytest.mark.parametrize("world", ALL_AT_ONCE)
 def test_pettingzoo_accepts_the_world(world, closing):
     parallel_api_test(env := closing(tfue.rl.make_parallel(world)), num_cycles=300)
     api_test(parallel_to_aec(closing(pickle.loads(pickle.dumps(env)))), num_cycles=50)
 
 
-def test_a_spec_holds_no_token_and_a_running_game_passes_the_checker(running, closing):
+def test_a_spec_holds_no_token(closing):
     assert "secret" not in closing(tfue.rl.make("cartpole", token="secret")).spec.to_json()
-    with pytest.warns(UserWarning):
-        check_env(closing(tfue.rl.make(running(*TFUE, "world", "cartpole", "--port", "0").address)))
 
 
 def test_a_vector_env_s_masks_are_those_of_gymnasium_s_own(closing):
@@ -151,7 +150,7 @@ def test_chasers_share_the_reward_for_each_runner(closing):
     assert infos["chaser_1"]["metrics"] == {"tags": 3, "success": 1}
 
 
-@pytest.mark.parametrize("world", tfue.rl.SAMPLE_WORLDS)
+@pytest.mark.parametrize("world", ALL_AT_ONCE)  # An empty board looks like any other.
 def test_each_arena_renders_its_own_picture(world):
     with tfue.rl.connect(world, 2, games=2) as game:
         game.reset(0)

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::Deprecat
 CONNECT_FOUR = "pettingzoo:pettingzoo.classic.connect_four_v3"
 
 
-@pytest.mark.parametrize("target", ["soccer", "tag", "hallway", CONNECT_FOUR])
+@pytest.mark.parametrize("target", ["soccer", "tag", "tictactoe", CONNECT_FOUR])
 def test_pettingzoo_accepts_the_turn_by_turn_interface(target, closing):
     api_test(closing(tfue.rl.make_aec(target)), 700)
 

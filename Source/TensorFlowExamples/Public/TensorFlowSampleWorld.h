@@ -18,7 +18,7 @@ class SampleArena;
 
 /** In the order of kSampleWorlds. */
 UENUM(BlueprintType)
-enum class ETensorFlowSample : uint8 { CartPole, Pendulum, Collector, Tag, Hallway, Soccer, Vault, Chimes };
+enum class ETensorFlowSample : uint8 { CartPole, Pendulum, Collector, Tag, Hallway, Soccer, Vault, Chimes, TicTacToe };
 
 /** Drop one into a level: it runs the rules that `tfue world` runs, and lays its arenas out flat, in a grid. */
 UCLASS()

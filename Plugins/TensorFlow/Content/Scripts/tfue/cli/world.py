@@ -15,7 +15,7 @@ _MOST_ARENAS = 100_000
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "name", metavar="NAME", help="cartpole, pendulum, collector, tag, hallway, soccer, vault or chimes"
+        "name", metavar="NAME", help="cartpole, pendulum, collector, tag, hallway, soccer, vault, chimes or tictactoe"
     )
     parser.add_argument("--arenas", type=int, metavar="N", help="copies side by side (default 1; 20 with --policy)")
     parser.add_argument("--port", type=int, default=6025, metavar="N", help="default 6025; 0 takes a free one")

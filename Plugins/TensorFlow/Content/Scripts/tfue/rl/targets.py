@@ -25,7 +25,7 @@ from tfue.rl.python_link import PythonLink
 from tfue.rl.relaunching import RelaunchingLink
 from tfue.rl.uerl import UerlLink
 
-SAMPLE_WORLDS = ("cartpole", "pendulum", "collector", "tag", "hallway", "soccer", "vault", "chimes")
+SAMPLE_WORLDS = ("cartpole", "pendulum", "collector", "tag", "hallway", "soccer", "vault", "chimes", "tictactoe")
 PYTHON_PREFIXES = ("gym:", "pettingzoo:")
 
 Target = str | os.PathLike[str]

@@ -163,6 +163,13 @@ Status AgentGroup::observe(std::size_t row, Agent& agent) {
   return readMask(row, agent);
 }
 
+void AgentGroup::clearObservation(std::size_t row) {
+  for (std::size_t field = 0; field < observations.size(); ++field) {
+    ranges::fill(std::span(observations[field]).subspan(row * rowBytes(field), rowBytes(field)), std::byte{0});
+  }
+  ranges::fill(std::span(masks).subspan(row * maskSize, maskSize), std::uint8_t{1});
+}
+
 Status AgentGroup::readMask(std::size_t row, Agent& agent) {
   std::span<std::uint8_t> allowed = std::span(masks).subspan(row * maskSize, maskSize);
   ranges::fill(allowed, std::uint8_t{1});

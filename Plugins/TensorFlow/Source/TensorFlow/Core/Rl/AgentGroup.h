@@ -25,6 +25,9 @@ struct AgentGroup {
   /// Fills a row's observation through the agent's hooks, and its mask if it has still to act.
   Status observe(std::size_t row, Agent& agent);
 
+  /// Zeros, with every choice allowed.
+  void clearObservation(std::size_t row);
+
   /// Clips a row's boxes to their bounds. Fails on NaN, and on a choice or a bit that does not exist.
   Status prepareAction(std::size_t row);
   std::span<float> action(std::size_t row) { return std::span(actions).subspan(row * actionSize, actionSize); }

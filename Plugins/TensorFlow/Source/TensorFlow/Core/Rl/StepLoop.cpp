@@ -245,13 +245,19 @@ void StepLoop::collectEndings() {
 }
 
 Status StepLoop::resetAndObserve() {
-  resetArenas();
+  const bool isAnyReset = resetArenas();
   // A reset may have spawned some.
   if (const Status admitted = admitNewcomers(); !admitted) return admitted;
-  return askForDecisions();
+  const Status asked = askForDecisions();
+  // Nothing of the last episode may show in this one, or a seed would not repeat it.
+  for (std::size_t index = 0; isAnyReset && index < progress_.size(); ++index) {
+    const RosterEntry& agent = roster_.agents[index];
+    if (arenas_[agent.arena].isResetting && !isActive(agent)) roster_.groups[agent.group].clearObservation(agent.row);
+  }
+  return asked;
 }
 
-void StepLoop::resetArenas() {
+bool StepLoop::resetArenas() {
   bool isAnyResetting = false;
   for (Arena& arena : arenas_) {
     arena.isResetting = arena.isResetDue && arena.presentAgents > 0;
@@ -263,7 +269,7 @@ void StepLoop::resetArenas() {
     arena.ending = Ending::None;
     arena.isResetDue = arena.hasEndedAgent = arena.hasLostLevel = false;
   }
-  if (!isAnyResetting) return;
+  if (!isAnyResetting) return false;
   for (std::size_t index = 0; index < progress_.size(); ++index) {
     const RosterEntry& agent = roster_.agents[index];
     if (!arenas_[agent.arena].isResetting) continue;
@@ -277,6 +283,7 @@ void StepLoop::resetArenas() {
   for (const RosterEntry& agent : roster_.agents) {
     if (arenas_[agent.arena].isResetting && agent.isPresent) agent.hooks->reset(arenas_[agent.arena].episodeSeed);
   }
+  return true;
 }
 
 Status StepLoop::askForDecisions() {

@@ -134,7 +134,7 @@ class StepLoop {
   Status applyTimeLimits();
   void collectEndings();
   Status resetAndObserve();
-  void resetArenas();
+  bool resetArenas();  ///< Those that are due. False if there is none.
   Status askForDecisions();
   Status end(std::size_t index, bool isTerminated);
   Status observe(const RosterEntry& agent);
