@@ -13,7 +13,7 @@ from tfue.policy.actor import Actor
 from tfue.policy.controllers import Controller, blank_actions, controller_of
 from tfue.policy.file import PolicyFile, build_file
 from tfue.policy.mapping import PolicyMapping
-from tfue.policy.metadata import TrainingInfo
+from tfue.policy.metadata import Signature, TrainingInfo
 from tfue.policy.network import Policy
 from tfue.rl import Batch, Game
 from tfue.rl.episodes import EpisodeTracker
@@ -63,12 +63,18 @@ class _Recording:
         self._waits, self._history_size = waits, history_size
         self._last_states: Array | None = None  # before each agent's latest decision
 
-    def begin(self, controller: Controller[Actor]) -> None:
-        """Starts a rollout, whose controller has the newest weights."""
+    def begin(self, controller: Controller[Actor], file: PolicyFile, signature: Signature) -> None:
+        """Starts a rollout, whose controller has the newest weights, from this file."""
         if self._last_states is None:
             self._last_states = controller.actor.state
         else:
-            controller.actor.state = self.controller.actor.state
+            controller.actor.state = self.controller.actor.state.copy()
+        if signature.state_size and (waiting := self._waits.open) and len(waiting.agents):
+            # These decisions will be learned from as the new weights', so they must leave the memory that those would.
+            again = Actor(file, signature, len(waiting.agents))
+            again.state = waiting.states
+            again.act(waiting.observations, waiting.masks if waiting.masks.size else None)
+            controller.actor.state[waiting.agents] = again.state
         self.controller, self._first_state = controller, controller.actor.state
         self._actions: list[Array] = []
         self._memories: list[Array] = []
@@ -171,14 +177,15 @@ class Collector:
         for spec in self.mapping.specs:
             file = PolicyFile(f"The policy '{spec.name}'", models[spec.name])
             assert file.description
+            [signature] = file.description.signatures
             for name in spec.groups:
                 group = self.tracker.game.groups[name]
                 flags = np.array([spec.drives(name, agent) for agent in group.agents])
-                controller = controller_of(name, flags, file, file.description.signatures[0], random)
+                controller = controller_of(name, flags, file, signature, random)
                 controller.actor.prepare_noise(steps)
                 if (spec.name, name) not in self._recordings:
                     # Only a game of our own has `teams`, and says whether it is played by turns.
                     is_lock_step = bool(group.teams) and not group.decides_on_demand
                     waits = WaitRemover(group.arenas[flags], self._gamma, is_lock_step=is_lock_step)
                     self._recordings[spec.name, name] = _Recording(waits, spec.layout.history_size(self._frames))
-                self._recordings[spec.name, name].begin(controller)
+                self._recordings[spec.name, name].begin(controller, file, signature)

@@ -15,7 +15,7 @@ from tfue.rl.layout import Array
 from tfue.training.rollouts import Rollout
 
 
-class _OpenDecisions(NamedTuple):
+class OpenDecisions(NamedTuple):
     """Those whose agents were still waiting when a rollout ended. Each array has a row for each."""
 
     agents: Array
@@ -35,7 +35,7 @@ class WaitRemover:
         self._arenas, self._gamma, self._is_lock_step = arenas, gamma, is_lock_step
         self._round = np.zeros(len(arenas), int)
         self._has_decided = np.zeros(len(arenas), bool)  # in this round
-        self._open: _OpenDecisions | None = None
+        self.open: OpenDecisions | None = None
 
     def without_waits(self, raw: Rollout, is_recorded: Array, active: Array, last_states: Array) -> Rollout:
         """Keeps only the decisions of a rollout that has a row for every step of the game. It may change `raw`.
@@ -48,12 +48,12 @@ class WaitRemover:
         """
         if is_recorded.all():
             self._has_decided[:] = True
-            self._open = None
+            self.open = None
             return raw
         rounds, is_recorded = self._rounds(active[:-1]), is_recorded.copy()
         decided_in = rounds.copy()
         earlier_rewards = np.zeros_like(raw.rewards[0])
-        if carried := self._open:  # their agents wait in the first step, so its row is free for them
+        if carried := self.open:  # their agents wait in the first step, so its row is free for them
             own = carried.agents
             for name, each in raw.observations.items():
                 each[0, own] = carried.observations[name]
@@ -84,7 +84,7 @@ class WaitRemover:
         # An open decision supplies the observation that follows the one before, and is learned from later.
         is_open = ~is_recorded[-1] & is_credited[-1] & ~raw.has_ended[-1]
         latest = decided_at[-1, is_open], agents[is_open]
-        self._open = _OpenDecisions(
+        self.open = OpenDecisions(
             agents[is_open],
             {name: each[latest] for name, each in raw.observations.items()},
             raw.masks[latest],
