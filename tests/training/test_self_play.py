@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,9 +15,11 @@ from tests.training.test_features import QUICK, mean_return
 from tests.training.test_runs import latest, scalars
 from tfue.checkpoints import runs
 from tfue.checkpoints.checkpoint import read_checkpoint
+from tfue.errors import TfueError
 from tfue.evaluation.round_robin import elo_ratings
-from tfue.evaluation.sides import expected_score
+from tfue.evaluation.sides import Sides, expected_score
 from tfue.policy.file import PolicyFile
+from tfue.rl.layout import Group
 
 DUEL, RELAY = (f"pettingzoo:tests.training.games.{name}" for name in ("duel", "relay"))
 TIC_TAC_TOE = "pettingzoo:pettingzoo.classic.tictactoe_v3"
@@ -115,6 +118,36 @@ def test_one_side_is_refused_before_a_run_is_made(tfue, write_config):
 )
 def test_a_round_robin_refuses(tfue, arguments, cause):
     assert cause in tfue("eval", *arguments, "--round-robin", "--env", DUEL, status=2).err
+
+
+def game_of(*agents):
+    """Each agent is "ARENA GROUP" or "ARENA GROUP TEAM"."""
+    rows = [[*each.split(), ""][:3] for each in agents]
+    groups = {}
+    for name in dict.fromkeys(group for _, group, _ in rows):
+        arenas, names, teams = zip(*(each for each in rows if each[1] == name), strict=True)
+        groups[name] = Group(name, names, np.array(arenas, int), (), (), teams=teams)
+    return SimpleNamespace(groups=groups, arenas=int(rows[-1][0]) + 1)
+
+
+@pytest.mark.parametrize(
+    ("agents", "expected"),
+    [
+        (["0 a red", "0 a blue", "1 a blue", "1 a red"], {"a": [0, 1, 1, 0]}),
+        (["0 a t0", "0 a t1", "1 a t2", "1 a t3"], {"a": [0, 1, 0, 1]}),
+        (["0 striker red", "0 keeper red", "0 monster"], {"striker": [0], "keeper": [0], "monster": [1]}),
+        (["0 a", "0 a", "1 a", "1 a"], {"a": [0, 1, 0, 1]}),
+        (["0 a red", "0 a red"], "all agents of this game are on one, 'red'"),
+        (["0 a", "0 a", "0 a"], "all agents of this game are on one, 'a'"),
+        (["0 a", "0 b", "1 b"], "all agents of arena 1 are on one, 'b'"),
+    ],
+)
+def test_who_the_rivals_are(agents, expected):
+    if isinstance(expected, str):
+        with pytest.raises(TfueError, match=expected):
+            Sides.rivals(game_of(*agents), "It")
+    else:
+        assert {name: each.tolist() for name, each in Sides.rivals(game_of(*agents), "It").of_rows.items()} == expected
 
 
 def test_ratings_are_those_that_predict_the_scores():

@@ -51,6 +51,7 @@ class Scores:
 class Match(NamedTuple):
     """The agents' episodes in one arena, from one seed."""
 
+    arena: int
     ended: list[Episode]
     unfinished: list[Episode]
 
@@ -100,7 +101,7 @@ def score_groups(
     for scored, controllers in match_ups(tracker.game, policy, opponent, suite):
         for match in play_matches(tracker, controllers, suite.episode_seeds(), suite.max_steps):
             by_side, cut_short = sides.split(match.ended + match.unfinished), sides.split(match.unfinished)
-            for side in scored:
+            for side in (each for each in scored if sides.is_present[match.arena, each]):
                 # A side that never got to play has earned nothing.
                 scores[sides.names[side]].add(by_side.get(side) or [Episode("", 0, 0, 0, {})])
                 scores[sides.names[side]].unfinished += side in cut_short
@@ -123,7 +124,7 @@ def play_matches(tracker: EpisodeTracker, controllers: Controllers, seeds: list[
 def _play_wave(tracker: EpisodeTracker, controllers: Controllers, seeds: list[int], max_steps: int) -> list[Match]:
     """Gives nothing if the game crashed and was launched again."""
     game, actions = tracker.game, blank_actions(tracker.game)
-    matches = [Match([], []) for _ in seeds]
+    matches = [Match(arena, [], []) for arena in range(game.arenas)]
     tracker.reset(seeds)
     for controller in controllers:
         controller.reset(np.ones(len(actions[controller.group]), bool))

@@ -115,6 +115,8 @@ def _scores(game: Game, sides: Sides, policy: LoadedPolicy, opponent: LoadedPoli
     for own in range(len(sides.names)):
         controllers = lineup(game, sides, [own], policy, opponent, suite)
         for match in play_matches(EpisodeTracker(game), controllers, suite.episode_seeds(), suite.max_steps):
+            if not sides.is_present[match.arena, own]:
+                continue
             by_side = sides.split(match.ended + match.unfinished)
             ours = by_side.pop(own, None)
             scores.append(

@@ -16,6 +16,7 @@ from tfue.rl.layout import Array
 class Sides:
     names: list[str]
     of_rows: dict[str, Array]  # by group: each row's place in `names`
+    is_present: Array  # [arenas, sides]
 
     @staticmethod
     def of(game: Game) -> "Sides":
@@ -36,10 +37,16 @@ class Sides:
             first_rows = np.unique(group.arenas, return_index=True)[1]
             places = ~np.isin(np.arange(len(group.agents)), first_rows)
             names = [group.agents[row] for row in np.flatnonzero(group.arenas == 0)]
-            return Sides(names if names[0] != names[1] else ["first", "second"], {name: places.astype(int)})
-        if len(sides.names) == 1:
+            return Sides(
+                names if names[0] != names[1] else ["first", "second"],
+                {name: places.astype(int)},
+                np.ones((game.arenas, 2), bool),
+            )
+        for arena in np.flatnonzero(sides.is_present.sum(axis=1) < 2)[:1].tolist():
+            where = "this game" if len(sides.names) == 1 else f"arena {arena}"
             raise TfueError(
-                f"{purpose} needs two sides or more, but all agents of this game are on one, '{sides.names[0]}'. "
+                f"{purpose} needs two sides or more, but all agents of {where} are on one, "
+                f"'{sides.names[sides.is_present[arena].argmax()]}'. "
                 "Put the rivals in different teams, or give them different policy names."
             )
         return sides
@@ -52,7 +59,8 @@ class Sides:
             for arena, label in zip(group.arenas.tolist(), labels[name], strict=True):
                 by_arena[arena][label] = None
         names = list(dict.fromkeys(label for each in by_arena for label in each))
-        if any(len(each) != len(by_arena[0]) for each in by_arena) or len(by_arena[0]) == 1:
+        has_teams = any(any(group.teams) for group in game.groups.values())
+        if not has_teams or any(len(each) != len(by_arena[0]) for each in by_arena):
             by_arena = [dict.fromkeys(names)] * game.arenas
         orders = [list(by_arena[0] if each.keys() == by_arena[0].keys() else each) for each in by_arena]
         of_rows = {
@@ -61,7 +69,10 @@ class Sides:
             )
             for name, group in game.groups.items()
         }
-        return Sides(orders[0], of_rows)
+        is_present = np.zeros((game.arenas, len(orders[0])), bool)
+        for name, group in game.groups.items():
+            is_present[group.arenas, of_rows[name]] = True
+        return Sides(orders[0], of_rows, is_present)
 
     def rows(self, sides: Sequence[int]) -> dict[str, Array]:
         """By group, a flag for each row of these sides. Groups that have none are left out."""

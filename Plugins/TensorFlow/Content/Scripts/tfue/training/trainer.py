@@ -140,6 +140,8 @@ class _Run:
         evaluation, frequency = self._config.evaluation, self._config.checkpoint_freq
         if not self._is_resumed and (losses := self._learner.pretrain()):
             self._logger.record_pretraining(losses)
+            self._save()
+            self._export()
         game_steps, saved_at = 0, time.monotonic()
         while self._steps < self._last_step:
             interruption.check()
