@@ -72,7 +72,7 @@ def test_the_lock_holds_until_an_upgrade_and_each_file_is_stored_once(workshop, 
     assert (weights(workshop), commits(workshop)) == ("first weights", {"hf:acme/ears": first})
     status, output = tfue("models", "--upgrade", "--project", workshop.project)
     assert (status, weights(workshop), commits(workshop)) == (0, "newer weights", {"hf:acme/ears": second})
-    assert f"hf:acme/ears@{second}, 0.0 MB, licence: mit" in output
+    assert f"hf:acme/ears@{second}, 23 bytes, licence: mit" in output
     assert hub.downloads == ["weights.bin"] * 2
     assert Path.samefile(*workshop.home.glob("models/*/other/big.bin"))
 
@@ -92,6 +92,7 @@ def test_after_each_failure_the_cause_is_named_and_the_last_working_model_stays(
     workshop.bootstrap()
     for source, cause in [
         ("hf:acme/eras", "no such model"),
+        ("acme", "is no folder"),
         ("hf:acme/ears@v9", "no revision v9"),
         ("hf:acme/huge", "The disk is full"),
         ("hf:acme/damaged", "arrived damaged"),
@@ -201,3 +202,14 @@ def test_a_real_model_comes_from_the_real_hub_with_a_client_that_is_installed_fo
     assert listing.endswith("licence: apache-2.0")
     assert json.loads(Path(folder.strip(), "config.json").read_bytes())["model_type"] == "whisper"
     assert any((tmp_path / "home/tools").glob("huggingface-hub-*"))
+
+
+def test_a_script_gets_the_last_working_files_where_hf_was_left_out(workshop, hub):
+    hub.publish("acme/ears", FILES)
+    script = write(workshop.project / "Content/Scripts/reader.py", class_source(READS))
+    code = "import sys, tfue; print(tfue.load_script(sys.argv[1]).onJsonInput('ears'))"
+    for source in ("hf:acme/ears", "acme/ears"):
+        workshop.manifest({}, models={"ears": source})
+        ran = subprocess.run([sys.executable, "-c", code, script], capture_output=True, text=True, check=True)
+        assert "first weights" in ran.stdout
+    assert "is no folder" in ran.stdout + ran.stderr

@@ -33,8 +33,11 @@ def commit(workshop, hub):
 
 def test_each_file_is_staged_once_with_the_licences_and_downloads_are_warned_of(workshop, package, commit):
     write(workshop.project / "Content/Scripts/talk.py", "import transformers\ntransformers.pipeline('summarization')")
+    asks = "from tfue import model_path as path\npath('ALL')\npath('nose')"
+    write(workshop.project / "Content/Scripts/asks.py", asks)
     status, output = package()
     assert status == 0, output
+    assert 'asks.py, line 3: no upymodule.json declares "nose"' in output and "asks.py, line 2" not in output
     models = "Binaries/Win64/Models"
     assert {each for each in staged(workshop) if each.startswith(models) or each.endswith("w.bin")} == {
         *(f"{models}/ears-{commit[:8]}/{name}" for name in ("w.bin", "c.json", "LICENSE")),
@@ -43,7 +46,7 @@ def test_each_file_is_staged_once_with_the_licences_and_downloads_are_warned_of(
     }
     game = workshop.project / "Saved/Packaged/Windows/Game"
     for text in (output, (game / models / "LICENSES.txt").read_text()):
-        assert f"all: hf:acme/ears@{commit}, 0.0 MB, licence: gpl-3.0" in text
+        assert f"all: hf:acme/ears@{commit}, 10 bytes, licence: gpl-3.0" in text
         assert "licence: proprietary" in text
     assert 'Nothing states the licence of "outside"' in output
     assert "talk.py, line 2: transformers.pipeline would download" in output
@@ -112,3 +115,5 @@ def test_a_moved_game_has_its_models_with_no_hub_and_no_debugger(workshop, hub, 
     assert answer_in(events) == ["hub", "hub", "inside", "outside"]
     assert "does nothing in a packaged game" in json.dumps([event.data for event in events])
     assert not (workshop.home / "models").exists()
+    status, output = tfue("play", game / "Game/Content/Scripts/line.py", "--input", "2")
+    assert status == 0 and '"inside"' in output, output

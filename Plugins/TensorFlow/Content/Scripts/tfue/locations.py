@@ -67,6 +67,14 @@ def script_location(script: Path) -> tuple[Path, Path, str]:
     return project, folder, script.relative_to(folder).as_posix()
 
 
+def plugin_of_packaged_game(project: Path) -> Path | None:
+    """If this is the project folder of a game that was packaged with Python. Such a one has no .uproject."""
+    if any(project.glob("*.uproject")) or not any(project.glob("Binaries/*/Python/tfue-shipped.json")):
+        return None
+    roots = (project, project.parent / "Engine")
+    return next((each.parents[2] for root in roots for each in root.glob("Plugins/**/Content/Scripts/tfue")), None)
+
+
 def user_folder() -> Path:
     """Holds environments and the token. Short, because of Windows' path limit. The core has the same rule."""
     if named := os.environ.get("TFUE_HOME"):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tfue.errors import TfueError, UsageError
-from tfue.locations import script_location
+from tfue.locations import plugin_of_packaged_game, script_location
 from tfue.packages.environments import DEBUG_PORT
 from tfue.player import Component, Event, Player
 from tfue.player.display import JsonDisplay, ReadableDisplay
@@ -107,7 +107,11 @@ def run(options: argparse.Namespace) -> int:
         python = options.python and (
             Path(options.python).absolute() if Path(options.python).exists() else options.python
         )
-        with Player(project, scripts=folder, python=python, watch=options.watch, scene=scene, **debugging) as player:
+        plugin = None if python else plugin_of_packaged_game(project)
+        settings: dict[str, Any] = {"watch": options.watch, **debugging} | (
+            {"plugin": plugin, "packaged": True} if plugin else {}
+        )
+        with Player(project, scripts=folder, python=python, scene=scene, **settings) as player:
             with player.one_frame():
                 components = [
                     Component(

@@ -29,19 +29,32 @@ _UNKNOWN = object()
 
 def downloads_in(script: Path, project: Path) -> Iterator[tuple[int, str]]:
     """The line and the name of each such call. It knows the common libraries, and names that are written out."""
+    reader = _CallReader(script, project)
+    yield from sorted({(call.lineno, reader.name_of(call)) for call in reader.calls if reader.downloads(call)})
+
+
+def models_asked_for(script: Path, project: Path) -> Iterator[tuple[int, str]]:
+    """The line and the argument of each `tfue.model_path` whose name is written out."""
+    reader = _CallReader(script, project)
+    for call in (each for each in reader.calls if reader.name_of(each) == "tfue.model_path"):
+        given = [*call.args, *(each.value for each in call.keywords)]
+        if given and isinstance(given[0], ast.Constant) and isinstance(name := given[0].value, str):
+            yield call.lineno, name
+
+
+def _parse(script: Path) -> ast.AST:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(script.read_bytes())
+            return ast.parse(script.read_bytes())
     except (SyntaxError, ValueError, RecursionError):
-        return  # It cannot run either.
-    reader = _CallReader(tree, [project, script.parent])
-    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
-    yield from sorted({(call.lineno, ast.unparse(call.func)) for call in calls if reader.downloads(call)})
+        return ast.parse("")  # It cannot run either.
 
 
 class _CallReader:
-    def __init__(self, tree: ast.AST, folders: list[Path]) -> None:
-        self._folders = folders
+    def __init__(self, script: Path, project: Path) -> None:
+        tree = _parse(script)
+        self.calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
+        self._folders = [project, script.parent]
         self._imported: dict[str, str] = {}
         self._assigned: dict[str, object] = {}
         for node in ast.walk(tree):
@@ -53,9 +66,12 @@ class _CallReader:
                 for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                     self._assigned[ast.unparse(target)] = self._value(node.value)
 
-    def downloads(self, call: ast.Call) -> bool:
+    def name_of(self, call: ast.Call) -> str:
         first, dot, rest = ast.unparse(call.func).partition(".")
-        name = self._imported.get(first, first) + dot + rest
+        return self._imported.get(first, first) + dot + rest
+
+    def downloads(self, call: ast.Call) -> bool:
+        name = self.name_of(call)
         keywords = {each.arg: each.value for each in call.keywords}
         if _matches(name, _ALWAYS_DOWNLOAD):
             return True

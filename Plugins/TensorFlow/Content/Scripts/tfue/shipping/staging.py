@@ -22,7 +22,7 @@ from tfue.shipping.generated import ONNX_RUNTIME, PYTHON, make_onnx_runtime, mak
 from tfue.shipping.model_check import check_models
 from tfue.shipping.onnx_files import external_files
 from tfue.shipping.portable_python import TARGET_PLATFORMS, PortablePython
-from tfue.shipping.runtime_downloads import downloads_in
+from tfue.shipping.runtime_downloads import downloads_in, models_asked_for
 
 _MODEL_FILES = (".onnx", ".onnx.data", ".labels")
 
@@ -44,7 +44,7 @@ class Staging:
         self.files += self._scripts(plan, choices.mode) if self._has_python else []
         self._models = sorted({file for file in self.files if file.suffix.lower() == ".onnx"})
         self.files += [file for model in self._models for file in external_files(model)]
-        self._warn_of_downloads()
+        self._warn_of_missing_models(plan)
         with installing(report):
             if plan.models and self._has_python:
                 self.folders.append(project / self._binaries / MODELS)
@@ -74,7 +74,7 @@ class Staging:
         if models := [game / self._place_of(file) if game else file for file in self._models]:
             check_models(models, self._onnx_runtime_version, self._project, self._report, has_python=self._has_python)
 
-    def _warn_of_downloads(self) -> None:
+    def _warn_of_missing_models(self, plan: Plan) -> None:
         ours = list(filter(is_our_plugin, plugins_of(self._project)))
         scripts = {file for file in self.files if file.suffix == ".py" and file.is_relative_to(self._project)}
         for script in sorted(file for file in scripts if not any(map(file.is_relative_to, ours))):
@@ -83,6 +83,9 @@ class Staging:
                     f"{script}, line {line}: {call} would download when the game runs, and fail with no network. "
                     'Declare the files under "models" in upymodule.json, and load them from tfue.model_path(NAME).'
                 )
+            for line, name in models_asked_for(script, self._project):
+                if name.lower() not in plan.models:
+                    self._report.warning(f'{script}, line {line}: no upymodule.json declares "{name}" under "models".')
 
     def _place_of(self, file: Path) -> Path:
         if self._engine and not file.is_relative_to(self._project):

@@ -38,7 +38,7 @@ void Interpreters::prepareEnvironment() {
         runBootstrap(settings, watcher, [this] { return switchboard_.isClosing(); });
     if (isInstalling_.exchange(false)) {
       using State = InstallProgress::State;
-      poster_.onInstallProgress(found ? InstallProgress{State::Succeeded, 1.0, "The packages are installed."}
+      poster_.onInstallProgress(found ? InstallProgress{State::Succeeded, 1.0, "The packages and models are ready."}
                                       : InstallProgress{State::Failed, std::nullopt, found.failure().message});
     }
     switchboard_.post([this, found] {

@@ -148,7 +148,8 @@ def _explain(error: BaseException, revision: str) -> str:
         return f"It has no revision {revision}. Correct the manifest; `tfue models --upgrade` renews a locked one."
     if isinstance(error, errors.HfHubHTTPError):
         if (status := error.response.status_code) in (401, 403, 404):
-            return f"The hub has no such model, or refuses it ({status}). Check the name. If it is private, {login}."
+            check = "the name and the revision" if revision else "the name"
+            return f"The hub has no such model, or refuses it ({status}). Check {check}. If it is private, {login}."
         return f"The hub failed ({status}). Try again later."
     if isinstance(error, errors.OfflineModeIsEnabled):
         return "HF_HUB_OFFLINE is set, which forbids downloads."

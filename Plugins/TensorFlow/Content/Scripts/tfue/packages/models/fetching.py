@@ -44,7 +44,7 @@ def fetch_models(project: Path, plan: Plan, report: Report, *, upgrade: bool = F
             files += [snapshot.folder / each for each in snapshot.files]
         except TfueError as error:
             failures[name] = str(error)
-            if not model.folder and (working := last_working(model, project)):
+            if working := last_working(model, project):
                 keys[name] = working.key
                 failures[name] += f'\nUntil that is put right, "{model.name}" is hf:{working.repository}, as before.'
     store.save_keys(project, keys)

@@ -11,6 +11,7 @@ from tfue.errors import TfueError
 from tfue.locations import plugin_package
 from tfue.packages import programs
 from tfue.packages.models.declarations import Model
+from tfue.packages.models.sizes import describe_size
 from tfue.packages.models.store import Snapshot, stored
 from tfue.packages.plan import Plan
 from tfue.packages.report import Report
@@ -54,7 +55,7 @@ class Hub:
         if "key" not in answers or not (snapshot := stored(answers["key"])):
             last_words = [line for line in outcome.output.splitlines() if line and not line.startswith("progress\t")]
             raise TfueError(answers.get("error") or " ".join(["The download was interrupted.", *last_words[-1:]]))
-        self._report.progress(1.0, f"Fetched the model {model}, {snapshot.size / 1e6:,.0f} MB")
+        self._report.progress(1.0, f"Fetched the model {model}, {describe_size(snapshot.size)}")
         return snapshot
 
 
@@ -75,7 +76,7 @@ class _Progress:
     def update(self, received: int, total: int) -> None:
         if received / total >= self._fraction + 0.05 or time.monotonic() - self._time > _LONGEST_SILENCE:
             self._fraction, self._time = received / total, time.monotonic()
-            sizes = f"{received / 1e6:,.0f} of {total / 1e6:,.0f} MB"
+            sizes = f"{describe_size(received)} of {describe_size(total)}"
             self._report.progress(self._fraction, f'Downloading the model "{self._model.name}": {sizes}')
 
     def on_quiet(self) -> None:

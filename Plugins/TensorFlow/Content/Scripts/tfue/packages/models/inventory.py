@@ -7,6 +7,7 @@ from tfue.errors import TfueError
 from tfue.packages.folders import files_below
 from tfue.packages.models import store
 from tfue.packages.models.declarations import Model, is_licence_text, select_files
+from tfue.packages.models.sizes import describe_size
 from tfue.packages.plan import Plan
 
 
@@ -24,7 +25,7 @@ class Holding(NamedTuple):
 
     def __str__(self) -> str:
         size = sum((self.folder / name).stat().st_size for name in self.files)
-        return f"{self.model.name}: {self.origin}, {size / 1e6:,.1f} MB, licence: {self.licence or 'not stated'}"
+        return f"{self.model.name}: {self.origin}, {describe_size(size)}, licence: {self.licence or 'not stated'}"
 
 
 def inventory(project: Path, plan: Plan) -> dict[str, Holding]:

@@ -29,7 +29,9 @@ def model_path(name: str) -> Path:
     if not (model := plan.models.get(name.lower())):
         names = ", ".join(each.name for each in plan.models.values()) or "none"
         raise TfueError(f'No upymodule.json of {project} has "{name}" under "models". They declare: {names}.')
-    return local_folder(model) if model.folder else _fetched(model, project, plan).folder
+    if model.folder and (model.folder.is_dir() or not last_working(model, project)):
+        return local_folder(model)
+    return _fetched(model, project, plan).folder
 
 
 def _fetched(model: Model, project: Path, plan: Plan) -> Snapshot:
