@@ -36,7 +36,7 @@ int main(int, char** Arguments) {
     Best.Empty();
     const double Time = tfue::microseconds([&] {
       for (Vision->RunOnTexture(Texture); Best.IsEmpty(); DriveAgents(World)) {
-        std::this_thread::sleep_for(std::chrono::microseconds(200));
+        std::this_thread::sleep_for(std::chrono::microseconds(500));
       }
     });
     if (Run > 0) Seconds += (Run > 1 ? ", " : "") + std::to_string(Time / 1e6);

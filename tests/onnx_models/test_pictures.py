@@ -52,8 +52,10 @@ def test_a_region_at_its_own_size_is_those_very_pixels(run):
         ("N, 6, 8", [], (1, 6, 8)),
         ("4, H, W", [], (4, 10, 20)),
         ("N, 3, H, W", ["--size=40x0"], (1, 3, 20, 40)),
-        ("N, C, H, W", ["--channels-first"], (1, 3, 10, 20)),
-        ("N, 25", ["--size=5", "--channels=grey"], (1, 25)),
+        ("N, C, H, W", [], (1, 3, 10, 20)),
+        ("N, 6, 8, C", [], (1, 6, 8, 3)),
+        ("C, H, W", ["--channels-first"], (3, 10, 20)),
+        ("N, 25", ["--size=5"], (1, 25)),
     ],
 )
 def test_a_picture_takes_what_the_input_declares(run, declared, options, shape):
@@ -168,6 +170,10 @@ def test_a_mask_of_logits_is_smooth_and_clear_where_the_model_did_not_look(run):
     [
         ([1, 2], ["--region=5,5,6,5"], "does not lie within the picture of 10x10"),
         ([1, 2], ["--deviation=0"], "each deviation one above 0"),
+        ([1, 2], ["--mean=123.7"], "scale of 0 to 1, and not 123.7"),
+        ([1, 2], ["--rate=16000"], "--rate needs a WAV"),
+        ([1, 2], ["--top=1", "--min-score=0.5"], "--min-score needs --boxes"),
+        (np.ones((1, 21, 40, 40)), ["--mask=classes-last"], "only with the classes first"),
         ([1, 2], ["--crop-share=0"], "crop share is above 0"),
         ([1, 2], ["--size=32"], "but the model takes [1, 3, 64, 64]"),
         ([1, 2], ["--labels=LABELS"], "There are 2 scores, but 3 labels"),

@@ -1,5 +1,6 @@
 """Every kind of input and output, through `tfue run` and so through the core of the ONNX nodes."""
 
+import json
 import wave
 
 import ml_dtypes
@@ -126,6 +127,18 @@ def test_a_scikit_learn_classifier_gives_its_labels_and_class_maps(run, classes)
     assert run(model, rows[1], "--top=1").classes[0]["label"] == str(classes[1])
 
 
+def test_json_keeps_large_whole_numbers_beside_floats(run):
+    assert run(echo("int64[N]"), [2**53 + 1, 1.0]).values["y"].tolist() == [2**53 + 1, 1]
+    assert run(echo("uint64[N]"), [2**64 - 1, 1]).values["y"].tolist() == [2**64 - 1, 1]
+
+
+def test_with_no_folder_the_values_are_printed(run, tfue):
+    run(echo("float[2, 2]"), np.float32([[1, 2], [3, np.nan]]))
+    command = ["run", str(run.folder / "model.onnx"), "--input", str(run.folder / "1.npy")]
+    assert tfue(*command).out.endswith("y: float32 [2, 2]\n  1.0, 2.0\n  3.0, nan\n")
+    assert json.loads(tfue(*command, "--json").out)["outputs"][0]["values"] == [[1, 2], [3, None]]
+
+
 def test_a_map_is_an_input(run):
     vectorize = 'y = ai.onnx.ml.DictVectorizer<string_vocabulary = ["b", "c", "a"]>(x)'
     model = parse(f"(map(string, float) x) => (float[1, 3] y) {{ {vectorize} }}")
@@ -167,7 +180,10 @@ def test_a_sound_is_mono_in_the_input_s_type_at_its_own_rate_or_at_the_one_asked
         ("float[N]", [[2**24 + 1]], "fit float32, but value 0 is 16777217"),
         ("float[N]", [["1"]], "holds text, but the model takes float32"),
         ("float[N]", [[1, "a"]], "only numbers or only strings"),
-        ("float[N]", [np.array([None])], "Cannot read"),
+        ("float[N]", [np.array([None])], "Save text with .astype(str)"),
+        ("float[N]", [[1], "--range=imagenet"], "--range needs a picture"),
+        ("double[N]", [[2**53 + 1, 0.5]], "no one type holds all"),
+        ("double[N]", [[2**63 + 1, -1]], "no one type holds all"),
         ("float[N]", [np.array([1j])], "no input takes its type, complex128"),
         ("uint8[2]", [[1, 0.5]], "whole numbers from 0 to 255, but value 1 is 0.5"),
         ("uint8[2]", [[256, 0]], "whole numbers from 0 to 255, but value 0"),

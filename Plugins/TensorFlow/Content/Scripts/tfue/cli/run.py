@@ -2,15 +2,16 @@
 
 import argparse
 import json
-import math
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tfue.errors import UsageError
+from tfue.model_runs.inputs import kind_of, split_input
 from tfue.model_runs.running import ModelRun, Output, run_in_player, save_outputs
 
 # Each is in the order of the core's enumeration.
@@ -21,7 +22,18 @@ FITS = ("stretch", "crop", "letterbox")
 BOX_LAYOUTS = ("yolov8", "yolov5", "rows", "detr", "separate")
 MASK_LAYOUTS = ("classes-first", "classes-last", "class-indices", "probabilities", "logits")
 _CUSTOM_RANGE = len(RANGES)
-_SHOWN_VALUES = 10
+_SHOWN_VALUES, _SHOWN_ROWS, _MOST_VALUES_IN_JSON = 10, 5, 10_000
+_OPTIONS_THAT_NEED = {
+    "a picture among the inputs": (
+        "size fit crop_share region bar_level channels channels_first range mean deviation invert boxes mask"
+    ),
+    "a WAV among the inputs": "rate",
+    "--boxes": "min_score max_overlap max_boxes across_classes normalised",
+    "--mask": "only_class",
+    "--top": "softmax",
+    "--top or --boxes": "labels",
+    "--top, --boxes or --mask": "decode",
+}
 
 
 def _number(kind: type, least: float, most: float) -> Callable[[str], Any]:
@@ -95,10 +107,13 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(f"Cannot use {options.out} for --out: it is no folder.")
     if (options.labels or options.softmax) and not (options.top or options.boxes or options.mask):
         options.top = 5
+    _refuse_idle_options(options)
     result = run_in_player(_request(options), options.input)
     files = save_outputs(result, options.out) if options.out else [[] for _ in result.outputs]
     if options.json:
-        print(json.dumps(_summary(result, files)))
+        print(
+            json.dumps(json.loads(json.dumps(_summary(result, files)), parse_constant=lambda _: None))
+        )  # NaN is null.
     elif options.info:
         for side in ("inputs", "outputs"):
             for port in result.answer[side]:
@@ -107,6 +122,18 @@ def run(options: argparse.Namespace) -> int:
     else:
         _show(result, files, options)
     return 0
+
+
+def _refuse_idle_options(options: argparse.Namespace) -> None:
+    """One that changed nothing would pass for having been applied."""
+    add_arguments(defaults := argparse.ArgumentParser())
+    kinds = {kind_of(split_input(each)[1]) for each in options.input}
+    top, boxes, mask = options.top, options.boxes, options.mask
+    are_met = ["picture" in kinds, "sound" in kinds, boxes, mask, top, top or boxes, top or boxes or mask]
+    for (need, names), is_met in zip(_OPTIONS_THAT_NEED.items(), are_met, strict=True):
+        for name in [] if is_met or options.info else names.split():
+            if getattr(options, name) != defaults.get_default(name):
+                raise UsageError(f"--{name.replace('_', '-')} needs {need}.")
 
 
 def _request(options: argparse.Namespace) -> dict[str, Any]:
@@ -148,6 +175,11 @@ def _summary(result: ModelRun, files: list[list[Path]]) -> dict[str, Any]:
         summary[side] = [{key: port[key] for key in ("name", "type", "shape")} for port in result.answer[side]]
     for entry, output, own in zip(summary["outputs"], result.outputs, files, strict=False):
         entry |= {"shape": _shape_of(output), "keys": output.keys, "files": list(map(str, own))}
+        arrays: list[Any] = output.value if isinstance(output.value, list) else [output.value]
+        if not own and output.value is not None and sum(map(np.size, arrays)) <= _MOST_VALUES_IN_JSON:
+            entry["values"] = (
+                [each.tolist() for each in arrays] if isinstance(output.value, list) else output.value.tolist()
+            )
     return summary
 
 
@@ -161,12 +193,7 @@ def _show(result: ModelRun, files: list[list[Path]], options: argparse.Namespace
             and output.value.size
             and not (options.top or options.boxes or options.mask)
         ):
-            keys = output.keys * math.ceil(_SHOWN_VALUES / max(len(output.keys), 1))
-            values = [
-                repr(str(each)) if isinstance(each, str) else str(each) for each in output.value.flat[:_SHOWN_VALUES]
-            ]
-            shown = [f"{key}: {value}" for key, value in zip(keys, values, strict=False)] or values
-            print("  " + ", ".join(shown) + (", ..." if output.value.size > _SHOWN_VALUES else ""))
+            print(*_first_values(output.value, output.keys), sep="\n")
     for found in result.answer["classes"] + result.answer["boxes"]:
         place = " at {x:.1f}, {y:.1f}, size {width:.1f} x {height:.1f}".format(**found) if "x" in found else ""
         score = "infinite" if found["score"] is None else f"{found['score']:.4f}"
@@ -177,3 +204,14 @@ def _show(result: ModelRun, files: list[list[Path]], options: argparse.Namespace
         print(f"The mask is saved as {options.out / 'mask.png'}")
     if seconds := result.answer["seconds"]:
         print(f"{1000 * statistics.median(seconds):.3f} ms a run (the median of {len(seconds)})")
+
+
+def _first_values(array: NDArray[Any], keys: list[str]) -> Iterator[str]:
+    """A line for each row of the last dimension."""
+    rows = array.reshape(-1, array.shape[-1] if array.ndim else 1)
+    for row in rows[:_SHOWN_ROWS]:
+        values = [repr(str(each)) if isinstance(each, str) else str(each) for each in row[:_SHOWN_VALUES]]
+        shown = [f"{key}: {value}" for key, value in zip(keys, values, strict=False)] or values
+        yield "  " + ", ".join(shown) + (", ..." if len(row) > _SHOWN_VALUES else "")
+    if len(rows) > _SHOWN_ROWS:
+        yield "  ..."

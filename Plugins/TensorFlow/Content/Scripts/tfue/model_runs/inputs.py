@@ -1,9 +1,11 @@
 """The input files of `tfue run`, as the player takes them. player/run/RunRequest.cpp is the other side."""
 
+import io
 import json
 import zipfile
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,24 +23,31 @@ def split_input(argument: str) -> tuple[str, str]:
     return next((each for each in splits if Path(each[1]).is_file()), splits[0])
 
 
+def kind_of(path: str) -> str:
+    return {".npy": "array", ".npz": "array", ".json": "array", ".wav": "sound"}.get(
+        Path(path).suffix.lower(), "picture"
+    )
+
+
 def describe_input(path: str, scratch: Path) -> dict[str, Any]:
     """Reads the file. Its bulk goes to `scratch`, or to files whose names start with that."""
     suffix = Path(path).suffix.lower()
-    if suffix == ".wav":
+    if kind_of(path) == "sound":
         return {"kind": "sound", "file": path}
-    if suffix not in (".npy", ".npz", ".json"):
+    if kind_of(path) == "picture":
         (rgba := read_rgba(path)).tofile(scratch)
         return {"kind": "picture", "file": str(scratch), "height": rgba.shape[0], "width": rgba.shape[1]}
     with reading(path), Path(path).open("rb") as file:
         if suffix == ".npy":
-            return _describe_array(np.lib.format.read_array(file, allow_pickle=False), scratch)
+            return _describe_array(_read_npy(file), scratch)
         if suffix == ".json":
             return _describe_json(json.loads(decode_saved(file.read())), scratch)
         try:
-            arrays = list(np.lib.npyio.NpzFile(file).values())
+            with zipfile.ZipFile(file) as archive:
+                arrays = [_read_npy(io.BytesIO(archive.read(name))) for name in archive.namelist()]
         except zipfile.BadZipFile as error:
             raise UsageError(f"Cannot read {path}: {error}") from None
-        items = [_describe_array(np.asarray(each), Path(f"{scratch}-{index}")) for index, each in enumerate(arrays)]
+        items = [_describe_array(each, Path(f"{scratch}-{index}")) for index, each in enumerate(arrays)]
         return {"items": items}
 
 
@@ -55,11 +64,26 @@ def _describe_json(value: Any, scratch: Path) -> dict[str, Any]:
 
 
 def _array_of(value: Any) -> NDArray[Any]:
-    kinds = {type(each) for each in np.array(value, object).flat}
+    items = np.array(value, object)
+    kinds = {type(each) for each in items.flat}
     if not (kinds <= {bool, int, float} or kinds == {str}):
         raise ValueError("it has to hold only numbers or only strings, in lists of equal lengths.")
-    array = np.array(value)
-    return np.array(value, np.uint64) if kinds == {int} and array.dtype.kind == "f" and array.min() >= 0 else array
+    if int not in kinds or all(abs(each) <= 2**53 for each in items.flat if isinstance(each, int)):
+        return np.array(value)
+    for dtype in (np.int64, np.uint64, np.float64):  # Left to itself, numpy would round the large ones.
+        with suppress(OverflowError, ValueError):
+            if (array := items.astype(dtype)).tolist() == items.tolist():
+                return array
+    raise ValueError("no one type holds all of its numbers exactly.")
+
+
+def _read_npy(file: BinaryIO) -> NDArray[Any]:
+    try:
+        return np.lib.format.read_array(file, allow_pickle=False)
+    except ValueError as error:
+        if "allow_pickle" not in str(error):
+            raise
+        raise ValueError("it holds Python objects. Save text with .astype(str), and numbers in their type.") from None
 
 
 def _describe_array(array: NDArray[Any], scratch: Path) -> dict[str, Any]:

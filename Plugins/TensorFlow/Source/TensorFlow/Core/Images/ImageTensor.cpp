@@ -167,6 +167,10 @@ Status validateNormalisation(const ImageTensorOptions& options) {
     if (!isFinite(options.mean[colour] + options.deviation[colour]) || options.deviation[colour] <= 0) {
       return Failure{"Each mean has to be a finite number, and each deviation one above 0."};
     }
+    if (options.mean[colour] > 1) {
+      return Failure{"The mean is on a scale of 0 to 1, and not " + numberText(options.mean[colour]) +
+                     ". Divide a mean and a deviation for 0 to 255 by 255."};
+    }
   }
   return Done{};
 }

@@ -24,9 +24,16 @@ ImageTensorOptions imageOptionsFor(const OnnxPort& port, ImageTensorOptions opti
   if (port.type == ElementType::UInt8 && options.range == ImageRange::ZeroToOne) options.range = ImageRange::Bytes;
   Shape shape = port.shape;
   if (shape.size() == 4) shape.erase(shape.begin());
+  // [batch, pixels] and [height, width] have room only for grey.
+  const std::int64_t pixels = std::int64_t{options.width} * options.height;
+  if (shape.size() == 2 && pixels > 0 && (shape[1] == pixels || shape == Shape{options.height, options.width})) {
+    options.channels = ImageChannels::Grey;
+  }
   if (shape.size() != 3) return options;
   const bool mayBeFirst = isChannelCount(shape.front()), mayBeLast = isChannelCount(shape.back());
   if (mayBeFirst != mayBeLast) options.channelsFirst = mayBeFirst;
+  // An open count of channels comes first, as ONNX's operators have it, unless a side stands there.
+  if (!mayBeFirst && !mayBeLast && port.shape.size() == 4) options.channelsFirst = shape.front() < 0;
   // [batch, height, width] is a grey picture.
   if (!mayBeFirst && !mayBeLast && port.shape.size() == 3 && shape[0] < 0 && shape[1] > 0 && shape[2] > 0) {
     shape[0] = 1;

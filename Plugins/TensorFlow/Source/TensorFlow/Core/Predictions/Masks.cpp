@@ -38,6 +38,22 @@ Result<MaskShape> maskShapeOf(const Shape& whole, MaskLayout layout) {
                  describeShape(whole) + "."};
 }
 
+/// How far a mask's proportions are from those of the model's input, where 0 is not at all.
+double distortionOf(MaskShape shape, ImageSize tensor) {
+  return std::fabs(
+      std::log(static_cast<double>(shape.width * tensor.height) / static_cast<double>(shape.height * tensor.width)));
+}
+
+/// Both orders of class scores take any three dimensions, so only the proportions show that it is the other one.
+Status validateOrder(const Shape& whole, MaskShape shape, MaskLayout layout, ImageSize tensor) {
+  const bool isFirst = layout == MaskLayout::ClassesFirst;
+  const Result<MaskShape> other = maskShapeOf(whole, isFirst ? MaskLayout::ClassesLast : MaskLayout::ClassesFirst);
+  if (!hasClassScores(layout) || !other || distortionOf(shape, tensor) < 0.2 || distortionOf(*other, tensor) > 0.05)
+    return Done{};
+  return Failure{"The mask has the shape " + describeShape(whole) +
+                 ", which fits the model's input only with the classes " + (isFirst ? "last." : "first.")};
+}
+
 Result<std::vector<std::uint32_t>> classOfEachPixel(const std::vector<float>& values, MaskShape shape,
                                                     MaskLayout layout) {
   const std::size_t pixels = shape.width * shape.height;
@@ -118,6 +134,8 @@ Result<Image> decodeMask(const ModelValue& mask, const ImagePlacement& placement
   if (!values) return values.failure();
   const Result<MaskShape> shape = maskShapeOf(mask.tensor.shape, options.layout);
   if (!shape) return shape.failure();
+  const Status ordered = validateOrder(mask.tensor.shape, *shape, options.layout, placement.tensor);
+  if (!ordered) return ordered.failure();
   const Result<Image> painted = paintMask(*values, *shape, options);
   if (!painted) return painted;
 
