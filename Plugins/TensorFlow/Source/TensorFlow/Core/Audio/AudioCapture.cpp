@@ -18,38 +18,44 @@ Result<int> findMicrophone(const std::string& name, const std::vector<std::strin
 
 AudioCapture::AudioCapture(const CaptureOptions& options)
     : format_(options.format),
+      areFormatsAlike_(format_.sampleRate == UtteranceDetector::kSampleRate && format_.channels == 1),
       chunks_(options.format, options.chunkSeconds),
       speechFrames_({.sampleRate = UtteranceDetector::kSampleRate}, 0.01),
       detector_(options.utterances) {}
 
 Status AudioCapture::push(std::span<const float> samples, int sampleRate, int channels) {
-  if (const Status pushed = chunks_.push(samples, sampleRate, channels); !pushed) return pushed;
-  return speechFrames_.push(samples, sampleRate, channels);
+  const Status pushed = speechFrames_.push(samples, sampleRate, channels);
+  return !pushed || areFormatsAlike_ ? pushed : chunks_.push(samples, sampleRate, channels);
 }
 
 void AudioCapture::poll(std::deque<CaptureEvent>& events) {
+  std::vector<SpeechEvent> speech = detectSpeech();
   for (AudioChunk& chunk : chunks_.take()) events.emplace_back(std::move(chunk));
-  detectSpeech(events, false);
+  for (SpeechEvent& event : speech) events.emplace_back(std::move(event));
 }
 
 void AudioCapture::finish(std::deque<CaptureEvent>& events) {
+  speechFrames_.finish();
   poll(events);
   chunks_.finish();
-  speechFrames_.finish();
   CaptureEnd end{{format_}};
   for (AudioChunk& chunk : chunks_.take()) {
     end.lastChunk = chunk;
     events.emplace_back(std::move(chunk));
   }
-  detectSpeech(events, true);
+  std::vector<SpeechEvent> speech;
+  detector_.finish(speech);
+  for (SpeechEvent& event : speech) events.emplace_back(std::move(event));
   events.emplace_back(std::move(end));
 }
 
-void AudioCapture::detectSpeech(std::deque<CaptureEvent>& events, bool isEnd) {
+std::vector<SpeechEvent> AudioCapture::detectSpeech() {
   std::vector<SpeechEvent> speech;
-  for (const AudioChunk& frame : speechFrames_.take()) detector_.push(frame.samples, speech);
-  if (isEnd) detector_.finish(speech);
-  for (SpeechEvent& event : speech) events.emplace_back(std::move(event));
+  for (const AudioChunk& frame : speechFrames_.take()) {
+    detector_.push(frame.samples, speech);
+    if (areFormatsAlike_) static_cast<void>(chunks_.push(frame.samples, UtteranceDetector::kSampleRate, 1));
+  }
+  return speech;
 }
 
 }  // namespace tfue

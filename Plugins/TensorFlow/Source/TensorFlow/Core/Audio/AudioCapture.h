@@ -42,9 +42,10 @@ class AudioCapture {
   void finish(std::deque<CaptureEvent>& events);
 
  private:
-  void detectSpeech(std::deque<CaptureEvent>& events, bool isEnd);
+  std::vector<SpeechEvent> detectSpeech();
 
   const AudioFormat format_;
+  const bool areFormatsAlike_;  ///< Then the chunks are made of the speech frames, and nothing is resampled twice.
   AudioChunker chunks_, speechFrames_;
   UtteranceDetector detector_;
 };

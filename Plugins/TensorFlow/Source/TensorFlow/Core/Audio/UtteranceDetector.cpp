@@ -141,7 +141,8 @@ void UtteranceDetector::follow(std::vector<SpeechEvent>& events) {
   if (frame.periodicity > kVoicedPeriodicity && frame.isAboveNoise && isAudible(frame)) lastVoiced_ = now_;
   // Typing, or a fan that has just started, must not hold an utterance open.
   if (isAudible(frame) && now_ - lastVoiced_ <= kLongestUnvoiced) lastAudible_ = now_;
-  if (now_ - lastAudible_ + kMeterLag >= hold_) return end(events);
+  // The pause began within the oldest frame of the meter's window.
+  if (now_ - (lastAudible_ - kMeterLag - 1) >= hold_) return end(events);
   if (now_ - first_ < longest_) return;
 
   if (now_ - lastAudible_ >= kLeadOut) return end(events);
