@@ -193,10 +193,15 @@ void PlayerComponent::listen() {
   for (const CaptureEvent& event : microphone_->poll()) {
     if (const auto* chunk = std::get_if<AudioChunk>(&event)) lastCalls_.push_back(script_->hear(*chunk));
     if (const auto* speech = std::get_if<SpeechEvent>(&event)) hear(*speech);
+    if (std::holds_alternative<CaptureEnd>(event) && !std::exchange(hasHeardSpeech_, false)) {
+      pipes_.report("Log", id_,
+                    {.name = "info", .text = "No speech was found in the file, so onUtterance is not called."});
+    }
   }
 }
 
 void PlayerComponent::hear(const SpeechEvent& speech) {
+  hasHeardSpeech_ = true;
   if (isRealTime_ && speech.kind != SpeechEvent::Kind::Split) {
     pipes_.report(speech.kind == SpeechEvent::Kind::Started ? "OnSpeechStarted" : "OnSpeechEnded", id_, {});
   }

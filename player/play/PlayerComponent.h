@@ -55,6 +55,7 @@ class PlayerComponent final : private ScriptListener {
   UtteranceOptions utteranceOptions_;
   bool isRealTime_ = false;
   bool interrupts_ = false;
+  bool hasHeardSpeech_ = false;  // In the file that is playing.
   CallId lastUtterance_ = 0;
   std::unique_ptr<PlayerMicrophone> microphone_;
   std::unique_ptr<PlayerSpeaker> speaker_;

@@ -29,6 +29,7 @@ def test_each_sentence_is_one_call_and_a_script_needs_only_one_audio_hook(game):
         assert form == [1, "float32", 16000]
         assert 0 <= length - len(speech(name)) < 12000
     component.send_wav(as_wav(silence(2)))
+    game.log_with("No speech was found")
     game.settle(component)
 
     for body in ("def onAudioInput(self, samples, rate): pass", "def onUtterance(self, samples, rate): pass"):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import resample_poly
 
-from tests.speech.sounds import RATE, RECORDINGS, noise, silence, speech
+from tests.speech.sounds import RATE, RECORDINGS, at_level, noise, read_wav, silence, speech
 
 NOISES = ["white", "pink", "brown", "hum"]
 
@@ -138,6 +138,25 @@ def test_any_device_gives_mono_at_16_khz(hear, rate):
     stream, _ = conversation(["capital"])
     (_, wanted), (_, got) = hear(stream), hear(resample_poly(stream, rate, RATE).repeat(2), rate, channels=2)
     assert len(got.samples) == pytest.approx(len(wanted.samples), abs=0.2 * RATE)
+
+
+def test_channels_that_are_each_others_opposite_do_not_cancel(hear):
+    stream, spoken = conversation(["door", "stop"])
+    assert_found(spans_in(stream, hear(np.stack([stream, -stream], axis=1), channels=2)), spoken)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("voice", ["en", "en+f3"])
+@pytest.mark.parametrize("words_a_minute", [175, 230, 300])
+@pytest.mark.parametrize("noise_level", [0, 0.03])
+def test_quick_words_of_another_synthesiser_are_found_whole(hear, tmp_path, voice, words_a_minute, noise_level):
+    for text in ("Stop", "Hit", "Six", "Up", "Kick", "Six ships sail south"):
+        subprocess.check_call(["espeak-ng", "-v", voice, "-s", str(words_a_minute), "-w", tmp_path / "word.wav", text])
+        samples, rate = read_wav(tmp_path / "word.wav")
+        word = at_level(np.trim_zeros(resample_poly(samples, RATE, rate).round(3)), 0.1)
+        stream = np.concatenate([silence(3), word, silence(2)])
+        stream += noise("white", len(stream) / RATE, noise_level)
+        assert_found(spans_in(stream, hear(stream)), [(3, 3 + len(word) / RATE)], end_may_lack=0.15)
 
 
 @settings(max_examples=25)

@@ -33,8 +33,28 @@ Status AudioChunker::push(std::span<const float> samples, int sampleRate, int ch
     resampler_.emplace(sampleRate, format_.sampleRate, wanted);
     sourceRate_ = sampleRate;
   }
+  std::vector<float> pair;
+  if (channels == 2 && wanted == 1) samples = pair = alignPolarity(samples);
   resampler_->push(remix(samples, static_cast<std::size_t>(channels), wanted), ready_);
   return Done{};
+}
+
+/// A balanced microphone on a stereo input gives opposite channels, whose mean would be silence.
+std::vector<float> AudioChunker::alignPolarity(std::span<const float> stereo) {
+  std::vector<float> aligned = remix(stereo, 2, 2);
+  double sumEnergy = 0, differenceEnergy = 0;
+  for (std::size_t index = 0; index < aligned.size(); index += 2) {
+    const double left = aligned[index], right = aligned[index + 1];
+    sumEnergy += (left + right) * (left + right);
+    differenceEnergy += (left - right) * (left - right);
+  }
+  const double kept = std::exp(-static_cast<double>(aligned.size() / 2) / sourceRate_);  // About the last second.
+  sumEnergy_ = sumEnergy_ * kept + sumEnergy + 1e-20;
+  differenceEnergy_ = differenceEnergy_ * kept + differenceEnergy + 1e-20;
+  if (differenceEnergy_ > 20 * sumEnergy_) {
+    for (std::size_t index = 1; index < aligned.size(); index += 2) aligned[index] = -aligned[index];
+  }
+  return aligned;
 }
 
 void AudioChunker::finish() {

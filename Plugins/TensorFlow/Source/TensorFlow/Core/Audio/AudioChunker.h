@@ -25,7 +25,7 @@ class AudioChunker {
   /// The format must be valid. A chunk lasts from 0.01 to 60 s; other lengths are brought into that range.
   explicit AudioChunker(const AudioFormat& format, double chunkSeconds = kDefaultSeconds);
 
-  /// Takes interleaved frames, whose channels it mixes as `remix` does.
+  /// Takes interleaved frames, whose channels it mixes as `remix` does, unless two would cancel.
   /// Fails on a rate or a channel count that no AudioFormat could have.
   Status push(std::span<const float> samples, int sampleRate, int channels);
 
@@ -36,11 +36,14 @@ class AudioChunker {
   std::vector<AudioChunk> take();
 
  private:
+  std::vector<float> alignPolarity(std::span<const float> stereo);
+
   const AudioFormat format_;
   const std::size_t chunkSize_;  ///< In samples.
   Mutex mutex_;
   std::optional<Resampler> resampler_;
   int sourceRate_ = 0;
+  double sumEnergy_ = 0, differenceEnergy_ = 0;  ///< Of a stereo source's two channels.
   std::vector<float> ready_;
   bool isFinished_ = false;
 };

@@ -12,16 +12,16 @@ namespace {
 constexpr std::int64_t kNoiseFrames = 200;
 constexpr std::int64_t kMeterLag = 2;  // A sound stays in the meter's window this long, and fills it after as long.
 constexpr std::int64_t kSyllableFrames = 50;
-constexpr std::int64_t kShortestVowel = 8;
-constexpr std::int64_t kPauseWithinWords = 20;
+constexpr std::int64_t kShortestVowel = 5, kLongVowel = 8;
+constexpr std::int64_t kPauseWithinWords = 40;  // In noise, a run of consonants seems to be a pause too.
 constexpr std::int64_t kLongestUnvoiced = 50;
 constexpr std::int64_t kLongestOnset = 80;
 constexpr std::int64_t kLeadIn = 30;
 constexpr std::int64_t kLeadOut = 30;
 
-// Noise seldom passes 0.57 in one frame, or 0.42 on average over the shortest vowel.
+// The periodicity of noise seldom passes 0.57 in one frame. Its mean over several frames keeps nearer to 0.3.
 constexpr float kVoicedPeriodicity = 0.6f;
-constexpr float kVowelPeriodicity = 0.44f;
+constexpr float kNoisePeriodicity = 0.3f, kNoiseScatter = 0.4f;
 
 // Powers, and their ratios.
 constexpr float kQuietestSpeech = 1e-8f;    // -80 dB
@@ -107,18 +107,21 @@ std::optional<UtteranceDetector::FrameIndex> UtteranceDetector::findSyllable() c
 
 /// A click may seem to have a pitch, but does not keep up its level as a vowel does.
 bool UtteranceDetector::isVowel(FrameIndex from) const {
-  float loudest = 0, quietest = frameAt(from).vowelPower, periodicity = 0;
-  for (FrameIndex index = from; index < from + kShortestVowel; ++index) {
-    const Frame& frame = frameAt(index);
-    if (!frame.isAboveNoise) return false;
+  float loudest = 0, quietest = frameAt(from).vowelPower, periodicitySum = 0;
+  for (FrameIndex length = 1; length <= kLongVowel && from + length < now_; ++length) {
+    const Frame& frame = frameAt(from + length - 1);
     loudest = std::max(loudest, frame.vowelPower);
     quietest = std::min(quietest, frame.vowelPower);
-    periodicity += frame.periodicity / kShortestVowel;
+    if (!frame.isAboveNoise || loudest > quietest * kWithinVowel) return false;
+    periodicitySum += frame.periodicity;
+    const float frames = static_cast<float>(length), periodicity = periodicitySum / frames;
+    const float least =
+        length == kShortestVowel ? kVoicedPeriodicity : kNoisePeriodicity + kNoiseScatter / std::sqrt(frames);
+    // A rumble wavers, and now and then comes near a pitch. So a vowel whose pitch is unclear must fall further.
+    const float fall = periodicity >= kVoicedPeriodicity ? kSyllableFall : kUnclearSyllableFall;
+    if (length >= kShortestVowel && periodicity >= least && history_.back().vowelPower * fall <= quietest) return true;
   }
-  // A rumble wavers, and now and then comes near a pitch. So a vowel whose pitch is unclear must fall further.
-  const float fall = periodicity >= kVoicedPeriodicity ? kSyllableFall : kUnclearSyllableFall;
-  const bool hasFallen = history_.back().vowelPower * fall <= quietest;
-  return hasFallen && loudest <= quietest * kWithinVowel && periodicity >= kVowelPeriodicity;
+  return false;
 }
 
 /// Goes back over the sounds that led up to the syllable, such as a consonant or a weak first word.
