@@ -135,7 +135,6 @@ void PlayerComponent::makeCall(Message& command) {
   } else if (verb == "wav") {
     if (!microphone_) microphone_ = std::make_unique<PlayerMicrophone>(utteranceOptions_, isRealTime_);
     if (const Status added = microphone_->add(command.data); !added) script_->failCall(added.failure().message);
-    listen();
   } else if (verb == "train") {
     lastCalls_.push_back(script_->beginTraining());
   } else if (verb == "save") {

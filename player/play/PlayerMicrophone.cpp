@@ -24,7 +24,8 @@ std::deque<CaptureEvent> PlayerMicrophone::poll() {
     const auto& [format, bytes] = files_.front();
     const std::size_t frameSize = format.frameSize(), frames = bytes.size() / frameSize;
     const auto elapsed = static_cast<std::size_t>(Seconds(Clock::now() - start_).count() * format.sampleRate);
-    const std::size_t due = isRealTime_ ? std::min(elapsed, frames) : frames;
+    const auto mostAtOnce = static_cast<std::size_t>(2 * format.sampleRate);  // A long file must not stall a frame.
+    const std::size_t due = std::min(isRealTime_ ? elapsed : framesHeard_ + mostAtOnce, frames);
     while (framesHeard_ < due) {
       // In short blocks, so that chunks and utterances come in the order in which they ended.
       const std::size_t count = std::min(due - framesHeard_, static_cast<std::size_t>(format.sampleRate / 10));

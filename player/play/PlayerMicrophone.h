@@ -17,7 +17,7 @@ class PlayerMicrophone {
 
   Status add(std::span<const std::byte> file);
 
-  /// Gives what has been heard since the last call: all of every file, unless they play in real time.
+  /// Gives what has been heard since the last call: the next two seconds, unless the files play in real time.
   std::deque<CaptureEvent> poll();
 
   bool isCapturing() const { return !files_.empty(); }

@@ -51,3 +51,11 @@ def test_a_step_ends_though_its_file_is_broken_and_no_sound_comes(parrot, tmp_pa
     (tmp_path / "broken.wav").write_bytes(b"RIFF")
     done = parrot("parrot.py", "--real-time", "--send-audio", "broken.wav", "--wait-for-sound")
     assert "not a WAV file" in events_of(done, "OnError")[0]
+
+
+def test_a_manifest_that_the_project_does_not_read_is_named(parrot, tmp_path):
+    (tmp_path / "Content" / "Scripts").mkdir(parents=True)
+    (loose := tmp_path / "loose").mkdir()
+    (loose / "upymodule.json").write_text('{"profile": "none"}')
+    done = parrot((tmp_path / "parrot.py").rename(loose / "parrot.py"))
+    assert "is not read" in events_of(done, "Log")[0]

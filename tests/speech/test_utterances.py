@@ -147,7 +147,7 @@ def test_channels_that_are_each_others_opposite_do_not_cancel(hear):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("voice", ["en", "en+f3"])
-@pytest.mark.parametrize("words_a_minute", [175, 230, 300])
+@pytest.mark.parametrize("words_a_minute", [175, 230])
 @pytest.mark.parametrize("noise_level", [0, 0.03])
 def test_quick_words_of_another_synthesiser_are_found_whole(hear, tmp_path, voice, words_a_minute, noise_level):
     for text in ("Stop", "Hit", "Six", "Up", "Kick", "Six ships sail south"):

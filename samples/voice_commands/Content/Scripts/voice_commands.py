@@ -23,7 +23,7 @@ COMMANDS = {
     "stop": ["stop"],
 }
 IGNORED_WORDS = {"a", "the"}
-NEGATIONS = {"not", "don't", "never"}
+NEGATION = re.compile(r"no|not|never|cannot|\w+n't")
 
 
 @tfue.kept
@@ -35,7 +35,8 @@ def load_ears() -> Any:
 
 def words_of(text: str) -> list[str]:
     """Without case, marks, articles or plurals. Nothing looser is safe: "on" and "off" differ by very little."""
-    return [word.removesuffix("s") for word in re.findall(r"[\w']+", text.casefold()) if word not in IGNORED_WORDS]
+    words = re.findall(r"[\w']+", text.casefold().replace("\u2019", "'"))
+    return [word.removesuffix("s") for word in words if word not in IGNORED_WORDS]
 
 
 def contains(heard: list[str], phrase: list[str]) -> bool:
@@ -45,11 +46,12 @@ def contains(heard: list[str], phrase: list[str]) -> bool:
 def match(text: str, commands: dict[str, list[str]]) -> str | None:
     """The command with the longest phrase that was heard. None if there is none, or two tie, or it was negated."""
     heard = words_of(text)
+    negations = set(filter(NEGATION.fullmatch, heard))
     found = [
         (len(words), name)
         for name, phrases in commands.items()
         for words in map(words_of, phrases)
-        if words and contains(heard, words) and NEGATIONS.intersection(heard) <= set(words)
+        if words and contains(heard, words) and negations <= set(words)
     ]
     best = {name for length, name in found if length == max(found)[0]}
     return best.pop() if len(best) == 1 else None

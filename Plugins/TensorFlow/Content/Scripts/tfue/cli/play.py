@@ -9,7 +9,7 @@ from tfue.errors import TfueError, UsageError
 from tfue.locations import plugin_of_packaged_game, script_location
 from tfue.packages.environments import DEBUG_PORT
 from tfue.player import Component, Event, Player
-from tfue.player.display import JsonDisplay, ReadableDisplay
+from tfue.player.display import Display, JsonDisplay, ReadableDisplay
 from tfue.player.output_folder import OutputFolder
 from tfue.player.play import Play
 from tfue.player.steps import STEPS
@@ -81,6 +81,13 @@ def _debugging(options: argparse.Namespace) -> dict[str, Any]:
     return {"debug": True, "debug_port": port, "debug_waits": True}
 
 
+def _warn_of_unread_manifest(script: Path, project: Path, display: Display) -> None:
+    folder = script.parent.resolve()
+    if (folder / "upymodule.json").is_file() and folder != project and folder.parts[-2:] != ("Content", "Scripts"):
+        text = f"The upymodule.json beside the script is not read, as its project is {project}. Move it there."
+        display.show(Event("Log", text, "warning"))
+
+
 def run(options: argparse.Namespace) -> int:
     address = re.fullmatch(r".+:(\d{1,5})", options.placement)
     if options.placement not in PLACEMENTS and not (address and int(address[1]) <= 65535):
@@ -97,6 +104,7 @@ def run(options: argparse.Namespace) -> int:
     project, folder, module = script_location(options.script)
     out = options.out and OutputFolder(options.out)
     with (JsonDisplay if options.json else ReadableDisplay)(options.components is not None) as display:
+        _warn_of_unread_manifest(options.script, project, display)
         if options.placement in PLACEMENTS:
             try:
                 find_script(module, [folder])  # Now, so that a typing mistake does not cost an install.
