@@ -90,6 +90,9 @@ bool PlayerScene::moveActor(ObjectId actor, const ActorMove& move) {
   ActorState& state = found->body.state;
   state.location = move.location.value_or(state.location);
   state.rotation = move.rotation.value_or(state.rotation);
+  for (double& angle : state.rotation) {
+    if (std::fabs(angle) > 180) angle = std::remainder(angle, 360);  // As the engine gives it back.
+  }
   state.scale = move.scale.value_or(state.scale);
   return true;
 }

@@ -64,7 +64,7 @@ def test_a_script_reads_and_changes_the_scene(game):
         "own.get_world(), own.actor_has_tag('Player'), hero.Tags, hero.is_valid()": ["World", True, ["player"], True],
         "own.get_actor_location()": vector(1, 2, 3),
         "hero.get_actor_forward()": vector(0, 1, 0),
-        "hero.set_actor_rotation(10, 20, 30); hero.get_actor_rotation()": {"roll": 10, "pitch": 20, "yaw": 30},
+        "hero.set_actor_rotation(10, 20, 390); hero.get_actor_rotation()": {"roll": 10, "pitch": 20, "yaw": 30},
         "hero.Health -= np.float32(5); hero.health, hero.Enemy.Health": [85, 50],
         "grub = hero.Enemy; grub.Target = hero; grub.Target is hero, grub.Census()": [True, [3, vector(1, 2, 3)]],
         "hero.get_actor_components(), hero.get_actor_component('bag').Coins": [["Root", "Bag", "TensorFlow"], 7],
@@ -199,6 +199,12 @@ def test_a_tick_brings_what_it_reads_and_a_late_one_gets_the_sum_of_the_time(gam
     )
     game.settle(script)
     game.quit()
+
+
+def test_a_tick_that_never_ends_is_reported_with_its_stack(new_game):
+    game = new_game(stall_report=0.2)
+    game.start("def onTick(self, _): wait_until(lambda: self.shouldStop)")
+    game.log_with("in onTick")
 
 
 def test_requests_are_served_while_the_game_waits_and_a_flood_loses_nothing(game):

@@ -142,9 +142,9 @@ Json SceneAccess::described(Json value) {
 
 Failure SceneAccess::missing(ObjectId object, const std::string& name, const std::string& noun) {
   const std::string owner = object == scene_->component() ? "The component" : scene_->describe(object).name;
-  const std::string near = nearestName(name, scene_->memberNames(object));
+  const std::string nearest = nearestName(name, scene_->memberNames(object));
   return {owner + " has no " + noun + " named " + shortened(name) + "." +
-          (near.empty() ? "" : " Did you mean " + near + "?")};
+          (nearest.empty() ? "" : " Did you mean " + nearest + "?")};
 }
 
 // The engine's own name for many a node has K2_ in front, which a script may leave out.

@@ -152,7 +152,8 @@ void Script::watchForStalls(Clock::time_point now) {
     if (!isLive()) link_->releaseInterpreter();
   }
 
-  if (pending_.size() == pendingTrainings_ || isStallReported_) return;
+  const bool awaitsTick = tickCall_ != 0 && !(options_.isBlocking && pendingTrainings_ > 0);
+  if ((pending_.size() == pendingTrainings_ && !awaitsTick) || isStallReported_) return;
   if (!stallDeadline_) stallDeadline_ = deadlineAfter(settings.stallReport);
   if (now > *stallDeadline_) {
     isStallReported_ = true;

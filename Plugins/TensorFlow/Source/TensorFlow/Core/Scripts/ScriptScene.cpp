@@ -93,7 +93,11 @@ void Script::hideOutcomeOfSceneCall(Reply& reply) {
   const bool isOutcome = reply.kind == FrameKind::Answer || reply.kind == FrameKind::Cancelled ||
                          reply.kind == FrameKind::Skipped || reply.kind == FrameKind::Error;
   if (!scene_ || (!isOutcome && reply.kind != FrameKind::Partial)) return;
-  if (isOutcome && reply.id == tickCall_) tickCall_ = 0;
+  if (tickCall_ != 0 && reply.id == tickCall_) {
+    if (isOutcome) tickCall_ = 0;
+    stallDeadline_.reset();
+    isStallReported_ = false;
+  }
   const auto found = pending_.find(reply.id);
   if (found == pending_.end() || found->second.kind != FrameKind::SceneEvent || reply.kind == FrameKind::Error) return;
   reply.kind = isOutcome ? FrameKind::Skipped : FrameKind::SceneEvent;
