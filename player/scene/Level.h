@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "Core/Scene/Scene.h"
@@ -101,7 +102,7 @@ class Level {
   void linkActors(Json& value, const std::map<std::string, ObjectId>& actors);
   void fireOverlaps(LevelObject& actor);
 
-  std::map<ObjectId, LevelObject> objects_;
+  std::unordered_map<ObjectId, LevelObject> objects_;
   std::vector<LevelObject*> classes_;
   std::vector<LevelObject*> actors_;
   ObjectId world_ = 0;

@@ -9,6 +9,8 @@
 namespace tfue {
 namespace {
 
+constexpr double kUnknownNumber = std::numeric_limits<double>::quiet_NaN();
+
 template <typename... Items>
 Json jsonArray(Items... items) {
   Json array{Json::Kind::Array};
@@ -32,6 +34,12 @@ std::vector<T> rowsOf(std::span<const SharedTensor> tensors, std::size_t index) 
 std::optional<Triple> unlessNan(const Triple& values) {
   if (!isFinite(values[0]) || !isFinite(values[1]) || !isFinite(values[2])) return std::nullopt;
   return values;
+}
+
+std::optional<Triple> tripleIn(const Json& array) {
+  if (array.items.size() != 3) return std::nullopt;
+  const auto at = [&](std::size_t axis) { return array.items[axis].toNumber().value_or(kUnknownNumber); };
+  return unlessNan({at(0), at(1), at(2)});
 }
 
 std::string nameOfRow(std::size_t row) {
@@ -108,6 +116,7 @@ Result<Json> SceneSession::serveOnObject(Request& request, ObjectId object) {
   if (verb == "get") return access_.getProperty(object, name);
   if (verb == "set") return nullIfDone(access_.setProperty(object, name, std::move(operands[2])));
   if (verb == "call") return access_.call(object, name, std::move(operands[2]), std::move(operands[3]));
+  if (verb == "place") return place(request, object);
   if (verb == "spawn") return spawn(request, object);
   if (verb == "bind") return bind(request, object);
   if (verb == "attribute") {
@@ -212,8 +221,7 @@ std::optional<SceneMessage> SceneSession::takeTick() {
 
 /// The row of a destroyed actor is NaN.
 Tensor SceneSession::readActors(std::span<const ObjectId> actors) {
-  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-  constexpr Triple kUnknown = {kNan, kNan, kNan};
+  constexpr Triple kUnknown = {kUnknownNumber, kUnknownNumber, kUnknownNumber};
   static_assert(sizeof(ActorState) == 12 * sizeof(double));
   Tensor states{ElementType::Float64, {std::ssize(actors), 4, 3}};
   states.bytes.resize(actors.size() * sizeof(ActorState));
@@ -234,9 +242,16 @@ Result<Json> SceneSession::moveActors(Request& request) {
     const ActorMove move{unlessNan(rows[row][0]), unlessNan(rows[row][1]), unlessNan(rows[row][2])};
     if (!access_.scene().moveActor(request.objects[row], move) && !lost) lost = row;
   }
-  if (!lost) return Json();
-  const std::string& name = request.operands[0].text;
-  return access_.destroyed(name.empty() ? nameOfRow(*lost) : name);
+  if (lost) return access_.destroyed(nameOfRow(*lost));
+  return Json();
+}
+
+/// As `moveActors`, for one, in JSON: a script builds that much sooner than two tensors.
+Result<Json> SceneSession::place(Request& request, ObjectId actor) {
+  if (const Status allowed = access_.checkAllowed(); !allowed) return allowed.failure();
+  const std::vector<Json>& parts = request.operands;
+  if (access_.scene().moveActor(actor, {tripleIn(parts[1]), tripleIn(parts[2]), tripleIn(parts[3])})) return Json();
+  return Failure{"Only an actor can be moved."};
 }
 
 /// One property of many objects. A failure spares the other rows.

@@ -63,6 +63,7 @@ class SceneSession {
   Result<Json> bind(Request& request, ObjectId object);
   Result<Json> watch(Request& request);
   Result<Json> moveActors(Request& request);
+  Result<Json> place(Request& request, ObjectId actor);
   Result<Json> serveEach(Request& request);
   Tensor readActors(std::span<const ObjectId> actors);
   void dropDeadBindings();

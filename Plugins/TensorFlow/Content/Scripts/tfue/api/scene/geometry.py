@@ -14,7 +14,7 @@ RotatorLike: TypeAlias = "FRotator | Sequence[float] | NDArray[Any] | Mapping[st
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, Real) or getattr(value, "shape", None) == ()
+    return type(value) in (float, int) or isinstance(value, Real) or getattr(value, "shape", None) == ()
 
 
 class _Triple:
@@ -114,7 +114,7 @@ class FVector(_Triple):
     def __init__(self, *values: "float | VectorLike", x: float = 0, y: float = 0, z: float = 0) -> None:
         if len(values) == 1:
             values = values * 3 if _is_number(values[0]) else self._unpack(values[0])
-        self.x, self.y, self.z = self._unpack((*values, *(x, y, z)[len(values) :]))
+        self.x, self.y, self.z = self._unpack(values if len(values) > 2 else (*values, *(x, y, z)[len(values) :]))
 
     def __mul__(self, other: Any) -> "FVector":
         """By a number or a vector; by a rotator, it is rotated."""

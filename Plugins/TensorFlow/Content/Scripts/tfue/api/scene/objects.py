@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 from tfue.api.scene.errors import SceneError
 from tfue.api.scene.geometry import FRotator, FTransform, FVector, RotatorLike, VectorLike
 from tfue.api.scene.reflection import Reflected
 from tfue.api.scene.structs import FHitResult
 from tfue.api.scene.ticks import LOCATION, ROTATION, SCALE, VELOCITY
-from tfue.api.scene.transforms import move, read_states, refuse_destroyed
+from tfue.api.scene.transforms import move_one, read_one, read_states, refuse_destroyed
 
 _Triple = TypeVar("_Triple", FVector, FRotator)
 
@@ -75,28 +77,21 @@ class UObject(Reflected):
 
     # Where it is.
 
-    def _read(self, part: int | slice) -> Any:
-        actor = self._actor()
-        return refuse_destroyed([actor], read_states(actor._client(), [actor._id], part))[0]
-
-    def _move(self, *parts: Any) -> None:
-        actor = self._actor()
-        move(actor._client(), [actor._id], parts, actor._name)
-
     def get_actor_location(self) -> FVector:
-        return FVector(*self._read(LOCATION).tolist())
+        return FVector(*read_one(self._actor(), LOCATION))
 
     def get_actor_rotation(self) -> FRotator:
-        return FRotator(*self._read(ROTATION).tolist())
+        return FRotator(*read_one(self._actor(), ROTATION))
 
     def get_actor_scale(self) -> FVector:
-        return FVector(*self._read(SCALE).tolist())
+        return FVector(*read_one(self._actor(), SCALE))
 
     def get_actor_velocity(self) -> FVector:
-        return FVector(*self._read(VELOCITY).tolist())
+        return FVector(*read_one(self._actor(), VELOCITY))
 
     def get_actor_transform(self) -> FTransform:
-        return FTransform(self._read(slice(VELOCITY)))
+        actor = self._actor()
+        return FTransform(refuse_destroyed([actor], read_states(actor._client(), [actor._id], slice(VELOCITY)))[0])
 
     def get_actor_forward(self) -> FVector:
         return FVector(self.get_actor_rotation().matrix()[0])
@@ -116,19 +111,19 @@ class UObject(Reflected):
         vector, (sweep, teleport) = _leading(FVector, location, sweep, teleport)
         if sweep:
             return self._actor().call_function("K2_SetActorLocation", vector, True, teleport)
-        return self._move(vector)
+        return move_one(self._actor(), vector)
 
     def set_actor_rotation(self, *rotation: "float | RotatorLike") -> None:
         """Takes a rotator or roll, pitch, yaw."""
-        self._move(None, _leading(FRotator, rotation, False)[0])
+        move_one(self._actor(), None, _leading(FRotator, rotation, False)[0])
 
     def set_actor_scale(self, *scale: "float | VectorLike") -> None:
-        self._move(None, None, _leading(FVector, scale)[0])
+        move_one(self._actor(), None, None, _leading(FVector, scale)[0])
 
     def set_actor_transform(self, transform: FTransform) -> None:
         if not isinstance(transform, FTransform):
             raise TypeError(f"set_actor_transform takes an FTransform, and not {transform!r:.80}.")
-        self._move(transform.translation, transform.rotation, transform.scale)
+        move_one(self._actor(), *np.array(transform).tolist())
 
     # Movement.
 

@@ -1,5 +1,6 @@
 """onTick, and the values that come with it so that reading them waits for nothing."""
 
+import math
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -137,6 +138,13 @@ class Ticks:
         found = self._states[rows, part]
         return None if np.isnan(found).any() else found
 
+    def state(self, id: int, part: int) -> list[float] | None:
+        if id not in self._used:
+            self._note_use([id])
+        row = self._rows.get(id)
+        values = None if row is None else self._states[row, part].tolist()
+        return None if values is None or math.isnan(values[0]) else values
+
     def values(self, ids: Sequence[int], name: str) -> list[Any] | None:
         """As JSON, or None unless the tick has brought them all."""
         name = name.lower()
@@ -169,7 +177,9 @@ class Ticks:
     def _drop(self, ids: Collection[int], what: Changed) -> None:
         if not isinstance(what, str):
             with self._lock:
-                self._states[self._rows_of(ids), slice(None) if what is None else what] = np.nan
+                rows = self._rows.get(*ids) if len(ids) == 1 else self._rows_of(ids)
+                if rows is not None:
+                    self._states[rows, slice(None) if what is None else what] = np.nan
         if not isinstance(what, int):
             for values in filter(None, map(self._values.get, ids)):
                 values.clear() if what is None else values.pop(what, None)

@@ -1,6 +1,7 @@
 """Reads and writes the transforms of any number of actors in one request."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,8 +32,12 @@ def refuse_destroyed(actors: Sequence[Handle], states: NDArray[np.float64]) -> N
     return states
 
 
-def move(client: "SceneClient", ids: Sequence[int], parts: Sequence[ArrayLike | None], name: str = "") -> None:
-    """`parts` are the locations, the rotations and the scales. `name` is for the failure of a single actor."""
+def _out_of_range(part: int) -> ValueError:
+    return ValueError(f"A {_PART_NAMES[part]} cannot be NaN, infinite or over {_LARGEST:g}.")
+
+
+def move(client: "SceneClient", ids: Sequence[int], parts: Sequence[ArrayLike | None]) -> None:
+    """`parts` are the locations, the rotations and the scales."""
     rows = np.full((len(ids), 3, 3), np.nan)
     changed = [part for part, values in enumerate(parts) if values is not None]
     for part in changed:
@@ -42,7 +47,26 @@ def move(client: "SceneClient", ids: Sequence[int], parts: Sequence[ArrayLike | 
                 f"The {_PART_NAMES[part]}s of {len(ids)} actors have the shape ({len(ids)}, 3), not {values.shape}."
             )
         if not np.abs(values).max(initial=0) < _LARGEST:
-            raise ValueError(f"A {_PART_NAMES[part]} cannot be NaN, infinite or over {_LARGEST:g}.")
+            raise _out_of_range(part)
         rows[:, part] = values.reshape(-1, 3)
     client.ticks.forget_states(ids, changed)
-    client.tell("move", name, arrays=[np.array(ids, np.uint64), rows])
+    client.tell("move", arrays=[np.array(ids, np.uint64), rows])
+
+
+# One actor's are spared numpy, which would cost several times the rest.
+
+
+def read_one(actor: Handle, part: int) -> list[float]:
+    client = actor._client()
+    if client.ticks.is_inside and (values := client.ticks.state(actor._id, part)):
+        return values
+    return refuse_destroyed([actor], read_states(client, [actor._id], part))[0].tolist()
+
+
+def move_one(actor: Handle, *parts: Iterable[float] | None) -> None:
+    client, triples = actor._client(), [None if each is None else tuple(each) for each in parts]
+    for part, triple in enumerate(triples):
+        if triple and not math.hypot(*triple) < _LARGEST:
+            raise _out_of_range(part)
+    client.ticks.forget_states([actor._id], [part for part, triple in enumerate(triples) if triple])
+    client.tell("place", actor._reference(client), *triples)
