@@ -29,6 +29,9 @@ class Script(TFPluginAPI):
         locations, rotations, scales = self.group.get_transforms()
         self.group.set_transforms(locations + 1, rotations + 1, scales)
 
+    def one_property(self):
+        self.group.set_property("Energy", self.group.get_property("Energy") + 0.1)
+
     def one_by_one(self):
         for actor in self.group:
             actor.set_actor_location(actor.get_actor_location() + 1)
@@ -48,7 +51,9 @@ def getApi():
 
 def _play(placement: str, actors: int, work: str) -> tuple[float, float, float]:
     """The game thread's CPU in a tick's frame, the script's CPU in a tick, and the share of frames with a tick."""
-    scene = read_scene({"actors": [{"location": [index, 0, 0]} for index in range(actors)]})
+    scene = read_scene(
+        {"actors": [{"location": [index, 0, 0], "properties": {"Energy": 0}} for index in range(actors)]}
+    )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "script.py").write_text(_SCRIPT.format(work=work, frame=_FRAME, ticks=_TICKS))
@@ -75,6 +80,10 @@ def measure(scale: float) -> Iterator[Figure]:
         yield Figure(20, f"{work}: game thread", game, "µs", target=f"< {limit:g}", met=game < limit)
         yield Figure(20, f"{work}: script", script, "µs", _FRAME * 1e6, "a frame", "< a frame", script < _FRAME * 1e6)
         yield Figure(20, f"{work}: frames with a tick", 100 * share, "%", target="all", met=share == 1)
-    game, script, share = _play("embedded", actors // 10, "one_by_one")
-    yield Figure(20, f"{actors // 10} locations read and written one by one: game thread", game, "µs")
-    yield Figure(20, f"{actors // 10} locations read and written one by one: script", script, "µs")
+    for method, count, what in (
+        ("one_property", actors, "properties"),
+        ("one_by_one", actors // 10, "single locations"),
+    ):
+        game, script, _ = _play("embedded", count, method)
+        yield Figure(20, f"{count} {what} read and written: game thread", game, "µs")
+        yield Figure(20, f"{count} {what} read and written: script", script, "µs")

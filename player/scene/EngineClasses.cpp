@@ -158,7 +158,13 @@ void defineComponents(Level& level) {
   define(level.addClass("ActorComponent", "Object"), "GetOwner", "",
          [](Level&, LevelObject& self, Inputs) { return Outputs{referenceTo(self.owner)}; });
   level.addClass("TensorFlowComponent", "ActorComponent");
-  level.addClass("SceneComponent", "ActorComponent");
+  LevelObject& placed = level.addClass("SceneComponent", "ActorComponent");  // Each is where its actor is.
+  define(placed, "K2_GetComponentLocation", "", [](Level& its, LevelObject& self, Inputs) {
+    return Outputs{jsonOf(its.find(self.owner)->body.state.location)};
+  });
+  define(placed, "K2_GetComponentRotation", "", [](Level& its, LevelObject& self, Inputs) {
+    return Outputs{jsonOf(its.find(self.owner)->body.state.rotation, {"roll", "pitch", "yaw"})};
+  });
   LevelObject& primitive = level.addClass("PrimitiveComponent", "SceneComponent");
   level.addClass("SphereComponent", "PrimitiveComponent");
   level.addClass("StaticMeshComponent", "PrimitiveComponent");
@@ -179,6 +185,8 @@ void defineComponents(Level& level) {
 void defineGameplayStatics(LevelObject& statics) {
   define(statics, "GetTimeSeconds", R"("WorldContextObject":null)",
          [](Level& level, LevelObject&, Inputs) { return Outputs{Json::number(level.time())}; });
+  define(statics, "GetWorldDeltaSeconds", R"("WorldContextObject":null)",
+         [](Level& level, LevelObject&, Inputs) { return Outputs{Json::number(level.frameTime())}; });
   define(statics, "GetAllActorsOfClass", R"("WorldContextObject":null,"ActorClass":null)",
          [](Level& level, LevelObject&, Inputs in) {
            const LevelObject* type = level.find(in[1]);
@@ -234,6 +242,12 @@ void defineSystemLibrary(LevelObject& system) {
            level.log(in[1].text);
            return Outputs{};
          });
+  for (const char* function : {"GetDisplayName", "GetPathName"}) {
+    define(system, function, R"("Object":null)", [](Level& level, LevelObject&, Inputs in) {
+      const LevelObject* object = level.find(in[0]);
+      return Outputs{Json::string(object ? object->name : "None")};
+    });
+  }
   define(system, "Delay", R"("WorldContextObject":null,"Duration":0)", nullptr);
 }
 

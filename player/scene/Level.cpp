@@ -25,6 +25,7 @@ void applySettings(LevelObject& object, const Json& description) {
   for (const auto& [key, target] : triples) {
     if (const Json* value = findField(description, key)) *target = tripleOf(*value);
   }
+  body.state.rotation = normalizedAngles(body.state.rotation);
   body.radius = fieldOf(description, "radius").toNumber().value_or(body.radius);
   body.mass = fieldOf(description, "mass").toNumber().value_or(body.mass);
   body.speed = fieldOf(description, "speed").toNumber().value_or(body.speed);
@@ -192,6 +193,7 @@ LevelObject* Level::findClass(const std::string& name) {
 
 void Level::step(double seconds) {
   time_ += seconds;
+  frameTime_ = seconds;
   for (LevelObject* actor : actors_) advanceBody(actor->body, seconds, bounds_);
   const auto isOverlap = [](const auto& listener) {
     return listener.first.size() > 7 && isSameIgnoringCase(listener.first.substr(listener.first.size() - 7), "Overlap");

@@ -51,6 +51,7 @@ struct LevelObject {
   std::string name;
   LevelObject* type = nullptr;
   Json properties{Json::Kind::Object};  ///< A class's are its instances' defaults, as is its body.
+  Json examples{Json::Kind::Object};    ///< The first value of each property that has been set.
   Body body;
 
   ObjectId owner = 0;
@@ -91,6 +92,7 @@ class Level {
 
   ObjectId world() const { return world_; }
   double time() const { return time_; }
+  double frameTime() const { return frameTime_; }
 
   const std::function<void(const std::string&)> log;
 
@@ -109,6 +111,7 @@ class Level {
   ObjectId firstActor_ = 0;
   std::optional<Triple> bounds_;
   double time_ = 0;
+  double frameTime_ = 0;
   std::size_t spawned_ = 0;
 };
 

@@ -40,13 +40,15 @@ Result<Json> conform(const Json& value, const Json& example, const std::string& 
   const bool isVector = value.kind == Json::Kind::Array && value.items.size() == 3 &&
                         example.keys == std::vector<std::string>{"x", "y", "z"};
   if (!isVector && (value.kind != Json::Kind::Object || referencedObject(value) != 0)) return refuse("an object");
+  if (example.keys.empty()) return value;  // A map.
   Json result = example;
   for (std::size_t index = 0; index < value.items.size(); ++index) {
     const std::string& key = (isVector ? example : value).keys[index];
     const Json* old = findField(result, key);
-    Result<Json> field = old ? conform(value.items[index], *old, within(key)) : value.items[index];
+    if (!old) return Failure{"The struct has no field named " + shortened(within(key)) + "."};
+    Result<Json> field = conform(value.items[index], *old, within(key));
     if (!field) return field;
-    (old ? const_cast<Json&>(*old) : result.add(key, {})) = std::move(*field);
+    const_cast<Json&>(*old) = std::move(*field);
   }
   return result;
 }
@@ -89,10 +91,7 @@ bool PlayerScene::moveActor(ObjectId actor, const ActorMove& move) {
   if (!found || found->kind != ObjectInfo::Kind::Actor) return false;
   ActorState& state = found->body.state;
   state.location = move.location.value_or(state.location);
-  state.rotation = move.rotation.value_or(state.rotation);
-  for (double& angle : state.rotation) {
-    if (std::fabs(angle) > 180) angle = std::remainder(angle, 360);  // As the engine gives it back.
-  }
+  state.rotation = move.rotation ? normalizedAngles(*move.rotation) : state.rotation;
   state.scale = move.scale.value_or(state.scale);
   return true;
 }
@@ -117,7 +116,11 @@ const LevelFunction* PlayerScene::findFunction(ObjectId object, const std::strin
 }
 
 Json* PlayerScene::findProperty(ObjectId object, const std::string& name) {
-  return const_cast<Json*>(findField(level_->find(object)->properties, name));
+  Json& properties = level_->find(object)->properties;
+  for (std::size_t index = 0; index < properties.keys.size(); ++index) {
+    if (isSameIgnoringCase(properties.keys[index], name)) return &properties.items[index];
+  }
+  return nullptr;
 }
 
 std::optional<SceneMember> PlayerScene::findMember(ObjectId object, const std::string& name) {
@@ -151,8 +154,13 @@ Json PlayerScene::getProperty(ObjectId object, const std::string& name, bool) {
 
 // The component's variables come from the player's driver, and have no type.
 Status PlayerScene::setProperty(ObjectId object, const std::string& name, const Json& value, bool) {
+  LevelObject& target = *level_->find(object);
   Json& property = *findProperty(object, name);
-  Result<Json> stored = object == component_ ? value : conform(value, property, "");
+  // A map must not become a struct, nor an emptied array lose its type, so the first value stays as the example.
+  const Json* example = findField(target.examples, name);
+  if (!example) example = &target.examples.add(name, property);
+  const bool isStruct = !example->keys.empty() && referencedObject(*example) == 0;
+  Result<Json> stored = object == component_ ? value : conform(value, isStruct ? property : *example, "");
   if (!stored) return stored.failure();
   property = std::move(*stored);
   return Done{};

@@ -25,6 +25,7 @@ class PlayerScene final : public Scene {
   ObjectId load(const std::string& path) override;
   bool readActor(ObjectId actor, ActorState& state) override;
   bool moveActor(ObjectId actor, const ActorMove& move) override;
+  bool isClass(ObjectId object) override { return level_->find(object)->kind == ObjectInfo::Kind::Class; }
   ObjectInfo describe(ObjectId object) override;
   std::optional<SceneMember> findMember(ObjectId object, const std::string& name) override;
   std::vector<std::string> memberNames(ObjectId object) override;

@@ -23,6 +23,14 @@ inline double distance(const Triple& from, const Triple& to) {
   return length(plus(to, from, -1));
 }
 
+/// Roll, pitch and yaw as the engine gives them back: within 180 degrees either way, and the pitch within 90.
+inline Triple normalizedAngles(Triple angles) {
+  const auto wrap = [](double angle) { return std::fabs(angle) > 180 ? std::remainder(angle, 360) : angle; };
+  const double pitch = wrap(angles[1]);
+  if (std::fabs(pitch) > 90) return {wrap(angles[0] + 180), std::copysign(180, pitch) - pitch, wrap(angles[2] + 180)};
+  return {wrap(angles[0]), pitch, wrap(angles[2])};
+}
+
 /// From an array, or from an object whose fields are in this order.
 inline Triple tripleOf(const Json& value) {
   Triple triple{};

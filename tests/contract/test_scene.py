@@ -1,5 +1,6 @@
 """What a script can do in the scene, and how each misuse ends."""
 
+import itertools
 import json
 
 import pytest
@@ -98,6 +99,9 @@ def test_each_mistake_raises_in_the_script_and_names_its_cause(game):
     )
     for code, cause in {
         "hero.Helth": "Hero has no property or function named Helth. Did you mean Health?",
+        "hero.watch('Helth')": "Did you mean Health?",
+        "own.Health": "Its actor has, which get_owner() gives",
+        "own.bind_key": "docs/migrating.md",
         "grub.Hurt(1)": "Hurt(Amount, Attacker) lacks its argument Attacker",
         "grub.Hurt(1, None, 3)": "takes 2 arguments, not 3",
         "grub.Hurt(1, Amount=2)": "is given Amount twice",
@@ -201,6 +205,61 @@ def test_a_tick_brings_what_it_reads_and_a_late_one_gets_the_sum_of_the_time(gam
     game.quit()
 
 
+def test_a_tick_that_keeps_failing_is_reported_once_and_its_last_event_is_heard(game):
+    game.write(
+        "script.py",
+        """
+        import unreal_engine as ue
+        from TFPluginAPI import TFPluginAPI
+
+        class Script(TFPluginAPI):
+            ticks = 0
+
+            def tick(self, _):
+                self.ticks += 1
+                hero = self.uobject.get_owner()
+                if self.ticks == 20:
+                    self.call_event("Died")
+                    return hero.actor_destroy()
+                hero.Helth = self.ticks
+                raise ValueError(self.ticks)
+
+            def end_play(self, reason):
+                ue.log("end_play has run")
+
+        getApi = Script
+        """,
+    )
+    game.begin(allow_remote_scene=True)
+    game.expect("OnSetupComplete")
+    assert "Helth" in game.expect("OnError").data
+    assert "ValueError: 1" in game.expect("OnError").data
+    assert game.expect("OnEvent").name == "Died"
+    game.log_with("end_play has run")
+
+
+def test_a_slow_tick_steers_in_every_frame_until_one_gives_no_input(game):
+    start(
+        game,
+        """
+    rows = []
+
+    def onTick(self, seconds):
+        hero = self.uobject.get_owner()
+        self.rows.append([seconds, hero.get_actor_location().x])
+        if len(self.rows) < 8:
+            hero.add_movement_input([1, 0, 0], 0.25)
+            hero.add_movement_input([1, 0, 0], 0.25)
+        hero.is_valid(), hero.is_valid()  # Frames pass.
+        if len(self.rows) == 12:
+            self.callEvent("Rows", self.rows, True)
+    """,
+    )
+    rows = json.loads(game.expect("OnEvent").data)
+    speeds = [(x - before) / seconds for (_, before), (seconds, x) in itertools.pairwise(rows)]
+    assert speeds[2:6] + speeds[-2:] == pytest.approx([300] * 4 + [0] * 2)
+
+
 def test_a_tick_that_never_ends_is_reported_with_its_stack(new_game):
     game = new_game(stall_report=0.2)
     game.start("def onTick(self, _): wait_until(lambda: self.shouldStop)")
@@ -225,7 +284,7 @@ def test_requests_are_served_while_the_game_waits_and_a_flood_loses_nothing(game
 def test_destroying_its_own_actor_ends_the_play_and_old_handles_raise_in_the_next(game):
     script = start(game)
     game.ask(script, "import sys; sys.kept_hero = hero; 0")
-    script.send_json('"hero.actor_destroy()"')
+    script.send_json('"hero.K2_DestroyActor()"')
     game.log_with("actor was destroyed")
     game.log_with("The play has ended")
     script.end_play()

@@ -50,6 +50,8 @@ def test_transforms_compose_invert_and_survive_json(first, second, point):
     assert close((first.get_relative_transform(second) * second).transform_position(point), moved)
     assert close(from_fields(orjson.loads(to_json(first))).transform_position(point), moved)
     assert FTransform(np.array(first)) == first
+    assert close(FTransform(first.to_dict()).transform_position(point), moved)
+    assert close(point * (first.rotation * second.rotation), point * first.rotation * second.rotation)
 
 
 def test_vectors_mix_with_numbers_lists_and_arrays():
@@ -58,6 +60,7 @@ def test_vectors_mix_with_numbers_lists_and_arrays():
     assert vector + np.ones(3) == vector + 1 == FVector(2, 3, 3)
     assert vector * np.float32(2) == 2 * vector == vector / 0.5 == vector - -vector
     assert (np.ones((2, 3)) - vector).tolist() == (-(vector - np.ones((2, 3)))).tolist() == [[0, -1, -1]] * 2
+    assert (np.float32(2) * vector).length() == 6
     assert (vector.length(), vector.dot([1, 1, 1]), vector.cross((1, 0, 0))) == (3, 5, (0, 2, -2))
     assert np.concatenate([vector, FRotator(4, 5, 6)]).tolist() == [1, 2, 2, 4, 5, 6]
     assert np.linalg.norm(vector) == np.sqrt(np.square(vector).sum()) == 3

@@ -9,7 +9,10 @@ import pytest
 
 import tfue
 from dev import ROOT
+from tfue import locations
 from tfue.api.scene.errors import SceneError
+from tfue.api.scene.geometry import FRotator
+from tfue.api.scene.groups import ActorGroup
 from tfue.errors import UsageError
 from tfue.runtime import scene_file
 from tfue.runtime.scene_file import read_scene
@@ -50,6 +53,55 @@ def test_a_class_written_for_unreal_engine_python_runs(load):
     )
     api.tf_component.tick(10)
     assert np.allclose(api.uobject.get_actor_location(), [1, 2, 13])
+
+
+def test_its_events_are_bound_by_name_and_it_may_have_our_base_class(load):
+    api = load(
+        """
+        def tick(self, _):
+            self.uobject.set_actor_rotation(0, 120, 0)
+            self.seconds = self.uobject.get_world_delta_seconds()
+
+        def on_actor_begin_overlap(self, me, other):
+            self.callEvent(other.get_display_name())
+        """,
+        scene={"actors": [{}, {"name": "Coin"}]},
+    )
+    api.tf_component.tick(1, 0.25)
+    assert (api.tf_component.events, api.seconds) == ([("Coin", "")], 0.25)
+    assert api.uobject.get_actor_root_component().get_world_rotation() == (180, 60, 180)
+
+
+def test_an_event_brings_its_actors_tags_and_is_bound_once(load):
+    api = load(
+        """
+        def hear(self, coin):
+            self.callEvent("Gone", coin.actor_has_tag("coin"))
+        """,
+        scene={"_about": "A note", "actors": [{}, {"tags": ["coin"]}]},
+    )
+    coin = api.uobject.all_actors()[1]
+    coin.bind_event("OnDestroyed", api.hear)
+    coin.bind_event("OnDestroyed", api.hear)
+    coin.call_function("DestroyActor")
+    api.tf_component.tick()
+    assert api.tf_component.events == [("Gone", "True")]
+
+
+def test_a_misspelt_tick_is_pointed_out(load, capsys):
+    load("def OnTick(self, _): pass", scene={}).tf_component.tick()
+    assert "it has OnTick. Rename that to onTick" in capsys.readouterr().err
+
+
+def test_a_struct_refuses_a_field_that_it_lacks_and_a_map_takes_any(load):
+    api = load(scene={"actors": [{"properties": {"Home": {"x": 1, "y": 2, "z": 3}, "Bag": {}}}] * 3})
+    hero, group = api.uobject.get_owner(), ActorGroup(api.uobject.all_actors())
+    with pytest.raises(SceneError, match="no field named roll"):
+        hero.Home = FRotator()
+    hero.Bag = {"gold": 1}
+    hero.Bag = {"keys": 2}
+    group.set_property("Home", hero.Home + 1)
+    assert (hero.Bag, group.get_property("Home").tolist()) == ({"keys": 2}, [[2, 3, 4]] * 3)
 
 
 def test_a_custom_function_named_tick_is_not_ticked(load):
@@ -112,10 +164,19 @@ def test_an_async_tick_and_a_failed_write_behave_as_in_a_test(load):
     api.tf_component.tick(3)
     hero = api.uobject.get_owner()
     assert hero.Health == 87
-    with pytest.raises(SceneError, match="Did you mean Health"):
+    with pytest.raises(AttributeError, match="Did you mean Health"):
         hero.Helth = 1
     with pytest.raises(SceneError, match="was pickled"):
         pickle.loads(pickle.dumps(hero)).get_actor_location()
+
+
+def test_the_copy_of_the_package_in_a_wheels_plugin_finds_the_wheels_player(tmp_path, monkeypatch):
+    player = tmp_path / "tfue" / "_bin" / locations.player_program().name
+    player.parent.mkdir(parents=True)
+    player.touch()
+    monkeypatch.delenv("TFUE_PLAYER", raising=False)
+    monkeypatch.setattr(locations, "_PACKAGE", tmp_path / "tfue/_plugin/TensorFlow/Content/Scripts/tfue")
+    assert locations.player_variables() == {"TFUE_PLAYER": str(player)}
 
 
 def test_without_a_scene_the_error_says_how_to_get_one(load):
@@ -152,7 +213,8 @@ def test_a_file_from_another_editor_reads_the_same(tmp_path, encoding):
         ('{"actors": [{"properties": {"Foe": {"$actor": "Nobody"}}}]}', 'cannot be "Nobody"'),
         ('{"actors": [{"properties": {"Foe": {"$object": 1}}}]}', "Only a property can be"),
         ('{"classes": {"Pawn": {}}}', 'a class named "Pawn" twice'),
-        ('{"classes": {"A": {"parent": "A"}}}', "must come before it"),
+        ('{"classes": {"A": {"parent": "A"}}}', "its own ancestor"),
+        ('{"classes": {"A": {"parent": "B", "properties": {"N": ""}}, "B": {"properties": {"n": 1}}}}', "type that B"),
         ('{"classes": {"A": {"functions": {"F": {"fires": "OnF"}}}}}', 'fires cannot be "OnF"'),
         pytest.param("[" * 100_000, "recursion", id="deep"),
     ],

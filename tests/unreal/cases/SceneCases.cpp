@@ -99,6 +99,8 @@ CASE(AScriptReachesWhatABlueprintCouldOfItsActor) {
   }
   Play.Run(u"setattr(orc, 'Level', 4)");
   EXPECT_CONTAINS(Play.Next(), "Level is read-only");
+  Play.Run(u"setattr(orc, 'Home', ue.FRotator())");
+  EXPECT_CONTAINS(Play.Next(), "Vector has no field named roll");
   EXPECT(Play.Orc->Health == 90 && Play.Orc->Level == 3);
 }
 
@@ -157,7 +159,7 @@ CASE(ACallThatWaitsForItsOwnScriptOrEndsThePlayFailsAtOnce) {
   EXPECT_CONTAINS(Play.Next(), "inside a function that this script has called");
   EXPECT_EQUAL(Play.Run(u"orc.Restart()"), u"failed");
   EXPECT_EQUAL(Play.Next(), "Setup");
-  EXPECT_EQUAL(Play.Run(u"orc.actor_destroy()"), u"failed");
+  EXPECT_EQUAL(Play.Run(u"orc.K2_DestroyActor()"), u"failed");
   StandIn::CollectGarbage();
   StandIn::Tick();
 }

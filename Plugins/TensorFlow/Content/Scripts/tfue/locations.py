@@ -31,10 +31,21 @@ def player_program() -> Path:
     if named := os.environ.get("TFUE_PLAYER"):
         return Path(named)
     name = "tfue-player.exe" if sys.platform == "win32" else "tfue-player"
-    for folder in (_PACKAGE / "_bin", plugin_folder().parents[1] / "build"):
+    outside_plugin = plugin_folder().parents[
+        1
+    ]  # For the copy of this package in a wheel's plugin, that is the wheel's.
+    for folder in (_PACKAGE / "_bin", outside_plugin / "_bin", outside_plugin / "build"):
         if (folder / name).is_file():
             return folder / name
     raise TfueError("The player is not built. In a clone of tfue, run `python dev.py setup` or `pip install .`.")
+
+
+def player_variables() -> dict[str, str]:
+    """Lead a project's own copy of this package, which has no player, to ours."""
+    try:
+        return {"TFUE_PLAYER": str(player_program())}
+    except TfueError:
+        return {}
 
 
 def onnx_runtime_library(site_packages: Iterable[str | Path]) -> Path | None:

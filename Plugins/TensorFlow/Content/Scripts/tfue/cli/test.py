@@ -6,7 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from tfue.locations import project_at
+from tfue.locations import player_variables, project_at
 from tfue.packages.ide_environment import import_folders
 from tfue.packages.interpreter import installed_versions
 from tfue.packages.launch import prepare
@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
     paths = json.dumps([[str(folder) for folder in import_folders(project)], tools])
     ignored = [f"--ignore={project / name}" for name in _GENERATED_FOLDERS]
     command = [str(record.environment.python), "-I", "-X", "utf8", "-c", _START, paths, *ignored, *words]
-    variables = variables_of(record.profile) | dict(os.environ)
+    variables = variables_of(record.profile) | player_variables() | dict(os.environ)
     with subprocess.Popen(command, cwd=project if ours.project else None, env=variables) as process:
         while True:
             try:

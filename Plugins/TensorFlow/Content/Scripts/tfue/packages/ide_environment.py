@@ -8,7 +8,7 @@ import sys
 import venv
 from pathlib import Path
 
-from tfue.locations import scripts_folder
+from tfue.locations import player_variables, scripts_folder
 from tfue.packages.environments import Environment, base_interpreter
 from tfue.packages.sources import plugin_manifests, plugins_of
 from tfue.packages.tools import tool_place
@@ -42,8 +42,10 @@ def make_ide_environment(project: Path, packages: Environment | None) -> Environ
         marker.write_text(base_interpreter(), "utf-8")
         (environment.folder / ".gitignore").write_text("*\n")
     folders = [*import_folders(project), *([packages.site_packages] if packages else []), tool_place("pytest")]
-    # An IDE reads the plain lines. Python needs the last too, which runs the packages' own .pth files.
-    lines = [*map(str, folders), f"import site; [site.addsitedir(each) for each in {[*map(str, folders)]!a}]", ""]
+    # An IDE reads the plain lines. Python needs the others too, which run the packages' own .pth files, and lead
+    # `load_script` to the player.
+    lines = [*map(str, folders), f"import site; [site.addsitedir(each) for each in {[*map(str, folders)]!a}]"]
+    lines += [f"import os; os.environ.setdefault{variable!a}" for variable in player_variables().items()]
     encoding = "utf-8" if sys.version_info >= (3, 13) else locale.getencoding()
-    (environment.site_packages / "tfue-project.pth").write_text("\n".join(lines), encoding, errors="replace")
+    (environment.site_packages / "tfue-project.pth").write_text("\n".join([*lines, ""]), encoding, errors="replace")
     return environment

@@ -9,9 +9,10 @@ from typing import Any, NoReturn
 
 from tfue.api.base import TFPluginAPI
 from tfue.api.batching import is_batched
-from tfue.api.component import Component
+from tfue.api.component import Component, LogLevel
 from tfue.errors import TfueError
 from tfue.runtime.arguments import Parameters
+from tfue.runtime.engine_scripts import engine_hooks
 
 INPUT_HOOKS = ("onJsonInput", "onTensorInput", "onFloatArrayInput", "onAudioInput", "onUtterance")
 _OPTIONAL_HOOKS = ("onSetup", "onBeginTraining", "onStopTraining", "onTick")
@@ -25,7 +26,6 @@ _FIRST_NAMES = {
     "onBeginTraining": ("train", 0),
     "onStopTraining": ("stop", 0),
 }
-_SCENE_NAMES = {"onSetup": ("begin_play", 0), "onTick": ("tick", 1)}  # UnrealEnginePython's
 _FLAG_SPELLINGS = {"shouldStop": ("should_stop", "shouldstop"), "shouldRetrain": ("should_retrain",)}
 
 # How alike a name must be to count as a misspelling. A script may well lack an optional hook, so there it must be sure.
@@ -77,10 +77,14 @@ class Methods:
         self.hook_names = {hook: name for hook in HOOKS if (name := _nearest_definition(api, (hook, SNAKE_CASE[hook])))}
         for hook, name in self.hook_names.items():
             self.hooks[hook] = _late_bound(api, name)
-        if not self.hook_names:  # Otherwise a method named `train` or `stop` is the script's own business.
-            for hook, (name, count) in (_FIRST_NAMES | (_SCENE_NAMES if _is_engine_script(kind) else {})).items():
+        old_hooks = engine_hooks(api, has_hooks=bool(self.hook_names))
+        if not self.hook_names and not old_hooks:  # Otherwise `train` or `stop` is the script's own business.
+            for hook, (name, count) in _FIRST_NAMES.items():
                 if callable(method := getattr(kind, name, None)) and _accepts(method, count + 1):
                     self.hooks[hook], self.hook_names[hook] = _bound(api, method), name
+        for hook, (name, function) in old_hooks.items():
+            if hook not in self.hooks:
+                self.hooks[hook], self.hook_names[hook] = function, name
         own = (name for each in kind.__mro__ if each not in (TFPluginAPI, object) for name in vars(each))
         self.functions = [name for name in dict.fromkeys(own) if _is_method(kind, name)]
         """Its public methods, hooks included, in the order of its source."""
@@ -97,6 +101,17 @@ class Methods:
         elsewhere = {self.hook_names.get(hook) for hook in ("onBeginTraining", "onStopTraining")}
         methods = (getattr(type(self.api), name) for name in self.functions if name not in elsewhere)
         return any(inspect.iscoroutinefunction(each) or inspect.isasyncgenfunction(each) for each in methods)
+
+    def wants_ticks(self) -> bool:
+        """Logs a warning if it seems to, under a name that is no hook."""
+        if "onTick" in self.hook_names:
+            return True
+        hint = "" if self.lacks("onTick") else self._near_miss("onTick")
+        if {"tick", "begin_play"} <= {*self.functions}:
+            hint = "it has tick and begin_play. Rename them to onTick and onSetup"
+        if hint:
+            self.api.tf_component.log(LogLevel.WARNING, f"The script gets no ticks, as it has no onTick, but {hint}.")
+        return False
 
     def lacks(self, optional_hook: str) -> bool:
         """Whether calling it would do nothing."""
@@ -146,13 +161,6 @@ class Methods:
         if any(_takes_self(vars(self._module).get(name)) for name in (hook, SNAKE_CASE[hook])):
             return "it has one outside its class. Indent that into the class"
         return ""
-
-
-def _is_engine_script(kind: type) -> bool:
-    """Whether it was written for UnrealEnginePython. Otherwise a method named `tick` is a custom function."""
-    methods = [each for base in kind.__mro__ for each in vars(base).values() if inspect.isfunction(each)]
-    names = {name for each in methods for name in each.__code__.co_names}
-    return "tf_component" not in names and ("uobject" in names or hasattr(kind, "begin_play"))
 
 
 def _loosely(name: str) -> str:

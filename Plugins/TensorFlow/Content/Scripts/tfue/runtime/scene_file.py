@@ -1,6 +1,7 @@
 """Reads the scene file of `tfue play --scene` and `load_script`. player/scene/Level.h takes what this gives."""
 
 import difflib
+import graphlib
 import json
 import math
 import os
@@ -30,6 +31,7 @@ OTHER_CLASSES = (
 
 _AXES = {"location": "xyz", "rotation": ("roll", "pitch", "yaw"), "scale": "xyz", "velocity": "xyz"}
 _SETTINGS = ("scale", "velocity", "radius", "mass", "speed", "tags", "properties")
+_DECLARE = 'Declare a class of your own under "classes"'
 
 
 class _Mistake(Exception):
@@ -47,6 +49,8 @@ def read_scene(source: SceneSource) -> bytes:
         return orjson.dumps(_Reader().scene(scene))
     except (OSError, ValueError, RecursionError, orjson.JSONEncodeError, _Mistake) as error:
         cause = str(getattr(error, "strerror", None) or error)
+        if isinstance(error, json.JSONDecodeError):
+            cause += ". JSON has no comments, and no comma after a last item"
         raise UsageError(f"Cannot read {name}: {cause}{'' if cause.endswith('?') else '.'}") from None
 
 
@@ -70,18 +74,20 @@ def _typed(value: Any, kind: type, where: str) -> Any:
     return value
 
 
-def _one_of(name: Any, known: Collection[str], where: str) -> str:
-    """As `known` spells it."""
+def _one_of(name: Any, known: Collection[str], where: str, advice: str = "") -> str:
+    """As `known` spells it. `advice` is for a name that is like none of them."""
     spellings = {each.lower(): each for each in known}
     if (lower := _typed(name, str, where).lower()) not in spellings:
         near = difflib.get_close_matches(lower, spellings, 1)
-        hint = f"Did you mean {spellings[near[0]]}?" if near else f"It can be: {', '.join([*known][:20]) or 'nothing'}"
+        hint = f"Did you mean {spellings[near[0]]}?" if near else f"It can be: {', '.join([*known][:20])}"
+        hint = hint if near or not advice else advice
         raise _Mistake(f'{where} cannot be "{name:.60}". {hint}')
     return spellings[lower]
 
 
 def _fields(value: Any, known: Collection[str], where: str) -> dict[str, Any]:
-    return {_one_of(key, known, f"a key of {where}"): each for key, each in _typed(value, dict, where).items()}
+    fields = {key: each for key, each in _typed(value, dict, where).items() if not key.startswith(("_", "$schema"))}
+    return {_one_of(key, known, f"a key of {where}"): each for key, each in fields.items()}
 
 
 def _number(value: Any, where: str, least: float = -math.inf) -> float:
@@ -104,18 +110,35 @@ def _items(fields: dict[str, Any], key: str, where: str) -> Iterator[tuple[Any, 
         yield each, f"{where}{key}[{index}]"
 
 
+def _kind_of(value: Any) -> type:
+    is_object = value is None or (isinstance(value, dict) and "$actor" in value)
+    return object if is_object else float if type(value) is int else type(value)
+
+
+def _parents_first(classes: dict[str, Any]) -> list[str]:
+    spellings, graph = {name.lower(): name for name in classes}, {}
+    for name, fields in classes.items():
+        parents = [each for key, each in _typed(fields, dict, f"classes.{name}").items() if key.lower() == "parent"]
+        graph[name] = [spellings[parent] for each in parents if (parent := str(each).lower()) in spellings]
+    try:
+        return list(graphlib.TopologicalSorter(graph).static_order())
+    except graphlib.CycleError as error:
+        raise _Mistake(f"the class {error.args[1][0]} is its own ancestor") from None
+
+
 class _Reader:
     def __init__(self) -> None:
         self._actor_classes = list(ACTOR_CLASSES)
         self._component_classes = list(COMPONENT_CLASSES)
         self._events: dict[str, list[str]] = {}
+        self._properties: dict[str, dict[str, Any]] = {}
         self._references: list[tuple[dict[str, Any], str]] = []
 
     def scene(self, value: Any) -> dict[str, Any]:
         fields = _fields(value, ("actors", "classes", "bounds"), "the scene")
         declared = _typed(fields.get("classes", {}), dict, "classes")
         _refuse_repeats([*ACTOR_CLASSES, *COMPONENT_CLASSES, *OTHER_CLASSES, *declared], "there is a class named")
-        scene: dict[str, Any] = {"classes": [self._class(name, each) for name, each in declared.items()]}
+        scene: dict[str, Any] = {"classes": [self._class(name, declared[name]) for name in _parents_first(declared)]}
         if len(actors := list(_items(fields, "actors", ""))) > MOST_ACTORS:
             raise _Mistake(f"it has {len(actors)} actors, and the limit is {MOST_ACTORS}")
         scene["actors"] = [self._actor(each, where, index) for index, (each, where) in enumerate(actors)]
@@ -133,7 +156,7 @@ class _Reader:
         where = f"classes.{_typed(name, str, 'a key of classes')}"
         fields = _fields(value, ("parent", "functions", "events", *_SETTINGS), where)
         known = [*self._actor_classes, *self._component_classes]
-        parent = _one_of(fields.get("parent", "Actor"), known, f"{where}.parent, which must come before it,")
+        parent = _one_of(fields.get("parent", "Actor"), known, f"{where}.parent", _DECLARE)
         (self._actor_classes if parent in self._actor_classes else self._component_classes).append(name)
         events = [_typed(each, str, place) for each, place in _items(fields, "events", f"{where}.")]
         self._events[name] = [*self._events.get(parent, []), *events]
@@ -141,9 +164,10 @@ class _Reader:
             key: self._function(each, self._events[name], f"{where}.functions.{key}")
             for key, each in _typed(fields.get("functions", {}), dict, f"{where}.functions").items()
         }
-        return {"name": name, "parent": parent, "events": events, "functions": functions} | self._settings(
-            fields, where
-        )
+        settings = self._settings(fields, parent, where)
+        own = {key.lower(): each for key, each in settings["properties"].items()}
+        self._properties[name] = self._properties.get(parent, {}) | own
+        return {"name": name, "parent": parent, "events": events, "functions": functions} | settings
 
     def _function(self, value: Any, events: list[str], where: str) -> dict[str, Any]:
         fields = _fields(value, ("parameters", "returns", "out", "fires"), where)
@@ -155,23 +179,27 @@ class _Reader:
             "parameters": self._value(_typed(fields.get("parameters", {}), dict, f"{where}.parameters"), where, False),
             "outputs": self._value(outputs, where, False),
             "returns": "returns" in fields,
-            "fires": _one_of(fields["fires"], events, f"{where}.fires") if "fires" in fields else "",
+            "fires": _one_of(fields["fires"], events, f"{where}.fires", "Add it to the class's events")
+            if "fires" in fields
+            else "",
         }
 
     def _actor(self, value: Any, where: str, index: int) -> dict[str, Any]:
         fields = _fields(value, ("name", "class", "location", "rotation", "components", *_SETTINGS), where)
-        kind = _one_of(fields.get("class", "Actor" if index else "Pawn"), self._actor_classes, f"{where}.class")
+        kind = _one_of(
+            fields.get("class", "Actor" if index else "Pawn"), self._actor_classes, f"{where}.class", _DECLARE
+        )
         components = [self._component(each, place) for each, place in _items(fields, "components", f"{where}.")]
         name = _typed(fields.get("name", f"{kind}{index}"), str, f"{where}.name")
-        return {"name": name, "class": kind, "components": components} | self._settings(fields, where)
+        return {"name": name, "class": kind, "components": components} | self._settings(fields, kind, where)
 
     def _component(self, value: Any, where: str) -> dict[str, Any]:
         fields = _fields(value, ("name", "class", "properties"), where)
-        kind = _one_of(fields.get("class", "ActorComponent"), self._component_classes, f"{where}.class")
+        kind = _one_of(fields.get("class", "ActorComponent"), self._component_classes, f"{where}.class", _DECLARE)
         name = _typed(fields.get("name", kind), str, f"{where}.name")
-        return {"name": name, "class": kind} | self._settings(fields, where)
+        return {"name": name, "class": kind} | self._settings(fields, kind, where)
 
-    def _settings(self, fields: dict[str, Any], where: str) -> dict[str, Any]:
+    def _settings(self, fields: dict[str, Any], kind: str, where: str) -> dict[str, Any]:
         settings: dict[str, Any] = {
             key: _triple(fields[key], axes, f"{where}.{key}") for key, axes in _AXES.items() if key in fields
         }
@@ -180,6 +208,11 @@ class _Reader:
                 settings[key] = _number(fields[key], f"{where}.{key}", least)
         place = f"{where}.properties"
         settings["properties"] = self._value(_typed(fields.get("properties", {}), dict, place), place, True)
+        for key, each in settings["properties"].items():
+            if _kind_of(each) != _kind_of(inherited := self._properties.get(kind, {}).get(key.lower(), each)):
+                raise _Mistake(
+                    f"{place}.{key} must be of the type that {kind} gives it, as in {json.dumps(inherited):.60}"
+                )
         if "tags" in fields:
             settings["properties"]["Tags"] = [_typed(tag, str, at) for tag, at in _items(fields, "tags", f"{where}.")]
         return settings

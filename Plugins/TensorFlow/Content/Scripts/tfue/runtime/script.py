@@ -186,7 +186,7 @@ class Script:
             self._training.allow_stop_hook()
         if asyncio.iscoroutine(result):  # The tasks that it has started go on between calls.
             self.post_to_event_loop(lambda _: None)
-        if "onTick" in self.methods.hook_names:
+        if self.methods.wants_ticks():
             self.component.scene.ticks.start()
         self._is_set_up = True
         return b""

@@ -76,9 +76,9 @@ class StandaloneComponent(Component):
         """Lets frames pass in the scene. In each its actors move, bound events are heard, and onTick runs."""
         if not self._player:
             raise TfueError("Frames pass only in a scene. Give load_script one, such as scene={}.")
-        if not 0 < delta_time < math.inf:
-            raise ValueError(f"delta_time is a frame's seconds, and cannot be {delta_time}.")
-        if "onTick" in self.methods.hook_names and not self.scene.ticks.is_on:
+        if frames < 0 or not 0 < delta_time < math.inf:
+            raise ValueError(f"{frames} frames of {delta_time} seconds cannot pass.")
+        if not self.scene.ticks.is_on and self.methods.wants_ticks():
             self.scene.ticks.start()
         for _ in range(frames):
             self._player.step(delta_time)

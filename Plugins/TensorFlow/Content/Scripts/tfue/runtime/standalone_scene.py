@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import orjson
 
 from tfue.api.scene.client import DESTROYED, FAILED
-from tfue.api.scene.errors import DestroyedError, PlayEndedError, SceneError
+from tfue.api.scene.errors import DestroyedError, PlayEndedError, PropertyError, SceneError
 from tfue.api.scene.handles import NO_SCENE
 from tfue.locations import player_program
 from tfue.protocol.frames import Call, FrameReader, Kind, decode_text, encode
@@ -30,7 +30,8 @@ class _Immediate:
     def post(self, text: bytes, data: bytes, origin: bytes) -> None:
         flags, failure, _ = self.request(text, data)
         if flags:
-            raise (DestroyedError if flags == DESTROYED else SceneError)(decode_text(failure))
+            refusal = PropertyError if text.startswith(b'["set') else SceneError
+            raise (DestroyedError if flags == DESTROYED else refusal)(decode_text(failure))
 
 
 class OnlyProperties(_Immediate):
@@ -87,7 +88,7 @@ class PlayerScene(_Immediate):
                 self._process.stdin.write(encode(kind, text=text, data=data))
                 self._process.stdin.flush()
                 return self._read_reply()
-        raise PlayEndedError("The play has ended, so the scene is gone.")
+        raise PlayEndedError("The play has ended, as its actor was destroyed or load_script was called again.")
 
     def _read_reply(self) -> tuple[int, bytes, bytes]:
         while True:

@@ -84,6 +84,7 @@ class Scene {
 
   // The object is valid. A class has the members of its instances.
 
+  virtual bool isClass(ObjectId object) = 0;
   virtual ObjectInfo describe(ObjectId object) = 0;
   virtual std::optional<SceneMember> findMember(ObjectId object, const std::string& name) = 0;
   virtual std::vector<std::string> memberNames(ObjectId object) = 0;

@@ -103,7 +103,8 @@ Result<ObjectId> SceneAccess::resolve(const Json& reference) {
   if (found == 0 && !isPath && isSafeForEngine(name)) found = scene_->findClass(name + "_C");  // A Blueprint's.
   if (found != 0) return found;
   if (isPath)
-    return Failure{"There is nothing to load at " + shortened(name) + ". A Blueprint class's path ends in _C."};
+    return Failure{"There is nothing to load at " + shortened(name) +
+                   (name.ends_with("_C") ? "." : ". A Blueprint class's path ends in _C.")};
   return Failure{"There is no loaded class named " + shortened(name) + ". Names have no A or U in front."};
 }
 
@@ -141,10 +142,15 @@ Json SceneAccess::described(Json value) {
 }
 
 Failure SceneAccess::missing(ObjectId object, const std::string& name, const std::string& noun) {
-  const std::string owner = object == scene_->component() ? "The component" : scene_->describe(object).name;
+  const ObjectInfo info = scene_->describe(object);
+  const std::string lack = (object == scene_->component() ? "The component" : info.name) + " has no " + noun +
+                           " named " + shortened(name) + ".";
+  if (!isRestricted_ && info.owner != 0 && isSafeForEngine(name) &&
+      scene_->findMember(info.owner, engineName(info.owner, name))) {
+    return {lack + " Its actor has, which get_owner() gives."};
+  }
   const std::string nearest = nearestName(name, scene_->memberNames(object));
-  return {owner + " has no " + noun + " named " + shortened(name) + "." +
-          (nearest.empty() ? "" : " Did you mean " + nearest + "?")};
+  return {lack + (nearest.empty() ? "" : " Did you mean " + nearest + "?")};
 }
 
 // The engine's own name for many a node has K2_ in front, which a script may leave out.
@@ -167,12 +173,9 @@ Result<SceneMember> SceneAccess::findMember(ObjectId object, const std::string& 
     return Failure{name + " is no " + nounOf(kind) + ", but one of " + scene_->describe(object).name + "'s " +
                    (member->kind == SceneMember::Kind::Property ? "properties." : nounOf(member->kind) + "s.")};
   }
-  if (!member->isStatic) {
-    const ObjectInfo info = scene_->describe(object);
-    if (info.kind == ObjectInfo::Kind::Class) {
-      return Failure{name + " belongs to each " + info.name +
-                     ", and not to the class, which has only static functions."};
-    }
+  if (!member->isStatic && scene_->isClass(object)) {
+    return Failure{name + " belongs to each " + scene_->describe(object).name +
+                   ", and not to the class, which has only static functions."};
   }
   return std::move(*member);
 }

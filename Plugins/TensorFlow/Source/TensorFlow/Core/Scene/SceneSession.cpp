@@ -95,6 +95,7 @@ Result<Json> SceneSession::serveOne(Request& request, std::vector<Tensor>& resul
   if (verb == "reset") {
     bindings_.clear();
     lastTick_.reset();
+    heldInput_ = {};
     return Json();
   }
   if (verb == "read" || verb == "move" || verb == "get-each" || verb == "set-each") {
@@ -116,6 +117,7 @@ Result<Json> SceneSession::serveOnObject(Request& request, ObjectId object) {
   if (verb == "get") return access_.getProperty(object, name);
   if (verb == "set") return nullIfDone(access_.setProperty(object, name, std::move(operands[2])));
   if (verb == "call") return access_.call(object, name, std::move(operands[2]), std::move(operands[3]));
+  if (verb == "hold") return heldInput_.call(access_, object, name, operands[2]);
   if (verb == "place") return place(request, object);
   if (verb == "spawn") return spawn(request, object);
   if (verb == "bind") return bind(request, object);
@@ -165,12 +167,26 @@ Result<Json> SceneSession::bind(Request& request, ObjectId object) {
   const std::int64_t number = request.operands[2].toInteger().value_or(0);
   Result<std::shared_ptr<void>> subscription =
       access_.listen(object, request.operands[1].text, [this, number](Json arguments) {
-        sendEvent_(writeJson(jsonArray(Json::integer(number), std::move(arguments))));
+        Json tags = tagsOfActorsIn(arguments);
+        sendEvent_(writeJson(jsonArray(Json::integer(number), std::move(arguments), std::move(tags))));
       });
   if (!subscription) return subscription.failure();
   bindings_[number] = {object, std::move(*subscription)};
   if (bindings_.size() > 2 * bindingsAfterSweep_ + 16) dropDeadBindings();
   return Json();
+}
+
+// Most callbacks begin by looking at these, and would otherwise take a frame each.
+Json SceneSession::tagsOfActorsIn(const Json& arguments) {
+  Json pairs = jsonArray();
+  for (const Json& argument : arguments.items) {
+    const ObjectId object = referencedObject(argument);
+    if (object == 0 || access_.scene().describe(object).kind != ObjectInfo::Kind::Actor) continue;
+    if (!access_.scene().findMember(object, "Tags")) continue;
+    if (Result<Json> tags = access_.getProperty(object, "Tags"))
+      pairs.items.push_back(jsonArray(argument.items[0], std::move(*tags)));
+  }
+  return pairs;
 }
 
 // An event without a number lists the callbacks that the script can let go of.
@@ -182,7 +198,7 @@ void SceneSession::dropDeadBindings() {
     return isDead;
   });
   bindingsAfterSweep_ = bindings_.size();
-  if (!dropped.items.empty()) sendEvent_(writeJson(jsonArray(Json(), std::move(dropped))));
+  if (!dropped.items.empty()) sendEvent_(writeJson(jsonArray(Json(), std::move(dropped), jsonArray())));
 }
 
 Result<Json> SceneSession::watch(Request& request) {
@@ -192,7 +208,10 @@ Result<Json> SceneSession::watch(Request& request) {
   for (const Json& pair : request.operands[0].items) {
     if (pair.items.size() != 2) continue;
     const auto object = static_cast<ObjectId>(pair.items[0].toInteger().value_or(0));
-    if (isAllowed || object == access_.scene().component()) watchedProperties_.push_back({object, pair.items[1].text});
+    if (!isAllowed && object != access_.scene().component()) continue;
+    std::string prefix = writeJson(pair);
+    prefix.back() = ',';
+    watchedProperties_.push_back({object, pair.items[1].text, std::move(prefix)});
   }
   if (!lastTick_) lastTick_ = access_.scene().time();
   return Json();
@@ -202,16 +221,15 @@ std::optional<SceneMessage> SceneSession::takeTick() {
   const double now = access_.scene().time();
   if (!lastTick_ || now <= *lastTick_) return std::nullopt;
   // What cannot be read is left out, and the script learns why when it asks.
-  Json values = jsonArray();
+  SceneMessage tick{.text = "[" + writeJson(Json::number(now - *lastTick_)) + ",["};
   for (const WatchedProperty& each : watchedProperties_) {
     if (!access_.scene().isValid(each.object)) continue;
-    Result<Json> value = access_.getProperty(each.object, each.name);
-    if (!value) continue;
-    values.items.push_back(
-        jsonArray(Json::integer(static_cast<std::int64_t>(each.object)), Json::string(each.name), std::move(*value)));
+    const Result<Json> value = access_.getProperty(each.object, each.name);
+    if (value) tick.text.append(each.prefix).append(writeJson(*value)).append("],");
   }
-  SceneMessage tick;
-  tick.text = writeJson(jsonArray(Json::number(now - *lastTick_), std::move(values)));
+  if (tick.text.back() == ',') tick.text.pop_back();
+  tick.text += "]]";
+  heldInput_.beginTick();
   lastTick_ = now;
   const std::span<const std::byte> ids = std::as_bytes(std::span(watchedActors_));
   tick.tensors.push_back({ElementType::UInt64, {std::ssize(watchedActors_)}, {ids.begin(), ids.end()}});

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "Core/Scene/HeldInput.h"
 #include "Core/Scene/SceneAccess.h"
 #include "Core/Values/Tensor.h"
 
@@ -44,6 +45,9 @@ class SceneSession {
   /// The time since the last tick, with all that is watched. Nothing if no time has passed.
   std::optional<SceneMessage> takeTick();
 
+  /// Call at the end of each frame.
+  void repeatHeldInput() { heldInput_.repeat(access_); }
+
  private:
   struct Request;
 
@@ -55,6 +59,7 @@ class SceneSession {
   struct WatchedProperty {
     ObjectId object = 0;
     std::string name;
+    std::string prefix;  // Of its entry in a tick.
   };
 
   Result<Json> serveOne(Request& request, std::vector<Tensor>& results);
@@ -66,6 +71,7 @@ class SceneSession {
   Result<Json> place(Request& request, ObjectId actor);
   Result<Json> serveEach(Request& request);
   Tensor readActors(std::span<const ObjectId> actors);
+  Json tagsOfActorsIn(const Json& arguments);
   void dropDeadBindings();
 
   SceneAccess access_;
@@ -75,6 +81,7 @@ class SceneSession {
   std::vector<ObjectId> watchedActors_;
   std::vector<WatchedProperty> watchedProperties_;
   std::optional<double> lastTick_;
+  HeldInput heldInput_;
 };
 
 }  // namespace tfue

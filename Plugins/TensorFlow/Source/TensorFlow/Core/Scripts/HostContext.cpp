@@ -51,26 +51,25 @@ void HostContext::advance() {
   if (std::none_of(waitingForScene.begin(), waitingForScene.end(), isFarBehind)) {
     switchboard.runPosted(kMostMessagesAFrame + scripts.size() + 2 * ticking.size());
   }
-  serveScene();
   if (now >= nextReview_) reviewScripts(now);
   if (now >= nextCallLog_) renewCallLog(now);
   flush();
   interpreters.advance();
 }
 
-void HostContext::serveScene() {
-  constexpr Seconds kBudget{0.004};
-  if (waitingForScene.empty()) return;
-  const Clock::time_point deadline = deadlineAfter(kBudget);
-  do {
-    std::shared_ptr<Script> script = std::move(waitingForScene.front());
-    waitingForScene.pop_front();
-    if (script->serveNextRequest()) waitingForScene.push_back(std::move(script));
-  } while (!waitingForScene.empty() && Clock::now() < deadline);
+void HostContext::serveNextRequest() {
+  std::shared_ptr<Script> script = std::move(waitingForScene.front());
+  waitingForScene.pop_front();
+  if (script->serveNextRequest()) waitingForScene.push_back(std::move(script));
 }
 
 void HostContext::sendTicks() {
   std::erase_if(ticking, [](const std::shared_ptr<Script>& script) { return !script->sendTick(); });
+  // By index, as this runs the game's code.
+  for (std::size_t index = 0; index < ticking.size(); ++index) {
+    const std::shared_ptr<Script> script = ticking[index];
+    script->repeatHeldInput();
+  }
 }
 
 void HostContext::flush() {
@@ -100,7 +99,7 @@ void HostContext::renewCallLog(Clock::time_point now) {
 
 void HostContext::waitForWork(Clock::time_point deadline) {
   constexpr Seconds kTimerStep{0.02};  // Deadlines pass without a post.
-  if (waitingForScene.empty()) switchboard.waitForPosts(std::min(deadline, deadlineAfter(kTimerStep)));
+  switchboard.waitForPosts(std::min(deadline, deadlineAfter(kTimerStep)));
 }
 
 }  // namespace tfue

@@ -32,10 +32,13 @@ class HostContext final : public HostListener {
   /// The channel of this script's other components, or a new one.
   std::shared_ptr<ScriptChannel> channelFor(const ScriptOptions& options, PlayId play);
 
-  /// Writes the calls that were held back, takes in what Python has sent and serves scene requests.
+  /// Writes the calls that were held back, and takes in what Python has sent.
   /// Fires no event.
   void advance();
   void flush();
+
+  /// Of the script whose turn it is, among `waitingForScene`. May run any of the game's code.
+  void serveNextRequest();
 
   /// Call once a frame, after the events.
   void sendTicks();
@@ -57,7 +60,6 @@ class HostContext final : public HostListener {
  private:
   static constexpr std::size_t kMostLoggedCallsASecond = 100;
 
-  void serveScene();
   void reviewScripts(Clock::time_point now);
   void renewCallLog(Clock::time_point now);
 

@@ -151,6 +151,9 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   void serveRequest(const Reply& request);
   void dropRequests();
   bool sendTick();
+  void repeatHeldInput();
+  void sendSceneEvent(const std::string& event);
+  bool isRepeatedError(const std::string& text);
   void hideOutcomeOfSceneCall(Reply& reply);
 
   std::vector<std::byte> openingFrame(const PythonEnvironment& environment) override;
@@ -182,6 +185,8 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   std::shared_ptr<SceneSession> scene_;
   std::deque<Reply> heldReplies_;  // From the oldest request that has not been served.
   CallId tickCall_ = 0;
+  std::set<std::string> failedLines_;
+  Clock::time_point failedLinesExpire_;
   bool isWaitingForScene_ = false;
   bool isServingScene_ = false;
   bool isTicking_ = false;

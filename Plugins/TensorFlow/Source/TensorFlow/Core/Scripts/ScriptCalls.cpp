@@ -181,6 +181,7 @@ std::optional<ScriptEvent> Script::await(CallId call, bool staysQueued) {
 
   while (isLive()) {
     context_->advance();
+    if (!context_->waitingForScene.empty()) context_->serveNextRequest();
     if (event || !pending_.contains(call) || !isLive()) break;
     const bool isHeldUp = pending_.contains(openCall_) || (options_.isBlocking && pendingTrainings_ > 0);
     if (std::exchange(wasHeldUp, isHeldUp) && !isHeldUp) deadline = deadlineAfter(options_.timeout);
@@ -203,7 +204,7 @@ std::optional<ScriptEvent> Script::await(CallId call, bool staysQueued) {
         timeOut(call, "sent over " + std::to_string(kMostHeldEvents) + " events while the game waited.");
       break;
     }
-    context_->waitForWork(deadline);
+    if (context_->waitingForScene.empty()) context_->waitForWork(deadline);
   }
   if (const auto found = pending_.find(call); found != pending_.end()) found->second.waiter = nullptr;
   return event;

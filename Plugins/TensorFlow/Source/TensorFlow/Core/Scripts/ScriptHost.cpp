@@ -52,7 +52,15 @@ void ScriptHost::tick() {
   if (console_ && isConsoleOutdated() && context_->deliveries.empty()) {
     std::exchange(console_, nullptr)->endPlay();
   }
-  // What a listener causes is for the next frame. A listener may also shut the host down.
+  deliverEvents();
+  serveScene();
+  if (!context_) return;
+  context_->sendTicks();
+  context_->flush();
+}
+
+// What a listener causes is for later. A listener may also shut the host down.
+void ScriptHost::deliverEvents() {
   for (std::size_t count = context_->deliveries.size(); count > 0 && context_ && !context_->deliveries.empty();
        --count) {
     const Delivery next = context_->deliveries.take();
@@ -62,9 +70,17 @@ void ScriptHost::tick() {
       next.task();
     }
   }
-  if (!context_) return;
-  context_->sendTicks();
-  context_->flush();
+}
+
+// A script's events and requests keep their order, so that it is heard before it destroys its actor.
+void ScriptHost::serveScene() {
+  constexpr Seconds kBudget{0.004};
+  if (!context_ || context_->waitingForScene.empty()) return;
+  const Clock::time_point deadline = deadlineAfter(kBudget);
+  do {
+    context_->serveNextRequest();
+    deliverEvents();
+  } while (context_ && !context_->waitingForScene.empty() && Clock::now() < deadline);
 }
 
 bool ScriptHost::isConsoleOutdated() const {
@@ -77,7 +93,7 @@ bool ScriptHost::waitForEvents(Seconds timeout) {
   const Clock::time_point deadline = deadlineAfter(timeout);
   while (context_) {
     if (context_->deliveries.empty()) context_->advance();
-    if (!context_->deliveries.empty()) return true;
+    if (!context_->deliveries.empty() || !context_->waitingForScene.empty()) return true;
     if (Clock::now() > deadline) break;
     context_->waitForWork(deadline);
   }

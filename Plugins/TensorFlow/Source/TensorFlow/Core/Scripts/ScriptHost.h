@@ -22,7 +22,8 @@ class ScriptHost final : private ScriptListener {
   /// Loads the script, sets it up and trains it, all in the background. Fires no event itself.
   std::shared_ptr<Script> beginPlay(ScriptOptions options, ScriptListener& listener);
 
-  /// Call once a frame: writes the frame's calls, and delivers events, logs and install progress. Never waits.
+  /// Call once a frame: writes the frame's calls, delivers events, logs and install progress, and serves the scene.
+  /// Never waits.
   void tick();
 
   /// For a host with nothing else to do: sleeps until `tick` has something to deliver. False on timeout.
@@ -46,6 +47,8 @@ class ScriptHost final : private ScriptListener {
 
  private:
   bool isPlaying() const;
+  void deliverEvents();
+  void serveScene();
   std::shared_ptr<Script> startScript(ScriptOptions options, ScriptListener& listener, PlayId play);
   void callConsole(std::string_view function, std::string_view argument);
   bool isConsoleOutdated() const;

@@ -55,6 +55,7 @@ void Script::onOpen() {
 }
 
 void Script::onReloaded() {
+  failedLines_.clear();
   isSetUp_ = true;
   queue({.kind = EventKind::SetupComplete});
   if (isLive() && options_.shouldTrain) submit({.kind = FrameKind::Train, .flags = kOnlyIfScriptWants}, {}, true);

@@ -14,10 +14,21 @@ std::string Script::openScene() {
   std::shared_ptr<Scene> scene = isLive() ? listener_->scene() : nullptr;
   if (!scene) return "";
   const bool isRestricted = options_.placement == Placement::Remote && !options_.allowsRemoteScene;
-  scene_ = std::make_shared<SceneSession>(std::move(scene), isRestricted, [this](const std::string& event) {
-    if (isLive() && link_) submit({.kind = FrameKind::SceneEvent, .text = event}, {}, true);
-  });
+  scene_ = std::make_shared<SceneSession>(std::move(scene), isRestricted,
+                                          [this](const std::string& event) { sendSceneEvent(event); });
   return scene_->greeting();
+}
+
+void Script::sendSceneEvent(const std::string& event) {
+  if (!isLive() || !link_) return;
+  if (pending_.size() < kMostPendingCalls / 2) {  // The rest is for the game's own calls.
+    submit({.kind = FrameKind::SceneEvent, .text = event}, {}, true);
+    return;
+  }
+  const std::string text = options_.module + " is " + std::to_string(kMostPendingCalls / 2) +
+                           " calls behind, so the events that it has bound are being dropped. A callback that reads "
+                           "from the scene takes a frame.";
+  if (!isRepeatedError(text)) queue({.name = "scene", .text = text});
 }
 
 // A request runs the game's code, which may do anything, so it waits until the sockets have been read. What the
@@ -60,6 +71,7 @@ void Script::serveRequest(const Reply& request) {
   if (!isLive() || !link_ || scene != scene_) return;
   if (request.flags == kNobodyWaits) {
     if (reply.outcome == SceneMessage::Outcome::Done) return;
+    if (tickCall_ != 0 && isRepeatedError(request.name)) return;
     return queue({.name = "scene", .text = options_.module + ": " + reply.text + "\n" + request.name});
   }
   std::vector<std::byte> data;
@@ -88,6 +100,26 @@ bool Script::sendTick() {
   return true;
 }
 
+void Script::repeatHeldInput() {
+  const std::shared_ptr<SceneSession> scene = scene_;
+  if (!scene) return;
+  isServingScene_ = true;
+  scene->repeatHeldInput();
+  isServingScene_ = false;
+}
+
+/// Whether the line that this traceback ends at has been reported lately. A tick would fail there in every frame.
+bool Script::isRepeatedError(const std::string& text) {
+  constexpr Seconds kQuietTime{10};
+  if (Clock::now() > failedLinesExpire_) {
+    failedLines_.clear();
+    failedLinesExpire_ = deadlineAfter(kQuietTime);
+  }
+  const std::size_t line = text.rfind("  File \"");
+  const std::size_t start = line == text.npos ? 0 : line;
+  return !failedLines_.insert(text.substr(start, text.find('\n', start) - start)).second;
+}
+
 /// No Blueprint has asked for a tick or a bound event, so only their errors are heard.
 void Script::hideOutcomeOfSceneCall(Reply& reply) {
   const bool isOutcome = reply.kind == FrameKind::Answer || reply.kind == FrameKind::Cancelled ||
@@ -95,6 +127,7 @@ void Script::hideOutcomeOfSceneCall(Reply& reply) {
   if (!scene_ || (!isOutcome && reply.kind != FrameKind::Partial)) return;
   if (tickCall_ != 0 && reply.id == tickCall_) {
     if (isOutcome) tickCall_ = 0;
+    if (reply.kind == FrameKind::Error && isRepeatedError(reply.text)) reply.kind = FrameKind::Skipped;
     stallDeadline_.reset();
     isStallReported_ = false;
   }

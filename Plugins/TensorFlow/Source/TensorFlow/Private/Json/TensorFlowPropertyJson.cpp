@@ -238,11 +238,18 @@ tfue::Status FillStruct(const tfue::Json& Json, const UStruct* Struct, const FJs
     return FillStruct({EJsonKind::Object, {}, Json.items, {"x", "y", "z"}}, Struct, Target);
   }
   if (Json.kind != EJsonKind::Object || tfue::referencedObject(Json) != 0) return Target.Refuse(Json, "an object");
+  std::vector<bool> IsUsed(Json.items.size());
   for (TFieldIterator<FProperty> Member(Struct); Member; ++Member) {
     const tfue::Json* Field = tfue::findField(Json, ToUtf8(Member->GetAuthoredName()));
     if (!Field) Field = tfue::findField(Json, ToUtf8(Member->GetName()));
     if (!Field) continue;
+    IsUsed[static_cast<std::size_t>(Field - Json.items.data())] = true;
     if (const tfue::Status Filled = FillMember(*Field, *Member, Target); !Filled) return Filled;
+  }
+  // A script means each field that it gives, where a node may pick from a larger object.
+  for (std::size_t Index = 0; Target.bWithObjects && Index < IsUsed.size(); ++Index) {
+    if (!IsUsed[Index])
+      return tfue::Failure{ToUtf8(Struct->GetName()) + " has no field named " + Json.keys[Index] + "."};
   }
   return tfue::Done{};
 }

@@ -139,6 +139,10 @@ bool FTensorFlowScene::moveActor(tfue::ObjectId Id, const tfue::ActorMove& Move)
   return true;
 }
 
+bool FTensorFlowScene::isClass(tfue::ObjectId Id) {
+  return Cast<UClass>(TensorFlow::ObjectOfId(Id)) != nullptr;
+}
+
 tfue::ObjectInfo FTensorFlowScene::describe(tfue::ObjectId Id) {
   using EKind = tfue::ObjectInfo::Kind;
   UObject* Object = TensorFlow::ObjectOfId(Id);

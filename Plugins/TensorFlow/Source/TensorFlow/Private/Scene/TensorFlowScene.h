@@ -18,6 +18,7 @@ class FTensorFlowScene final : public tfue::Scene {
   tfue::ObjectId load(const std::string& Path) override;
   bool readActor(tfue::ObjectId Id, tfue::ActorState& State) override;
   bool moveActor(tfue::ObjectId Id, const tfue::ActorMove& Move) override;
+  bool isClass(tfue::ObjectId Id) override;
   tfue::ObjectInfo describe(tfue::ObjectId Id) override;
   std::optional<tfue::SceneMember> findMember(tfue::ObjectId Id, const std::string& Name) override;
   std::vector<std::string> memberNames(tfue::ObjectId Id) override;

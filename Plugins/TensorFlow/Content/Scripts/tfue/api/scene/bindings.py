@@ -13,46 +13,65 @@ if TYPE_CHECKING:
     from tfue.api.scene.client import SceneClient
 
 Callback = Callable[..., object]
+Source = tuple[int, str]
+"""An object, and its event in small letters."""
 
 
 class Bindings:
     def __init__(self, client: "SceneClient") -> None:
         self.were_used = False
+        self.tags: dict[int, list[str]] = {}
+        """While a callback runs: those of the actors among its arguments, as they were at the event."""
         self._client = client
         self._numbers = itertools.count(1)
-        self._bound: dict[int, tuple[int, str, Callback]] = {}
+        self._bound: dict[int, tuple[Source, Callback]] = {}
+        self._numbers_of: dict[Source, list[int]] = {}
 
     def bind(self, source: Handle, event: str, callback: Callback) -> None:
         if not callable(callback):
             raise TypeError(f"bind_event takes a function to call, and not {callback!r:.80}.")
+        key = source._id, event.lower()
+        if any(self._bound[each][1] == callback for each in self._numbers_of.get(key, ())):
+            return  # As in a Blueprint, binding it again changes nothing.
         self.were_used = True
         number = next(self._numbers)
-        self._bound[number] = source._id, event.lower(), callback
+        self._bound[number] = key, callback
+        self._numbers_of.setdefault(key, []).append(number)
         try:
             self._client.ask_until_proven((source._class_key(), event), "bind", source, event, number)
         except BaseException:
-            self._bound.pop(number, None)
+            self._drop(number)
             raise
 
     def unbind(self, source: Handle, event: str, callback: Callback | None) -> None:
-        for number, (id, name, bound) in self._bound.copy().items():
-            if (id, name) == (source._id, event.lower()) and callback in (None, bound):
-                self._bound.pop(number, None)
+        for number in [*self._numbers_of.get((source._id, event.lower()), ())]:
+            if callback in (None, self._bound[number][1]):
+                self._drop(number)
                 self._client.tell("unbind", number)
 
     def clear(self) -> None:
         self._bound.clear()
+        self._numbers_of.clear()
+
+    def _drop(self, number: int) -> None:
+        if bound := self._bound.pop(number, None):
+            self._numbers_of[bound[0]].remove(number)
+            if not self._numbers_of[bound[0]]:
+                del self._numbers_of[bound[0]]
 
     def run(self, text: bytes) -> Any:
         """Runs the callback of a SceneEvent frame, and gives what it returns."""
-        number, arguments = orjson.loads(text)
+        number, arguments, tags = orjson.loads(text)
         if number is None:  # Their objects are gone.
             for each in arguments:
-                self._bound.pop(each, None)
+                self._drop(each)
         elif (bound := self._bound.get(number)) and not self._client.transport.has_ended:
+            self.tags = dict(tags)
             try:
-                return bound[2](*self._client.decode(arguments))
+                return bound[1](*self._client.decode(arguments))
             except PlayEndedError:
                 if not self._client.transport.has_ended:
                     raise
+            finally:
+                self.tags = {}
         return None

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tfue.api.scene.bindings import Bindings
 from tfue.api.scene.errors import DestroyedError, SceneError
 from tfue.api.scene.geometry import FRotator, FTransform, FVector
+from tfue.api.scene.groups import ActorGroup
 from tfue.api.scene.handles import Handle, Play
 from tfue.api.scene.objects import UObject
 from tfue.api.scene.structs import FHitResult, Struct, from_fields
@@ -112,7 +113,9 @@ class SceneClient:
             return value._reference(self)
         if isinstance(value, FVector | FRotator | FTransform | FHitResult):
             return value.to_dict()
-        if isinstance(value, tuple | set | frozenset) or (isinstance(value, np.ndarray) and value.dtype == object):
+        if isinstance(value, tuple | set | frozenset | ActorGroup) or (
+            isinstance(value, np.ndarray) and value.dtype == object
+        ):
             return list(value)
         return orjson.Fragment(to_json(value))
 

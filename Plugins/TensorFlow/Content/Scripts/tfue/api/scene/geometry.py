@@ -19,6 +19,7 @@ def _is_number(value: object) -> bool:
 
 class _Triple:
     __slots__ = ()
+    __array_priority__ = -1  # Above numpy's numbers and below its arrays, so that `np.float32(2) * vector` is a vector.
     _FIELDS: ClassVar[tuple[str, str, str]]
 
     def __init__(self, *values: Any) -> None:
@@ -60,7 +61,8 @@ class _Triple:
         setattr(self, self._FIELDS[index], float(value))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self) | tuple | list) and tuple(self) == tuple(other)
+        is_row = isinstance(other, np.ndarray) and other.ndim == 1
+        return (is_row or isinstance(other, type(self) | tuple | list)) and tuple(self) == tuple(other)  # type: ignore[arg-type]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value:g}' for name, value in self.to_dict().items())})"
@@ -120,6 +122,18 @@ class FVector(_Triple):
         """By a number or a vector; by a rotator, it is rotated."""
         return other.rotate_vector(self) if isinstance(other, FRotator) else self.__rmul__(other)
 
+    @classmethod
+    def forward(cls) -> "FVector":
+        return cls(1, 0, 0)
+
+    @classmethod
+    def right(cls) -> "FVector":
+        return cls(0, 1, 0)
+
+    @classmethod
+    def up(cls) -> "FVector":
+        return cls(0, 0, 1)
+
     def length(self) -> float:
         return math.hypot(self.x, self.y, self.z)
 
@@ -145,6 +159,9 @@ class FVector(_Triple):
         other = FVector.of(other)
         return other * (self.dot(other) / other.length_squared())
 
+    def project_on_to_normal(self, normal: VectorLike) -> "FVector":
+        return FVector.of(normal) * self.dot(normal)
+
     def rotation(self) -> "FRotator":
         """The one that faces this way, with no roll."""
         pitch, yaw = math.atan2(self.z, math.hypot(self.x, self.y)), math.atan2(self.y, self.x)
@@ -163,8 +180,19 @@ class FRotator(_Triple):
         self.roll, self.pitch, self.yaw = self._unpack((roll, pitch, yaw) if _is_number(roll) else roll)
 
     def __mul__(self, other: Any) -> Any:
-        """By a number, each angle is scaled. A vector is rotated."""
+        """By a number, each angle is scaled. A vector is rotated. With a rotator, this one turns first."""
+        if isinstance(other, FRotator):
+            return FRotator.from_matrix(self.matrix() @ other.matrix())
         return self.rotate_vector(other) if isinstance(other, FVector) else self.__rmul__(other)
+
+    @classmethod
+    def _unpack(cls, value: Any) -> tuple[float, float, float]:
+        """It also takes a quaternion."""
+        if isinstance(value, Mapping) and value.keys() == set("xyzw"):
+            value = cls.from_quaternion(**value)
+        elif isinstance(value, tuple | list | np.ndarray) and getattr(value, "ndim", 1) == 1 and len(value) == 4:
+            value = cls.from_quaternion(*value)
+        return super()._unpack(value)
 
     def matrix(self) -> NDArray[np.float64]:
         """Its rows are the forward, right and up vectors, so `vector @ matrix` rotates."""
@@ -195,6 +223,9 @@ class FRotator(_Triple):
 
     @classmethod
     def from_quaternion(cls, x: float, y: float, z: float, w: float) -> "FRotator":
+        if not (size := math.hypot(x, y, z, w)) > 0:
+            raise ValueError("A quaternion cannot be zero or NaN.")
+        x, y, z, w = x / size, y / size, z / size, w / size
         axes, imaginary = np.eye(3), np.array([x, y, z])
         turned = 2 * np.cross(imaginary, axes)
         return cls.from_matrix(axes + w * turned + np.cross(imaginary, turned))
@@ -226,9 +257,16 @@ class FTransform:
     __slots__ = ("rotation", "scale", "translation")
 
     def __init__(
-        self, translation: VectorLike = (0, 0, 0), rotation: RotatorLike = (0, 0, 0), scale: VectorLike = (1, 1, 1)
+        self,
+        translation: "VectorLike | FTransform" = (0, 0, 0),
+        rotation: RotatorLike = (0, 0, 0),
+        scale: VectorLike = (1, 1, 1),
     ) -> None:
         parts: Any = translation if getattr(translation, "shape", None) == (3, 3) else (translation, rotation, scale)
+        if isinstance(translation, Mapping) and "translation" in translation:
+            parts = translation["translation"], translation.get("rotation", rotation), translation.get("scale3D", scale)
+        elif isinstance(translation, FTransform):
+            parts = np.array(translation)
         self.translation = FVector.of(parts[0])
         self.rotation = FRotator.of(parts[1])
         self.scale = FVector.of(parts[2])
@@ -262,11 +300,16 @@ class FTransform:
     def transform_position(self, position: VectorLike) -> FVector:
         return self.transform_vector(position) + self.translation
 
+    def transform_position_no_scale(self, position: VectorLike) -> FVector:
+        return self.rotation.rotate_vector(position) + self.translation
+
     def inverse_transform_position(self, position: VectorLike) -> FVector:
         return self.rotation.unrotate_vector(FVector.of(position) - self.translation) / self.scale
 
-    def __mul__(self, other: "FTransform") -> "FTransform":
+    def __mul__(self, other: "FTransform | FRotator") -> "FTransform":
         """This one first, and then the other."""
+        if isinstance(other, FRotator):
+            other = FTransform(rotation=other)
         if not isinstance(other, FTransform):
             return NotImplemented
         rotation = FRotator.from_matrix(self.rotation.matrix() @ other.rotation.matrix())

@@ -1,5 +1,6 @@
 """Many actors at once, as arrays."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,8 @@ class ActorGroup(Sequence[UObject]):
 
     def watch(self, *properties: str) -> None:
         """Has their transforms and velocities, and these properties, arrive with each onTick."""
+        for actor, name in itertools.product(self._actors, properties):
+            actor._check_property(name)
         self._client().ticks.pin([*self._ids, *((id, name.lower()) for id in self._ids for name in properties)])
 
     def valid(self) -> "ActorGroup":
@@ -101,9 +104,10 @@ class ActorGroup(Sequence[UObject]):
         return np.fromiter(values, object, len(values))
 
     def set_property(self, name: str, values: Any) -> None:
-        """Takes a value for each actor, or one number, boolean or string for them all."""
+        """Takes a value for each actor, in a list or an array. Anything else is one value for them all."""
         client = self._client()
-        if isinstance(values, str) or not hasattr(values, "__len__") or getattr(values, "shape", None) == ():
+        is_array = hasattr(type(values), "shape") and len(values.shape) > 0
+        if isinstance(values, str) or not (is_array or isinstance(values, Sequence)):
             values = [values] * len(self)
         if len(values) != len(self):
             raise ValueError(f"The group has {len(self)} actors, and there are {len(values)} values of {name}.")

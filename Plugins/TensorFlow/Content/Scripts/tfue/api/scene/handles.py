@@ -91,7 +91,8 @@ class Handle:
         running = current_component().scene
         if running is None or self._is_own:
             return self._origin
-        self._check_play(running)
+        if self._kind != "class":
+            self._check_play(running)
         return running
 
     def _check_play(self, client: "SceneClient") -> None:
@@ -99,7 +100,7 @@ class Handle:
             raise DestroyedError(f"{self._name} is from an earlier play. Find it again in this one.")
 
     def _reference(self, client: "SceneClient") -> dict[str, Any]:
-        if self._origin is None and self._kind == "class":
+        if self._kind == "class" and not (self._origin and self._origin.play is client.play):
             return {"$class": self._name}
         self._check_play(client)
         return {"$object": self._id, "name": self._name}

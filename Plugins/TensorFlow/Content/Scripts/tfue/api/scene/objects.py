@@ -60,11 +60,28 @@ class UObject(Reflected):
     def get_world(self) -> "UObject":
         return self._client().world or self._client().ask("find", class_named("World"))  # Which says why there is none.
 
+    def get_display_name(self) -> str:
+        """In the editor, an actor's label."""
+        return _SYSTEM._call("GetDisplayName", self)
+
+    def get_full_name(self) -> str:
+        return f"{self._class_name} {_SYSTEM._call('GetPathName', self)}"
+
+    def get_world_delta_seconds(self) -> float:
+        """Inside onTick it is that tick's seconds, which may be those of several frames."""
+        ticks = self._client().ticks
+        return ticks.seconds if ticks.is_inside else float(_STATICS._call("GetWorldDeltaSeconds"))
+
     def actor_has_tag(self, tag: str) -> bool:
-        return tag.lower() in map(str.lower, self._actor().get_property("Tags"))
+        actor = self._actor()
+        if (tags := actor._connection().bindings.tags.get(actor._id)) is None:
+            tags = actor.get_property("Tags")
+        return tag.lower() in map(str.lower, tags)
 
     def watch(self, *properties: str) -> None:
         """Has these properties, and its actor's transform and velocity, arrive with each onTick."""
+        for name in properties:
+            self._check_property(name)
         actor = self if self._kind == "actor" else self._owner
         self._client().ticks.pin([*([actor._id] if actor else []), *((self._id, each.lower()) for each in properties)])
 
@@ -129,11 +146,11 @@ class UObject(Reflected):
 
     def add_movement_input(self, direction: VectorLike, scale: float = 1, force: bool = False) -> None:
         """For a pawn, whose movement component uses it in the next frame."""
-        self._actor()._call("AddMovementInput", FVector.of(direction), float(scale), bool(force))
+        self._actor()._hold("AddMovementInput", FVector.of(direction), float(scale), bool(force))
 
     def add_force(self, force: VectorLike, bone: str = "None", accel_change: bool = False) -> None:
         """On a primitive component, or else on the actor's root."""
-        self._body()._call("AddForce", FVector.of(force), bone or "None", bool(accel_change))
+        self._body()._hold("AddForce", FVector.of(force), bone or "None", bool(accel_change))
 
     def add_impulse(self, impulse: VectorLike, bone: str = "None", velocity_change: bool = False) -> None:
         body = self._body()
@@ -151,6 +168,22 @@ class UObject(Reflected):
         return actor._root
 
     # Components.
+
+    def get_world_location(self) -> FVector:
+        """Of a scene component, as are the next four."""
+        return self._call("K2_GetComponentLocation")
+
+    def get_world_rotation(self) -> FRotator:
+        return self._call("K2_GetComponentRotation")
+
+    def get_forward_vector(self) -> FVector:
+        return FVector(self.get_world_rotation().matrix()[0])
+
+    def get_right_vector(self) -> FVector:
+        return FVector(self.get_world_rotation().matrix()[1])
+
+    def get_up_vector(self) -> FVector:
+        return FVector(self.get_world_rotation().matrix()[2])
 
     def get_actor_root_component(self) -> "UObject | None":
         return self._actor()._call("K2_GetRootComponent")
@@ -209,6 +242,8 @@ class UObject(Reflected):
 
     def actor_destroy(self) -> None:
         actor = self._actor()
+        if actor is (client := actor._client()).component._owner:  # It ends the play, so no reply would come.
+            return client.tell("call", actor, "K2_DestroyActor", [])
         actor.call_function("K2_DestroyActor")
         actor._is_destroyed = True
 
@@ -233,7 +268,7 @@ class UObject(Reflected):
                 f"A trace's channel is ECC_Visibility, ECC_Camera, or from TraceTypeQuery3 on for a project's own "
                 f"trace channels, and not {channel}."
             )
-        ignored = [each._actor() for each in ignore]
+        ignored = [each._actor() for each in ([ignore] if isinstance(ignore, UObject) else ignore)]
         return _SYSTEM._call(function, FVector.of(start), FVector.of(end), kind, False, ignored, *_USUAL_TRACE)
 
 

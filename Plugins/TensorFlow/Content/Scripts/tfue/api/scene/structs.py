@@ -63,7 +63,7 @@ class FHitResult:
 
     def to_dict(self) -> dict[str, Any]:
         """With the fields of the engine's struct."""
-        return dict(self._fields)
+        return {key: each.to_dict() if isinstance(each, FVector) else each for key, each in self._fields.items()}
 
     def __json__(self) -> dict[str, Any]:
         return self.to_dict() | {"actor": self.actor}
@@ -75,5 +75,5 @@ def from_fields(fields: dict[str, Any]) -> Any:
     if keys in (_VECTOR, _ROTATOR) and all(type(each) in (int, float) for each in fields.values()):
         return (FVector if "x" in keys else FRotator).of(fields)
     if keys == _TRANSFORM and isinstance(quaternion := fields["rotation"], dict) and quaternion.keys() == set("xyzw"):
-        return FTransform(fields["translation"], FRotator.from_quaternion(**quaternion), fields["scale3D"])
+        return FTransform(fields) if any(quaternion.values()) else Struct(fields)
     return FHitResult(fields) if keys >= _HIT else Struct(fields)

@@ -37,6 +37,7 @@ class Ticks:
     def reset(self, current_call: Callable[[], int]) -> None:
         self.is_on = False
         self._current_call = current_call
+        self.seconds = 0.0
         self._call = -1
         self._count = 0
         self._watched: set[Watch] = set()
@@ -83,10 +84,10 @@ class Ticks:
         """Runs the hook for a Tick frame, and gives what it returns."""
         if not self.is_on or self._client.transport.has_ended:
             return None
-        seconds = self._take_in(text, *tensors)
+        self.seconds = self._take_in(text, *tensors)
         self._call = call
         try:
-            return hook(seconds)
+            return hook(self.seconds)
         except PlayEndedError:  # Most plays end in the middle of a tick.
             if not self._client.transport.has_ended:
                 raise
