@@ -66,7 +66,7 @@ def test_the_companion_answers_aloud_while_it_writes_and_is_interrupted(clone, m
     monkeypatch.setattr(dev, "build", lambda: None)
     monkeypatch.setattr(dev, "run", lambda *command: commands.append(command))
     dev.companion([])
-    done = run_in(clone, *commands[0][2:])
+    done = run_in(clone, *commands[0][2:], "--input", '" "')
     assert done.returncode == 0, done.stdout
 
     parts = [json.loads(each) for each in events_of(done, "OnPartialResult")]

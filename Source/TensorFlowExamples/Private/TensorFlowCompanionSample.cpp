@@ -21,7 +21,9 @@ void ATensorFlowCompanionSample::BeginPlay() {
 // The speaker takes the sounds by itself.
 void ATensorFlowCompanionSample::ShowPart(const FTensorFlowResult& Result) {
   FString Text;
-  if (UTensorFlowJsonLibrary::GetJsonString(Result.Text, TEXT("heard"), Text)) {
+  if (UTensorFlowJsonLibrary::GetJsonString(Result.Text, TEXT("loading"), Text)) {
+    Subtitle = FString(TEXT("Loading ")) + Text;
+  } else if (UTensorFlowJsonLibrary::GetJsonString(Result.Text, TEXT("heard"), Text)) {
     Subtitle = Text + TEXT("\n");
   } else if (UTensorFlowJsonLibrary::GetJsonString(Result.Text, TEXT("text"), Text)) {
     Subtitle = Subtitle + Text;

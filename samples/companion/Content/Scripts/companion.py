@@ -43,16 +43,29 @@ MOST_LETTERS_HEARD = 1000
 REMEMBERED_MESSAGES = 12
 
 
-@tfue.kept
-def load_models() -> tuple[Any, LanguageModel, PiperVoice]:
+def session_options() -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(4, max(1, (os.cpu_count() or 1) // 2))  # The other cores are the game's.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    ears = onnx_asr.load_model("whisper", tfue.model_path("ears"), quantization="quantized", sess_options=options)
-    mind = LanguageModel(tfue.model_path("mind"), options)
-    voice_file = next(tfue.model_path("voice").rglob("*.onnx"))
-    voice_config = PiperConfig.from_dict(json.loads(voice_file.with_suffix(".onnx.json").read_bytes()))
-    return ears, mind, PiperVoice(session=onnxruntime.InferenceSession(voice_file, options), config=voice_config)
+    return options
+
+
+@tfue.kept
+def load_ears() -> Any:
+    folder = tfue.model_path("ears")
+    return onnx_asr.load_model("whisper", folder, quantization="quantized", sess_options=session_options())
+
+
+@tfue.kept
+def load_mind() -> LanguageModel:
+    return LanguageModel(tfue.model_path("mind"), session_options())
+
+
+@tfue.kept
+def load_voice() -> PiperVoice:
+    file = next(tfue.model_path("voice").rglob("*.onnx"))
+    config = PiperConfig.from_dict(json.loads(file.with_suffix(".onnx.json").read_bytes()))
+    return PiperVoice(session=onnxruntime.InferenceSession(file, session_options()), config=config)
 
 
 def message(role: str, content: str) -> dict[str, str]:
@@ -66,8 +79,15 @@ def as_json(action: str) -> str:
 class Companion(TFPluginAPI):
     should_train_on_start = False
 
-    def onSetup(self) -> None:
-        self.ears, mind, self.voice = load_models()
+    def onSetup(self) -> Iterator[dict[str, str]]:
+        yield {"loading": "ears"}
+        self.ears = load_ears()
+        yield {"loading": "voice"}
+        self.voice = load_voice()
+        yield {"loading": "mind"}
+        mind = load_mind()
+
+        yield {"loading": "prompts"}
         self.turn = asyncio.Lock()
         self.history = [message("system", CHARACTER)]
         self.actions = [as_json(action) for action in dict.fromkeys(ORDERS.values())]
@@ -80,11 +100,14 @@ class Companion(TFPluginAPI):
 
     def onUtterance(self, samples: NDArray[np.float32], sampleRate: int) -> AsyncIterator[dict[str, Any]] | None:
         heard = self.ears.recognize(samples, sample_rate=sampleRate, language="en")
-        heard = re.sub(r"\[.*?\]|\(.*?\)|\*.*?\*", "", heard).strip()  # Whisper writes other sounds as [Music].
-        return self.reply(heard) if re.search(r"\w", heard) else None
+        return self.onJsonInput(
+            re.sub(r"\[.*?\]|\(.*?\)|\*.*?\*", "", heard)
+        )  # Whisper writes other sounds as [Music].
 
-    def onJsonInput(self, jsonInput: Any) -> AsyncIterator[dict[str, Any]]:
-        return self.reply(str(jsonInput))
+    def onJsonInput(self, jsonInput: Any) -> AsyncIterator[dict[str, Any]] | None:
+        if not isinstance(jsonInput, str):
+            raise TypeError('Send what the player says as a JSON string, such as "Hello".')
+        return self.reply(jsonInput.strip()) if re.search(r"\w", jsonInput) else None
 
     def forget(self) -> None:
         """Starts a new conversation."""
