@@ -20,6 +20,7 @@ PlayerSpeaker::PlayerSpeaker(Script& script, DriverPipes& pipes, std::uint64_t c
 void PlayerSpeaker::play() {
   const auto due = static_cast<std::size_t>(Seconds(Clock::now() - start_).count() * Speaker::kSampleRate);
   const std::size_t elapsed = due - std::exchange(samplesPlayed_, due);
+  speaker_->tick(0);  // First to learn which calls have ended, and then to finish.
   // After a stop, only its short fade is left.
   if (isSpeaking() || !recording_.empty()) render(isRealTime_ && isSpeaking() ? elapsed : kAllThatWaits);
   speaker_->tick(0);
@@ -30,7 +31,7 @@ void PlayerSpeaker::render(std::size_t samples) {
   const bool endsWithSound = samples == kAllThatWaits;
   while (samples > 0) {
     block_.resize(std::min(samples, kLongestBlock));
-    const std::size_t sounding = speaker_->render(block_);
+    const std::size_t sounding = speaker_->render(block_, !isRealTime_ && speaker_->hasSpeakingCalls());
     if (records_ && sounding > 0) {
       if (recording_.size() + silence_ >= kLongestRecording) reportRecording();
       if (!recording_.empty()) recording_.resize(recording_.size() + silence_);

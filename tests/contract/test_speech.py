@@ -52,11 +52,11 @@ def test_a_waveform_that_was_cut_into_pieces_is_played_whole_and_other_rates_fol
             whole = 0.5 * np.sin(2 * np.pi * 440 * np.arange(22050) / 22050)
             for piece in np.split(whole, [1, 700, 700, 9000]):
                 yield {"piece": tfue.Sound(piece, 22050)}
+                time.sleep(0.03)
             stereo = tfue.Sound(np.tile([0.125, 0.375], (4800, 1)), 48000)
             return [stereo, tfue.Sound(np.full(800, np.nan), 8000), tfue.Sound(np.full(480, 1.5), 48000)]
         """,
         records=True,
-        blocking=True,  # So that no piece is late.
     )
     component.send_json("0")
     played = events_until(game, "Recording")[-1].tensor

@@ -46,10 +46,10 @@ bool SoundQueue::isEmpty() const {
   return sounds_.empty() && !playing_;
 }
 
-std::size_t SoundQueue::render(std::span<float> out) {
+std::size_t SoundQueue::render(std::span<float> out, bool awaitsMore) {
   const std::lock_guard renderLock(renderMutex_);
   if (const std::lock_guard lock(mutex_); std::exchange(mustFade_, false)) fadeOut();
-  while (ready_.size() < out.size() && prepareMore()) {
+  while (ready_.size() < out.size() && prepareMore(awaitsMore)) {
   }
   const std::size_t count = std::min(ready_.size(), out.size());
   const auto end = ready_.begin() + static_cast<std::ptrdiff_t>(count);
@@ -79,8 +79,9 @@ std::optional<SoundQueue::Sound> SoundQueue::takePiece() {
 }
 
 /// Sounds of one rate pass through one resampler, so a waveform that was cut into pieces comes out whole.
-bool SoundQueue::prepareMore() {
+bool SoundQueue::prepareMore(bool awaitsMore) {
   std::optional<Sound> piece = takePiece();
+  if (!piece && awaitsMore) return false;
   if (resampler_ && (!piece || piece->sampleRate != resampledRate_)) {
     resampler_->finish(ready_);
     resampler_.reset();

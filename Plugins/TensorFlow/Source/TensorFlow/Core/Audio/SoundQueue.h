@@ -28,7 +28,8 @@ class SoundQueue {
   bool remove(std::optional<std::uint64_t> source = std::nullopt);
 
   /// Fills `out`, and gives how much of it is sound. The rest is silence.
-  std::size_t render(std::span<float> out);
+  /// A caller that runs ahead of time sets `awaitsMore`. The last 2 ms are then kept, to be joined to the next sound.
+  std::size_t render(std::span<float> out, bool awaitsMore = false);
 
   /// Whether all that was added has been rendered or removed.
   bool isEmpty() const;
@@ -47,7 +48,7 @@ class SoundQueue {
   };
 
   std::optional<Sound> takePiece();
-  bool prepareMore();
+  bool prepareMore(bool awaitsMore);
   void fadeOut();
   void measure(std::span<const float> out);
 

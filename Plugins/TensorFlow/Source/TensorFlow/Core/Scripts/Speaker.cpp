@@ -47,9 +47,9 @@ std::optional<SpeakerEvent> Speaker::nextEvent() {
   return oldest;
 }
 
-std::size_t Speaker::render(std::span<float> out) {
+std::size_t Speaker::render(std::span<float> out, bool awaitsMore) {
   wasRendered_ = true;
-  return queue_.render(out);
+  return queue_.render(out, awaitsMore);
 }
 
 /// Another script numbers its calls afresh.

@@ -39,10 +39,11 @@ class Speaker {
   std::optional<SpeakerEvent> nextEvent();
 
   bool isSpeaking() const { return isSpeaking_; }
+  bool hasSpeakingCalls() const { return !speakingCalls_.empty(); }
   float level() const { return isSpeaking_ ? queue_.level() : 0; }
 
   /// For the audio device, on any thread: see `SoundQueue::render`.
-  std::size_t render(std::span<float> out);
+  std::size_t render(std::span<float> out, bool awaitsMore = false);
 
  private:
   friend class Script;
