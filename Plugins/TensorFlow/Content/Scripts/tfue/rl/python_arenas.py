@@ -130,5 +130,6 @@ def make_arena(target: str, can_render: bool) -> PythonArena:
         if hasattr(module, "env"):
             return TurnBasedArena(module.env(**options))
     except (gymnasium.error.Error, ImportError, ValueError, TypeError) as error:
-        raise TfueError(f"Cannot make {target}: {error}") from error
+        is_pygame = isinstance(error, ModuleNotFoundError) and error.name == "pygame"  # PettingZoo's games import it.
+        raise TfueError(f"Cannot make {target}: {error}{'. Run: pip install pygame-ce' * is_pygame}") from error
     raise TfueError(f"Cannot make {target}: the module has neither `parallel_env` nor `env`.")
