@@ -1,4 +1,5 @@
 # One policy learns both colours of PettingZoo's Connect Four, against itself and its past.
+# The game needs: pip install pygame-ce
 model: tf-ppo
 env: pettingzoo:pettingzoo.classic.connect_four_v3
 num_envs: 128

@@ -3,8 +3,7 @@
 import dataclasses
 import json
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -133,9 +132,10 @@ def evaluate(
     if baseline:
         baseline.require_comparable(report, policies)
 
-    with opened_game(suite) as game:
+    with open_game(suite) as game:
         for each in loaded:  # find every misfit before the first episode
             match_ups(game, each, opponent, suite)
+        try_scenarios(game, suite)
         for scenario, properties in suite.scenarios.items():
             with properties_set(game, properties):
                 for policy, runs in policies.items():
@@ -163,17 +163,19 @@ def resolved(suite: Suite, policies: list[LoadedPolicy]) -> Suite:
     return dataclasses.replace(suite, env=env, num_envs=arenas, game=options, scenarios=scenarios)
 
 
-@contextmanager
-def opened_game(suite: Suite) -> Iterator[Game]:
-    """That of a `resolved` suite. A misspelt property is found before the first episode."""
+def open_game(suite: Suite) -> Game:
+    """That of a `resolved` suite."""
     assert suite.env
     for note in idle_game_options(suite.env, suite.game):
         print(note, file=sys.stderr)
-    with connect(suite.env, suite.num_envs, **suite.game) as game:
-        for properties in suite.scenarios.values():
-            with properties_set(game, properties):
-                pass
-        yield game
+    return connect(suite.env, suite.num_envs, **suite.game)
+
+
+def try_scenarios(game: Game, suite: Suite) -> None:
+    """Finds a misspelt property before the first episode. Check the policies' fit first: it may be the cause."""
+    for properties in suite.scenarios.values():
+        with properties_set(game, properties):
+            pass
 
 
 def _results(

@@ -13,7 +13,7 @@ import numpy as np
 from tfue.evaluation.intervals import Interval, mean_interval
 from tfue.evaluation.playing import lineup, play_matches, properties_set
 from tfue.evaluation.policies import LoadedPolicy
-from tfue.evaluation.report import opened_game, resolved
+from tfue.evaluation.report import open_game, resolved, try_scenarios
 from tfue.evaluation.sides import Sides, match_score
 from tfue.evaluation.suite import Suite
 from tfue.rl import Game
@@ -62,13 +62,14 @@ def round_robin(policies: dict[str, LoadedPolicy], suite: Suite) -> Tournament:
     """Each pair plays the suite's episodes in each scenario, once for every way to seat them."""
     suite = resolved(suite, list(policies.values()))
     scores: dict[tuple[str, str], list[float]] = {pair: [] for pair in itertools.combinations(policies, 2)}
-    with opened_game(suite) as game:
+    with open_game(suite) as game:
         sides = Sides.rivals(game, "A round robin")
         if not suite.is_sampled and _always_starts_alike(game):
             suite = dataclasses.replace(suite, is_sampled=True)
             print("Every episode of this game starts alike, so actions are sampled, as with --sample.", file=sys.stderr)
         for each in policies.values():  # find every misfit before the first episode
             lineup(game, sides, [0], each, each, suite)
+        try_scenarios(game, suite)
         for properties in suite.scenarios.values():
             with properties_set(game, properties):
                 for (one, other), found in scores.items():
