@@ -16,8 +16,8 @@ VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
 SANITIZERS = os.environ.get("TFUE_SANITIZERS", "")  # Set by `sanitize`, for the tests that it runs.
 BUILD = ROOT / "build" / SANITIZERS.replace(",", "-")
-# A file stays on one worker, as many share a costly fixture.
-PYTEST = ("python", "-m", "pytest", "-n", "2", "--dist", "loadfile")
+# A file stays on one worker, as many share a costly fixture. Tests often wait, so three keep two cores busy.
+PYTEST = ("python", "-m", "pytest", "-n", "3", "--dist", "loadfile")
 CORE_TESTS = [f"tests/{area}" for area in ("contract", "placements", "protocol", "rl", "unreal/test_cases.py")]
 # Each placement's contract runs under one of the builds. `dev.py sanitize tests/contract` runs all under both.
 SANITIZED_PLACEMENTS = {"address,undefined": "embedded,remote", "thread": "process"}

@@ -14,5 +14,6 @@ def compiler_cache(folder):
         "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
         "CCACHE_DIR": str(dev.BUILD / "ccache"),
         "CCACHE_BASEDIR": str(folder),
+        "SKBUILD_BUILD_DIR": "build/wheel",
         "TMPDIR": str(folder / "tmp"),
     }

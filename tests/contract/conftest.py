@@ -8,9 +8,14 @@ from tests.contract.game import Game
 from tests.server.network import two_machines
 from tests.server.servers import GAME_SETTINGS, running
 
+# The files in which a real network between two machines can differ from `remote` on loopback.
+ACROSS_MACHINES = ("test_binary_values", "test_calls", "test_plays", "test_streams")
+
 
 @pytest.fixture(params=["embedded", "process", "remote", pytest.param("namespaces", marks=pytest.mark.slow)])
 def placement(request):
+    if request.param == "namespaces" and request.path.stem not in ACROSS_MACHINES:
+        pytest.skip("the remote placement covers it")
     return request.param
 
 

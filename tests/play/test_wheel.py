@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 import dev
+from tests.compiler_cache import compiler_cache
 from tests.play.command import play, results_of
 from tests.server.servers import GAME_SETTINGS, running
 
@@ -23,6 +24,13 @@ class Where(MLPluginAPI):
 def get_api():
     return Where.get_instance()
 """
+
+
+@pytest.fixture(autouse=True)
+def cached_compiler(tmp_path, monkeypatch):
+    monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))  # where uv unpacks the source archive
+    for name, value in compiler_cache(tmp_path).items():
+        monkeypatch.setenv(name, value)
 
 
 def install_and_play(folder, source):

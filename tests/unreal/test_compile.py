@@ -24,7 +24,7 @@ def engine_facing_sources(module):
     return [each for each in sorted(module.rglob("*.cpp")) if not each.is_relative_to(RUNTIME / "Core")]
 
 
-@pytest.mark.parametrize("target", [*(Target("Win64", *build, NEWEST) for build in BUILDS), LINUX_GAME], ids=str)
+@pytest.mark.parametrize("target", [WINDOWS_EDITOR, WINDOWS_GAME, LINUX_GAME], ids=str)
 def test_each_file_compiles_alone(compiler_for, target):
     compiler = compiler_for(target)
     sources = [(module, source) for module in target.modules for source in module.rglob("*.cpp")]
