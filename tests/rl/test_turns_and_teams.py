@@ -1,11 +1,16 @@
 """PettingZoo's interfaces on games with turns and respawns, and the worlds that have those."""
 
+import sys
+import types
+
 import numpy as np
 import pytest
+from gymnasium.spaces import Discrete
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
 import tfue.rl
+from tfue.errors import TfueError
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 
@@ -91,3 +96,45 @@ def test_an_environment_on_a_running_game_has_a_spec_whose_copy_takes_over(nativ
         env.step(0)
     copy.close()
     assert np.array_equal(env.reset(seed=1)[0], first)
+
+
+@pytest.fixture
+def faulty(closing, monkeypatch):
+    """faulty(turns, after_step) connects to an environment of two agents, which `after_step` meddles with."""
+
+    def connect(turns, after_step):
+        env = types.SimpleNamespace(possible_agents=["a", "b"], starters=["a", "b"], close=lambda: None)
+        env.unwrapped, env.agent_selection = env, "a"
+        env.observation_space = env.action_space = lambda _: Discrete(2)
+
+        def reset(seed):
+            env.agents = list(env.starters)
+            return dict.fromkeys(env.agents, 1), {}
+
+        def step(_):
+            after_step(env)
+            return dict.fromkeys(env.agents, 1), {}, {}, {}, {}
+
+        env.reset, env.step, env.last = reset, step, lambda: (1, 0, False, False, {})
+        monkeypatch.setitem(
+            sys.modules, "faulty", types.SimpleNamespace(**{"env" if turns else "parallel_env": lambda: env})
+        )
+        (game := closing(tfue.rl.connect("pettingzoo:faulty"))).reset()
+        return lambda: game.step({"a": [[0]], "b": [[0]]})
+
+    return connect
+
+
+@pytest.mark.parametrize("turns", [False, True])
+def test_python_agents_that_all_leave_end_and_an_environment_that_stays_empty_is_an_error(faulty, turns):
+    step = faulty(turns, lambda env: (env.agents.clear(), env.starters.clear()))
+    batch = step()["a"]
+    assert batch.terminated.all() and batch.final_observations["observation"].tolist() == [1]
+    with pytest.raises(TfueError, match="no agent to decide for 10000 steps"):
+        for _ in range(10_001):
+            step()
+
+
+def test_a_python_agent_that_is_not_a_possible_one_is_named(faulty):
+    with pytest.raises(TfueError, match="Agent c in arena 0: it is not one of the `possible_agents`"):
+        faulty(False, lambda env: env.agents.append("c"))()

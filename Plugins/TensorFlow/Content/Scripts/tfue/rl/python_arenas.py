@@ -16,7 +16,7 @@ class AgentStep(NamedTuple):
     """What a reset or a step brought for one agent. Unless it has ended, the next step wants its action."""
 
     agent: str
-    observation: Any
+    observation: Any  # None if it gave none
     info: dict[str, Any]
     reward: float = 0.0
     terminated: bool = False
@@ -79,16 +79,17 @@ class ParallelArena(PythonArena):
 
     def reset(self, seed: int | None) -> list[AgentStep]:
         observations, infos = self.env.reset(seed=seed)
-        return [AgentStep(agent, observations[agent], infos.get(agent, {})) for agent in self.env.agents]
+        return [AgentStep(agent, observations.get(agent), infos.get(agent, {})) for agent in self.env.agents]
 
     def step(self, actions: dict[str, Any]) -> list[AgentStep]:
         observations, rewards, terminated, truncated, infos = self.env.step(actions)
-        return [
-            AgentStep(
-                agent, observations[agent], infos.get(agent, {}), rewards[agent], terminated[agent], truncated[agent]
-            )
-            for agent in dict.fromkeys([*actions, *self.env.agents])
-        ]
+        steps, present = [], set(self.env.agents)
+        for agent in dict.fromkeys([*actions, *self.env.agents]):
+            is_truncated = truncated.get(agent, False)
+            is_terminated = terminated.get(agent, False) or not (agent in present or is_truncated)
+            seen, info = observations.get(agent), infos.get(agent, {})
+            steps.append(AgentStep(agent, seen, info, rewards.get(agent, 0.0), is_terminated, is_truncated))
+        return steps
 
 
 class TurnBasedArena(PythonArena):

@@ -16,6 +16,7 @@ from tfue.rl.python_properties import AttributeProperties
 from tfue.rl.space_fields import action_of, allowed_choices, leaves_of
 
 _MASK = "action_mask"
+_MAX_IDLE_STEPS = 10_000  # as in a game
 
 
 class _GroupArrays:
@@ -59,7 +60,9 @@ class _GroupArrays:
 
     def store(self, row: int, step: AgentStep) -> None:
         batch, has_ended = self.batch, step.terminated or step.truncated
-        for leaf in self._leaves:
+        if step.observation is None and not has_ended:
+            raise TfueError(f"{self.group.who(row)}: it is to act, but has no observation.")
+        for leaf in () if step.observation is None else self._leaves:  # One that has left keeps its last.
             try:
                 leaf.write(step.observation, batch.observations[leaf.field.name], row)
             except (ValueError, TypeError, LookupError) as error:
@@ -118,6 +121,7 @@ class PythonLink(GameLink):
         self._arenas: list[PythonArena] = []
         self._autoreset: AutoReset = "same_step"
         self._has_started = False
+        self._idle_steps = 0
 
     def start(self, arenas: int | None) -> None:
         self._arenas.extend(make_arena(self.name, self._can_render) for _ in range(arenas or 1))
@@ -133,6 +137,7 @@ class PythonLink(GameLink):
             for arena in range(len(self._arenas))
         ]
         self._due: list[list[str]] = [[] for _ in self._arenas]  # the agents whose actions each arena wants next
+        self._playing: list[set[str]] = [set() for _ in self._arenas]  # those whose episodes are open
         count, owner = len(self._arenas), self._groups[0].group.agents[0]
         self._properties = [AttributeProperties(arena.env.unwrapped, self.name) for arena in self._arenas]
         names = (name for name in self._properties[0].types if all(name in each.types for each in self._properties))
@@ -158,6 +163,12 @@ class PythonLink(GameLink):
             raise TfueError("Reset before the first step, and after an agent's error.")
         for arrays in self._groups:
             arrays.check_actions()
+        self._idle_steps = 0 if any(self._due) else self._idle_steps + 1
+        if self._idle_steps > _MAX_IDLE_STEPS:
+            self._idle_steps = 0
+            raise TfueError(
+                f"{self.name} has had no agent to decide for {_MAX_IDLE_STEPS} steps: its resets give none."
+            )
         self._begin()
         was_over = [not due for due in self._due]
         for arena, (places, due) in enumerate(zip(self._places, self._due, strict=True)):
@@ -204,6 +215,7 @@ class PythonLink(GameLink):
             arrays.clear()
 
     def _reset(self, arena: int, seed: int | None) -> None:
+        self._playing[arena].clear()
         self._play(arena, self._arenas[arena].reset, seed)
         self._properties[arena].require_kept()
 
@@ -219,6 +231,16 @@ class PythonLink(GameLink):
             arrays, row = places[agent]
             arrays.batch.active[row] = False
         for step in steps:
+            if step.agent not in places:
+                raise TfueError(
+                    f"Agent {step.agent} in arena {arena}: it is not one of the `possible_agents` of {self.name}."
+                )
             arrays, row = places[step.agent]
             arrays.store(row, step)
         self._due[arena] = [step.agent for step in steps if not (step.terminated or step.truncated)]
+        playing = self._playing[arena]
+        playing.difference_update(step.agent for step in steps)
+        playing.update(self._due[arena])
+        while playing and not self._due[arena]:  # The episode is over, and these were never told.
+            arrays, row = places[agent := playing.pop()]
+            arrays.store(row, AgentStep(agent, None, {}, terminated=True))

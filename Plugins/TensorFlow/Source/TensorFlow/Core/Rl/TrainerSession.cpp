@@ -97,7 +97,6 @@ Status TrainerSession::start(const Frame& request, std::vector<std::byte>& out) 
 Status TrainerSession::reset(const Frame& request, std::vector<std::byte>& out) {
   const std::vector<std::int64_t> seeds = numbersIn<std::int64_t>(request.data);
   if (!seeds.empty() && seeds[0] >= 0 && host_.seedEngine) host_.seedEngine(static_cast<std::uint64_t>(seeds[0]));
-  idleSteps_ = 0;
   const Status status = loop_->reset(seeds);
   if (status) replyWithState(out);
   return status;
@@ -118,6 +117,7 @@ Status TrainerSession::countIdleStep(bool isWait) {
   const auto isDeciding = [](const AgentGroup& group) { return ranges::find(group.active, 1) != group.active.end(); };
   idleSteps_ = !isWait && ranges::any_of(loop_->groups(), isDeciding) ? 0 : idleSteps_ + 1;
   if (idleSteps_ <= kMaxIdleSteps) return Done{};
+  idleSteps_ = 0;
   return Failure{std::string(isWait ? "An arena has had no agent" : "The game has had no agent") + " to decide for " +
                  std::to_string(kMaxIdleSteps) +
                  " steps. Spawn one or put one in play, have one request a decision, or end the episode."};
