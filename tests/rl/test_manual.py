@@ -20,7 +20,11 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (dev.ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
 
 
-EXAMPLES = [*blocks("environments.md", "python"), *blocks("agents.md", "python"), *blocks("changing-agents.md", "python")]
+EXAMPLES = [
+    *blocks("environments.md", "python"),
+    *blocks("agents.md", "python"),
+    *blocks("changing-agents.md", "python"),
+]
 
 
 @pytest.mark.parametrize(
