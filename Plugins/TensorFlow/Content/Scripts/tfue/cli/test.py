@@ -20,7 +20,7 @@ import json, sys
 before, after = json.loads(sys.argv.pop(1))
 sys.path[:] = [*before, *sys.path, *after]
 import pytest
-sys.exit(pytest.console_main())
+sys.exit(pytest.main())
 """
 _GENERATED_FOLDERS = ("Binaries", "DerivedDataCache", "Intermediate", "Saved")  # A staged Python is full of tests.
 
