@@ -1,5 +1,6 @@
 """Self-play, its snapshots, and the round robin that ranks them."""
 
+import itertools
 import json
 import re
 import shutil
@@ -29,6 +30,21 @@ def test_one_that_falls_learns_from_a_reward_that_comes_rollouts_later(tfue, wri
     tfue("train", write_config("tf-ppo", 5000, QUICK | {"n_steps": 8}, env=RELAY, num_envs=16))
     assert "train/scout/loss" in scalars("runs/run_1")
     assert mean_return(tfue, "runs", "--env", RELAY, "--group", "scout", "--sample") > 0.6
+
+
+def test_a_run_is_saved_when_no_agent_is_left_to_learn(tfue, write_config, monkeypatch):
+    reset, episodes = duel.Duel.reset, itertools.count()
+
+    def emptying_reset(env, **keywords):
+        found = reset(env, **keywords)
+        env.agents = env.agents if next(episodes) < 40 else []
+        return found
+
+    monkeypatch.setattr(duel.Duel, "reset", emptying_reset)
+    monkeypatch.setattr("tfue.training.trainer._MOST_IDLE_STEPS", 100)
+    printed = tfue("train", write_config("tf-ppo", 1000, env=DUEL), status=1).err
+    assert "No agent that learns has finished a decision in 128 steps" in printed and latest().steps > 64
+    assert "No agent played in the episode" in tfue("eval", "runs", "--env", DUEL, status=1).err
 
 
 def test_new_opponents_lead_past_what_beats_the_first(tfue, write_config):

@@ -8,8 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from rich.console import Console
-from rich.table import Table
+from rich.console import Console, RenderableType
 
 from tfue.checkpoints.runs import find_snapshots
 from tfue.errors import TfueError, UsageError
@@ -152,7 +151,9 @@ def _suite(options: argparse.Namespace) -> Suite:
     return suite
 
 
-def _show(as_json: str, table: Table, plot: Callable[[IO[bytes], str], None], options: argparse.Namespace) -> None:
+def _show(
+    as_json: str, table: RenderableType, plot: Callable[[IO[bytes], str], None], options: argparse.Namespace
+) -> None:
     if str(options.json) == "-":
         print(as_json)
     else:

@@ -2,6 +2,7 @@
 
 from typing import IO
 
+from rich.console import Group
 from rich.table import Table
 
 from tfue.evaluation.intervals import Interval
@@ -50,7 +51,7 @@ def as_table(report: Report) -> Table:
     return table
 
 
-def as_ranking(tournament: Tournament) -> Table:
+def as_ranking(tournament: Tournament) -> Group:
     """Each policy's row has its score against every other, in the order of their ranks."""
     names = [each.policy for each in tournament.ranking]
     scores = {(each.policy, each.opponent): each.score for each in tournament.pairings}
@@ -62,8 +63,7 @@ def as_ranking(tournament: Tournament) -> Table:
         cells = [f"{scores[each.policy, other].mean:.0%}" if other != each.policy else "" for other in names]
         table.add_row(str(rank + 1), each.policy, f"{each.elo:.0f}", f"{each.score:.0%}", *cells)
     widest = max(each.high - each.mean for each in scores.values())
-    table.caption, table.caption_justify = f"A draw counts half. Each pair: +/- {widest:.0%} at most.", "left"
-    return table
+    return Group(table, f"A draw counts half. Each pair's 95% interval reaches at most {widest:.0%} to either side.")
 
 
 def draw_ranking(tournament: Tournament, stream: IO[bytes], file_format: str) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfue.errors import UsageError
+from tfue.errors import TfueError, UsageError
 from tfue.evaluation.policies import Controllers, LoadedPolicy
 from tfue.evaluation.sides import Sides
 from tfue.evaluation.suite import Suite
@@ -117,7 +117,10 @@ def play_matches(tracker: EpisodeTracker, controllers: Controllers, seeds: list[
         attempts = (_play_wave(tracker, controllers, every, max_steps) for _ in range(_ATTEMPTS))
         if not (played := next(filter(None, attempts), None)):
             raise GameLostError(f"The game crashed in each of {_ATTEMPTS} attempts to play the same episodes.")
-        matches += played[: len(wave)]
+        for each in played[: len(wave)]:
+            if not each.ended and not each.unfinished:
+                raise TfueError(f"No agent played in the episode of seed {wave[each.arena]}, so it cannot be scored.")
+            matches.append(each)
     return matches
 
 

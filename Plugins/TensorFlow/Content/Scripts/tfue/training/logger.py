@@ -82,7 +82,8 @@ class RunLogger:
         self._bar.stop()
         self.log()
         self._events.close()
-        self._console.print(self._status(), soft_wrap=True)
+        if self._config.total_timesteps:
+            self._console.print(self._status(), soft_wrap=True)
         self._draw()
 
     def record(self, steps: int, iteration: Iteration, settings: dict[str, float]) -> None:

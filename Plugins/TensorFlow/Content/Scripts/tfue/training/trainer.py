@@ -40,6 +40,7 @@ from tfue.training.startup import make_learner, open_source, warn_of_faint_pictu
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300  # without `checkpoint_freq`
 _REPLAYS_KEPT = 2
+_MOST_IDLE_STEPS = 20_000  # more than a game's own limit, whose error says more
 _EVALUATION_SEED = 1_000_003  # not one of `tfue eval`'s, whose episodes would flatter the best checkpoint
 
 
@@ -120,6 +121,7 @@ class _Run:
         self._logger = RunLogger(config, source.mapping, folder, steps, self._last_step, curves, progress)
         self._best_score: float | None = None  # until this process has evaluated
         self._has_iterated = False
+        self._idle_steps = 0
 
     def to_the_end(self) -> TrainingResult:
         with interruption.deferred():
@@ -167,6 +169,9 @@ class _Run:
         """Gives the steps that the game took."""
         properties, schedule = self._curriculum.properties_at(self._steps), self._config.learning_rate_schedule
         iteration = self._learner.train_iteration(properties, typical(schedule.at(self._steps)) if schedule else None)
+        self._idle_steps = 0 if iteration.steps else self._idle_steps + iteration.game_steps
+        if self._idle_steps >= _MOST_IDLE_STEPS:
+            raise TfueError(f"No agent that learns has finished a decision in {self._idle_steps:,} steps of the game.")
         self._steps += iteration.steps
         if self._pool:
             self._pool.steps, self._logger.ratings = self._steps, dict(sorted(self._pool.ratings.items()))
