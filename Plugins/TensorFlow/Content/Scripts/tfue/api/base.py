@@ -88,7 +88,7 @@ class TFPluginAPI:
 
         return [StopCallback(self), ProgressCallback(self)]
 
-    def onSetup(self) -> None:
+    def onSetup(self) -> Any:
         """Runs once, before anything else."""
 
     def onTick(self, deltaTime: float) -> Any:

@@ -32,9 +32,8 @@ class BoardNetwork:
         self._taps = side * side * (channels + 1)
         offsets = np.indices((height, width)).reshape(2, -1, 1) - np.indices((height, width)).reshape(2, 1, -1)
         first_taps = ((offsets[0] + _REACH) * side + offsets[1] + _REACH) * (channels + 1)  # [seen cell, own cell]
-        taps = np.where(
-            (abs(offsets) <= _REACH).all(axis=0)[..., None], first_taps[..., None] + np.arange(channels + 1), self._taps
-        )
+        is_within_reach = np.expand_dims((abs(offsets) <= _REACH).all(axis=0), -1)
+        taps = np.where(is_within_reach, first_taps[..., None] + np.arange(channels + 1), self._taps)
         # For each value of the vector and each cell: its row of the kernel, or the row of zeros after those.
         self._of_values = np.full((layout.vector_size * frames, self._cells), self._taps)
         self._of_values[columns.reshape(self._cells, channels)] = taps[..., :channels].transpose(0, 2, 1)
