@@ -50,6 +50,10 @@ target_link_libraries(tfue-player PRIVATE tfue-core)
 # Not on Windows, whose headers would spread their macros.
 if(NOT WIN32)
   set_target_properties(tfue-core tfue-player PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+elseif(MINGW)
+  target_precompile_headers(tfue-core PRIVATE <algorithm> <atomic> <chrono> <cmath> <deque> <functional> <map> <memory>
+                            <optional> <span> <string> <vector>)
+  target_precompile_headers(tfue-player REUSE_FROM tfue-core)
 endif()
 
 if(SKBUILD)
