@@ -176,6 +176,7 @@ def versions(arguments: list[str]) -> None:
     try:
         run("python", "-m", "tools.renew_versions", *arguments)
         test([])
+        os.environ["TFUE_PLATFORMS"] = "all"
         test(["--slow", "tests/platforms"])
     except BaseException:
         if (ROOT / TESTED_VERSIONS).read_bytes() != before:

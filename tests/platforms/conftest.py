@@ -42,6 +42,9 @@ class NewUser:
 
 @pytest.fixture(params=PYTHONS)
 def version(request):
+    """Each journey takes minutes, so by default the Pythons take turns: each makes one of the two."""
+    if request.param not in request.module.USUAL_PYTHONS and os.environ.get("TFUE_PLATFORMS") != "all":
+        pytest.skip("set TFUE_PLATFORMS=all")
     return request.param
 
 

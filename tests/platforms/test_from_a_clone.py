@@ -8,6 +8,7 @@ import dev
 from tfue.packages.target import PYTHONS
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+USUAL_PYTHONS = PYTHONS[1::2]
 
 # The last two complete the plugin's manifest, or every play would log a warning.
 TEST_TOOLS = ("hypothesis", "packaging", "psutil", "pytest", "pytest-timeout", "tf-keras", "tf2onnx")

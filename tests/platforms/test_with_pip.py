@@ -5,8 +5,10 @@ import re
 import pytest
 
 import dev
+from tfue.packages.target import PYTHONS
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+USUAL_PYTHONS = PYTHONS[::2]
 
 
 def test_pip_installs_the_rl_extra_and_it_trains(user):

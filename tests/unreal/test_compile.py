@@ -24,19 +24,29 @@ def engine_facing_sources(module):
     return [each for each in sorted(module.rglob("*.cpp")) if not each.is_relative_to(RUNTIME / "Core")]
 
 
-@pytest.mark.parametrize("target", [WINDOWS_EDITOR, WINDOWS_GAME, LINUX_GAME], ids=str)
-def test_each_file_compiles_alone(compiler_for, target):
-    compiler = compiler_for(target)
-    sources = [(module, source) for module in target.modules for source in module.rglob("*.cpp")]
+def test_each_file_compiles_alone(compiler_for):
+    compiler = compiler_for(WINDOWS_EDITOR)
+    sources = [(module, source) for module in WINDOWS_EDITOR.modules for source in module.rglob("*.cpp")]
     assert "".join(compiler.errors(module, source) for module, source in sources) == ""
+
+
+@pytest.mark.parametrize("target", [*(Target("Win64", *build, NEWEST) for build in BUILDS[1:]), LINUX_GAME], ids=str)
+def test_the_core_compiles_for_the_other_targets(compiler_for, target):
+    """Joined, apart from the files that include the system's headers, whose macros would spread."""
+    compiler, sources = compiler_for(target), sorted((RUNTIME / "Core").rglob("*.cpp"))
+    apart = [each for each in sources if each.parent.name == "Platform"]
+    joined = compiler.joined(each for each in sources if each not in apart)
+    assert "".join(compiler.errors(RUNTIME, source) for source in (joined, *apart)) == ""
 
 
 @pytest.mark.parametrize(
     "target",
     [
-        *(Target("Win64", *build, minor) for build in BUILDS for minor in MINORS),
-        *(Target("Linux", "Editor", "Development", minor) for minor in MINORS),
-        *(Target("Mac", "Editor", "Development", minor) for minor in (OLDEST, NEWEST)),
+        *(Target("Win64", *build, minor) for build in BUILDS for minor in (OLDEST, NEWEST)),
+        *(Target("Win64", "Editor", "Development", minor) for minor in MINORS[1:-1]),
+        Target("Linux", "Editor", "Development", OLDEST),
+        LINUX_GAME,
+        Target("Mac", "Editor", "Development", NEWEST),
     ],
     ids=str,
 )

@@ -11,7 +11,10 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_contract_holds_embedded_and_in_a_child(windows):
-    assert windows.pytest_under_wine("tests/contract", "-k", "not remote", "-n", "2").returncode == 0
+    assert windows.pytest_under_wine("tests/contract", "--placements=embedded", "-n", "2").returncode == 0
+    # Only where a child can differ: how it starts and ends, its link, and the memory that it shares.
+    files = (f"tests/contract/test_{name}.py" for name in ("binary_values", "child_processes", "plays", "saves"))
+    assert windows.pytest_under_wine(*files, "--placements=process", "-n", "2").returncode == 0
 
 
 def test_installs_lock_switch_and_clean_up_by_windows_rules(windows):
