@@ -39,6 +39,7 @@ class RecordedSocket:
     def __init__(self, stream):
         self.makefile = lambda _: io.BytesIO(stream)
         self.getpeername = lambda: ("", 0)
+        self.fileno = lambda: 0
         self.settimeout = self.sendall = self.close = lambda *_: None
 
 
