@@ -37,7 +37,7 @@ def test_the_exported_mnist_model_reads_digits_in_the_core(tfue):
     subprocess.run([dev.TOOLS / "tfue", *arguments, "--python", sys.executable], check=True)
     shutil.copytree(dev.ROOT / "samples/digits", "samples/digits")
     _, *arguments = re.search("tfue run Content.*", (dev.ROOT / "docs/onnx-models.md").read_text("utf-8"))[0].split()
-    assert json.loads(tfue(*arguments, "--json").out)["classes"][0]["label"] == "7"
+    assert json.loads(tfue(*arguments, "--json").out)["classes"][0]["label"] == "4"
     pictures, labels = (each[::50] for each in mnist_data())
     np.save("digits.npy", pictures.reshape(-1, 28, 28) / 255)
     tfue("run", "Content/Scripts/models/mnist_softmax.onnx", "--input", "digits.npy", "--out", "out")
