@@ -249,6 +249,7 @@ def test_a_slow_tick_steers_in_every_frame_until_one_gives_no_input(game):
         self.rows.append([seconds, hero.get_actor_location().x])
         if len(self.rows) < 8:
             hero.add_movement_input([1, 0, 0], 0.25)
+            hero.is_valid()  # A frame ends between the two.
             hero.add_movement_input([1, 0, 0], 0.25)
         hero.is_valid(), hero.is_valid()  # Frames pass.
         if len(self.rows) == 12:

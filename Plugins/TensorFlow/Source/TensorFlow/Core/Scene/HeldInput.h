@@ -17,26 +17,30 @@ class HeldInput {
   Result<Json> call(SceneAccess& access, ObjectId object, const std::string& function, const Json& arguments) {
     Result<Json> result = access.call(object, function, arguments);
     if (!result) return result;
+    // A frame may end between two calls of one tick, so each replaces only its own forerunner.
     Calls& calls = calls_[{object, function}];
-    if (calls.tick != tick_) calls.arguments.clear();
-    calls.tick = tick_;
-    calls.lastMade = access.scene().time();
-    if (calls.arguments.size() < kMostOfOneFunction) calls.arguments.push_back(arguments);
+    Call made{arguments, access.scene().time()};
+    if (calls.renewed < calls.held.size()) {
+      calls.held[calls.renewed++] = std::move(made);
+    } else if (calls.renewed < kMostOfOneFunction) {
+      calls.held.push_back(std::move(made));
+      ++calls.renewed;
+    }
     return result;
   }
 
   void beginTick() {
-    std::erase_if(calls_, [this](const auto& entry) { return entry.second.tick != tick_; });
-    ++tick_;
+    std::erase_if(calls_, [](const auto& entry) { return entry.second.renewed == 0; });
+    for (auto& [target, calls] : calls_) calls.held.resize(std::exchange(calls.renewed, 0));
   }
 
   /// Makes those that have not been made in this frame.
   void repeat(SceneAccess& access) {
     const double now = calls_.empty() ? 0 : access.scene().time();
     for (auto& [target, calls] : calls_) {
-      if (std::exchange(calls.lastMade, now) >= now) continue;
-      for (const Json& arguments : calls.arguments) {
-        if (!access.scene().isValid(target.first) || !access.call(target.first, target.second, arguments)) break;
+      for (Call& each : calls.held) {
+        if (std::exchange(each.lastMade, now) >= now) continue;
+        if (!access.scene().isValid(target.first) || !access.call(target.first, target.second, each.arguments)) break;
       }
     }
   }
@@ -44,14 +48,17 @@ class HeldInput {
  private:
   static constexpr std::size_t kMostOfOneFunction = 256;
 
-  struct Calls {
-    std::vector<Json> arguments;
-    std::uint64_t tick = 0;
+  struct Call {
+    Json arguments;
     double lastMade = 0;  // By the world's time.
   };
 
+  struct Calls {
+    std::vector<Call> held;
+    std::size_t renewed = 0;  // How many of them the present tick has given.
+  };
+
   std::map<std::pair<ObjectId, std::string>, Calls> calls_;
-  std::uint64_t tick_ = 0;
 };
 
 }  // namespace tfue
