@@ -128,7 +128,7 @@ std::size_t maskIndexAt(double place, std::size_t tensorSide, std::size_t maskSi
 
 Result<Image> decodeMask(const ModelValue& mask, const ImagePlacement& placement, const MaskOptions& options) {
   if (const Status valid = validate(placement); !valid) return valid.failure();
-  const auto [width, height] = placement.picture;
+  const auto width = placement.picture.width, height = placement.picture.height;
   if ((std::max)(width, height) > kMaxTextureSide) return Failure{"The picture is too large for a texture."};
   const Result<std::vector<float>> values = scoresOf(mask);
   if (!values) return values.failure();
