@@ -50,7 +50,8 @@ def wine(*command: str | Path, stdin: str = "", **variables: str | Path) -> subp
         "UV_LINK_MODE": "copy",  # Wine takes hard links to one DLL for one module
         **{name: _for_wine(value) for name, value in variables.items()},
     }
-    arguments = ["wine", *map(_for_wine, command)]
+    # With no preloader, a randomly placed heap can cover an address that Wine needs, and that process does not start.
+    arguments = ["setarch", "--addr-no-randomize", "wine", *map(_for_wine, command)]
     # Pipes, because Windows' Python does not start on a Unix file.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(arguments, cwd=dev.ROOT, env=environment, **pipes) as process, ThreadPoolExecutor(1) as pool:
