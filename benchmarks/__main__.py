@@ -13,11 +13,10 @@ from rich.table import Table
 from benchmarks.figures import Figure
 
 
-def as_table(figures: list[Figure]) -> Table:
-    table = Table("Row", "Work", "Ours", "Reference", "Ratio", "Target", "Met")
+def as_table(name: str, figures: list[Figure]) -> Table:
+    table = Table("Work", "Ours", "Reference", "Ratio", "Target", "Met", title=name)
     for figure in figures:
         table.add_row(
-            str(figure.row),
             figure.work,
             f"{figure.ours:,.4g} {figure.unit}" if figure.ours < 1000 else f"{figure.ours:,.0f} {figure.unit}",
             f"{figure.reference:,.1f} ({figure.reference_name})" if figure.reference else "",
@@ -38,16 +37,15 @@ def main() -> None:
     if unknown := set(options.names) - set(known):
         parser.error(f"no benchmark is named {', '.join(sorted(unknown))}")
 
-    figures: list[Figure] = []
+    console = Console(markup=False, width=None if sys.stdout.isatty() else 200)
     for name in options.names or known:
         print(f"Measuring {name}", file=sys.stderr)
-        figures += importlib.import_module(f"benchmarks.bench_{name}").measure(options.scale)
-    figures.sort(key=lambda figure: figure.row)
-    if options.json:
-        for figure in figures:
-            print(json.dumps(dataclasses.asdict(figure)))
-    else:
-        Console(markup=False, width=None if sys.stdout.isatty() else 200).print(as_table(figures))
+        figures = list(importlib.import_module(f"benchmarks.bench_{name}").measure(options.scale))
+        if options.json:
+            for figure in figures:
+                print(json.dumps({"benchmark": name, **dataclasses.asdict(figure)}), flush=True)
+        else:
+            console.print(as_table(name, figures))
 
 
 main()

@@ -1,4 +1,4 @@
-"""The bytes and times that decide how many Ray workers one learner can use. docs/clusters.md does the sum."""
+"""The bytes and times that decide how many Ray workers one learner can use. docs/guides/clusters.md does the sum."""
 
 import os
 import pickle
@@ -45,10 +45,10 @@ def measure_world(world: str, address: str) -> Iterator[Figure]:
             timed(lambda: model.learn(rollout, 1e-3)),
         )
     steps = rollout.rewards.size
-    yield Figure(11, f"{world}: policy sent to a node", len(models[name]) / 1000, "KB")
-    yield Figure(11, f"{world}: rollout sent back", len(pickle.dumps(experience)) / steps, "bytes/step")
-    yield Figure(11, f"{world}: rollout of {steps} steps on Ray", remote, "ms", local, "without Ray")
-    yield Figure(11, f"{world}: the learner alone", steps / update * 1000, "steps/s")
+    yield Figure(f"{world}: policy sent to a node", len(models[name]) / 1000, "KB")
+    yield Figure(f"{world}: rollout sent back", len(pickle.dumps(experience)) / steps, "bytes/step")
+    yield Figure(f"{world}: rollout of {steps} steps on Ray", remote, "ms", local, "without Ray")
+    yield Figure(f"{world}: the learner alone", steps / update * 1000, "steps/s")
 
 
 def measure(scale: float) -> Iterator[Figure]:

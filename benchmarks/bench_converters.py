@@ -1,4 +1,4 @@
-"""Row 7: the texture converters, beside a plain loop and beside moving their bytes."""
+"""The texture converters, beside a plain loop and beside moving their bytes."""
 
 import math
 import subprocess
@@ -20,8 +20,8 @@ def times_of(program: str, scale: float) -> dict[str, list[float]]:
 def judged(times: dict[str, list[float]], scale: float) -> Iterator[Figure]:
     for name, (ours, loop, copy) in times.items():
         work, target = f"{name}, {'x'.join(size_at(scale))}", "<= 0.5x, or <= 1.5x memcpy"
-        yield Figure(7, work, ours, "µs", loop, "scalar loop", target, ours <= loop / 2 or ours <= 1.5 * copy)
-        yield Figure(7, work, ours, "µs", copy, "memcpy")
+        yield Figure(work, ours, "µs", loop, "scalar loop", target, ours <= loop / 2 or ours <= 1.5 * copy)
+        yield Figure(work, ours, "µs", copy, "memcpy")
 
 
 def measure(scale: float) -> Iterator[Figure]:

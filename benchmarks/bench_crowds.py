@@ -1,4 +1,4 @@
-"""Rows 14 to 17: crowds of components, streams, and binary values from a script to the game."""
+"""Crowds of components, streams, and binary values from a script to the game."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -20,13 +20,12 @@ def crowds(placement: str, scale: float, start: Host = host) -> Iterator[Figure]
             for measure, what in ((first, "until all are answered"), (game_thread, "on the game thread")):
                 ours, alone = interleaved(*(partial(measure, ask, work, size, 7) for work in ("crowd", "alone")))
                 work = f"{size} components, {what}, {placement}"
-                yield Figure(14, work, ours, "µs", alone, "one component's calls", "<= 1.5x", ours <= 1.5 * alone)
+                yield Figure(work, ours, "µs", alone, "one component's calls", "<= 1.5x", ours <= 1.5 * alone)
         whole = interleaved(partial(first, ask, "whole-batch", sizes[1], 20))[0]
     with start(placement, "batched_crowd") as ask:
         answered, cpu = interleaved(*(partial(measure, ask, "crowd", sizes[1], 20) for measure in (first, game_thread)))
     work, most = f"{sizes[1]} batched components", max(scale, 1) * 500
     yield Figure(
-        15,
         f"{work}, until all are answered, {placement}",
         answered,
         "µs",
@@ -35,7 +34,7 @@ def crowds(placement: str, scale: float, start: Host = host) -> Iterator[Figure]
         f"< {4 * most:g}",
         answered < 4 * most,
     )
-    yield Figure(15, f"{work}, on the game thread, {placement}", cpu, "µs", target=f"< {most:g}", met=cpu < most)
+    yield Figure(f"{work}, on the game thread, {placement}", cpu, "µs", target=f"< {most:g}", met=cpu < most)
 
 
 def streams(placement: str, scale: float, start: Host = host) -> Iterator[Figure]:
@@ -45,14 +44,14 @@ def streams(placement: str, scale: float, start: Host = host) -> Iterator[Figure
         for work, name in (("stream", "a generator"), ("asyncStream", "an async generator")):
             ours, call = interleaved(partial(first, ask, work, count, 3), partial(first, plain, "json", 2, count))
             yield Figure(
-                16, f"A partial result of {name}, {placement}", ours, "µs", call, "a small call", "<= 1x", ours <= call
+                f"A partial result of {name}, {placement}", ours, "µs", call, "a small call", "<= 1x", ours <= call
             )
         ours, call = interleaved(partial(first, ask, "cancel", 0, 50), partial(first, plain, "json", 2, count))
         yield Figure(
-            16, f"A cancellation, to its event, {placement}", ours, "µs", call, "a small call", "<= 1x", ours <= call
+            f"A cancellation, to its event, {placement}", ours, "µs", call, "a small call", "<= 1x", ours <= call
         )
         late = first(ask, "mostYieldsAfterCancel", 0, 0)
-        yield Figure(16, f"Most yields after a cancellation, {placement}", late, "", target="<= 1", met=late <= 1)
+        yield Figure(f"Most yields after a cancellation, {placement}", late, "", target="<= 1", met=late <= 1)
 
 
 def binary_values(placement: str, scale: float, start: Host = host) -> Iterator[Figure]:
@@ -61,11 +60,9 @@ def binary_values(placement: str, scale: float, start: Host = host) -> Iterator[
         for work, size in (("sound", sound), ("picture", picture)):
             ours, floor = interleaved(*(partial(first, ask, each, size, 50) for each in (work, "floor-memcpy")))
             name = f"A {work} of {size / 1e6:.1f} MB to the game"
-            yield Figure(
-                17, f"{name}, {placement}", ours, "µs", floor, "memcpy and a signal", "<= 2x", ours <= 2 * floor
-            )
+            yield Figure(f"{name}, {placement}", ours, "µs", floor, "memcpy and a signal", "<= 2x", ours <= 2 * floor)
             cpu = game_thread(ask, work, size, 20)
-            yield Figure(17, f"{name}, on the game thread, {placement}", cpu, "µs", target="< 1000", met=cpu < 1000)
+            yield Figure(f"{name}, on the game thread, {placement}", cpu, "µs", target="< 1000", met=cpu < 1000)
 
 
 def measure(scale: float) -> Iterator[Figure]:

@@ -39,8 +39,8 @@ def measure(scale: float) -> Iterator[Figure]:
                 return
             timers = (partial(_milliseconds, [*command, f"--device={each}"]) for each in ("cpu", "gpu", "auto"))
             cpu, gpu, auto = interleaved(*timers, rounds=max(round(5 * scale), 1))
-            yield Figure(19, f"{work}, on the GPU", gpu, "ms", cpu, "one core")
-            yield Figure(19, f"{work}, on Auto", auto, "ms", min(cpu, gpu), "the faster device")
+            yield Figure(f"{work}, on the GPU", gpu, "ms", cpu, "one core")
+            yield Figure(f"{work}, on Auto", auto, "ms", min(cpu, gpu), "the faster device")
 
 
 def _milliseconds(command: list[str]) -> float:

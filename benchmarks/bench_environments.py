@@ -1,4 +1,4 @@
-"""Rows 9 and 10: a step through Gymnasium's interfaces, beside raw TCP and godot-rl's client. Linux only."""
+"""A step through Gymnasium's interfaces, beside raw TCP and godot-rl's client. Linux only."""
 
 import atexit
 import contextlib
@@ -26,13 +26,13 @@ GODOT_RL = "godot-rl==0.8.2"
 SECONDS_A_TURN = 0.08
 
 
-def works(scale: float) -> list[tuple[int, str, int, str]]:
-    """Each row, its name, its arenas, and what an agent observes."""
+def works(scale: float) -> list[tuple[str, int, str]]:
+    """The name of each work, its arenas, and what an agent observes."""
     arenas, floats, side = max(round(64 * scale), 2), max(round(8 * scale), 1), round(84 * math.sqrt(scale))
     return [
-        (9, f"{arenas} arenas x 64 floats", arenas, "64"),
-        (10, f"{floats} floats", 1, str(floats)),
-        (10, f"{side}x{side}x3 camera", 1, f"camera{side}"),
+        (f"{arenas} arenas x 64 floats", arenas, "64"),
+        (f"{floats} floats", 1, str(floats)),
+        (f"{side}x{side}x3 camera", 1, f"camera{side}"),
     ]
 
 
@@ -115,20 +115,20 @@ def rate(step: Step, arenas: int) -> float:
 
 
 def compare(
-    row: int, work: str, arenas: int, observation: str, *, is_judged: bool, game: str = "StepBenchmark"
+    work: str, arenas: int, observation: str, *, is_judged: bool, game: str = "StepBenchmark"
 ) -> Iterator[Figure]:
-    share = 0.5 if row == 9 else 0.7
+    share = 0.5 if arenas > 1 else 0.7
     with Contenders(arenas, observation, game) as games:
         steps = [games.ours(launched=True), games.ours(launched=False), games.raw()]
-        steps += [games.godot()] if row == 9 else []
+        steps += [games.godot()] if arenas > 1 else []
         timers = [functools.partial(rate, step, arenas) for step in steps]
         launched, by_address, raw, *godot = interleaved(*timers, rounds=9)
     for way, ours in (("launched", launched), ("by address", by_address)):
         met = ours >= share * raw if is_judged else None
-        yield Figure(row, f"{work}, {way}", ours, "steps/s", raw, "raw TCP", f"{share}x" * is_judged, met)
+        yield Figure(f"{work}, {way}", ours, "steps/s", raw, "raw TCP", f"{share}x" * is_judged, met)
     for peer in godot:
         met = by_address >= 15 * peer if is_judged else None
-        yield Figure(row, f"{work}, by address", by_address, "steps/s", peer, "godot-rl", "15x" * is_judged, met)
+        yield Figure(f"{work}, by address", by_address, "steps/s", peer, "godot-rl", "15x" * is_judged, met)
 
 
 def beside_gymnasium(arenas: int) -> Iterator[Figure]:
@@ -144,13 +144,13 @@ def beside_gymnasium(arenas: int) -> Iterator[Figure]:
         theirs, *ours = interleaved(*timers)
     for interface, speed in zip(("make_vec", "make_sb3"), ours, strict=True):
         work = f"cartpole in {arenas} arenas through {interface}, pinned"
-        yield Figure(9, work, speed, "steps/s", theirs, "Gymnasium's own, in process")
+        yield Figure(work, speed, "steps/s", theirs, "Gymnasium's own, in process")
 
 
 def measure(scale: float) -> Iterator[Figure]:
-    for row, work, arenas, observation in works(scale):
+    for work, arenas, observation in works(scale):
         with one_core():
-            yield from compare(row, f"{work}, pinned", arenas, observation, is_judged=True)
-        yield from compare(row, f"{work}, unpinned", arenas, observation, is_judged=False)
+            yield from compare(f"{work}, pinned", arenas, observation, is_judged=True)
+        yield from compare(f"{work}, unpinned", arenas, observation, is_judged=False)
     with one_core():
         yield from beside_gymnasium(round(64 * scale))

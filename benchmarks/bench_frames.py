@@ -1,4 +1,4 @@
-"""Row 1: the time that a frame spends in the plugin."""
+"""The time that a frame spends in the plugin."""
 
 from collections.abc import Iterator
 
@@ -10,10 +10,10 @@ def frame_costs(placement: str, scale: float, start: Host = host, *, installs: b
     def figures(work: str, times: list[float], index: int, limit: int) -> Iterator[Figure]:
         which = ("median", "p99.9")[index]
         yield Figure(
-            1, f"{work}, {placement}: CPU, {which}", times[index], "µs", target=f"< {limit}", met=times[index] < limit
+            f"{work}, {placement}: CPU, {which}", times[index], "µs", target=f"< {limit}", met=times[index] < limit
         )
-        yield Figure(1, f"{work}, {placement}: wall, p99.9", times[4], "µs")
-        yield Figure(1, f"{work}, {placement}: wall, longest", times[5], "µs")
+        yield Figure(f"{work}, {placement}: wall, p99.9", times[4], "µs")
+        yield Figure(f"{work}, {placement}: wall, longest", times[5], "µs")
 
     with start(placement) as ask:
         ask("json", 0, 100)

@@ -21,7 +21,6 @@ from tfue.export.writing import export
 from tfue.training.config import Config, load_config
 from tfue.training.trainer import train
 
-ROW = 11
 GAMES = 1000  # of Connect Four against each opponent
 SECONDS = 600
 
@@ -36,11 +35,11 @@ def connect_four(folder: Path, seed: int) -> Iterator[Figure]:
     started, work = time.process_time(), f"Connect Four, seed {seed}"
     checkpoint = train(sample_config("connect_four", folder, seed=seed)).checkpoint
     seconds = time.process_time() - started
-    yield Figure(ROW, f"{work}: training", seconds, "CPU s", target=f"<= {SECONDS}", met=seconds <= SECONDS)
+    yield Figure(f"{work}: training", seconds, "CPU s", target=f"<= {SECONDS}", met=seconds <= SECONDS)
     export(read_checkpoint(checkpoint), file := folder / "connect_four.onnx")
     for name, opponent, goal in (("random play", random_player, 97), ("winning or blocking", tactical_player, 75)):
         won = 100 * share_won(exported_player(file), opponent, GAMES)
-        yield Figure(ROW, f"{work}: against {name}", won, "% won", target=f">= {goal}", met=won >= goal)
+        yield Figure(f"{work}: against {name}", won, "% won", target=f">= {goal}", met=won >= goal)
 
 
 def soccer(folder: Path, seed: int) -> Iterator[Figure]:
@@ -51,7 +50,7 @@ def soccer(folder: Path, seed: int) -> Iterator[Figure]:
     lowest = min(each.low for each in scores)
     work = f"soccer, seed {seed}: the last snapshot's worst score against the first half's {len(rivals)}"
     target = f"every 95% interval above 50; the lowest starts at {100 * lowest:.0f}"
-    yield Figure(ROW, work, 100 * min(each.mean for each in scores), "%", target=target, met=lowest > 0.5)
+    yield Figure(work, 100 * min(each.mean for each in scores), "%", target=target, met=lowest > 0.5)
 
 
 def vault(folder: Path, seed: int) -> Iterator[Figure]:
@@ -67,8 +66,8 @@ def vault(folder: Path, seed: int) -> Iterator[Figure]:
     )
     alone = solved(dataclasses.replace(config, imitation=None, total_timesteps=10 * config.total_timesteps))
     work = f"vault, seed {seed}"
-    yield Figure(ROW, f"{work}: with 20 recorded episodes", taught, "% solved", target=">= 90", met=taught >= 90)
-    yield Figure(ROW, f"{work}: PPO alone, on ten times the steps", alone, "% solved", target="<= 10", met=alone <= 10)
+    yield Figure(f"{work}: with 20 recorded episodes", taught, "% solved", target=">= 90", met=taught >= 90)
+    yield Figure(f"{work}: PPO alone, on ten times the steps", alone, "% solved", target="<= 10", met=alone <= 10)
 
 
 def measure(scale: float) -> Iterator[Figure]:

@@ -56,10 +56,10 @@ def _compare(name: str, model: Any, rows: int) -> Iterator[Figure]:
         _timer(lambda: model.predict_on_batch(x), 100),
     )
     work, best = f"A batch of {rows}, {name}", min(tensorflow)
-    yield Figure(8, work, ours, "µs", floor, "raw ONNX Runtime", "at most 1.2x + 5 µs", ours <= 1.2 * floor + 5)
-    yield Figure(8, work, ours, "µs", best, "TensorFlow's best path", "at least 2x faster", 2 * ours <= best)
-    yield Figure(8, work, ours, "µs", predict, "model.predict")
-    yield Figure(8, f"{work}, just after its weights changed", after_change, "µs", best, "TensorFlow's best path")
+    yield Figure(work, ours, "µs", floor, "raw ONNX Runtime", "at most 1.2x + 5 µs", ours <= 1.2 * floor + 5)
+    yield Figure(work, ours, "µs", best, "TensorFlow's best path", "at least 2x faster", 2 * ours <= best)
+    yield Figure(work, ours, "µs", predict, "model.predict")
+    yield Figure(f"{work}, just after its weights changed", after_change, "µs", best, "TensorFlow's best path")
 
 
 def _compare_pytorch(rows: int) -> Iterator[Figure]:
@@ -77,8 +77,8 @@ def _compare_pytorch(rows: int) -> Iterator[Figure]:
         _timer(lambda: module(torch.from_numpy(x)).numpy(), 500),
     )
     work = f"A batch of {rows}, PyTorch MLP"
-    yield Figure(8, work, ours, "µs", floor, "raw ONNX Runtime", "at most 1.2x + 5 µs", ours <= 1.2 * floor + 5)
-    yield Figure(8, work, ours, "µs", eager, "PyTorch's own call")
+    yield Figure(work, ours, "µs", floor, "raw ONNX Runtime", "at most 1.2x + 5 µs", ours <= 1.2 * floor + 5)
+    yield Figure(work, ours, "µs", eager, "PyTorch's own call")
 
 
 def _timer(call: Callable[[], object], count: int, before: Callable[[], object] = lambda: None) -> Callable[[], float]:

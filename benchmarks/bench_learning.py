@@ -39,7 +39,7 @@ def measure(scale: float) -> Iterator[Figure]:
         for seed in SEEDS[: max(round(3 * scale), 1)]:
             ours, random = trained_and_random(world, seed=seed, **changes)
             work = f"{model} on {world}, seed {seed}"
-            yield Figure(11, work, ours.mean, "return", random.mean, RANDOM, f">= {goal}", ours.mean >= goal)
+            yield Figure(work, ours.mean, "return", random.mean, RANDOM, f">= {goal}", ours.mean >= goal)
 
     for world, how, group, changes in (
         ("collector", "from pixels alone", None, BLIND_RAYS),
@@ -48,4 +48,4 @@ def measure(scale: float) -> Iterator[Figure]:
         ours, random = trained_and_random(world, group, seed=0, **changes)
         work = f"tf-ppo on {world}, {how}"
         target = f"95% interval from {ours.low:.2f}, above random's to {random.high:.2f}"
-        yield Figure(11, work, ours.mean, "return", random.mean, RANDOM, target, ours.low > random.high)
+        yield Figure(work, ours.mean, "return", random.mean, RANDOM, target, ours.low > random.high)

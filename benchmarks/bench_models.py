@@ -46,10 +46,10 @@ def measure(scale: float) -> Iterator[Figure]:
     for work, patterns in SIZES.items():
         contenders = (partial(seconds_to_fetch, patterns, is_ours) for is_ours in (True, False))
         ours, theirs = interleaved(*contenders, rounds=max(1, round(5 * scale)))
-        yield Figure(13, f"fetching {work}", ours, "s", theirs, "snapshot_download")
+        yield Figure(f"fetching {work}", ours, "s", theirs, "snapshot_download")
     with tempfile.TemporaryDirectory() as scratch:
         projects = [new_project(Path(scratch, "with"), patterns), new_project(Path(scratch, "without"), [])]
         command = [BASE_PYTHON, "-I", "-S", "-X", "utf8", str(BOOTSTRAP), "--project"]
         starts = [partial(seconds_of, Path(scratch), *command, project) for project in projects]
         ours, without = (seconds * 1000 for seconds in interleaved(*starts, rounds=41))
-    yield Figure(13, "nothing changed, with a model", ours, "ms", without, "no model", "under 50", ours < 50)
+    yield Figure("nothing changed, with a model", ours, "ms", without, "no model", "under 50", ours < 50)

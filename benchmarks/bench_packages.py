@@ -93,6 +93,6 @@ def measure(scale: float) -> Iterator[Figure]:
         rounds=max(1, round(5 * scale)),
     )
     work = "cold install, to the end of a script's import tensorflow"
-    yield Figure(13, work, ours, "s", pip, "pip install", "at least 2x", pip >= 2 * ours)
+    yield Figure(work, ours, "s", pip, "pip install", "at least 2x", pip >= 2 * ours)
     unchanged = on_a_new_machine(Machine.milliseconds_unchanged)
-    yield Figure(13, "nothing changed, with Python's start", unchanged, "ms", target="under 50", met=unchanged < 50)
+    yield Figure("nothing changed, with Python's start", unchanged, "ms", target="under 50", met=unchanged < 50)

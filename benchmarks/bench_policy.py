@@ -45,10 +45,9 @@ def measure(scale: float, game: str = "PolicyBenchmark") -> Iterator[Figure]:
         for work, ours in (("likeliest", batched), ("sampled", sampled), ("off the game thread", off_thread)):
             is_met = ours < crowd and each >= 5 * ours
             yield Figure(
-                12, f"{crowd:,} agents, {work}", ours, "µs", each, _REFERENCE, "5x, and under 1 µs an agent", is_met
+                f"{crowd:,} agents, {work}", ours, "µs", each, _REFERENCE, "5x, and under 1 µs an agent", is_met
             )
         yield Figure(
-            12,
             f"{crowd:,} agents, with memory",
             with_memory,
             "µs",

@@ -84,7 +84,7 @@ def measure(scale: float) -> Iterator[Figure]:
                 target, met = (
                     ("at least 2x faster", 2 * ours <= reference) if name == "ml-remote-server" else ("", None)
                 )
-                yield Figure(2, work, ours, "µs", reference, name, target, met)
+                yield Figure(work, ours, "µs", reference, name, target, met)
 
 
 @contextlib.contextmanager

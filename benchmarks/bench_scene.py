@@ -1,4 +1,4 @@
-"""Row 20: the transforms of 1,000 actors, read and written by a script in every frame, in the player."""
+"""The transforms of 1,000 actors, read and written by a script in every frame, in the player."""
 
 import json
 import sys
@@ -77,13 +77,13 @@ def measure(scale: float) -> Iterator[Figure]:
     for placement in ("embedded", "process"):
         game, script, share = _play(placement, actors, "as_arrays")
         work = f"{actors} transforms read and written, {placement}"
-        yield Figure(20, f"{work}: game thread", game, "µs", target=f"< {limit:g}", met=game < limit)
-        yield Figure(20, f"{work}: script", script, "µs", _FRAME * 1e6, "a frame", "< a frame", script < _FRAME * 1e6)
-        yield Figure(20, f"{work}: frames with a tick", 100 * share, "%", target="all", met=share == 1)
+        yield Figure(f"{work}: game thread", game, "µs", target=f"< {limit:g}", met=game < limit)
+        yield Figure(f"{work}: script", script, "µs", _FRAME * 1e6, "a frame", "< a frame", script < _FRAME * 1e6)
+        yield Figure(f"{work}: frames with a tick", 100 * share, "%", target="all", met=share == 1)
     for method, count, what in (
         ("one_property", actors, "properties"),
         ("one_by_one", actors // 10, "single locations"),
     ):
         game, script, _ = _play("embedded", count, method)
-        yield Figure(20, f"{count} {what} read and written: game thread", game, "µs")
-        yield Figure(20, f"{count} {what} read and written: script", script, "µs")
+        yield Figure(f"{count} {what} read and written: game thread", game, "µs")
+        yield Figure(f"{count} {what} read and written: script", script, "µs")

@@ -27,5 +27,5 @@ def measure(scale: float) -> Iterator[Figure]:
         work = f"{task} after {steps:,} steps, mean of {len(seeds)} seeds"
         target = f"no worse: ahead by {lead.low:+.1f} to {lead.high:+.1f} at 95%"
         yield Figure(
-            11, work, float(ours.mean()), "return", float(theirs.mean()), "Stable-Baselines3", target, lead.high >= 0
+            work, float(ours.mean()), "return", float(theirs.mean()), "Stable-Baselines3", target, lead.high >= 0
         )

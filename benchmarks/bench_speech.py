@@ -1,4 +1,4 @@
-"""Row 18: the search for utterances, and the time from the end of speech to the first sound of the reply."""
+"""The search for utterances, and the time from the end of speech to the first sound of the reply."""
 
 import os
 import statistics
@@ -56,8 +56,8 @@ def search(folder: Path, scale: float) -> Iterator[Figure]:
         device, game, found = map(statistics.median, zip(*runs, strict=True))
         assert found == count
         work, speed = f"Finding utterances, {rate} Hz x {channels}", len(talk) / RATE / (device + game)
-        yield Figure(18, work, speed, "x real time", target=">= 500", met=speed >= 500)
-        yield Figure(18, f"{work}: game thread", game / (len(talk) / RATE) * FRAME * 1e6, "µs a frame")
+        yield Figure(work, speed, "x real time", target=">= 500", met=speed >= 500)
+        yield Figure(f"{work}: game thread", game / (len(talk) / RATE) * FRAME * 1e6, "µs a frame")
 
 
 def wait_for(player: Player, kind: str) -> list[Event]:
@@ -94,7 +94,7 @@ def without_models(folder: Path, rounds: int) -> Iterator[Figure]:
             times = [reply_time(player, component, each, folder) for each in QUESTIONS * rounds]
         added = (statistics.median(times) - HOLD) * 1000
         work = f"End of speech to first sound, less the hold: an echo, {placement}"
-        yield Figure(18, work, added, "ms", target="<= 2 frames", met=added <= 2000 * FRAME)
+        yield Figure(work, added, "ms", target="<= 2 frames", met=added <= 2000 * FRAME)
 
 
 def with_models(folder: Path, rounds: int) -> Figure:
@@ -125,7 +125,7 @@ def with_models(folder: Path, rounds: int) -> Figure:
             )
     work = "End of speech to first sound, less the hold: the companion"
     return Figure(
-        18, work, ours * 1000, "ms", reference * 1000, "plain Python", "<= +2 frames", ours <= reference + 2 * FRAME
+        work, ours * 1000, "ms", reference * 1000, "plain Python", "<= +2 frames", ours <= reference + 2 * FRAME
     )
 
 

@@ -1,4 +1,4 @@
-"""Rows 11, 21 and 22: tf-ppo beside its peers, on one game with the same settings."""
+"""tf-ppo beside its peers, on one game with the same settings."""
 
 import functools
 import math
@@ -30,7 +30,7 @@ PIXELS = Trial(
 )
 
 
-def speeds(row: int, work: str, trial: Trial, scale: float, targets: dict[str, float | None]) -> Iterator[Figure]:
+def speeds(work: str, trial: Trial, scale: float, targets: dict[str, float | None]) -> Iterator[Figure]:
     """`targets` gives, for each peer, how many times its speed ours should be."""
     arenas = max(round(trial.arenas * scale), 1)
     trial = replace(trial, arenas=arenas, steps=8 * arenas * trial.settings["n_steps"])
@@ -41,10 +41,10 @@ def speeds(row: int, work: str, trial: Trial, scale: float, targets: dict[str, f
     ours, *peers = interleaved(*(functools.partial(speed, each) for each in (OURS, *targets)), rounds=ROUNDS)
     for (name, times), theirs in zip(targets.items(), peers, strict=True):
         target, met = (f">= {times}x", ours >= times * theirs) if times else ("", None)
-        yield Figure(row, work, ours, "steps/s", theirs, name, target, met)
+        yield Figure(work, ours, "steps/s", theirs, name, target, met)
 
 
-def times_to_goal(row: int, work: str, trial: Trial, peers: list[str], times: float) -> Iterator[Figure]:
+def times_to_goal(work: str, trial: Trial, peers: list[str], times: float) -> Iterator[Figure]:
     """Each round has another seed. A run that misses the goal takes for ever."""
 
     def seconds(learner: str, seeds: Iterator[int]) -> float:
@@ -55,7 +55,6 @@ def times_to_goal(row: int, work: str, trial: Trial, peers: list[str], times: fl
     ours, *others = interleaved(*timers, rounds=ROUNDS)
     for name, theirs in zip(peers, others, strict=True):
         yield Figure(
-            row,
             f"{work}, with start-up",
             ours,
             "s",
@@ -67,20 +66,20 @@ def times_to_goal(row: int, work: str, trial: Trial, peers: list[str], times: fl
 
 
 def measure(scale: float) -> Iterator[Figure]:
-    yield from speeds(11, "PPO on cartpole", PLAIN, scale, {"SBX": 10, "Stable-Baselines3": None})
+    yield from speeds("PPO on cartpole", PLAIN, scale, {"SBX": 10, "Stable-Baselines3": None})
     yield from times_to_goal(
-        11, "To a return of 475", replace(PLAIN, steps=400_000, goal=475), ["SBX", "Stable-Baselines3"], 2
+        "To a return of 475", replace(PLAIN, steps=400_000, goal=475), ["SBX", "Stable-Baselines3"], 2
     )
 
-    yield from speeds(21, "PPO with memory on cartpole", RECURRENT, scale, {"RecurrentPPO": 10})
+    yield from speeds("PPO with memory on cartpole", RECURRENT, scale, {"RecurrentPPO": 10})
     blind = replace(
         RECURRENT, env="gym:popgym:popgym-PositionOnlyCartPoleEasy-v0", steps=200_000, goal=0.98, normalize=True
     )
-    yield from times_to_goal(21, "To 0.98 on PositionOnlyCartPoleEasy", blind, ["RecurrentPPO"], 3)
+    yield from times_to_goal("To 0.98 on PositionOnlyCartPoleEasy", blind, ["RecurrentPPO"], 3)
 
     ours, theirs = (run(learner, PIXELS) for learner in (OURS, "Stable-Baselines3"))
     for work, unit, one, other, times in (
         ("PPO from pixels on collector", "steps/s", ours.steps_per_second, theirs.steps_per_second, 10),
         (f"Its return after {PIXELS.steps:,} steps", "return", ours.final_return, theirs.final_return, 1),
     ):
-        yield Figure(22, work, one, unit, other, "Stable-Baselines3", f">= {times}x", one >= times * other)
+        yield Figure(work, one, unit, other, "Stable-Baselines3", f">= {times}x", one >= times * other)

@@ -1,4 +1,4 @@
-"""Rows 1 to 7, 9, 10, 12 and 14 to 17 through the Unreal classes, on the stand-in engine. Linux only.
+"""Frames, calls, converters, steps, policies and crowds through the Unreal classes, on the stand-in engine. Linux only.
 
 The work, the references and the targets are those of the core's benchmarks. The times include the stand-in's strings,
 arrays and delegates. They leave out what only a real engine has: Blueprint calls, ticking actors, and the GPU.
@@ -24,12 +24,12 @@ def component(placement: str, script: str = "answers", *, installs: bool = False
 
 
 def texture_call(scale: float) -> Figure:
-    """Row 5's bytes from a texture, whose red and blue change places on the way."""
+    """A large tensor's bytes from a texture, whose red and blue change places on the way."""
     size = round(1920 * 1080 * scale) * 4
     with component("embedded") as ask:
         timers = (partial(bench_calls.first, ask, work, size, 20) for work in ("video", "floor-memcpy"))
         ours, floor = interleaved(*timers)
-    return Figure(5, f"BGRA texture of {size / 1e6:.1f} MB as RGBA", ours, "µs", floor, "memcpy and a signal")
+    return Figure(f"BGRA texture of {size / 1e6:.1f} MB as RGBA", ours, "µs", floor, "memcpy and a signal")
 
 
 def converters(scale: float) -> Iterator[Figure]:
@@ -47,12 +47,10 @@ def converters(scale: float) -> Iterator[Figure]:
 def crowds_and_streams(scale: float) -> Iterator[Figure]:
     size = max(round(1000 * scale), 2)
     with component("embedded", "streams") as ask:
-        yield Figure(
-            14, f"Begin Play of each of {size} components", bench_calls.first(ask, "begin-play", size, 1), "µs"
-        )
+        yield Figure(f"Begin Play of each of {size} components", bench_calls.first(ask, "begin-play", size, 1), "µs")
     for placement in ("embedded", "process"):
-        for rows in (bench_crowds.crowds, bench_crowds.streams, bench_crowds.binary_values):
-            yield from rows(placement, scale, component)
+        for figures in (bench_crowds.crowds, bench_crowds.streams, bench_crowds.binary_values):
+            yield from figures(placement, scale, component)
 
 
 def figures(scale: float) -> Iterator[Figure]:
@@ -63,9 +61,9 @@ def figures(scale: float) -> Iterator[Figure]:
     yield from bench_calls.calls_while_training("embedded", component)
     yield from converters(scale)
     with one_core():
-        for row, work, arenas, observation in bench_environments.works(scale):
+        for work, arenas, observation in bench_environments.works(scale):
             yield from bench_environments.compare(
-                row, f"{work}, pinned", arenas, observation, is_judged=True, game="unreal_steps"
+                f"{work}, pinned", arenas, observation, is_judged=True, game="unreal_steps"
             )
     yield from bench_policy.measure(scale, "unreal_policy")
     yield from crowds_and_streams(scale)

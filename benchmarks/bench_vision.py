@@ -77,7 +77,7 @@ def measure(scale: float) -> Iterator[Figure]:
 
 
 def _figure(work: str, ours: float, reference: float) -> Figure:
-    return Figure(19, work, ours, "ms", reference, _REFERENCE, "no slower", ours <= reference)
+    return Figure(work, ours, "ms", reference, _REFERENCE, "no slower", ours <= reference)
 
 
 def _milliseconds_a_run(command: list[str]) -> float:

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Figure:
-    row: int  # in docs/performance.md
     work: str
     ours: float
     unit: str

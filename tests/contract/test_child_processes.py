@@ -3,12 +3,12 @@
 import json
 import multiprocessing
 import os
-from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.contract.game import wait_until
+from tests.manual import read_page
 
 METHODS = multiprocessing.get_all_start_methods()
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows has no fork")
@@ -87,7 +87,7 @@ def test_workers_run_a_scripts_methods_and_are_heard_and_the_next_play_has_new_o
 
 
 def test_the_documented_example_squares_numbers(game):
-    page = (Path(__file__).parents[2] / "docs/child-processes.md").read_text("utf-8")
+    page = read_page("reference/child-processes.md")
     game.write("squares.py", page.split("```")[1].removeprefix("python"))
     script = game.begin("squares")
     game.expect("OnSetupComplete")

@@ -10,6 +10,7 @@ import pytest
 
 import dev
 from tests.compiler_cache import compiler_cache
+from tests.manual import DOCS
 
 README = (dev.ROOT / "README.md").read_text("utf-8")
 SCRIPT, ENVIRONMENT = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
@@ -20,7 +21,7 @@ def test_the_environment_example_runs():
 
 
 def test_every_link_leads_somewhere_and_every_page_is_listed():
-    pages = [dev.ROOT / "README.md", dev.ROOT / "CHANGELOG.md", *sorted((dev.ROOT / "docs").glob("*.md"))]
+    pages = [dev.ROOT / "README.md", dev.ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
     for page in pages:
         for path, anchor in re.findall(r"\]\((?!http)([^)# ]*)#?([^) ]*)\)", page.read_text("utf-8")):
             target = page.parent / path if path else page
@@ -29,7 +30,7 @@ def test_every_link_leads_somewhere_and_every_page_is_listed():
                 headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
                 anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
                 assert anchor in anchors, f"{page.name} links to {path}#{anchor}"
-    assert [page.name for page in pages[2:] if f"docs/{page.name}" not in README] == []
+    assert [page.name for page in pages[2:] if page.relative_to(dev.ROOT).as_posix() not in README] == []
 
 
 @pytest.mark.slow

@@ -1,9 +1,8 @@
 import json
-import re
 
 import pytest
 
-import dev
+from tests.manual import examples
 from tests.packages.workshop import write
 from tfue.errors import TfueError
 from tfue.packages.lock import Lock
@@ -17,7 +16,7 @@ def declared(project, models):
 
 
 def test_the_manual_is_read_as_it_says(tmp_path):
-    first, second, lock = re.findall(r"```json\n(.*?)```", (dev.ROOT / "docs/models.md").read_text("utf-8"), re.DOTALL)
+    first, second, lock = examples("guides/models.md", "json")
     assert declared(tmp_path, json.loads(first)["models"])["ears"].repository == "openai/whisper-tiny"
     models = declared(tmp_path, json.loads(second)["models"])
     assert models["voice"].patterns == ("en/en_US/ljspeech/medium/*",)

@@ -1,4 +1,4 @@
-"""docs/vision.md, from the download to the sample actor, with the real ResNet-18."""
+"""docs/guides/vision.md, from the download to the sample actor, with the real ResNet-18."""
 
 import json
 import re
@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 import dev
+from tests.manual import examples
 from tests.unreal.conftest import cases_program, run_case  # noqa: F401
 from tests.unreal.test_models import stage_onnx_runtime
 
@@ -24,7 +25,7 @@ def test_the_guide_labels_pictures_from_a_script_then_with_no_python(tmp_path, m
     shutil.copytree(dev.ROOT / "samples/vision", project / "samples/vision", ignore=made)
     monkeypatch.chdir(project)
     monkeypatch.setenv("TFUE_HOME", str(tmp_path / "home"))
-    blocks = re.findall("```sh\n(.*?)```", (dev.ROOT / "docs/vision.md").read_text("utf-8"), re.DOTALL)
+    blocks = examples("guides/vision.md", "sh")
     play, run = (shlex.split(block.replace("\\\n", ""))[1:] for block in blocks[:2])
 
     def tfue(*arguments):

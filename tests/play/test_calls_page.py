@@ -1,4 +1,4 @@
-"""The examples of docs/calls.md, the options of `tfue play` that they use, and `load_script`."""
+"""The examples of docs/guides/calls.md, the options of `tfue play` that they use, and `load_script`."""
 
 import json
 import re
@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import dev
 import tfue
 from tests.contract.game import class_source
+from tests.manual import read_page
 
-PAGE = (dev.ROOT / "docs" / "calls.md").read_text("utf-8")
+PAGE = read_page("guides/calls.md")
 SCRIPTS = dict(re.findall(r"as\s`(\w+\.py)`:\n\n```python\n(.*?)```", PAGE, re.DOTALL))
 STREAM, CANCEL, TYPED, BINARY, BATCH = (
     shlex.split(each) for each in re.findall(r"^tfue play (.*)", PAGE, re.MULTILINE)

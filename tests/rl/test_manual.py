@@ -1,7 +1,6 @@
 """The manual's examples, and its first one as a new user meets it."""
 
 import json
-import re
 import socket
 import subprocess
 import sys
@@ -9,21 +8,17 @@ import sys
 import pytest
 
 import dev
+from tests.manual import examples
 from tfue.cli.main import main
 from tfue.locations import player_program, plugin_folder, scripts_folder
 from tfue.protocol.frames import FrameReader, Kind, encode
 from tfue.protocol.handshake import Greeting
 from tfue.protocol.token import find_token
 
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (dev.ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
-
-
 EXAMPLES = [
-    *blocks("environments.md", "python"),
-    *blocks("agents.md", "python"),
-    *blocks("changing-agents.md", "python"),
+    *examples("guides/environments.md", "python"),
+    *examples("guides/agents.md", "python"),
+    *examples("guides/changing-agents.md", "python"),
 ]
 
 
@@ -38,8 +33,8 @@ def test_an_example_runs(example, running):
 
 def test_the_recording_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    assert main(blocks("recording.md", "sh")[0].split()[1:]) == 0
-    exec(blocks("recording.md", "python")[0], {})
+    assert main(examples("guides/recording.md", "sh")[0].split()[1:]) == 0
+    exec(examples("guides/recording.md", "python")[0], {})
     assert capsys.readouterr().out.count(" 1.0\n") == 20
 
 
@@ -50,7 +45,7 @@ def test_the_documented_layout_is_what_a_game_sends(running):
         game.sendall((greeting := Greeting(find_token())).hello)
         greeting.complete(game.sendall, reader.read)
         game.sendall(encode(Kind.LAYOUT))
-        assert json.loads(bytes(reader.read()[4])) == json.loads(blocks("rl-protocol.md", "json")[0])
+        assert json.loads(bytes(reader.read()[4])) == json.loads(examples("internals/rl-protocol.md", "json")[0])
 
 
 @pytest.mark.slow

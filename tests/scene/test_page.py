@@ -1,4 +1,4 @@
-"""The examples of docs/scene.md."""
+"""The examples of docs/guides/scene.md."""
 
 import re
 import shlex
@@ -6,11 +6,11 @@ import shlex
 import numpy as np
 import pytest
 
-import dev
 import tfue
+from tests.manual import read_page
 from tests.play.command import events_of, play
 
-PAGE = (dev.ROOT / "docs" / "scene.md").read_text("utf-8")
+PAGE = read_page("guides/scene.md")
 
 
 @pytest.fixture(autouse=True)

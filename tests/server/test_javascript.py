@@ -1,7 +1,6 @@
 """Runs the tests in clients/: socket.io-client against the protocol, and Chromium against the console."""
 
 import os
-import re
 import subprocess
 import sys
 import wave
@@ -11,6 +10,7 @@ import pytest
 from PIL import Image
 
 import dev
+from tests.manual import examples
 from tests.server.javascript import CLIENTS, install_clients, program
 from tests.server.servers import TOKEN, running
 from tests.server.showcase import SCRIPT
@@ -28,7 +28,7 @@ def test_socket_io_client_over_websocket_alone(shared_server):
 
 
 def test_the_documented_example_adds_two_numbers():
-    [example] = re.findall(r"```js\n(.*?)```", (dev.ROOT / "docs/socketio.md").read_text("utf-8"), re.DOTALL)
+    [example] = examples("reference/socketio.md", "js")
     install_clients()
     with running("serve", dev.ROOT) as server:
         source = example.replace("http://localhost:8080", server.url)

@@ -7,11 +7,11 @@ import shlex
 import numpy as np
 import pytest
 
-from dev import ROOT
+from tests.manual import read_page
 from tests.play.command import events_of, play
 from tests.speech.sounds import RECORDINGS, as_wav, read_wav, speech
 
-PAGE = (ROOT / "docs" / "speech.md").read_text("utf-8")
+PAGE = read_page("guides/speech.md")
 
 
 @pytest.fixture

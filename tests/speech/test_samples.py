@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import dev
+from tests.manual import read_page
 from tests.play.command import events_of, play, results_of
 from tests.shipping.test_packaged_game import CONFINED, package_and_move, python  # noqa: F401
 from tests.speech.sounds import RATE, RECORDINGS, as_wav, noise, read_wav, silence, speech
@@ -44,7 +45,7 @@ def heard_in(clone, *files):
 
 
 def test_commands_are_matched_in_noise_and_through_clipping_and_other_sound_gives_none(clone):
-    page = (dev.ROOT / "docs" / "voice-commands.md").read_text("utf-8")
+    page = read_page("guides/voice-commands.md")
     room = np.concatenate([silence(2), speech("lights"), silence(1), speech("weather"), silence(1), speech("follow")])
     room += noise("pink", len(room) / RATE, 0.01)
     sounds = {"room": room, "faint": room / 50, "clipped": room * 15, "fan": noise("brown", 5, 0.2)}

@@ -8,7 +8,7 @@ import sys
 import jedi
 import pytest
 
-import dev
+from tests.manual import read_page
 from tests.packages.workshop import write
 from tfue.packages.environments import Environment
 from tfue.scaffolding.templates import TEMPLATES
@@ -99,7 +99,7 @@ def test_fails():
 def test_one_command_runs_the_users_pytest_with_the_projects_packages_and_no_others(tmp_path, tfue, monkeypatch):
     monkeypatch.setenv("TFUE_HOME", str(tmp_path / "home"))
     project = write(tmp_path / "game/upymodule.json", '{"profile": "none", "pythonModules": {"six": "latest"}}').parent
-    manual = (dev.ROOT / "docs/debugging.md").read_text("utf-8")
+    manual = read_page("guides/debugging.md")
     write(project / "Tests/test_brain.py", re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1] + TESTS)
     write(project / "Binaries/Linux/Python/test_staged.py", "raise SystemError")
     tfue("new", "brain", "--project", project)

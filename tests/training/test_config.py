@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import dev
+from tests.manual import examples, read_page
 from tfue import settings
 from tfue.errors import TfueError
 from tfue.evaluation import suite
@@ -170,16 +170,27 @@ def test_every_setting_is_one_that_stable_baselines_takes(model):
     assert parameters.OWN[model].keys() - taken.keys() <= {"stats_window_size"}  # which never reaches it
 
 
-@pytest.mark.parametrize(("schema", "page"), [(SCHEMA, "training-config.md"), (suite.SCHEMA, "evaluation.md")])
+@pytest.mark.parametrize(
+    ("schema", "page"), [(SCHEMA, "reference/training-config.md"), (suite.SCHEMA, "guides/evaluation.md")]
+)
 def test_the_manual_names_every_key(schema, page):
-    text = (dev.ROOT / "docs" / page).read_text()
+    text = read_page(page)
     assert [key for key in schema.keys() if f"{key.rpartition('.')[2]}`" not in text] == []  # noqa: SIM118
 
 
-@pytest.mark.parametrize("page", ["training.md", "training-config.md", "clusters.md", "self-play.md", "imitation.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "guides/training.md",
+        "reference/training-config.md",
+        "guides/clusters.md",
+        "guides/self-play.md",
+        "guides/imitation.md",
+    ],
+)
 def test_the_manual_s_configs_load(page):
-    examples = re.findall(r"```yaml\n(.*?)```", (dev.ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert examples and all(loaded(each).model in MODELS for each in examples)
+    configs = examples(page, "yaml")
+    assert configs and all(loaded(each).model in MODELS for each in configs)
 
 
 def test_a_tf_ppo_section_adds_to_the_ppo_section():

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 import dev
+from tests.manual import read_page
 from tests.training.quiz import CAMERA, CENTIMETRES, CHOICE, DEPTH, DIALS, NUMBER, SWITCHES, THROTTLE, UNIT
 
 FAST = {"learning_rate": 0.01, "gamma": 0.1}
@@ -59,7 +60,7 @@ def test_other_spaces_are_learned_and_no_forbidden_choice_is_made(tfue, write_co
 
 def test_the_manual_s_commands_balance_the_pole_in_the_real_player(tfue):
     shutil.copytree(dev.ROOT / "samples/configs", "samples/configs")
-    manual = "".join((dev.ROOT / "docs" / page).read_text() for page in ("training.md", "evaluation.md"))
+    manual = "".join(read_page(page) for page in ("guides/training.md", "guides/evaluation.md"))
     for command in re.findall(r"^tfue (.*cartpole.*)", manual, re.MULTILINE):
         tfue(*command.split(), *(["--seed", 0] if command.startswith("train") else []))
     assert returns(tfue, "runs/cartpole", "--episodes", 5)[0]["mean"] >= 475

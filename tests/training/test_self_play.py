@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import dev
+from tests.manual import read_page
 from tests.training.games import duel
 from tests.training.test_features import QUICK, mean_return
 from tests.training.test_runs import latest, scalars
@@ -106,7 +107,7 @@ def test_unlike_sides_with_memory_take_turns_to_learn(tfue, write_config):
 @pytest.mark.slow
 def test_the_manual_s_commands_teach_soccer_and_the_vault(tfue):
     shutil.copytree(dev.ROOT / "samples/configs", "samples/configs")
-    manual = "".join((dev.ROOT / "docs" / page).read_text() for page in ("self-play.md", "imitation.md"))
+    manual = "".join(read_page(page) for page in ("guides/self-play.md", "guides/imitation.md"))
     for command in re.findall(r"^tfue (.*)", manual, re.MULTILINE):
         fewer = ["--seeds", 0, "--episodes", 2] if "--snapshots" in command else []
         tfue(*command.split(), *fewer, *(["--seed", 0] if command.startswith("train") else []))

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from dev import ROOT
+from tests.manual import read_page
 from tests.unreal.header_tool.parse import parse
 from tests.unreal.modules import PLUGIN, STAND_IN, module_files
 
@@ -35,8 +35,8 @@ def squeezed(text):
 
 @pytest.mark.parametrize("name", IN_NODE_REFERENCE)
 def test_the_reference_has_every_node(name):
-    pages = ["nodes.md", "onnx-models.md", "predictions.md", "gpus.md"]
-    reference = squeezed("".join((ROOT / "docs" / page).read_text("utf-8") for page in pages))
+    pages = ["reference/nodes.md", "guides/onnx-models.md", "reference/predictions.md", "guides/gpus.md"]
+    reference = squeezed("".join(read_page(page) for page in pages))
     members = TYPES[name].functions + [each for each in TYPES[name].properties if each.access == "public"]
     titles = [each.specifiers.get("DisplayName", each.declared.name.removeprefix("b")) for each in members]
     assert [title for title in titles if squeezed(title) not in reference] == []
@@ -67,7 +67,7 @@ def test_every_header_of_the_stand_in_names_its_evidence():
 @pytest.mark.slow
 def test_the_guides_script_gives_seven(native, tmp_path):
     native("tfue-player")
-    guide = (ROOT / "docs" / "blueprints.md").read_text("utf-8")
+    guide = read_page("guides/blueprints.md")
     (tmp_path / "adder.py").write_text(re.search("```python\n(.*?)```", guide, re.DOTALL)[1])
     command = [sys.executable, "-m", "tfue", "play", tmp_path / "adder.py", "--python", sys.executable, "--json"]
     output = subprocess.check_output([*command, "--input", re.search("`({.*?})`", guide)[1]], encoding="utf-8")
@@ -75,7 +75,7 @@ def test_the_guides_script_gives_seven(native, tmp_path):
 
 
 def test_the_guides_second_script_streams_and_shows_a_mask(run_case, tmp_path):
-    guide = (ROOT / "docs" / "blueprints.md").read_text("utf-8")
+    guide = read_page("guides/blueprints.md")
     scripts = tmp_path / "Project" / "Content" / "Scripts"
     scripts.mkdir(parents=True)
     (scripts / "guide.py").write_text(re.findall("```python\n(.*?)```", guide, re.DOTALL)[1])

@@ -19,7 +19,7 @@ void ATensorFlowVisionSample::BeginPlay() {
   Vision->OnOutputs.AddUniqueDynamic(this, &ATensorFlowVisionSample::ShowLabel);
   Vision->OnError.AddUniqueDynamic(this, &ATensorFlowVisionSample::Show);
   if (!UTensorFlowPredictionLibrary::LoadLabels(LabelsFile, Labels)) {
-    Show(TEXT("Export the model first: see docs/vision.md"));
+    Show(TEXT("Export the model first: see docs/guides/vision.md"));
   } else if (Camera) {
     Vision->StartCameraStream(Camera.Get());
   } else if (Picture) {

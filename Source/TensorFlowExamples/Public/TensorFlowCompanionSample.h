@@ -9,7 +9,7 @@ class UTensorFlowSpeakerComponent;
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowSampleActionEvent, const FString&, Action);
 
-/** Talk to it, and companion.py answers aloud. docs/companion.md says how to add that script to a project. */
+/** Talk to it, and companion.py answers aloud. docs/guides/companion.md says how to add that script to a project. */
 UCLASS()
 class TENSORFLOWEXAMPLES_API ATensorFlowCompanionSample : public ATensorFlowListeningSample {
   GENERATED_BODY()

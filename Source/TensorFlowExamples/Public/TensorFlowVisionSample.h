@@ -11,7 +11,7 @@ class UTextRenderComponent;
 class UTexture;
 class UTextureRenderTarget2D;
 
-/** Names what a picture or a camera shows, with no Python. Export the model first, as docs/vision.md shows. */
+/** Names what a picture or a camera shows, with no Python. Export the model first, as docs/guides/vision.md shows. */
 UCLASS()
 class TENSORFLOWEXAMPLES_API ATensorFlowVisionSample : public AActor {
   GENERATED_BODY()

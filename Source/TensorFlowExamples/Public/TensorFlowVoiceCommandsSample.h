@@ -6,7 +6,7 @@
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTensorFlowSampleCommandEvent, const FString&, Command);
 
-/** Listens for the commands of voice_commands.py. docs/voice-commands.md says how to add that script to a project. */
+/** Listens for the commands of voice_commands.py. docs/guides/voice-commands.md says how to add that script. */
 UCLASS()
 class TENSORFLOWEXAMPLES_API ATensorFlowVoiceCommandsSample : public ATensorFlowListeningSample {
   GENERATED_BODY()

@@ -352,7 +352,7 @@ test("nothing came from anywhere else", () => {
 
 test("the guide's example works, and the page explains a restart of its server", async (context) => {
   const folder = `${SCRIPTS}/../guide`;
-  const guide = readFileSync(new URL("../../../docs/console.md", import.meta.url), "utf8");
+  const guide = readFileSync(new URL("../../../docs/guides/console.md", import.meta.url), "utf8");
   mkdirSync(folder);
   writeFileSync(`${folder}/greeter.py`, guide.match(/```python\r?\n(.*?)```/s)[1]);
   async function serve(port) {

@@ -1,4 +1,4 @@
-"""A character that hears the player, picks an action and answers aloud. The guide is docs/companion.md.
+"""A character that hears the player, picks an action and answers aloud. The guide is docs/guides/companion.md.
 
 python dev.py companion
 

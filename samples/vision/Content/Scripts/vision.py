@@ -2,7 +2,7 @@
 
 tfue play samples/vision/Content/Scripts/vision.py --tensor samples/vision/pictures/clock.png --call export ""
 
-docs/vision.md is the guide.
+docs/guides/vision.md is the guide.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Matches what the player says to a list of commands. The guide is docs/voice-commands.md.
+"""Matches what the player says to a list of commands. The guide is docs/guides/voice-commands.md.
 
 tfue play samples/voice_commands/Content/Scripts/voice_commands.py --audio samples/voice_commands/speech/door.wav
 """

@@ -1,4 +1,4 @@
-"""The state of a run at one moment. docs/checkpoints.md describes the file."""
+"""The state of a run at one moment. docs/reference/checkpoints.md describes the file."""
 
 import dataclasses
 import json

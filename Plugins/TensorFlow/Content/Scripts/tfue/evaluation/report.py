@@ -1,4 +1,4 @@
-"""Evaluates policies into a report, and compares it with a baseline. docs/evaluation.md describes its JSON."""
+"""Evaluates policies into a report, and compares it with a baseline. docs/guides/evaluation.md describes its JSON."""
 
 import dataclasses
 import json

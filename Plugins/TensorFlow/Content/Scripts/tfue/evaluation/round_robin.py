@@ -1,4 +1,4 @@
-"""Every policy against every other, on each side, and the ranking that follows. docs/self-play.md describes it."""
+"""Every policy against every other, on each side, and the ranking that follows. See docs/guides/self-play.md."""
 
 import dataclasses
 import itertools

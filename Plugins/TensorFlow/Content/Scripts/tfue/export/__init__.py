@@ -1,1 +1,1 @@
-"""A checkpoint as one .onnx file, which a game runs with no Python. docs/policy-format.md describes the file."""
+"""A checkpoint as one .onnx file, which a game runs with no Python. See docs/reference/policy-format.md."""

@@ -1,4 +1,4 @@
-"""Prepares the Python that a project's scripts run in. The core runs this before a play; see docs/packages.md.
+"""Prepares the Python that a project's scripts run in. The core runs it before a play. See docs/reference/packages.md.
 
     python -I -S -X utf8 bootstrap.py --project FOLDER [--as-is] [--debug PORT [--wait]]
 

@@ -1,6 +1,6 @@
 """upymodule.lock: the versions that the manifests resolved to on each target, and the commit of each model.
 
-The format is in docs/packages.md.
+The format is in docs/reference/packages.md.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-"""Builds a policy file, opens one, and finds its policy for an agent. docs/policy-format.md describes the file."""
+"""Builds a policy file, opens one, and finds its policy for an agent. See docs/reference/policy-format.md."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -12,7 +12,7 @@ from tfue.rl.layout import Array, Field
 
 
 def add_policy(graph: GraphBuilder, policy: Policy, signature: Signature, *, with_samples: bool = False) -> None:
-    """Adds the policy with the inputs and outputs that docs/policy-format.md lists.
+    """Adds the policy with the inputs and outputs that docs/reference/policy-format.md lists.
 
     `with_samples` adds the output `samples`, which a learner needs: the boxes before they are scaled and clipped,
     then the choice of each branch.

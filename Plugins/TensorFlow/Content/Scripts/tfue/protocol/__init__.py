@@ -1,1 +1,1 @@
-"""Frames on a socket, as the C++ core speaks them. docs/protocol.md is the specification."""
+"""Frames on a socket, as the C++ core speaks them. docs/internals/protocol.md is the specification."""

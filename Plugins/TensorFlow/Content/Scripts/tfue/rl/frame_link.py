@@ -1,4 +1,4 @@
-"""The link to a game that has this plugin. docs/rl-protocol.md is the specification."""
+"""The link to a game that has this plugin. docs/internals/rl-protocol.md is the specification."""
 
 import socket
 import struct

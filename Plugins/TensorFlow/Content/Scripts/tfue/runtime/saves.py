@@ -1,6 +1,6 @@
 """Tells whether a script that has been ended is saving, so that it gets more time than one that ignores `shouldStop`.
 
-docs/python-api.md lists what counts as saving.
+docs/reference/python-api.md lists what counts as saving.
 """
 
 import builtins

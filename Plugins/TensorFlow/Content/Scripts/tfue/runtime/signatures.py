@@ -1,4 +1,4 @@
-"""Describes a script's hooks and functions, so that the web console can make a form for each. See docs/socketio.md."""
+"""Describes a script's hooks and functions, from which the web console makes forms. See docs/reference/socketio.md."""
 
 import inspect
 import typing

@@ -10,8 +10,8 @@
 #include "Core/Platform/Socket.h"
 #include "Core/Values/Result.h"
 
-// A frame is a 24-byte header, a name, a text and data. docs/protocol.md has the layout and each kind's fields;
-// tfue/protocol/frames.py is the other side.
+// A frame is a 24-byte header, a name, a text and data. docs/internals/protocol.md has the layout and each kind's
+// fields; tfue/protocol/frames.py is the other side.
 
 namespace tfue {
 
@@ -75,7 +75,7 @@ enum class FrameKind : std::uint8_t {
   // Between the player and the program that drives it.
   Player = 60,
 
-  // Between a trainer and a game: docs/rl-protocol.md.
+  // Between a trainer and a game: docs/internals/rl-protocol.md.
   Layout = 64,
   Reset = 65,
   Step = 66,

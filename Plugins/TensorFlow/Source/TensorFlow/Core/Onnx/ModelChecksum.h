@@ -6,8 +6,8 @@
 
 namespace tfue {
 
-/// Fails if the file cannot be read, or if it has the checksum that docs/policy-format.md describes and that is wrong.
-/// ONNX has none of its own, so a model with damaged weights would load and run.
+/// Fails if the file cannot be read, or if it has the checksum that docs/reference/policy-format.md describes and that
+/// is wrong. ONNX has none of its own, so a model with damaged weights would load and run.
 Status validateModelChecksum(const std::string& path);
 
 }  // namespace tfue

@@ -10,7 +10,7 @@
 
 namespace tfue {
 
-/// What one network of a policy file takes and gives. docs/policy-format.md describes the file.
+/// What one network of a policy file takes and gives. docs/reference/policy-format.md describes the file.
 struct PolicyLayout {
   std::string name;
   std::string prefix;               ///< Before the names of its inputs and its output.

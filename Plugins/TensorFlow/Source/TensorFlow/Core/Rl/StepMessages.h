@@ -9,7 +9,7 @@
 #include "Core/Json/Json.h"
 #include "Core/Rl/StepLoop.h"
 
-// The bytes of what a game and a trainer tell each other. docs/rl-protocol.md is the specification, and
+// The bytes of what a game and a trainer tell each other. docs/internals/rl-protocol.md is the specification, and
 // tfue/rl/frame_link.py the other side.
 
 namespace tfue {

@@ -25,8 +25,8 @@ struct SceneMessage {
   std::vector<TensorRecipe> recipes() const;
 };
 
-/// Serves one script's requests, and holds what it watches and listens to. docs/protocol.md lists the requests, and
-/// tfue/api/scene is the other side. Game thread only.
+/// Serves one script's requests, and holds what it watches and listens to. docs/internals/protocol.md lists the
+/// requests, and tfue/api/scene is the other side. Game thread only.
 class SceneSession {
  public:
   /// `sendEvent` gets the JSON of each event that the script has bound.

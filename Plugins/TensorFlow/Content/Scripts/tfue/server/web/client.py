@@ -1,4 +1,4 @@
-"""One Socket.IO client: its requests, its script, and the events that it alone hears. See docs/socketio.md."""
+"""One Socket.IO client: its requests, its script, and the events that only it hears. See docs/reference/socketio.md."""
 
 import asyncio
 import contextlib

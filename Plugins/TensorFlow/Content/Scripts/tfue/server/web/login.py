@@ -1,6 +1,6 @@
 """Lets a client and the server prove to each other that they know the token, without sending it.
 
-console/login.js is the other side, and docs/socketio.md has the steps.
+console/login.js is the other side, and docs/reference/socketio.md has the steps.
 """
 
 import hmac
