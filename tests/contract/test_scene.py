@@ -77,6 +77,8 @@ def test_a_script_reads_and_changes_the_scene(game):
         "own.line_trace_multi_by_channel([1, 2, 3], [900, 2, 3], ignore=[grub])": [],
         "hero.set_actor_location(900, 2, 3, True)[1].actor, hero.GetActorLocation()": ["Grub", vector(400, 2, 3)],
         "hero.add_impulse([0, 0, 10]); hero.get_actor_velocity()": vector(0, 0, 5),
+        # Or a frame that passes between two calls would move it.
+        "hero.add_impulse([0, 0, -10]); hero.get_actor_velocity()": vector(0, 0, 0),
         "new = own.actor_spawn(Orc, [7, 8, 9], [10, 20, 30], Health=1); new.Health": 1,
         "np.array(new.get_actor_transform()).round(6)": [[7, 8, 9], [10, 20, 30], [1, 1, 1]],
         "new.actor_destroy(); new.is_valid(), own.all_actors(ue.load_class('/Game/Orc.Orc_C'))": [False, ["Grub"]],
@@ -101,7 +103,7 @@ def test_each_mistake_raises_in_the_script_and_names_its_cause(game):
         "hero.Helth": "Hero has no property or function named Helth. Did you mean Health?",
         "hero.watch('Helth')": "Did you mean Health?",
         "own.Health": "Its actor has, which get_owner() gives",
-        "own.bind_key": "docs/migrating.md",
+        "own.bind_key": "docs/guides/migrating.md",
         "grub.Hurt(1)": "Hurt(Amount, Attacker) lacks its argument Attacker",
         "grub.Hurt(1, None, 3)": "takes 2 arguments, not 3",
         "grub.Hurt(1, Amount=2)": "is given Amount twice",
