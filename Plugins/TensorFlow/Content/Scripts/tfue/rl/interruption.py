@@ -1,12 +1,15 @@
 """Holds Ctrl-C and its like back until a point where the learner's state is whole."""
 
+import ctypes
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _HANGUP = getattr(signal, "SIGHUP", None)  # a closed terminal
 _STOPS = [each for each in (signal.SIGINT, signal.SIGTERM, _HANGUP, getattr(signal, "SIGBREAK", None)) if each]
+_CTRL_CLOSE_EVENT = 2
 
 _requested = threading.Event()
 
@@ -30,8 +33,33 @@ def deferred() -> Iterator[None]:
     is_main = threading.current_thread() is threading.main_thread()
     previous = {each: signal.signal(each, request) for each in wanted if is_main}
     try:
-        yield
+        with _console_close_deferred():
+            yield
     finally:
         for each, handler in previous.items():
             signal.signal(each, handler)
         _requested.clear()
+
+
+@contextmanager
+def _console_close_deferred() -> Iterator[None]:
+    """Windows ends a process whose console is closed once its handler returns, or after five seconds."""
+    if sys.platform != "win32":
+        yield
+        return
+
+    finished = threading.Event()
+
+    def hold(event: int) -> bool:
+        if event == _CTRL_CLOSE_EVENT:
+            _requested.set()
+            finished.wait()
+        return False  # Ctrl-C and Ctrl-Break go on to become signals.
+
+    handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_ulong)(hold)
+    ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, True)
+    try:
+        yield
+    finally:
+        finished.set()
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, False)
