@@ -74,3 +74,15 @@ def test_values_are_json_with_the_engines_field_names():
     assert to_json({"at": [FVector(1, 2, 3)]}) == b'{"at":[{"x":1.0,"y":2.0,"z":3.0}]}'
     assert to_text(FRotator(1, 2, 3)) == b'{"roll":1.0,"pitch":2.0,"yaw":3.0}'
     assert orjson.loads(to_text(FHitResult({"distance": 5}))).items() >= {"distance": 5, "actor": None}.items()
+
+
+def test_a_projection_on_to_a_normal_trusts_that_it_has_unit_length():
+    vector = FVector(3, 4, 5)
+    assert close(vector.project_on_to_normal([0.6, 0.8, 0]), [3, 4, 0])
+    assert (vector.project_on_to([0, 2, 0]), vector.project_on_to_normal([0, 2, 0])) == ([0, 4, 0], [0, 16, 0])
+
+
+def test_a_position_is_transformed_with_or_without_the_scale():
+    transform = FTransform(FVector(10, 20, 30), FRotator(yaw=90), FVector(2, 3, 4))
+    assert close(transform.transform_position([1, 0, 1]), [10, 22, 34])
+    assert close(transform.transform_position_no_scale([1, 0, 1]), [10, 21, 31])

@@ -37,6 +37,19 @@ def test_the_example_learns_to_catch_its_target():
     assert [event.name for event in api.tf_component.events].count("Caught") >= 5
 
 
+def test_an_actors_right_follows_its_rotation_and_its_bounds_follow_its_scale(load):
+    hero = load(scene=HERO).uobject.get_owner()
+    assert np.allclose(hero.get_actor_right(), [0, 1, 0])
+    hero.set_actor_rotation(0, 0, 90)
+    assert np.allclose(hero.get_actor_right(), [-1, 0, 0])
+    assert hero.get_actor_bounds() == ([1, 2, 3], [50, 50, 50])
+    hero.set_actor_scale(2, 3, 4)
+    assert hero.get_actor_scale() == [2, 3, 4]
+    hero.set_actor_scale([3, 3, 3])
+    assert hero.get_actor_bounds() == ([1, 2, 3], [150, 150, 150])
+    assert np.allclose(hero.get_actor_rotation(), [0, 0, 90])
+
+
 def test_a_class_written_for_unreal_engine_python_runs(load):
     api = load(
         """
