@@ -16,7 +16,7 @@ def declared(project, models):
 
 
 def test_the_manual_is_read_as_it_says(tmp_path):
-    first, second, lock = examples("guides/models.md", "json")
+    first, second, lock = examples("guides/models.md", "json") + examples("reference/models.md", "json")
     assert declared(tmp_path, json.loads(first)["models"])["ears"].repository == "openai/whisper-tiny"
     models = declared(tmp_path, json.loads(second)["models"])
     assert models["voice"].patterns == ("en/en_US/ljspeech/medium/*",)

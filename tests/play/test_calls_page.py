@@ -1,4 +1,4 @@
-"""The examples of docs/guides/calls.md, the options of `tfue play` that they use, and `load_script`."""
+"""The manual's examples of calls, the options of `tfue play` that they use, and `load_script`."""
 
 import json
 import re
@@ -16,10 +16,10 @@ import tfue
 from tests.contract.game import class_source
 from tests.manual import read_page
 
-PAGE = read_page("guides/calls.md")
-SCRIPTS = dict(re.findall(r"as\s`(\w+\.py)`:\n\n```python\n(.*?)```", PAGE, re.DOTALL))
+PAGES = "".join(map(read_page, ["guides/calls.md", "reference/calls.md", "guides/crowds.md"]))
+SCRIPTS = dict(re.findall(r"as\s`(\w+\.py)`:\n\n```python\n(.*?)```", PAGES, re.DOTALL))
 STREAM, CANCEL, TYPED, BINARY, BATCH = (
-    shlex.split(each) for each in re.findall(r"^tfue play (.*)", PAGE, re.MULTILINE)
+    shlex.split(each) for each in re.findall(r"^tfue play (.*)", PAGES, re.MULTILINE)
 )
 PLAY = [sys.executable, "-m", "tfue", "play", "--python", sys.executable]
 

@@ -1,4 +1,4 @@
-"""The examples of docs/guides/scene.md."""
+"""The examples of docs/guides/scene.md and docs/reference/scene.md."""
 
 import re
 import shlex
@@ -15,7 +15,8 @@ PAGE = read_page("guides/scene.md")
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    for name, source in re.findall(r"as\s`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", PAGE, re.DOTALL):
+    pages = PAGE + read_page("reference/scene.md")
+    for name, source in re.findall(r"as\s`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", pages, re.DOTALL):
         (tmp_path / name).write_text(source)
     monkeypatch.chdir(tmp_path)
 
