@@ -98,6 +98,14 @@ def test_training_on_two_nodes_survives_the_loss_of_a_game_and_of_a_node(write_c
             assert third.process.wait() == 0
         assert read_checkpoint(tmp_path / "gym/run_1/best.zip").policies["agent"].state_size == 1 + 4 + 64
 
+        # The workers choose the opponents, and the trainer rates them.
+        keys = {"env": "tictactoe", "self_play": {"save_steps": 500}, "paths": {"save_dir": "duels"}}
+        config = write_config("tf-ppo", 2000, **keys)
+        with Trainer(config, "--ray", ray.address, environment=ray.environment) as fourth:
+            assert fourth.process.wait() == 0
+        pool = read_checkpoint(find_checkpoint(tmp_path / "duels")).progress["pool"]
+        assert len(pool["snapshots"]) > 1 and pool["ratings"]["player"] != 1200
+
     assert not (tmp_path / "runs/run_2").exists()
     assert read_checkpoint(find_checkpoint(tmp_path / "runs")).curves["agent"][-1][1] > 100
 
