@@ -1,4 +1,4 @@
-"""The bytes and times that decide how many Ray workers one learner can use. docs/guides/clusters.md does the sum."""
+"""The bytes and times that decide how many Ray workers one learner can use. See docs/reference/cluster-scaling.md."""
 
 import os
 import pickle

@@ -17,6 +17,8 @@ from tfue.protocol.token import find_token
 
 EXAMPLES = [
     *examples("guides/environments.md", "python"),
+    *examples("reference/environment-api.md", "python"),
+    *examples("reference/uerl-and-engine2learn.md", "python"),
     *examples("guides/agents.md", "python"),
     *examples("guides/changing-agents.md", "python"),
 ]

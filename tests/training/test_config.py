@@ -171,10 +171,11 @@ def test_every_setting_is_one_that_stable_baselines_takes(model):
 
 
 @pytest.mark.parametrize(
-    ("schema", "page"), [(SCHEMA, "reference/training-config.md"), (suite.SCHEMA, "guides/evaluation.md")]
+    ("schema", "pages"),
+    [(SCHEMA, ["training-config", "self-play-config", "imitation-config"]), (suite.SCHEMA, ["eval-command"])],
 )
-def test_the_manual_names_every_key(schema, page):
-    text = read_page(page)
+def test_the_manual_names_every_key(schema, pages):
+    text = "".join(read_page(f"reference/{page}.md") for page in pages)
     assert [key for key in schema.keys() if f"{key.rpartition('.')[2]}`" not in text] == []  # noqa: SIM118
 
 
@@ -182,6 +183,8 @@ def test_the_manual_names_every_key(schema, page):
     "page",
     [
         "guides/training.md",
+        "guides/curriculum.md",
+        "reference/learners.md",
         "reference/training-config.md",
         "guides/clusters.md",
         "guides/self-play.md",

@@ -1,4 +1,4 @@
-"""Evaluates policies into a report, and compares it with a baseline. docs/guides/evaluation.md describes its JSON."""
+"""Evaluates policies into a report, and compares it with a baseline. See docs/reference/eval-command.md."""
 
 import dataclasses
 import json

@@ -1,4 +1,4 @@
-"""Every policy against every other, on each side, and the ranking that follows. See docs/guides/self-play.md."""
+"""Every policy against every other, on each side, and the ranking that follows. See docs/reference/eval-command.md."""
 
 import dataclasses
 import itertools

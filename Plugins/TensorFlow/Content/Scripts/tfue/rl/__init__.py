@@ -1,4 +1,4 @@
-"""Unreal games as reinforcement-learning environments. docs/guides/environments.md is the manual."""
+"""Unreal games as reinforcement-learning environments. docs/reference/environment-api.md is the manual."""
 
 from typing import TYPE_CHECKING, Unpack
 

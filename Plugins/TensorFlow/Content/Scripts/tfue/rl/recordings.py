@@ -1,4 +1,4 @@
-"""Reads the files that a game records its episodes in. docs/guides/recording.md has the format."""
+"""Reads the files that a game records its episodes in. docs/reference/recordings.md has the format."""
 
 import json
 import mmap

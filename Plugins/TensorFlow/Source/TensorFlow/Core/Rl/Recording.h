@@ -9,7 +9,7 @@
 #include "Core/Files/AppendFile.h"
 #include "Core/Rl/StepLoop.h"
 
-// docs/guides/recording.md specifies the file, and tfue/rl/recordings.py reads it.
+// docs/reference/recordings.md specifies the file, and tfue/rl/recordings.py reads it.
 
 namespace tfue {
 
