@@ -103,7 +103,7 @@ def test_each_mistake_raises_in_the_script_and_names_its_cause(game):
         "hero.Helth": "Hero has no property or function named Helth. Did you mean Health?",
         "hero.watch('Helth')": "Did you mean Health?",
         "own.Health": "Its actor has, which get_owner() gives",
-        "own.bind_key": "docs/guides/migrating.md",
+        "own.bind_key": "docs/reference/migration.md",
         "grub.Hurt(1)": "Hurt(Amount, Attacker) lacks its argument Attacker",
         "grub.Hurt(1, None, 3)": "takes 2 arguments, not 3",
         "grub.Hurt(1, Amount=2)": "is given Amount twice",

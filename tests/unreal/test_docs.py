@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.manual import read_page
+from tests.manual import examples, read_page
 from tests.unreal.header_tool.parse import parse
 from tests.unreal.modules import PLUGIN, STAND_IN, module_files
 
@@ -35,7 +35,7 @@ def squeezed(text):
 
 @pytest.mark.parametrize("name", IN_NODE_REFERENCE)
 def test_the_reference_has_every_node(name):
-    pages = ["reference/nodes.md", "guides/onnx-models.md", "reference/predictions.md", "guides/gpus.md"]
+    pages = ["reference/nodes.md", "reference/onnx.md", "reference/predictions.md", "guides/gpus.md"]
     reference = squeezed("".join(read_page(page) for page in pages))
     members = TYPES[name].functions + [each for each in TYPES[name].properties if each.access == "public"]
     titles = [each.specifiers.get("DisplayName", each.declared.name.removeprefix("b")) for each in members]
@@ -75,8 +75,7 @@ def test_the_guides_script_gives_seven(native, tmp_path):
 
 
 def test_the_guides_second_script_streams_and_shows_a_mask(run_case, tmp_path):
-    guide = read_page("guides/blueprints.md")
     scripts = tmp_path / "Project" / "Content" / "Scripts"
     scripts.mkdir(parents=True)
-    (scripts / "guide.py").write_text(re.findall("```python\n(.*?)```", guide, re.DOTALL)[1])
+    (scripts / "guide.py").write_text(examples("guides/blueprint-streams.md", "python")[0])
     run_case("TheGuidesStreamAndMask")

@@ -24,7 +24,7 @@ _EDITS = {
     r"No module named 'MLPluginAPI'": "Write `from mlpluginapi import MLPluginAPI`",
     r"No module named 'upycmd'": "Use subprocess.run, or upypip to install packages",
     r"module 'unreal_engine' has no attribute|from 'unreal_engine'|No module named 'unreal_engine\.": (
-        "Only a part of UnrealEnginePython is here: see docs/guides/migrating.md. For the rest, call a Blueprint"
+        "Only a part of UnrealEnginePython is here: see docs/reference/migration.md. For the rest, call a Blueprint"
         " function"
     ),
     r"'(?:Symbolic)?Tensor' object has no attribute 'numpy'|numpy\(\) is only available when eager"

@@ -1,4 +1,4 @@
-"""Prepares the Python that a project's scripts run in. The core runs it before a play. See docs/reference/packages.md.
+"""Prepares the Python that a project's scripts run in, before a play. See docs/internals/package-tools.md.
 
     python -I -S -X utf8 bootstrap.py --project FOLDER [--as-is] [--debug PORT [--wait]]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tfue.locations import user_folder
 
-# In a Python that `tfue package` made for a game. The format is in docs/guides/packaging.md.
+# In a Python that `tfue package` made for a game. The format is in docs/reference/packaged-games.md.
 SHIPPED = "tfue-shipped.json"
 DEBUG_PORT = 5678  # debugpy's usual one, as in PythonSettings.h
 DEBUGGER_VARIABLE = "TFUE_DEBUGGER"  # from the bootstrap to the runtime

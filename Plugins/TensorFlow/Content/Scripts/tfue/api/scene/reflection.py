@@ -12,7 +12,7 @@ from tfue.api.scene.errors import DestroyedError, PlayEndedError, PropertyError,
 from tfue.api.scene.handles import Handle
 
 _PROPERTY, _FUNCTION, _EVENT = range(3)  # The core's numbers for the kinds of member.
-_NOT_HERE = "If it is a method of UnrealEnginePython's, docs/guides/migrating.md has what takes its place."
+_NOT_HERE = "If it is a method of UnrealEnginePython's, docs/reference/migration.md has its replacement."
 
 
 class Reflected(Handle):
