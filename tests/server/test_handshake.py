@@ -25,9 +25,9 @@ def impostor():
     def serve():
         with listener.accept()[0] as client:
             reader = FrameReader(client.recv_into)
-            texts.append(bytes(reader.read()[4]))
+            texts.append(bytes(reader.read().text))
             client.sendall(encode(Kind.CHALLENGE, text=CHALLENGE))
-            texts.append(bytes(reader.read()[4]))
+            texts.append(bytes(reader.read().text))
             client.sendall(encode(Kind.WELCOME, text=texts[-1]))
             texts.append(client.recv(1000))
 

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable, Iterator
 from enum import IntEnum
+from typing import NamedTuple
 
 from tfue.errors import TfueError
 
@@ -16,6 +17,7 @@ MAX_NAME_SIZE = 65535
 CALL_BITS = 40
 CALL_MASK = (1 << CALL_BITS) - 1
 
+_HEADER_SIZE = HEADER.size
 _USUAL_BUFFER_SIZE = 64 << 10
 _LARGEST_KEPT_BUFFER = 32 << 20
 
@@ -88,12 +90,25 @@ FROM_MICROPHONE = 8  # Skipped if the script has only the other audio hook, or r
 USES_JSON = 1
 WAS_NO_STRING = 2
 
-# kind, flags, id, name, text, data. A plain tuple, because a call has only microseconds to spend here.
-Frame = tuple[int, int, int, memoryview, memoryview, memoryview]
-
 Bytes = bytes | memoryview
-Call = tuple[int, int, int, Bytes, Bytes, Bytes]
-"""A frame whose parts may have been copied out of the reader."""
+
+_new_tuple = tuple.__new__  # Makes a Frame in half the time of its own constructor, which shows in a small call.
+
+
+class Frame(NamedTuple):
+    """One message. From a FrameReader, its name, text and data are views of the reader's buffer."""
+
+    kind: int
+    flags: int = 0
+    id: int = 0
+    name: Bytes = b""
+    text: Bytes = b""
+    data: Bytes = b""
+
+    def copy(self) -> "Frame":
+        """One that stays valid after the reader's next read."""
+        kind, flags, id, name, text, data = self
+        return _new_tuple(Frame, (kind, flags, id, bytes(name), bytes(text), bytes(data)))
 
 
 class ProtocolError(TfueError):
@@ -102,7 +117,7 @@ class ProtocolError(TfueError):
 
 def encode(kind: int, id: int = 0, name: bytes = b"", text: bytes = b"", data: bytes = b"", flags: int = 0) -> bytes:
     name_size, text_size, data_size = len(name), len(text), len(data)
-    if (size := 24 + name_size + text_size + data_size) > MAX_FRAME_SIZE:
+    if (size := _HEADER_SIZE + name_size + text_size + data_size) > MAX_FRAME_SIZE:
         raise ProtocolError(_too_large(size, MAX_FRAME_SIZE))
     if name_size > MAX_NAME_SIZE:
         raise ProtocolError(f"A name can have at most {MAX_NAME_SIZE} bytes.")
@@ -119,7 +134,7 @@ def decode_text(text: Bytes) -> str:
     return str(text, "utf-8", "replace")
 
 
-def split_frames(frames: bytes) -> Iterator[Call]:
+def split_frames(frames: bytes) -> Iterator[Frame]:
     """The frames that a Batch holds."""
     start = 0
     while start < len(frames):
@@ -128,7 +143,7 @@ def split_frames(frames: bytes) -> Iterator[Call]:
         text = name + name_size
         data = text + text_size
         start = data + data_size
-        yield kind, flags, id, frames[name:text], frames[text:data], frames[data:start]
+        yield _new_tuple(Frame, (kind, flags, id, frames[name:text], frames[text:data], frames[data:start]))
 
 
 class FrameReader:
@@ -149,20 +164,23 @@ class FrameReader:
             if len(self._buffer) > _LARGEST_KEPT_BUFFER:
                 self._buffer = memoryview(bytearray(_USUAL_BUFFER_SIZE))
             self._begin, self._end = 0, self._read_into(self._buffer) or 0
-        if self._end - self._begin < 24:
-            self._fill(24)
+        if self._end - self._begin < _HEADER_SIZE:
+            self._fill(_HEADER_SIZE)
         magic, kind, flags, name_size, id, text_size, data_size = HEADER.unpack_from(self._buffer, self._begin)
-        size = 24 + name_size + text_size + data_size
+        size = _HEADER_SIZE + name_size + text_size + data_size
         if magic != MAGIC or size > self.limit:
             raise ProtocolError(_too_large(size, self.limit) if magic == MAGIC else _foreign(magic))
         if self._end - self._begin < size:
             self._fill(size)
         buffer = self._buffer
-        name = self._begin + 24
-        text = name + name_size
-        data = text + text_size
-        self._begin = end = data + data_size
-        return kind, flags, id, buffer[name:text], buffer[text:data], buffer[data:end]
+        name_start = self._begin + _HEADER_SIZE
+        text_start = name_start + name_size
+        data_start = text_start + text_size
+        self._begin = end = data_start + data_size
+        name = buffer[name_start:text_start] if name_size else b""  # Most frames have one part, and a view costs time.
+        text = buffer[text_start:data_start] if text_size else b""
+        data = buffer[data_start:end] if data_size else b""
+        return _new_tuple(Frame, (kind, flags, id, name, text, data))
 
     def leave_buffer(self) -> None:
         """Keeps the last frame valid beyond the next read."""

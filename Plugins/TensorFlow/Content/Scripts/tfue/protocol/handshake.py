@@ -42,7 +42,7 @@ class Challenge:
 
     def __init__(self, token: str, hello: Frame) -> None:
         theirs, ours = _text_of(hello, Kind.HELLO), _new_nonce()
-        self.name, self.data = decode_text(hello[3]), decode_text(hello[5])
+        self.name, self.data = decode_text(hello.name), decode_text(hello.data)
         self.frame = encode(Kind.CHALLENGE, text=ours)
         self._expected = _proof(b"client", token, theirs, ours)
         self._welcome = encode(Kind.WELCOME, text=_proof(b"server", token, theirs, ours))
@@ -63,8 +63,8 @@ def _proof(role: bytes, token: str, hello: bytes, challenge: bytes) -> bytes:
 
 
 def _text_of(frame: Frame, expected: Kind) -> bytes:
-    if frame[0] == Kind.REFUSAL:
-        raise ProtocolError(decode_text(frame[4]))
-    if frame[0] != expected:
+    if frame.kind == Kind.REFUSAL:
+        raise ProtocolError(decode_text(frame.text))
+    if frame.kind != expected:
         raise ProtocolError("The other end does not follow tfue's handshake.")
-    return bytes(frame[4])
+    return bytes(frame.text)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tfue.api.component import LogLevel
-from tfue.protocol.frames import CALL_BITS, Call, Kind, ProtocolError, decode_text, split_frames
+from tfue.protocol.frames import CALL_BITS, Frame, Kind, ProtocolError, decode_text, split_frames
 from tfue.protocol.link import Link
 from tfue.runtime import console, debugging, inputs, loading, saves
 from tfue.runtime.assignment import Assignment, declared_need
@@ -62,7 +62,7 @@ class Channel:
         self._left_over: set[Script] = set()  # They were ending already when the script was reloaded.
         self._winding_down: set[Script] = set()
         self._last_opened = -1
-        self._early_signals: dict[int, list[Call]] = {}
+        self._early_signals: dict[int, list[Frame]] = {}
         self._reading = threading.Lock()
         self._is_read_in_background = False
         self._is_closed = False
@@ -101,7 +101,7 @@ class Channel:
                 if self._is_read_in_background:
                     return
                 call = read()
-                if call[0] in _NOT_INPUTS or self._is_read_in_background or not script:
+                if call.kind in _NOT_INPUTS or self._is_read_in_background or not script:
                     return self._route(call)
             script.answer(call)
 
@@ -122,22 +122,21 @@ class Channel:
                 self._route(self.link.reader.read())
         self._close()
 
-    def _route(self, frame: Call) -> None:
-        kind, flags, id, name, text, data = frame
-        call = kind, flags, id, bytes(name), bytes(text), bytes(data)
+    def _route(self, frame: Frame) -> None:
+        kind, call = frame.kind, frame.copy()
         if kind == Kind.OPEN:
             return self._open(call)
         if kind == Kind.BATCH:
-            return self._route_batch(call[5])
+            return self._route_batch(bytes(call.data))
         if kind == Kind.END:  # It may have passed its signal.
             self.signal(call)
         with self.lock:
-            if script := self._current.scripts.get(id >> CALL_BITS):
+            if script := self._current.scripts.get(call.id >> CALL_BITS):
                 is_input = kind not in _NOT_INPUTS
                 script.jobs.add((script.context, script.answer, call) if is_input else self._job_for(script, call))
 
-    def _job_for(self, script: Script, call: Call) -> Job:
-        kind, _, id = call[:3]
+    def _job_for(self, script: Script, call: Frame) -> Job:
+        kind, id = call.kind, call.id
         if kind == Kind.SAVE:
             script.saves.add(id)
             return script.context, script.answer, call
@@ -160,15 +159,15 @@ class Channel:
     def _answer_batch(self, job: tuple[Components, bytes]) -> None:
         components, frames = job
 
-        def is_plain(ids: list[int]) -> bool:
+        def are_all_to_run(ids: list[int]) -> bool:
             return not components.has_load_failures and (not self.cancelled or self.cancelled.keys().isdisjoint(ids))
 
-        answer_batch(frames, components.scripts, is_plain)
+        answer_batch(frames, components.scripts, are_all_to_run)
 
     # A component's beginning.
 
-    def _open(self, call: Call) -> None:
-        number, opening = call[2] >> CALL_BITS, Opening.parse(decode_text(call[4]))
+    def _open(self, call: Frame) -> None:
+        number, opening = call.id >> CALL_BITS, Opening.parse(decode_text(call.text))
         if self._last_opened >= 0 or opening.restart:
             self.read_in_background()
         play = f"{self._host.session}/{opening.play}"
@@ -177,7 +176,7 @@ class Channel:
         script = Script(self, component, opening)
         self._count_scripts(bool(opening.play))
         with self.lock:
-            self._enrol(script, call[2])
+            self._enrol(script, call.id)
             self._last_opened = number
             self._unassigned.add(script)
             signals = self._early_signals.pop(number, [])
@@ -255,7 +254,7 @@ class Channel:
 
     # Signals, which overtake the calls.
 
-    def signal(self, frame: Call) -> None:
+    def signal(self, frame: Frame) -> None:
         kind, flags, id, _, text, data = frame
         if kind == Kind.SHARE:
             return self.read_in_background()
@@ -265,7 +264,7 @@ class Channel:
                 if len(self.cancelled) > _MOST_REMEMBERED_CANCELLATIONS:
                     self.cancelled.popitem(last=False)
             if (number := id >> CALL_BITS) > self._last_opened:
-                return self._early_signals.setdefault(number, []).append((kind, flags, id, b"", bytes(text), b""))
+                return self._early_signals.setdefault(number, []).append(frame.copy())
             if not (script := self._current.scripts.get(number)):
                 return
         if kind == Kind.STOP:
@@ -359,7 +358,7 @@ class Channel:
         with self.lock:
             self._is_closed = True
             for script in set(self._current.scripts.values()) - self._winding_down:
-                script.jobs.add(self._job_for(script, (Kind.END, 0, 0, b"", b"", b"")))
+                script.jobs.add(self._job_for(script, Frame(Kind.END)))
             if not self._components_of:
                 self._has_finished.set()
 

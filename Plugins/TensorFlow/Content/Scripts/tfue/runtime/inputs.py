@@ -12,7 +12,7 @@ from tfue.protocol.frames import (
     TAKES_VALUES,
     WANTS_TENSOR,
     WANTS_TENSOR_IF_ARRAY,
-    Call,
+    Frame,
     Kind,
     ProtocolError,
     decode_text,
@@ -45,12 +45,12 @@ _JSON, _TENSOR, _FUNCTION = int(Kind.JSON_INPUT), int(Kind.TENSOR_INPUT), int(Ki
 _NO_KEYWORDS: dict[str, Any] = {}
 
 
-def method_name(call: Call) -> str:
-    return HOOK_OF_KIND.get(call[0]) or decode_text(call[3]).partition("\0")[0]
+def method_name(call: Frame) -> str:
+    return HOOK_OF_KIND.get(call.kind) or decode_text(call.name).partition("\0")[0]
 
 
 def decode_call(
-    methods: Methods, call: Call, pool: TensorPool | None
+    methods: Methods, call: Frame, pool: TensorPool | None
 ) -> tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]:
     """The method, with its positional and its keyword arguments."""
     kind, flags, _, name, text, data = call
@@ -84,11 +84,11 @@ def decode_call(
     return methods.hooks[HOOK_OF_KIND[kind]], arguments, _NO_KEYWORDS
 
 
-def _run_for_scene(methods: Methods, call: Call, tensors: list[NDArray[Any]]) -> object:
+def _run_for_scene(methods: Methods, call: Frame, tensors: list[NDArray[Any]]) -> object:
     """No one gets the result, unless it is a stream, which has yet to run."""
-    scene, text = methods.api.tf_component.scene, bytes(call[4])
-    is_tick = call[0] == Kind.TICK
-    result = scene.ticks.run(methods.hooks["onTick"], call[2], text, tensors) if is_tick else scene.bindings.run(text)
+    scene, text = methods.api.tf_component.scene, bytes(call.text)
+    is_tick = call.kind == Kind.TICK
+    result = scene.ticks.run(methods.hooks["onTick"], call.id, text, tensors) if is_tick else scene.bindings.run(text)
     return result if type(result) in STREAM_TYPES else None
 
 

@@ -15,7 +15,7 @@ from tfue import atomic_files
 from tfue.api.component import LogLevel
 from tfue.api.scene.errors import PlayEndedError
 from tfue.errors import TfueError
-from tfue.protocol.frames import CALL_MASK, FROM_MICROPHONE, Call, Kind, encode
+from tfue.protocol.frames import CALL_MASK, FROM_MICROPHONE, Frame, Kind, encode
 from tfue.protocol.link import Link
 from tfue.protocol.pool import TensorPool
 from tfue.protocol.tensors import decode_tensors
@@ -193,19 +193,19 @@ class Script:
 
     # Calls.
 
-    def answer(self, call: Call) -> None:
+    def answer(self, call: Frame) -> None:
         """An input, a custom function, a save or a load."""
         if not (decoded := self.decode(call)):
             return
         method, arguments, keywords = decoded
-        self._running, self._worker_thread = call[2], threading.get_ident()
+        self._running, self._worker_thread = call.id, threading.get_ident()
         try:
             if self.methods.batched and inputs.method_name(call) in self.methods.batched:
                 result = rows.call_alone(method, arguments, keywords)
             else:
                 result = method(*arguments, **keywords)
         except BaseException as error:
-            self._fail(call[2], inputs.method_name(call), error)
+            self._fail(call.id, inputs.method_name(call), error)
         else:
             if type(result) in STREAM_TYPES:
                 self._begin_stream(call, result)
@@ -213,19 +213,19 @@ class Script:
                 self.conclude(call, result)
         self._running = 0
 
-    def decode(self, call: Call) -> tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]] | None:
+    def decode(self, call: Frame) -> tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]] | None:
         """The method and its arguments, or None if the call has ended without it."""
         try:
-            if not (self.load_failure or call[2] in self._cancelled):
+            if not (self.load_failure or call.id in self._cancelled):
                 return inputs.decode_call(self.methods, call, self.pool)
-            decode_tensors(call[5], self.pool)  # Gives their leases back.
+            decode_tensors(call.data, self.pool)  # Gives their leases back.
             raise TfueError(self.load_failure) if self.load_failure else Cancelled
         except BaseException as error:
-            self._fail(call[2], inputs.method_name(call), error)
+            self._fail(call.id, inputs.method_name(call), error)
             return None
 
-    def conclude(self, call: Call, result: object) -> None:
-        kind, flags, id = call[:3]
+    def conclude(self, call: Frame, result: object) -> None:
+        kind, flags, id = call.kind, call.flags, call.id
         if self.link.is_inherited:  # A child of `os.fork` has come back from the hook.
             os._exit(0)
         try:
@@ -251,8 +251,8 @@ class Script:
             frame = b""
         self.link.write(frame)
 
-    def train(self, call: Call) -> None:
-        _, only_if_wanted, id = call[:3]
+    def train(self, call: Frame) -> None:
+        only_if_wanted, id = call.flags, call.id
         try:
             if only_if_wanted and not (self._is_set_up and getattr(self.methods.api, "should_train_on_start", True)):
                 self.link.send(Kind.SKIPPED, id)
@@ -276,17 +276,17 @@ class Script:
 
     def _perform(self, call: int, hook: str, work: Callable[[RunToEnd], bytes | None]) -> None:
         """Any thread. Sends the work's answer, if it has one. The work is given a function that runs a stream out."""
-        header = Kind.TRAIN, 0, call or self.component.first_id, b"", b"", b""
+        header = Frame(Kind.TRAIN, id=call or self.component.first_id)
 
         def run(value: Any) -> Any:
             return run_to_end(value, lambda each: self.send_partial(header, each), lambda: call in self._cancelled)
 
-        with self.threads.entered(header[2]):
+        with self.threads.entered(header.id):
             try:
                 if (text := work(run)) is not None:
-                    self.link.send(_ANSWER, header[2], text=text)
+                    self.link.send(_ANSWER, header.id, text=text)
             except BaseException as error:
-                self._fail(header[2], hook, error)
+                self._fail(header.id, hook, error)
 
     def _fail(self, call: int, hook: str, error: BaseException) -> None:
         if self.link.is_inherited:
@@ -305,15 +305,17 @@ class Script:
 
     # Streams.
 
-    def _begin_stream(self, call: Call, source: Any) -> None:
-        kind, flags, id, name = call[:4]
+    def _begin_stream(self, call: Frame, source: Any) -> None:
+        id = call.id
         outlives_play = id in self.saves
 
         def is_cancelled() -> bool:
             return id in self._cancelled or (self._is_ending and not outlives_play and not atomic_files.is_saving())
 
         self._siblings.read_in_background()
-        stream = self._streams[id] = Stream(self, (kind, flags, id, bytes(name), b"", b""), source, is_cancelled)
+        stream = self._streams[id] = Stream(
+            self, Frame(call.kind, call.flags, id, bytes(call.name)), source, is_cancelled
+        )
         if isinstance(source, GeneratorType) and self._siblings.keep_on_one_thread(self, stream.step):
             self._has_borrowed_thread = True
         else:
@@ -329,16 +331,16 @@ class Script:
             assert self.jobs.worker
             self.jobs.worker.call_in_event_loop((self.context, function, None))
 
-    def send_partial(self, call: Call, value: object) -> None:
+    def send_partial(self, call: Frame, value: object) -> None:
         if not self.component.has_ended:
-            self.link.send(Kind.PARTIAL, call[2], b"", *inputs.encode_result(call[0], call[1], value, self.pool))
+            self.link.send(Kind.PARTIAL, call.id, b"", *inputs.encode_result(call.kind, call.flags, value, self.pool))
 
-    def end_stream(self, call: Call, result: object, error: BaseException | None) -> None:
+    def end_stream(self, call: Frame, result: object, error: BaseException | None) -> None:
         if error:
-            self._fail(call[2], inputs.method_name(call), error)
+            self._fail(call.id, inputs.method_name(call), error)
         else:
             self.conclude(call, result)
-        del self._streams[call[2]]
+        del self._streams[call.id]
         if self._has_borrowed_thread and not self._streams and not has_event_loop():
             self._has_borrowed_thread = False
             self._siblings.return_to_crowd(self)

@@ -44,9 +44,9 @@ class Session:
     def _serve_signals(self) -> bool:
         while True:
             frame = self._host.control.reader.read()
-            if frame[0] == Kind.END and not frame[3]:
+            if frame.kind == Kind.END and not frame.name:
                 return True
-            if channel := self._channels.get(decode_text(frame[3])):
+            if channel := self._channels.get(decode_text(frame.name)):
                 channel.signal(frame)
 
     def _count_scripts(self, change: int) -> None:

@@ -18,7 +18,7 @@ from tfue.api.scene.client import SceneClient
 from tfue.api.scene.handles import Play
 from tfue.errors import TfueError
 from tfue.locations import plugin_folder, script_location, scripts_folder
-from tfue.protocol.frames import USES_JSON, Call, Kind
+from tfue.protocol.frames import USES_JSON, Frame, Kind
 from tfue.protocol.tensors import decode_tensors, encode_tensors
 from tfue.protocol.values import to_array, to_json
 from tfue.runtime import inputs, loading, rows
@@ -55,21 +55,21 @@ class StandaloneComponent(Component):
         """Of the last call."""
 
     def send_json(self, value: object) -> Any:
-        return self._answer((Kind.JSON_INPUT, 0, 0, b"", to_json(value), b""))
+        return self._answer(Frame(Kind.JSON_INPUT, text=to_json(value)))
 
     def send_tensor(self, tensor: ArrayLike) -> Any:
-        return self._answer((Kind.TENSOR_INPUT, 0, 0, b"", b"", encode_tensors([to_array(tensor)])))
+        return self._answer(Frame(Kind.TENSOR_INPUT, data=encode_tensors([to_array(tensor)])))
 
     def call(self, function: str, argument: object = "", /, **tensors: ArrayLike) -> Any:
         """An argument that is no string is sent as JSON. The result is a string, unless it holds binary values."""
         text = argument.encode() if isinstance(argument, str) else to_json(argument)
         data = encode_tensors([to_array(each) for each in tensors.values()])
-        return self._answer((Kind.FUNCTION, 0, 0, "\0".join([function, *tensors]).encode(), text, data))
+        return self._answer(Frame(Kind.FUNCTION, name="\0".join([function, *tensors]).encode(), text=text, data=data))
 
     def train(self) -> dict[str, Any]:
         """Runs onBeginTraining on this thread, and returns the summary's own entries."""
         set_flag(self.methods.api, "shouldStop", False)
-        returned = self._run((Kind.TRAIN, 0, 0, b"", b"", b""), self.methods.hooks["onBeginTraining"]())
+        returned = self._run(Frame(Kind.TRAIN), self.methods.hooks["onBeginTraining"]())
         return {key: value for key, value in orjson.loads(summarise(returned, 0)).items() if key != "elapsed"}
 
     def tick(self, frames: int = 1, delta_time: float = 1 / 60) -> None:
@@ -84,7 +84,7 @@ class StandaloneComponent(Component):
             self._player.step(delta_time)
             for _ in range(len(self._player.calls)):
                 call = self._player.calls.popleft()
-                self._call = call[2]
+                self._call = call.id
                 try:
                     self._answer(call)
                 finally:
@@ -96,13 +96,13 @@ class StandaloneComponent(Component):
         if self._player:
             self._player.close()
 
-    def _answer(self, call: Call) -> Any:
+    def _answer(self, call: Frame) -> Any:
         method, arguments, keywords = inputs.decode_call(self.methods, call, None)
         if inputs.method_name(call) in self.methods.batched:
             return _as_received(call, rows.call_alone(method, arguments, keywords))
         return _as_received(call, self._run(call, method(*arguments, **keywords)))
 
-    def _run(self, call: Call, returned: Any) -> Any:
+    def _run(self, call: Frame, returned: Any) -> Any:
         self.partial_results = []
         return run_to_end(returned, lambda value: self.partial_results.append(_as_received(call, value)))
 
@@ -115,9 +115,9 @@ class StandaloneComponent(Component):
         self.progress.append(orjson.loads(data))
 
 
-def _as_received(call: Call, value: object) -> Any:
-    text, data = inputs.encode_result(call[0], call[1], value, None)
-    return _decode(text, decode_tensors(data), not inputs.wants_text(call[0], call[1]))
+def _as_received(call: Frame, value: object) -> Any:
+    text, data = inputs.encode_result(call.kind, call.flags, value, None)
+    return _decode(text, decode_tensors(data), not inputs.wants_text(call.kind, call.flags))
 
 
 def _decode(text: bytes, arrays: list[NDArray[Any]], is_json: bool) -> Any:
@@ -131,7 +131,7 @@ def load_script(
     properties: Mapping[str, object] | None = None,
     scene: SceneSource | None = None,
 ) -> Any:
-    """The script's API object, after `onSetup`. Call its hooks yourself, or as the game does through `tf_component`.
+    """The script's API object, after `onSetup`. Frame its hooks yourself, or as the game does through `tf_component`.
 
     `properties` are the component's variables, beside those that every component has. `scene` is a scene file, or
     its content as a dict. Each call loads the script and its helper modules afresh. A TensorFlow 1 script leaves

@@ -14,7 +14,7 @@ from tfue.api.scene.client import DESTROYED, FAILED
 from tfue.api.scene.errors import DestroyedError, PlayEndedError, PropertyError, SceneError
 from tfue.api.scene.handles import NO_SCENE
 from tfue.locations import player_program
-from tfue.protocol.frames import Call, FrameReader, Kind, decode_text, encode
+from tfue.protocol.frames import Frame, FrameReader, Kind, decode_text, encode
 from tfue.protocol.values import to_json
 from tfue.runtime.scene_file import SceneSource, read_scene
 
@@ -62,7 +62,7 @@ class PlayerScene(_Immediate):
         opening = orjson.dumps(
             {"scene": orjson.Fragment(read_scene(source)), "variables": orjson.Fragment(to_json(properties))}
         )
-        self.calls: deque[Call] = deque()
+        self.calls: deque[Frame] = deque()
         """The events and ticks that the script has yet to get."""
         self._call_ids = itertools.count(1)
         self._lock = threading.Lock()
@@ -100,7 +100,7 @@ class PlayerScene(_Immediate):
             elif kind == Kind.END:
                 self.has_ended = True
             else:
-                self.calls.append((kind, 0, next(self._call_ids), b"", bytes(text), bytes(data)))
+                self.calls.append(Frame(kind, id=next(self._call_ids), text=bytes(text), data=bytes(data)))
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:

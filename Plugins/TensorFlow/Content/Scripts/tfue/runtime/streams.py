@@ -8,7 +8,7 @@ import types
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from tfue.protocol.frames import Call
+from tfue.protocol.frames import Frame
 from tfue.runtime.event_loops import idle_event_loop
 from tfue.runtime.threads import current_call
 from tfue.runtime.torch_modes import TorchModes
@@ -30,14 +30,14 @@ class Caller(Protocol):
     def post(self, function: Callable[[Any], object], argument: Any = None) -> None: ...
     def post_to_event_loop(self, function: Callable[[asyncio.AbstractEventLoop], object]) -> None: ...
     def running(self, call: int) -> contextlib.AbstractContextManager[object]: ...
-    def send_partial(self, call: Call, value: object) -> None: ...
-    def end_stream(self, call: Call, result: object, error: BaseException | None) -> None: ...
+    def send_partial(self, call: Frame, value: object) -> None: ...
+    def end_stream(self, call: Frame, result: object, error: BaseException | None) -> None: ...
 
 
 class Stream:
     """One call's generator or coroutine. The script's other calls get their turn at each `yield` and `await`."""
 
-    def __init__(self, caller: Caller, call: Call, source: Any, is_cancelled: Callable[[], bool]) -> None:
+    def __init__(self, caller: Caller, call: Frame, source: Any, is_cancelled: Callable[[], bool]) -> None:
         self._caller = caller
         self._call = call
         self._source = source
@@ -47,7 +47,7 @@ class Stream:
         self._turn_ends = 0.0
         self._torch_modes = TorchModes()
         self._context = contextvars.copy_context()  # As a task has, for `np.errstate` and its like.
-        self._context.run(current_call.set, call[2])
+        self._context.run(current_call.set, call.id)
 
     def start(self) -> None:
         if isinstance(self._source, types.GeneratorType):
@@ -64,7 +64,7 @@ class Stream:
     def step(self, _: None) -> None:
         """A generator's turn."""
         try:
-            with self._caller.running(self._call[2]):
+            with self._caller.running(self._call.id):
                 self._context.run(
                     self._torch_modes.run, _take_next, self._source, self._send_partial, self._is_cancelled
                 )

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from tfue.errors import TfueError
-from tfue.protocol.frames import USES_JSON, WAS_NO_STRING, Frame, Kind, decode_text
+from tfue.protocol.frames import USES_JSON, WAS_NO_STRING, Bytes, Frame, Kind, decode_text
 from tfue.server.listening import say
 from tfue.server.web.calls import is_raw_input, to_call, to_raw_reply, to_reply, to_wrapped_reply, with_binary_data
 from tfue.server.web.catalogue import list_scripts
@@ -159,7 +159,7 @@ class Client:
             reply(None)
 
 
-def _event_data(text: memoryview, flags: int) -> object:
+def _event_data(text: Bytes, flags: int) -> object:
     """The value that the script gave, where its text allows that."""
     if flags & USES_JSON:
         return orjson.Fragment(bytes(text))

@@ -63,10 +63,10 @@ class RuntimePool:
 
 def _print_log(frame: Frame) -> None:
     """What comes on the control connection belongs to no client."""
-    if frame[0] == Kind.LOG:
+    if frame.kind == Kind.LOG:
         say(describe_log(frame))
 
 
 def describe_log(frame: Frame) -> str:
     prefixes: dict[int, str] = {LogLevel.WARNING: "Warning: ", LogLevel.ERROR: "Error: "}
-    return prefixes.get(frame[1], "") + decode_text(frame[4])
+    return prefixes.get(frame.flags, "") + decode_text(frame.text)
