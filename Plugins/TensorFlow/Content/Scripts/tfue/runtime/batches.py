@@ -91,12 +91,13 @@ def _answer(
             script.link.send(Kind.BATCH_ANSWER, text=text, data=data)
             return
     except BaseException as error:
-        description = script.describe(inputs.method_name(first), error)
+        description = script.replies.describe(inputs.method_name(first), error)
         for id in ids:
-            script.send_error(id, inputs.method_name(first), description)
+            script.replies.send_error(id, inputs.method_name(first), description)
         return
     for id, result in zip(ids, results, strict=True):
-        scripts[id >> CALL_BITS].conclude(Frame(kind, flags, id, first.name), result)
+        caller = scripts[id >> CALL_BITS]
+        caller.replies.send_result(Frame(kind, flags, id, first.name), result, caller.jobs.worker)
 
 
 def _encode_at_once(results: Any, kind: int, flags: int) -> tuple[bytes, list[NDArray[Any]]] | None:

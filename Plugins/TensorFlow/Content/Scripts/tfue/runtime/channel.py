@@ -138,7 +138,7 @@ class Channel:
     def _job_for(self, script: Script, call: Frame) -> Job:
         kind, id = call.kind, call.id
         if kind == Kind.SAVE:
-            script.saves.add(id)
+            script.replies.unanswered_saves.add(id)
             return script.context, script.answer, call
         if kind == Kind.TRAIN:
             return script.context, script.train, call
@@ -337,7 +337,7 @@ class Channel:
             script = next(iter(self._current.scripts.values()), None)
         if script:
             text = describe_error(f"Cannot reload {script.opening.module}, so its old code goes on", error)
-            script.send_error(script.component.first_id, "reload", encode_log(text))
+            script.replies.send_error(script.component.first_id, "reload", encode_log(text))
 
     # The end.
 

@@ -4,18 +4,16 @@ import asyncio
 import contextlib
 import contextvars
 import gc
-import os
 import threading
 import time
 from collections.abc import Callable, Container
+from functools import partial
 from types import FrameType, GeneratorType
 from typing import Any, Protocol
 
 from tfue import atomic_files
-from tfue.api.component import LogLevel
-from tfue.api.scene.errors import PlayEndedError
 from tfue.errors import TfueError
-from tfue.protocol.frames import CALL_MASK, FROM_MICROPHONE, Frame, Kind, encode
+from tfue.protocol.frames import CALL_MASK, Frame, Kind
 from tfue.protocol.link import Link
 from tfue.protocol.pool import TensorPool
 from tfue.protocol.tensors import decode_tensors
@@ -29,15 +27,15 @@ from tfue.runtime.hooks import Methods, attach_component, create_api, set_flag
 from tfue.runtime.loading import LoadedScript
 from tfue.runtime.opening import Opening
 from tfue.runtime.output import encode_log, flush_output
+from tfue.runtime.replies import Replies
 from tfue.runtime.scheduling import JobQueue, start_thread
 from tfue.runtime.signs_of_saving import is_in_save_function
 from tfue.runtime.streams import STREAM_TYPES, Cancelled, Stream, run_to_end
 from tfue.runtime.threads import ScriptThreads, current_call
 from tfue.runtime.training import RunToEnd, Training
 
-_ANSWER, _AUDIO = int(Kind.ANSWER), int(Kind.AUDIO_INPUT)
-_TIME_FOR_CHILDRENS_NEWS = 0.25  # One may have begun to save, and its word of that still be in the pipe.
-_LAST = 1 << 64  # Above every id.
+_CHILD_REPORT_DELAY = 0.25  # A child may have begun to save, and its report of that still be in the pipe.
+_ABOVE_EVERY_ID = 1 << 64
 
 
 class Siblings(Protocol):
@@ -73,15 +71,18 @@ class Script:
         self.load_failure = "The script is not loaded."
         self.is_replaced = False
         """A reload has given the component another."""
-        self.saves: set[int] = set()
-        """The calls of onSaveModel that have been accepted, and have not ended."""
+        self.replies = Replies(self.link, self.pool, component, opening.module, siblings.cancelled)
         self._siblings = siblings
         self._cancelled = siblings.cancelled
         self._scope = contextlib.ExitStack()
         self._training = Training(self._perform)
         self._streams: dict[int, Stream] = {}
-        self._running = self._worker_thread = 0
-        self._is_set_up = self._is_ending = self._awaits_streams = self._has_borrowed_thread = False
+        self._running_call = 0  # The id of the call that the worker is in, if any.
+        self._worker_thread = 0
+        self._is_set_up = False
+        self._is_ending = False
+        self._awaits_streams = False  # It winds down when the last has ended.
+        self._has_borrowed_thread = False  # It has left its crowd's worker, for a generator.
         component.is_cancelled = self._is_current_call_cancelled
 
     # Any thread.
@@ -98,13 +99,13 @@ class Script:
         self._is_ending = True
         if not self.is_replaced:
             self.component.end()
-        self._training.stop(_LAST)
+        self._training.stop(_ABOVE_EVERY_ID)
         self.cancel_streams()
 
     def cancel_streams(self) -> None:
         """Once it is ending."""
-        for call in self._streams.copy().keys() - self.saves:
-            self.interrupt(call)
+        for call_id in self._streams.copy().keys() - self.replies.unanswered_saves:
+            self.interrupt(call_id)
 
     def interrupt(self, cancelled_call: int) -> None:
         if stream := self._streams.get(cancelled_call):
@@ -112,7 +113,7 @@ class Script:
 
     @property
     def is_in_save_hook(self) -> bool:
-        return bool(self.saves) or self._training.is_stopping
+        return bool(self.replies.unanswered_saves) or self._training.is_stopping
 
     @property
     def is_saving_aside(self) -> bool:
@@ -127,35 +128,30 @@ class Script:
 
     def frames(self) -> list[tuple[str, FrameType]]:
         """Where each of its threads is, by name. The worker comes first, if it may be working for this script."""
-        return self.threads.frames(self._worker_thread if self._running or self._streams else 0)
-
-    def describe(self, hook: str, error: BaseException) -> bytes:
-        return encode_log(describe_error(f"{self.opening.module}, in {hook[:200]}", error))
-
-    def send_error(self, call: int, hook: str, text: bytes) -> None:
-        if self.component.has_finished or not self.link.send(Kind.ERROR, call, hook[:200].encode(), text):
-            self.component.log(LogLevel.ERROR, text.decode())
+        return self.threads.frames(self._worker_thread if self._running_call or self._streams else 0)
 
     def _current_call(self) -> int:
-        return current_call.get() or self._running
+        return current_call.get() or self._running_call
 
     def _is_current_call_cancelled(self) -> bool:
-        call = self._current_call()
-        is_unheard = self.component.has_ended and bool(call & CALL_MASK) and call not in self.saves
-        return is_unheard or call in self._cancelled
+        call_id = self._current_call()
+        if call_id in self._cancelled:
+            return True
+        is_in_call = bool(call_id & CALL_MASK)
+        return self.component.has_ended and is_in_call and call_id not in self.replies.unanswered_saves
 
     # Setup.
 
-    def open(self, call: int) -> None:
-        with self.running(call):
-            loaded = self._load(call)
+    def open(self, call_id: int) -> None:
+        with self.running(call_id):
+            loaded = self._load(call_id)
             self._siblings.on_loaded(self)
             if loaded:
-                self._perform(call, "onSetup", self._set_up)
-        is_bound = loaded and (self.threads.has_scope or needs_own_thread(self.methods.api, loaded.module))
-        self._siblings.on_set_up(self, bool(is_bound))
+                self._perform(call_id, "onSetup", self._set_up)
+        is_bound_to_thread = loaded and (self.threads.has_scope or needs_own_thread(self.methods.api, loaded.module))
+        self._siblings.on_set_up(self, bool(is_bound_to_thread))
 
-    def _load(self, call: int) -> LoadedScript | None:
+    def _load(self, call_id: int) -> LoadedScript | None:
         try:
             self.component.scene.begin_script(self._current_call)
             loaded = self._siblings.load(self.opening)
@@ -172,7 +168,7 @@ class Script:
         except BaseException as error:
             text = describe_error(f"Cannot load {self.opening.module or 'a script'}", error)
             self.load_failure = text.partition("\n")[0]
-            self.link.send(Kind.ERROR, call, b"load", encode_log(text))
+            self.link.send(Kind.ERROR, call_id, b"load", encode_log(text))
             return None
         self._training.attach(self.methods)
         self.load_failure = ""
@@ -198,20 +194,20 @@ class Script:
         if not (decoded := self.decode(call)):
             return
         method, arguments, keywords = decoded
-        self._running, self._worker_thread = call.id, threading.get_ident()
+        self._running_call, self._worker_thread = call.id, threading.get_ident()
         try:
             if self.methods.batched and inputs.method_name(call) in self.methods.batched:
                 result = rows.call_alone(method, arguments, keywords)
             else:
                 result = method(*arguments, **keywords)
         except BaseException as error:
-            self._fail(call.id, inputs.method_name(call), error)
+            self.replies.send_failure(call.id, inputs.method_name(call), error)
         else:
             if type(result) in STREAM_TYPES:
                 self._begin_stream(call, result)
             else:
-                self.conclude(call, result)
-        self._running = 0
+                self.replies.send_result(call, result, self.jobs.worker)
+        self._running_call = 0
 
     def decode(self, call: Frame) -> tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]] | None:
         """The method and its arguments, or None if the call has ended without it."""
@@ -219,37 +215,12 @@ class Script:
             if not (self.load_failure or call.id in self._cancelled):
                 return inputs.decode_call(self.methods, call, self.pool)
             decode_tensors(call.data, self.pool)  # Gives their leases back.
-            raise TfueError(self.load_failure) if self.load_failure else Cancelled
+            if self.load_failure:
+                raise TfueError(self.load_failure)
+            raise Cancelled
         except BaseException as error:
-            self._fail(call.id, inputs.method_name(call), error)
+            self.replies.send_failure(call.id, inputs.method_name(call), error)
             return None
-
-    def conclude(self, call: Frame, result: object) -> None:
-        kind, flags, id = call.kind, call.flags, call.id
-        if self.link.is_inherited:  # A child of `os.fork` has come back from the hook.
-            os._exit(0)
-        try:
-            if id in self._cancelled:
-                raise Cancelled
-            if result is None and (kind == _AUDIO or flags & FROM_MICROPHONE):
-                self.link.send(Kind.SKIPPED, id)
-            else:
-                self._send_answer(encode(_ANSWER, id, b"", *inputs.encode_result(kind, flags, result, self.pool)))
-            self.saves.discard(id)
-        except BaseException as error:
-            self._fail(id, inputs.method_name(call), error)
-
-    def _send_answer(self, frame: bytes) -> None:
-        """A crowd's answers leave together."""
-        worker = self.jobs.worker
-        if worker and worker.is_watched:
-            self.link.hold(frame)
-            if (
-                worker.is_watched and worker.has_waiting_jobs
-            ):  # Asked again, as the watchdog may just have gone to rest.
-                return
-            frame = b""
-        self.link.write(frame)
 
     def train(self, call: Frame) -> None:
         only_if_wanted, id = call.flags, call.id
@@ -262,60 +233,48 @@ class Script:
                 with self.running(id):
                     self._training.begin(id, on_this_thread=bool(self.opening.blocking))
         except BaseException as error:
-            self._fail(id, "onBeginTraining", error)
+            self.replies.send_failure(id, "onBeginTraining", error)
 
-    def run_callbacks(self, call: int = 0, is_last_time: bool = False) -> None:
+    def run_callbacks(self, call_id: int = 0, is_last_time: bool = False) -> None:
         with self.running(self.component.first_id):
             for callback in self.component.take_callbacks(is_last_time):
                 self._perform(self.component.first_id, "run_on_gt", _without_answer(callback))
-        if call:
-            self.link.send(Kind.SKIPPED, call)
+        if call_id:
+            self.link.send(Kind.SKIPPED, call_id)
 
-    def running(self, call: int) -> "_Running":
-        return _Running(self, call)
+    def running(self, call_id: int) -> "_Running":
+        return _Running(self, call_id)
 
-    def _perform(self, call: int, hook: str, work: Callable[[RunToEnd], bytes | None]) -> None:
+    def _perform(self, call_id: int, hook: str, work: Callable[[RunToEnd], bytes | None]) -> None:
         """Any thread. Sends the work's answer, if it has one. The work is given a function that runs a stream out."""
-        header = Frame(Kind.TRAIN, id=call or self.component.first_id)
+        header = Frame(Kind.TRAIN, id=call_id or self.component.first_id)
 
         def run(value: Any) -> Any:
-            return run_to_end(value, lambda each: self.send_partial(header, each), lambda: call in self._cancelled)
+            return run_to_end(value, partial(self.replies.send_partial, header), lambda: call_id in self._cancelled)
 
         with self.threads.entered(header.id):
             try:
                 if (text := work(run)) is not None:
-                    self.link.send(_ANSWER, header.id, text=text)
+                    self.link.send(Kind.ANSWER, header.id, text=text)
             except BaseException as error:
-                self._fail(header.id, hook, error)
-
-    def _fail(self, call: int, hook: str, error: BaseException) -> None:
-        if self.link.is_inherited:
-            os._exit(_exit_status(error))
-        if isinstance(error, Cancelled):
-            self.link.send(Kind.CANCELLED, call)
-        elif isinstance(error, PlayEndedError) and self.component.has_ended:  # No fault, but it may have cost a save.
-            self.component.log(LogLevel.WARNING, self.describe(hook, error).decode())
-            self.link.send(Kind.SKIPPED, call)
-        else:
-            self.send_error(call, hook, self.describe(hook, error))
-        self.saves.discard(call)
+                self.replies.send_failure(header.id, hook, error)
 
     def _report_thread_error(self, error: BaseException) -> None:
-        self._fail(self.component.first_id, "a thread", error)
+        self.replies.send_failure(self.component.first_id, "a thread", error)
 
     # Streams.
 
     def _begin_stream(self, call: Frame, source: Any) -> None:
         id = call.id
-        outlives_play = id in self.saves
+        outlives_play = id in self.replies.unanswered_saves
 
         def is_cancelled() -> bool:
             return id in self._cancelled or (self._is_ending and not outlives_play and not atomic_files.is_saving())
 
         self._siblings.read_in_background()
-        stream = self._streams[id] = Stream(
-            self, Frame(call.kind, call.flags, id, bytes(call.name)), source, is_cancelled
-        )
+        header = Frame(call.kind, call.flags, id, bytes(call.name))  # The rest may be large, or the reader's.
+        send_partial = partial(self.replies.send_partial, header)
+        stream = self._streams[id] = Stream(self, header, source, send_partial, is_cancelled)
         if isinstance(source, GeneratorType) and self._siblings.keep_on_one_thread(self, stream.step):
             self._has_borrowed_thread = True
         else:
@@ -331,15 +290,11 @@ class Script:
             assert self.jobs.worker
             self.jobs.worker.call_in_event_loop((self.context, function, None))
 
-    def send_partial(self, call: Frame, value: object) -> None:
-        if not self.component.has_ended:
-            self.link.send(Kind.PARTIAL, call.id, b"", *inputs.encode_result(call.kind, call.flags, value, self.pool))
-
     def end_stream(self, call: Frame, result: object, error: BaseException | None) -> None:
         if error:
-            self._fail(call.id, inputs.method_name(call), error)
+            self.replies.send_failure(call.id, inputs.method_name(call), error)
         else:
-            self.conclude(call, result)
+            self.replies.send_result(call, result, self.jobs.worker)
         del self._streams[call.id]
         if self._has_borrowed_thread and not self._streams and not has_event_loop():
             self._has_borrowed_thread = False
@@ -367,7 +322,7 @@ class Script:
     def _wait_for_threads(self) -> None:
         self._training.join()
         if relay.has_children(self.component):
-            time.sleep(_TIME_FOR_CHILDRENS_NEWS)
+            time.sleep(_CHILD_REPORT_DELAY)
         while self.threads.are_busy or self.is_saving_aside:
             time.sleep(0.005)
         self.post(self._finish)
@@ -394,16 +349,16 @@ class Script:
 class _Running:
     """Marks this thread as the script's worker, busy with a call. A class, as it is entered at each `yield`."""
 
-    __slots__ = ("_call", "_script")
+    __slots__ = ("_call_id", "_script")
 
-    def __init__(self, script: Script, call: int) -> None:
-        self._script, self._call = script, call
+    def __init__(self, script: Script, call_id: int) -> None:
+        self._script, self._call_id = script, call_id
 
     def __enter__(self) -> None:
-        self._script._running, self._script._worker_thread = self._call, threading.get_ident()
+        self._script._running_call, self._script._worker_thread = self._call_id, threading.get_ident()
 
     def __exit__(self, *_: object) -> None:
-        self._script._running = 0
+        self._script._running_call = 0
 
 
 def _without_answer(callback: Callable[[], object]) -> Callable[[RunToEnd], None]:
@@ -412,8 +367,3 @@ def _without_answer(callback: Callable[[], object]) -> Callable[[RunToEnd], None
             run(result)
 
     return work
-
-
-def _exit_status(error: BaseException) -> int:
-    code = error.code if isinstance(error, SystemExit) else 1
-    return code if isinstance(code, int) else int(code is not None)

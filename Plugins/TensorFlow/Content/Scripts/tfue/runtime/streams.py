@@ -29,20 +29,27 @@ class Caller(Protocol):
     def has_waiting_jobs(self) -> bool: ...
     def post(self, function: Callable[[Any], object], argument: Any = None) -> None: ...
     def post_to_event_loop(self, function: Callable[[asyncio.AbstractEventLoop], object]) -> None: ...
-    def running(self, call: int) -> contextlib.AbstractContextManager[object]: ...
-    def send_partial(self, call: Frame, value: object) -> None: ...
+    def running(self, call_id: int) -> contextlib.AbstractContextManager[object]: ...
     def end_stream(self, call: Frame, result: object, error: BaseException | None) -> None: ...
 
 
 class Stream:
     """One call's generator or coroutine. The script's other calls get their turn at each `yield` and `await`."""
 
-    def __init__(self, caller: Caller, call: Frame, source: Any, is_cancelled: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        caller: Caller,
+        call: Frame,
+        source: Any,
+        send_partial: Callable[[object], None],
+        is_cancelled: Callable[[], bool],
+    ) -> None:
+        self._send_partial = send_partial
         self._caller = caller
         self._call = call
         self._source = source
         self._is_cancelled = is_cancelled
-        self._task: asyncio.Task[None] | None = None
+        self._task: asyncio.Task[None] | None = None  # While it runs.
         self._was_interrupted = False
         self._turn_ends = 0.0
         self._torch_modes = TorchModes()
@@ -75,9 +82,6 @@ class Stream:
         else:
             self._caller.post(self.step)
 
-    def _send_partial(self, value: object) -> None:
-        self._caller.send_partial(self._call, value)
-
     def _start_task(self, loop: asyncio.AbstractEventLoop) -> None:
         self._held_task = loop.create_task(self._run(), context=self._context)  # The loop holds it only weakly.
 
@@ -105,12 +109,16 @@ class Stream:
         return True
 
 
-def run_to_end(value: Any, send_partial: Callable[[Any], object], is_cancelled: Callable[[], bool] = bool) -> Any:
+def _never() -> bool:
+    return False
+
+
+def run_to_end(value: Any, send_partial: Callable[[Any], object], is_cancelled: Callable[[], bool] = _never) -> Any:
     """For a hook that nothing is to overlap on its thread: the result of a stream, or else the value itself."""
     if type(value) not in STREAM_TYPES:
         return value
     if not isinstance(value, types.GeneratorType):
-        return idle_event_loop().run_until_complete(_exhaust(value, send_partial, is_cancelled, bool))
+        return idle_event_loop().run_until_complete(_exhaust(value, send_partial, is_cancelled, should_give_way=_never))
     try:
         while True:
             _take_next(value, send_partial, is_cancelled)
