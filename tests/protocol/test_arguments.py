@@ -199,3 +199,7 @@ def test_a_picture_is_levels_from_0_to_255():
 def test_what_is_no_picture_or_sound_is_refused(make, cause):
     with pytest.raises(TfueError, match=cause):
         make()
+
+
+def test_an_array_annotation_with_one_parameter_leaves_the_type_open():
+    assert call(taking(np.ndarray[float]), "[1, 2.5]").tolist() == [1, 2.5]

@@ -123,9 +123,7 @@ def convert(value: Any, annotation: Any, where: str) -> Any:
         key_type, item_type = parts or (Any, Any)
         return _convert_mapping(value, key_type, item_type, where)
     if kind is np.ndarray:
-        return _convert_array(
-            value, typing.get_args(parts[1])[0] if parts and typing.get_args(parts[1]) else Any, where
-        )
+        return _convert_array(value, _element_type(parts), where)
     if kind in _KINDS:
         return _convert_scalar(value, kind, where)
     return _convert_to_class(value, kind, where)
@@ -197,6 +195,12 @@ def _convert_mapping(value: Any, key_type: Any, item_type: Any, where: str) -> d
     }
 
 
+def _element_type(array_parameters: tuple[Any, ...]) -> Any:
+    """`NDArray[np.float32]` is `np.ndarray[shape, np.dtype[np.float32]]`. Any other form leaves the type open."""
+    dtype_parameters = typing.get_args(array_parameters[1]) if len(array_parameters) > 1 else ()
+    return dtype_parameters[0] if dtype_parameters else Any
+
+
 def _convert_array(value: Any, element: Any, where: str) -> Any:
     if not isinstance(value, list | np.ndarray):
         raise _wrong_kind(value, "a tensor, or an array of numbers", where)
@@ -215,7 +219,11 @@ def _convert_array(value: Any, element: Any, where: str) -> Any:
         cast = array.astype(element, copy=False)
     if cast is array:
         return array
-    if not np.array_equal(*((np.isfinite(cast), np.isfinite(array)) if cast.dtype.kind == "f" else (cast, array))):
+    if cast.dtype.kind == "f":  # A float may be rounded, but must not overflow.
+        fits = np.array_equal(np.isfinite(cast), np.isfinite(array))
+    else:
+        fits = np.array_equal(cast, array)
+    if not fits:
         raise ArgumentError(f"{where} holds numbers that {cast.dtype} cannot.")
     return cast
 
