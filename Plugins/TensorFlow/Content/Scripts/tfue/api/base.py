@@ -73,14 +73,18 @@ class TFPluginAPI:
     def callEvent(self, event: str, data: object = None, useJson: bool = False) -> None:
         """Fires OnEvent, from any thread. `data` is encoded now, so it may change afterwards."""
         arrays = Attachments()
-        text = to_json(data, arrays.add) if useJson else b"" if data is None else to_text(data, arrays.add)
-        flags = USES_JSON if useJson else 0 if isinstance(data, str) else WAS_NO_STRING
+        if useJson:
+            text, flags = to_json(data, arrays.add), USES_JSON
+        else:
+            text = b"" if data is None else to_text(data, arrays.add)
+            flags = 0 if isinstance(data, str) else WAS_NO_STRING
         self.tf_component.send_event(str(event), text, flags, arrays)
 
     def reportProgress(self, progress: float | Mapping[str, object] | None = None, **metrics: object) -> None:
         """Fires OnTrainingProgress with a JSON object: `progress`, from 0 to 1, or a dict; and the metrics."""
-        first = progress if isinstance(progress, Mapping) else {} if progress is None else {"progress": progress}
-        self.tf_component.send_progress(to_json({**first, **metrics}))
+        if not isinstance(progress, Mapping):
+            progress = {} if progress is None else {"progress": progress}
+        self.tf_component.send_progress(to_json({**progress, **metrics}))
 
     def kerasCallbacks(self) -> list[Any]:
         """For `fit`, `evaluate` or `predict`. Stops after the batch in which `shouldStop` is set; reports progress."""

@@ -86,7 +86,7 @@ class Sound(_BinaryArray):
             array = array / np.float32(32768)
         elif array.dtype.kind != "f":
             raise TfueError(f"A sound's samples are floats from -1 to 1, or int16, and not {array.dtype}.")
-        elif (peak := np.abs(array[:: len(array) // 100 + 1]).max(initial=0)) > _LOUDEST:  # A sample shows the scale.
+        elif (peak := np.abs(array[:: len(array) // 100 + 1]).max(initial=0)) > _LOUDEST:  # 100 of them show the scale.
             raise TfueError(f"A sound's floats run from -1 to 1, but this reaches {peak:g}. Scale it.")
         self.array = array.astype(np.float32, copy=False)
 
@@ -136,12 +136,12 @@ def with_attachments(
     if not isinstance(value, dict):
         return value
     key, index = next(iter(value.items()), (None, None))
-    if _FIELDS.get(key) == len(value) and type(index) is int and 0 <= index < len(arrays):
+    if _PLACEHOLDER_LENGTHS.get(key) == len(value) and type(index) is int and 0 <= index < len(arrays):
         return make(value, arrays[index])
     return {key: with_attachments(item, arrays, make) for key, item in value.items()}
 
 
-_FIELDS: dict[object, int] = {"$tensor": 3, "$picture": 4, "$sound": 4, "$bytes": 2}
+_PLACEHOLDER_LENGTHS: dict[object, int] = {"$tensor": 3, "$picture": 4, "$sound": 4, "$bytes": 2}
 _MAKERS: dict[object, Any] = {
     "$tensor": lambda array, _: Tensor(array),
     "$picture": lambda array, _: Picture(array),

@@ -24,7 +24,7 @@ class LogLevel(IntEnum):
 class Component:
     """As it stands, the component of a script that is being debugged with no game. The runtime overrides it."""
 
-    is_cancelled: Callable[[], bool] = bool
+    is_cancelled: Callable[[], bool] = staticmethod(lambda: False)
     """Whether the call that is running has been cancelled."""
     saving_children = 0
     """How many of its script's child processes are inside `tfue.saving`."""

@@ -69,7 +69,7 @@ class Fingerprint:
     def of_members(self, owner: object, names: Iterable[str]) -> Hashable:
         members = ((name, inspect.getattr_static(owner, name, _ABSENT)) for name in sorted(names))
         described = ((name, self.of(each, names)) for name, each in members if each is not _ABSENT)
-        return tuple(each for each in described if each[1] is not None)
+        return tuple((name, description) for name, description in described if description is not None)
 
     def _of_object(self, value: Any, names: Iterable[str]) -> Hashable:
         if isinstance(value, Enum):

@@ -10,6 +10,7 @@ from tfue.protocol.forms import EncodingError
 from tfue.protocol.frames import refuse_if_too_large
 
 _PYTHON_NUMBERS = frozenset({float, int, bool})
+_BYTES_OF_NUMBER: dict[type, int] = {float: 4, int: 8}
 _MOST_DIMENSIONS = 32  # numpy 1's limit
 
 
@@ -82,7 +83,7 @@ def _least_bytes(value: Any) -> int:
             break
         count, value = count * len(value), value[0]
     if not hasattr(type(value), "__array__"):
-        return count * (4 if type(value) is float else 8 if type(value) is int else 1)
+        return count * _BYTES_OF_NUMBER.get(type(value), 1)
     try:
         itemsize = min(getattr(value.dtype, "itemsize", 1), 4)
         return int(count * math.prod(value.shape) * itemsize)

@@ -65,10 +65,7 @@ class _Writer:
         if type(value) in SCALARS:
             self._write(orjson.dumps(value, None, _OPTIONS))
         elif isinstance(value, BINARY):
-            if not self._attach:
-                raise EncodingError(f"{type(value).__name__} cannot be sent here. Decode it, or encode it as base64")
-            placeholder = self._attach(value)
-            self._write(text) if (text := encode_at_once(placeholder)) else self.write_value(placeholder)
+            self._write_placeholder(value)
         elif isinstance(value, Enum):
             self.write_value(value.value)
         elif isinstance(value, str):
@@ -85,6 +82,15 @@ class _Writer:
             self._write_list(value.numpy() if not _has_text(value) else _decoded(value.to_list()))
         else:
             self._write_other(value)
+
+    def _write_placeholder(self, value: object) -> None:
+        if not self._attach:
+            raise EncodingError(f"{type(value).__name__} cannot be sent here. Decode it, or encode it as base64")
+        placeholder = self._attach(value)
+        if text := encode_at_once(placeholder):
+            self._write(text)
+        else:
+            self.write_value(placeholder)
 
     def _write_other(self, value: Any) -> None:
         if isinstance(value, Mapping):
@@ -168,7 +174,7 @@ class _Writer:
                 text = orjson.dumps({key.item() if isinstance(key, np.generic) else key: 0}, None, _OPTIONS)
             except orjson.JSONEncodeError:
                 raise EncodingError(f"its key {key!r:.80} has no JSON form") from None
-            self._write(text[1:-3])
+            self._write(text.removeprefix(b"{").removesuffix(b":0}"))
         self.text.write(b":")
 
     def _write_array(self, array: NDArray[Any], has_text: bool) -> None:

@@ -39,7 +39,10 @@ def close_in_forked_children(connection: "socket.socket | Link") -> None:
 
 def _close_inherited() -> None:
     for each in _ours:
-        each.close_inherited() if isinstance(each, Link) else each.close()
+        if isinstance(each, Link):
+            each.close_inherited()
+        else:
+            each.close()
 
 
 if sys.platform != "win32":

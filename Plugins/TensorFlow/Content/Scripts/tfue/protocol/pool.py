@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 import weakref
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,14 @@ _HOSTS_SIZE = 256 << 20  # The rest is ours to lend.
 POOL_SIZE = _HOSTS_SIZE + (128 << 20)
 _OWN_SLOTS = range(256, 512)
 _PAGE_SIZE = 4096
+
+
+class _Loan(NamedTuple):
+    """A part of the memory that the host has been lent."""
+
+    start: int
+    end: int
+    slot: int
 
 
 class TensorPool:
@@ -28,7 +36,7 @@ class TensorPool:
             self._memory = mmap.mmap(int(name), POOL_SIZE)
         self._process = os.getpid()
         self._lending = threading.Lock()
-        self._lent: list[tuple[int, int, int]] = []  # offset, end and slot, in order
+        self._lent: list[_Loan] = []  # in the order of their addresses
 
     def lend(self, array: NDArray[Any]) -> tuple[int, int] | None:
         """Copies an array in for the host, from any thread. Gives its slot and offset, or None if there is no room."""
@@ -36,16 +44,16 @@ class TensorPool:
             return None
         memory, size = self._memory, array.nbytes
         with self._lending:
-            lent = self._lent = [lease for lease in self._lent if memory[lease[2]]]
+            lent = self._lent = [loan for loan in self._lent if memory[loan.slot]]
             # The lowest gap that fits: its pages are the likeliest to be mapped and in cache already.
             offset, index = _HOSTS_SIZE, 0
-            while index < len(lent) and offset + size > lent[index][0]:
-                offset, index = lent[index][1], index + 1
+            while index < len(lent) and offset + size > lent[index].start:
+                offset, index = lent[index].end, index + 1
             if len(lent) == len(_OWN_SLOTS) or offset + size > POOL_SIZE:
                 return None
-            taken = {lease[2] for lease in lent}
+            taken = {loan.slot for loan in lent}
             slot = next(each for each in _OWN_SLOTS if each not in taken)
-            lent.insert(index, (offset, offset + math.ceil(size / _PAGE_SIZE) * _PAGE_SIZE, slot))
+            lent.insert(index, _Loan(offset, offset + math.ceil(size / _PAGE_SIZE) * _PAGE_SIZE, slot))
             memory[slot] = 1
         np.ndarray(array.shape, array.dtype, memory, offset)[...] = array
         return slot, offset

@@ -29,13 +29,14 @@ def decode_tensors(data: Bytes, pool: TensorPool | None = None) -> list[NDArray[
     try:
         while position < len(data):
             header = _HEADER.unpack_from(data, position)
+            type_number, rank, slot, offset = header[:4]
             position += _HEADER.size
-            dtype, shape = ELEMENT_TYPES[header[0]], header[4 : 4 + header[1]]
-            if header[2] == _NOT_LENT:
+            dtype, shape = ELEMENT_TYPES[type_number], header[4 : 4 + rank]
+            if slot == _NOT_LENT:
                 flat = np.frombuffer(data, dtype, math.prod(shape), position).copy()
                 position += flat.nbytes
             elif pool:
-                flat = pool.borrow(header[2], header[3], dtype, math.prod(shape))
+                flat = pool.borrow(slot, offset, dtype, math.prod(shape))
             else:
                 raise ValueError("it is in shared memory, and none is shared")
             arrays.append(flat.reshape(shape))
@@ -62,7 +63,7 @@ def encode_tensors(arrays: Sequence[NDArray[Any]], pool: TensorPool | None = Non
     """For arrays from `to_array`. Large ones go into `pool` if it has room, so the frame must then be sent."""
     refuse_if_too_large(HEADER.size + text_size + sum([_HEADER.size + array.nbytes for array in arrays]))
     for array in arrays:
-        if array.ndim > MAX_RANK or max(array.shape, default=0) >> 31:
+        if array.ndim > MAX_RANK or max(array.shape, default=0) >= 2**31:
             raise ProtocolError(
                 f"A tensor can have at most {MAX_RANK} dimensions, each under 2**31, and this is {list(array.shape)}."
             )
@@ -70,7 +71,8 @@ def encode_tensors(arrays: Sequence[NDArray[Any]], pool: TensorPool | None = Non
     for array in arrays:
         lease = pool.lend(array) if pool and array.nbytes >= _SMALLEST_LENT else None
         shape = (*array.shape, *[0] * (MAX_RANK - array.ndim))
-        parts.append(_HEADER.pack(_NUMBER_OF_TYPE[array.dtype], array.ndim, *(lease or (_NOT_LENT, 0)), *shape))
+        slot, offset = lease or (_NOT_LENT, 0)
+        parts.append(_HEADER.pack(_NUMBER_OF_TYPE[array.dtype], array.ndim, slot, offset, *shape))
         if not lease:
             parts.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
     return b"".join(parts)

@@ -30,12 +30,15 @@ def needs_own_thread(api: Any, module: ModuleType) -> bool:
     """Call it on the thread that has run the script's setup."""
     if (declared := declared_need(api)) is not None:
         return bool(declared)
-    if has_event_loop() or not getattr(sys.modules.get("torch"), "is_grad_enabled", lambda: True)():
+    torch: Any = sys.modules.get("torch")
+    has_gradients_off = hasattr(torch, "is_grad_enabled") and not torch.is_grad_enabled()  # A switch of the thread's.
+    if has_event_loop() or has_gradients_off:
         return True
     kinds = tuple(kind for name, each in _THREAD_BOUND if (kind := getattr(sys.modules.get(name), each, None)))
     attributes = getattr(api, "__dict__", {})
     places = [attributes, attributes.get("stored"), vars(module)]
-    return any(issubclass(type(each), kinds) for place in places if type(place) is dict for each in [*place.values()])
+    held = [each for place in places if type(place) is dict for each in list(place.values())]
+    return any(issubclass(type(each), kinds) for each in held)
 
 
 class Assignment:
@@ -133,7 +136,8 @@ class Assignment:
         if self._only_worker:
             worker = self._only_worker
         elif has_room:
-            worker, self._first_worker = self._first_worker or self._start(Worker(self._lock)), None
+            worker = self._first_worker or self._start(Worker(self._lock))
+            self._first_worker = None
             self._own_workers.add(worker)
         elif self._is_loaded and self._need_own_threads is not None:
             worker = self._crowds_worker()

@@ -128,7 +128,7 @@ class Channel:
             return self._open(call)
         if kind == Kind.BATCH:
             return self._route_batch(bytes(call.data))
-        if kind == Kind.END:  # It may have passed its signal.
+        if kind == Kind.END:  # It also comes as a signal, which may be later than this.
             self.signal(call)
         with self.lock:
             if script := self._current.scripts.get(call.id >> CALL_BITS):
@@ -145,7 +145,9 @@ class Channel:
         if kind == Kind.END:
             self._winding_down.add(script)
             return script.context, script.wind_down, None
-        return script.context, script.stop if kind == Kind.STOP else script.run_callbacks, id
+        if kind == Kind.STOP:
+            return script.context, script.stop, id
+        return script.context, script.run_callbacks, id  # Wake.
 
     def _route_batch(self, frames: bytes) -> None:
         method = inputs.method_name(next(split_frames(frames)))
@@ -174,9 +176,10 @@ class Channel:
         component = LinkedComponent(self._host.control, self.link, self.pool, number << CALL_BITS, play, opening.scene)
         component.project = self._host.project_for(opening)
         script = Script(self, component, opening)
-        self._count_scripts(bool(opening.play))
+        if opening.play:
+            self._count_scripts(1)
         with self.lock:
-            self._enrol(script, call.id)
+            self._register(script, call.id)
             self._last_opened = number
             self._unassigned.add(script)
             signals = self._early_signals.pop(number, [])
@@ -184,17 +187,20 @@ class Channel:
         for signal in signals:
             self.signal(signal)
         if opening.restart:
-            start_thread(lambda: self._assign(script, after=self._reloader.reload_edited), "restart")
+            start_thread(lambda: self._assign_after_reload(script), "restart")
         else:
             self._assign(script)
 
-    def _enrol(self, script: Script, open_call: int) -> None:
+    def _register(self, script: Script, open_call: int) -> None:
         self._current.scripts[open_call >> CALL_BITS] = script
         self._components_of[script] = self._current
         script.jobs.add((script.context, script.open, open_call))
 
-    def _assign(self, script: Script, after: Callable[[], None] = lambda: None) -> None:
-        after()
+    def _assign_after_reload(self, script: Script) -> None:
+        self._reloader.reload_edited()
+        self._assign(script)
+
+    def _assign(self, script: Script) -> None:
         with self.lock:
             self._unassigned.discard(script)
             self._current.assignment.add(script)
@@ -228,12 +234,13 @@ class Channel:
         with self.lock:
             components = self._components_of[script]
             components.has_load_failures |= bool(script.load_failure)
-            is_news = components.assignment.note_loaded(script, bool(batched), shares_loop)
-            if is_news:
+            has_become_batched = components.assignment.note_loaded(script, bool(batched), shares_loop)
+            if has_become_batched:
                 components.batched = batched
-        if is_news:
-            for kind in (kind for kind, hook in inputs.HOOK_OF_KIND.items() if hook in batched):
-                self.link.send(Kind.BATCHED, flags=kind)
+        if has_become_batched:
+            for kind, hook in inputs.HOOK_OF_KIND.items():
+                if hook in batched:
+                    self.link.send(Kind.BATCHED, flags=kind)
             for name in batched:
                 self.link.send(Kind.BATCHED, name=name.encode(), flags=Kind.FUNCTION)
 
@@ -319,7 +326,7 @@ class Channel:
         script.is_replaced = True
         self._winding_down.add(script)
         successor = Script(self, script.component, script.opening)
-        self._enrol(successor, script.component.first_id)
+        self._register(successor, script.component.first_id)
         self._current.assignment.add(successor)
         return True
 
@@ -377,7 +384,8 @@ class Channel:
             self._loaded = None
             self._reloader.forget(self)
         if not script.is_replaced:
-            self._count_scripts(-bool(script.opening.play))
+            if script.opening.play:
+                self._count_scripts(-1)
             script.component.has_finished = True  # From now the host drops what bears its number.
             self.link.send(Kind.FINISHED, script.component.first_id)
         if is_last and self._is_closed:

@@ -12,7 +12,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from tfue.api.component import Component, LogLevel
-from tfue.api.scene.client import SceneClient
+from tfue.api.scene.client import Reply, SceneClient
 from tfue.api.scene.errors import PlayEndedError, SceneError
 from tfue.api.scene.handles import IN_CHILD, Play
 from tfue.errors import TfueError
@@ -26,8 +26,6 @@ MOST_QUEUED_CALLBACKS = 16384
 _NOBODY_WAITS = 1  # On a scene request.
 _ENDED = "The play has ended, so the component is gone, and with it the way to the scene."
 _OUT_OF_REACH = "The game is out of reach, and so are the component and the scene."
-
-Reply = tuple[int, bytes, bytes]
 
 
 class SessionComponent(Component):
@@ -100,7 +98,7 @@ class LinkedComponent(SessionComponent):
 
     def request(self, text: bytes, data: bytes) -> Reply:
         """Waits for the game thread, which answers in its next frame."""
-        self._check_reach()
+        self._check_reach()  # Before the lock too, which in a forked child may be held for ever.
         reply: Future[Reply] = Future()
         with self._lock:
             self._check_reach()

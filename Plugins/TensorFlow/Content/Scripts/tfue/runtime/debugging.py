@@ -22,13 +22,13 @@ from tfue.errors import TfueError
 from tfue.packages.environments import DEBUGGER_VARIABLE, is_packaged_game
 from tfue.runtime.scheduling import hide_from_debugger, start_thread
 
-_LOOK_INTERVAL = 0.05
+_POLL_INTERVAL = 0.05
 _SUSPENDED = 2  # pydevd's STATE_SUSPEND
 
 _lock = threading.RLock()
 _address: tuple[str, int] | None = None
 _waiting: set[int] = set()  # the threads that wait for a debugger to attach
-_said: set[str] = set()
+_warned: set[str] = set()
 
 pause_observers: list[Callable[[bool], object]] = []
 """Told when a debugger has paused the scripts or is waited for, and when they go on."""
@@ -78,8 +78,8 @@ def _pass_breakpoint(*_: object, **__: object) -> None:
 
 
 def _warn_once(text: str) -> None:
-    if text not in _said:
-        _said.add(text)
+    if text not in _warned:
+        _warned.add(text)
         log_warning(text)
 
 
@@ -137,7 +137,7 @@ def _wait_for_client(debugpy: Any) -> None:
     _waiting.add(threading.get_ident())
     try:
         while not (debugpy.is_client_connected() or getattr(current_component(), "has_ended", False)):
-            time.sleep(_LOOK_INTERVAL)
+            time.sleep(_POLL_INTERVAL)
     finally:
         _waiting.discard(threading.get_ident())
 
@@ -147,8 +147,9 @@ def _report_pauses() -> None:
     was_paused = False
     while True:
         states = (getattr(getattr(each, "additional_info", None), "pydev_state", 0) for each in threading.enumerate())
-        if was_paused != (bool(_waiting) or _SUSPENDED in states):
-            was_paused = not was_paused
+        is_paused = bool(_waiting) or _SUSPENDED in states
+        if is_paused != was_paused:
+            was_paused = is_paused
             for observe in pause_observers.copy():
-                observe(was_paused)
-        time.sleep(_LOOK_INTERVAL)
+                observe(is_paused)
+        time.sleep(_POLL_INTERVAL)

@@ -44,7 +44,8 @@ def describe_error(where: str, error: BaseException) -> str:
     elif isinstance(error, SystemExit):
         cause = f"the script called exit({error.code!r}), which does not end the game"
     else:
-        cause = f"{type(error).__name__}: {str(report).strip().partition(chr(10))[0]}"
+        first_line = str(report).strip().partition("\n")[0]
+        cause = f"{type(error).__name__}: {first_line}"
     if edit := edit_for(error):
         cause = f"{cause.rstrip('.')}. {edit}"
     elif isinstance(error, ModuleNotFoundError):

@@ -19,8 +19,8 @@ _OPTIONAL_HOOKS = ("onSetup", "onBeginTraining", "onStopTraining", "onTick")
 HOOKS = (*_OPTIONAL_HOOKS, *INPUT_HOOKS, "onSaveModel", "onLoadModel")
 SNAKE_CASE = {hook: re.sub("([A-Z])", r"_\1", hook).lower() for hook in HOOKS}
 
-# The names of 2017, with the count of arguments that each takes.
-_FIRST_NAMES = {
+# Each with the count of arguments that it takes.
+_NAMES_OF_2017 = {
     "onSetup": ("setup", 0),
     "onJsonInput": ("runJsonInput", 1),
     "onBeginTraining": ("train", 0),
@@ -79,7 +79,7 @@ class Methods:
             self.hooks[hook] = _late_bound(api, name)
         old_hooks = engine_hooks(api, has_hooks=bool(self.hook_names))
         if not self.hook_names and not old_hooks:  # Otherwise `train` or `stop` is the script's own business.
-            for hook, (name, count) in _FIRST_NAMES.items():
+            for hook, (name, count) in _NAMES_OF_2017.items():
                 if callable(method := getattr(kind, name, None)) and _accepts(method, count + 1):
                     self.hooks[hook], self.hook_names[hook] = _bound(api, method), name
         for hook, (name, function) in old_hooks.items():
@@ -93,7 +93,7 @@ class Methods:
         self._absent = {hook for hook in _OPTIONAL_HOOKS if hook not in self.hooks and not self._near_miss(hook)}
         self.unwanted_audio = self._find_unwanted_audio()
         """A microphone calls both audio hooks, and this is the one that the script does without, if any."""
-        self.hooks |= {hook: self._stand_in(hook) for hook in HOOKS if hook not in self.hooks}
+        self.hooks |= {hook: self._missing_hook(hook) for hook in HOOKS if hook not in self.hooks}
 
     @property
     def has_async_calls(self) -> bool:
@@ -138,7 +138,7 @@ class Methods:
             raise TfueError(f"{min(others)} cannot be @tfue.batched. That is for inputs and custom functions.")
         return frozenset(names | hooks)
 
-    def _stand_in(self, hook: str) -> Callable[..., Any]:
+    def _missing_hook(self, hook: str) -> Callable[..., Any]:
         def refuse(*_: object) -> NoReturn:
             parameters = ", ".join(inspect.signature(getattr(TFPluginAPI, hook)).parameters)
             hint = self._near_miss(hook)

@@ -21,7 +21,10 @@ def wait_for_end(is_running: Callable[[], bool], grace: float) -> None:
 
     def read_reports() -> None:
         while report := os.read(1, 1):
-            is_saving.set() if report == b"1" else is_saving.clear()
+            if report == b"1":
+                is_saving.set()
+            else:
+                is_saving.clear()
 
     threading.Thread(target=read_reports, daemon=True).start()
     sys.stdin.buffer.read()

@@ -90,8 +90,9 @@ def begin_play(play: str | None, folders: Sequence[Path]) -> None:
     global _play
     with _changing:
         is_new = play not in (None, _play)
-        for observe in on_begin_play if play else ():
-            observe(is_new)
+        if play:
+            for observe in on_begin_play:
+                observe(is_new)
         if is_new:
             last, _play = _play, play
             unload_scripts()
@@ -140,7 +141,12 @@ def unload_scripts() -> None:
 
 def source_files(name: str, folders: Sequence[Path]) -> set[Path]:
     """A script's file, and those of the helper modules that it imports."""
-    return read_usage(find_script(name, folders)[1], list(dict.fromkeys([*folders, *_folders]))).files
+    return read_usage(find_script(name, folders)[1], _with_importable(folders)).files
+
+
+def _with_importable(folders: Sequence[Path]) -> list[Path]:
+    """These, and then the others that this play can import from."""
+    return list(dict.fromkeys([*folders, *_folders]))
 
 
 def unload_files(files: set[Path]) -> None:
@@ -158,7 +164,7 @@ def unload_files(files: set[Path]) -> None:
 def load(name: str, folders: Sequence[Path], tensorflow_mode: str = "") -> LoadedScript:
     """Imports a script, or finds the module that another component of this play has imported."""
     import_name, file = find_script(name, folders)
-    usage = read_usage(file, list(dict.fromkeys([*folders, *_folders])))
+    usage = read_usage(file, _with_importable(folders))
     choice = choose_mode(tensorflow_mode, file, usage)
     if choice.mode != "modern":
         with one_import_at_a_time():
@@ -258,8 +264,10 @@ def _find_in_script_folder(entry: str) -> machinery.FileFinder:
 
 
 def _is_script_spec(spec: machinery.ModuleSpec | None) -> bool:
-    if spec is None or spec.origin is not None:
-        return spec is not None and isinstance(spec.loader, ScriptLoader)
+    if spec is None:
+        return False
+    if spec.origin is not None:
+        return isinstance(spec.loader, ScriptLoader)
     try:
         return any(map(_is_in_script_folder, spec.submodule_search_locations or ()))
     except KeyError:  # A folder with no __init__.py, left behind by a package whose import failed.

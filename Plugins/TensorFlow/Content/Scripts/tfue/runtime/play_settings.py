@@ -28,7 +28,7 @@ Undo = Callable[[], object]
 Change = tuple[Hashable, Undo]  # what is about to change, and how to put it back
 
 # These make a setting on behalf of whoever called them, as `basicConfig` and `environ.update` do.
-_GO_BETWEENS = frozenset(("logging", "logging.config", "os", "collections.abc", "_collections_abc", __name__))
+_PASS_THROUGH_MODULES = frozenset(("logging", "logging.config", "os", "collections.abc", "_collections_abc", __name__))
 
 _undoing: dict[Hashable, Undo] = {}  # Only the first change of each thing is kept.
 _exit_handlers: list[tuple[object, Undo]] = []  # each as it was registered, and with its arguments
@@ -37,10 +37,8 @@ _exit_handlers: list[tuple[object, Undo]] = []  # each as it was registered, and
 def follow_settings() -> None:
     for name in ("addHandler", "removeHandler"):
         _follow(logging.Logger, name, _handler_changed)
-    _follow(logging.Logger, "setLevel", lambda logger, level: (logger, partial(logger.setLevel, logger.level)))
-    _follow(
-        logging.Logger, "addFilter", lambda logger, filter: ((logger, id(filter)), partial(logger.removeFilter, filter))
-    )
+    _follow(logging.Logger, "setLevel", _level_changed)
+    _follow(logging.Logger, "addFilter", _filter_added)
     for name in ("__setitem__", "__delitem__"):
         _follow(type(os.environ), name, _variable_changed)
     for name in ("filterwarnings", "simplefilter"):
@@ -77,7 +75,8 @@ def run_exit_handlers() -> None:
     """The scripts' own. Left until the game's exit, the first play's would run last, and save over the others."""
     while _exit_handlers:
         try:
-            _exit_handlers.pop()[1]()
+            _, run = _exit_handlers.pop()
+            run()
         except SystemExit:
             pass
         except BaseException:
@@ -87,12 +86,13 @@ def run_exit_handlers() -> None:
 def restore_settings() -> None:
     while _undoing:
         with contextlib.suppress(Exception):  # A folder may be gone, or a handler of the script's be broken.
-            _undoing.popitem()[1]()
+            _, undo = _undoing.popitem()
+            undo()
 
 
 def _is_called_by_script() -> bool:
     frame: Any = sys._getframe()
-    while frame and frame.f_globals.get("__name__") in _GO_BETWEENS:
+    while frame and frame.f_globals.get("__name__") in _PASS_THROUGH_MODULES:
         frame = frame.f_back
     return bool(frame) and isinstance(frame.f_globals.get("__loader__"), ScriptLoader)
 
@@ -107,6 +107,17 @@ def _follow(owner: type, name: str, describe: Callable[..., Change]) -> None:
         return method(*arguments, **keywords)
 
     setattr(owner, name, followed)
+
+
+# These three get the arguments of a logger's method, so their parameters have its names.
+
+
+def _level_changed(logger: logging.Logger, level: object) -> Change:
+    return logger, partial(logger.setLevel, logger.level)
+
+
+def _filter_added(logger: logging.Logger, filter: Any) -> Change:
+    return (logger, id(filter)), partial(logger.removeFilter, filter)
 
 
 def _handler_changed(logger: logging.Logger, hdlr: logging.Handler) -> Change:
@@ -130,9 +141,8 @@ def _restore_root_logger(handlers: list[logging.Handler], level: int) -> None:
 
 def _variable_changed(variables: Any, name: Any, *_: object) -> Change:
     old = variables.get(name)
-    return ("variable", name), partial(variables.pop, name, None) if old is None else partial(
-        variables.update, {name: old}
-    )
+    undo = partial(variables.pop, name, None) if old is None else partial(variables.update, {name: old})
+    return ("variable", name), undo
 
 
 def _follow_warning_filters(name: str) -> None:
@@ -164,7 +174,7 @@ def _follow_exit_handlers() -> None:
         return function
 
     def unregister_for_play(function: Any, /) -> None:
-        _exit_handlers[:] = [each for each in _exit_handlers if each[0] != function]
+        _exit_handlers[:] = [(registered, run) for registered, run in _exit_handlers if registered != function]
         unregister(function)
 
     atexit.register, atexit.unregister = register_for_play, unregister_for_play

@@ -93,9 +93,10 @@ def reduce_definition(value: object) -> Any:
     """For a pickler's `reducer_override`. Copies share their modules' usual names, so this names the copy too."""
     if isinstance(value, type | FunctionType) and _copy_name(sys.modules.get(value.__module__)):
         for copy in _copies():
+            module_name = f"{copy}.{value.__module__}"
             with contextlib.suppress(AttributeError, KeyError):
-                if operator.attrgetter(value.__qualname__)(sys.modules[name := f"{copy}.{value.__module__}"]) is value:
-                    return pkgutil.resolve_name, (f"{name}:{value.__qualname__}",)
+                if operator.attrgetter(value.__qualname__)(sys.modules[module_name]) is value:
+                    return pkgutil.resolve_name, (f"{module_name}:{value.__qualname__}",)
     return NotImplemented
 
 

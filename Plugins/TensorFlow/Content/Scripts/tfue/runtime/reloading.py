@@ -14,7 +14,7 @@ from tfue.runtime.opening import Opening
 from tfue.runtime.scheduling import start_thread
 from tfue.runtime.script_source import ScriptLoader
 
-_LOOK_INTERVAL = 0.2
+_POLL_INTERVAL = 0.2
 
 Sources = dict[Path, bytes | None]  # None for a file that cannot be read
 
@@ -92,14 +92,14 @@ class Reloader:
     def reload_edited(self, must_have_settled: bool = False) -> None:
         with self._reloading:
             with self._lock:
-                every = list(self._imported.values())
-            edited = [each for each in every if each.is_edited(must_have_settled)]
+                scripts = list(self._imported.values())
+            edited = [each for each in scripts if each.is_edited(must_have_settled)]
             # What an unedited script uses stays loaded, so that the two still share it.
-            in_use = {file for each in every if each not in edited and each.users for file in each.sources}
-            sound = [each for each in edited if self._compiles(each)]
-            if sound:
-                loading.unload_files({file for each in sound for file in each.sources} - in_use)
-            for user in [user for each in sound for user in each.users.copy()]:
+            in_use = {file for each in scripts if each not in edited and each.users for file in each.sources}
+            reloadable = [each for each in edited if self._compiles(each)]
+            if reloadable:
+                loading.unload_files({file for each in reloadable for file in each.sources} - in_use)
+            for user in [user for each in reloadable for user in each.users.copy()]:
                 user.reload()
 
     def _compiles(self, imported: _Imported) -> bool:
@@ -115,7 +115,7 @@ class Reloader:
 
     def _watch(self) -> None:
         while self._is_watching:
-            time.sleep(_LOOK_INTERVAL)
+            time.sleep(_POLL_INTERVAL)
             self.reload_edited(must_have_settled=True)
             with self._lock:
                 self._is_watching = any(each.users for each in self._imported.values())

@@ -36,13 +36,16 @@ def form_of(call: Arguments) -> Hashable:
             return type(value)
         return value.shape, "number" if value.dtype in (np.int64, np.float64) else value.dtype
 
-    return tuple(map(form, call[0])), frozenset((name, form(value)) for name, value in call[1].items())
+    positional, keywords = call
+    return tuple(map(form, positional)), frozenset((name, form(value)) for name, value in keywords.items())
 
 
 def call_stacked(method: Callable[..., Any], calls: Sequence[Arguments]) -> Any:
     """For calls of one form."""
-    positional = [_stack(column) for column in zip(*(call[0] for call in calls), strict=True)]
-    return method(*positional, **{name: _stack([call[1][name] for call in calls]) for name in calls[0][1]})
+    positional_rows, keyword_rows = zip(*calls, strict=True)
+    positional = [_stack(column) for column in zip(*positional_rows, strict=True)]
+    keywords = {name: _stack([row[name] for row in keyword_rows]) for name in keyword_rows[0]}
+    return method(*positional, **keywords)
 
 
 def call_alone(method: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

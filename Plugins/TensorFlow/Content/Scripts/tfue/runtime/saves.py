@@ -24,7 +24,7 @@ from tfue.runtime.signs_of_saving import files_being_written, holds_open_file
 
 LONGEST_SAVE = 300  # seconds, as in Core/Python/PythonSettings.h
 
-_LOOK_INTERVAL = 0.05
+_POLL_INTERVAL = 0.05
 _PAUSE_WITHIN_SAVE = 0.5
 _PAUSE_BETWEEN_FILES = 3
 _MOST_REWRITES = 2  # A file that is written more often than this is being kept up to date, and not saved.
@@ -46,8 +46,9 @@ class _Ending:
 
     def report(self) -> None:
         with self.reporting:
-            if self.is_saving != (self.script.is_in_save_hook or time.monotonic() < self.saves_until):
-                self.is_saving = not self.is_saving
+            is_saving = self.script.is_in_save_hook or time.monotonic() < self.saves_until
+            if is_saving != self.is_saving:
+                self.is_saving = is_saving
                 self.script.link.send(Kind.SAVING, self.script.component.first_id, flags=self.is_saving)
 
     def note_open(self, file: Any, mode: str) -> None:
@@ -62,7 +63,7 @@ class _Ending:
 
 _lock = threading.RLock()
 _endings: dict[Script, _Ending] = {}
-_others: set[object] = set()
+_reported_saves: set[object] = set()  # one for each `reported` block that is open
 _is_watching = _is_any_saving = False
 
 
@@ -93,7 +94,7 @@ def is_saving(script: Script) -> bool:
 def _watch(following: contextlib.ExitStack) -> None:
     global _is_watching
     while True:
-        time.sleep(_LOOK_INTERVAL)
+        time.sleep(_POLL_INTERVAL)
         for ending in _endings.copy().values():
             _look_at(ending)
         with _lock:
@@ -124,7 +125,8 @@ def _is_writing(ending: _Ending) -> bool:
     if script.is_saving_aside or any(holds_open_file(frame, opened) for _, frame in script.frames()):
         return True
     # An object holds its files while idle too, so those count only while they grow.
-    attributes = getattr(getattr(getattr(script, "methods", None), "api", None), "__dict__", {})
+    methods = getattr(script, "methods", None)  # It has none before its load, or after its end.
+    attributes = getattr(methods.api, "__dict__", {}) if methods else {}
     return any(time.time() < each.st_mtime + _PAUSE_BETWEEN_FILES for each in files_being_written(attributes, opened))
 
 
@@ -133,7 +135,7 @@ def reported(control: Link) -> Iterator[None]:
     """Tells the host and the keeper that all that happens within it is a save."""
     token = object()
     with _lock:
-        _others.add(token)
+        _reported_saves.add(token)
         _tell_observers()
     control.send(Kind.SAVING, flags=True)
     try:
@@ -141,14 +143,15 @@ def reported(control: Link) -> Iterator[None]:
     finally:
         control.send(Kind.SAVING, flags=False)
         with _lock:
-            _others.discard(token)
+            _reported_saves.discard(token)
             _tell_observers()
 
 
 def _tell_observers() -> None:
     global _is_any_saving
-    if _is_any_saving != (bool(_others) or any(map(is_saving, _endings))):
-        _is_any_saving = not _is_any_saving
+    is_any_saving = bool(_reported_saves) or any(map(is_saving, _endings))
+    if is_any_saving != _is_any_saving:
+        _is_any_saving = is_any_saving
         for observe in observers:
             observe(_is_any_saving)
 

@@ -79,8 +79,8 @@ def _one_of(name: Any, known: Collection[str], where: str, advice: str = "") -> 
     spellings = {each.lower(): each for each in known}
     if (lower := _typed(name, str, where).lower()) not in spellings:
         near = difflib.get_close_matches(lower, spellings, 1)
-        hint = f"Did you mean {spellings[near[0]]}?" if near else f"It can be: {', '.join([*known][:20])}"
-        hint = hint if near or not advice else advice
+        advice = advice or f"It can be: {', '.join(list(known)[:20])}"
+        hint = f"Did you mean {spellings[near[0]]}?" if near else advice
         raise _Mistake(f'{where} cannot be "{name:.60}". {hint}')
     return spellings[lower]
 
@@ -111,8 +111,9 @@ def _items(fields: dict[str, Any], key: str, where: str) -> Iterator[tuple[Any, 
 
 
 def _kind_of(value: Any) -> type:
-    is_object = value is None or (isinstance(value, dict) and "$actor" in value)
-    return object if is_object else float if type(value) is int else type(value)
+    if value is None or (isinstance(value, dict) and "$actor" in value):
+        return object
+    return float if type(value) is int else type(value)
 
 
 def _parents_first(classes: dict[str, Any]) -> list[str]:
@@ -176,8 +177,10 @@ class _Reader:
             *_typed(fields.get("out", []), list, f"{where}.out"),
         ]
         return {
-            "parameters": self._value(_typed(fields.get("parameters", {}), dict, f"{where}.parameters"), where, False),
-            "outputs": self._value(outputs, where, False),
+            "parameters": self._value(
+                _typed(fields.get("parameters", {}), dict, f"{where}.parameters"), where, may_refer=False
+            ),
+            "outputs": self._value(outputs, where, may_refer=False),
             "returns": "returns" in fields,
             "fires": _one_of(fields["fires"], events, f"{where}.fires", "Add it to the class's events")
             if "fires" in fields
@@ -207,7 +210,7 @@ class _Reader:
             if key in fields:
                 settings[key] = _number(fields[key], f"{where}.{key}", least)
         place = f"{where}.properties"
-        settings["properties"] = self._value(_typed(fields.get("properties", {}), dict, place), place, True)
+        settings["properties"] = self._value(_typed(fields.get("properties", {}), dict, place), place, may_refer=True)
         for key, each in settings["properties"].items():
             if _kind_of(each) != _kind_of(inherited := self._properties.get(kind, {}).get(key.lower(), each)):
                 raise _Mistake(

@@ -12,11 +12,13 @@ from typing import Any
 
 from tfue.runtime.event_loops import close_event_loop, idle_event_loop
 
-Job = tuple[contextvars.Context, Callable[[Any], object], Any]  # A function, its context and its argument.
+Job = tuple[contextvars.Context, Callable[[Any], object], Any]  # A context, a function to run in it, its argument.
 
 # A shared worker is looked at this often. If its jobs took over _SLOW_JOB each, those that wait get more threads.
-_LOOK_INTERVAL = 0.005
+_POLL_INTERVAL = 0.005
 _SLOW_JOB = 0.001
+
+_NO_LIMIT = -1  # Counting down from it never reaches 0.
 
 
 def start_thread(target: Callable[[], object], name: str, daemon: bool = False) -> threading.Thread:
@@ -125,18 +127,23 @@ class Worker:
         finally:
             close_event_loop()
 
-    def run_waiting_jobs(self, most: int = -1) -> None:
-        lock, ready, jobs = self._lock, self._ready, None
+    def run_waiting_jobs(self, most: int = _NO_LIMIT) -> None:
+        """One from each ready queue in turn. Returns early when a coroutine is to start."""
+        lock, ready = self._lock, self._ready
+        served: JobQueue | None = None  # The queue whose job has just run.
         while True:
             with lock:
-                if jobs and jobs.jobs and jobs.worker:
-                    ready.append(jobs) if jobs.worker is self else jobs.worker.schedule(jobs)
-                elif jobs:
-                    jobs.is_scheduled = False
-                if not ready or not most or self._for_loop:
+                if served:
+                    if not (served.jobs and served.worker):
+                        served.is_scheduled = False
+                    elif served.worker is self:
+                        ready.append(served)
+                    else:  # That job has moved it to another worker.
+                        served.worker.schedule(served)
+                if not ready or most == 0 or self._for_loop:
                     return
-                jobs = ready.popleft()
-                context, function, argument = jobs.jobs.popleft()
+                served = ready.popleft()
+                context, function, argument = served.jobs.popleft()
                 self._jobs_begun += 1
             most -= 1
             context.run(function, argument)
@@ -144,7 +151,8 @@ class Worker:
 
     def _take_turn(self) -> bool:
         uses_loop = self._loop or self._for_loop
-        self.run_waiting_jobs(max(len(self._ready), 1) if uses_loop else -1)  # Coroutines get a turn after each round.
+        one_round = max(len(self._ready), 1)  # Coroutines get a turn after each.
+        self.run_waiting_jobs(one_round if uses_loop else _NO_LIMIT)
         while self._for_loop and self._spare_threads:  # Their components' jobs may still be running on those.
             time.sleep(_SLOW_JOB)
         if self._for_loop or (self._loop and self._loop.is_closed()):
@@ -185,10 +193,10 @@ class Worker:
         while self._watch_requests.get():
             while self.is_watched:
                 begun = self._jobs_begun
-                time.sleep(_LOOK_INTERVAL)
+                time.sleep(_POLL_INTERVAL)
                 for _ in range(self._claim_spare_threads(self._jobs_begun - begun)):
                     try:
-                        start_thread(self._help, "spare worker")
+                        start_thread(self._run_spare_thread, "spare worker")
                     except RuntimeError:  # The system has no more.
                         self._release_spare_thread()
                 flush()
@@ -198,12 +206,12 @@ class Worker:
         with self._lock:
             self.is_watched = self.may_grow and bool(self._ready)
             threads = 1 + self._spare_threads
-            is_slow = jobs_begun * _SLOW_JOB < threads * _LOOK_INTERVAL
+            is_slow = jobs_begun * _SLOW_JOB < threads * _POLL_INTERVAL
             count = min(threads, len(self._ready)) if self.is_watched and is_slow else 0
             self._spare_threads += count
             return count
 
-    def _help(self) -> None:
+    def _run_spare_thread(self) -> None:
         try:
             self.run_waiting_jobs()
         finally:

@@ -35,13 +35,11 @@ def files_being_written(variables: Mapping[str, Any], opened_lately: Container[o
         if type(file) not in _FILE_TYPES:
             continue
         with contextlib.suppress(AttributeError, OSError, ValueError):
+            is_standard_stream = file.fileno() < 3
+            if is_standard_stream or not file.writable() or "a" in file.mode:
+                continue
             is_log = _LOGS.search(f"{variable} {os.path.basename(str(file.name))}")  # noqa: PTH119
-            if (
-                file.fileno() < 3
-                or not file.writable()
-                or "a" in file.mode
-                or (is_log and file.name not in opened_lately)
-            ):
+            if is_log and file.name not in opened_lately:
                 continue
             if stat.S_ISREG((status := os.fstat(file.fileno())).st_mode):
                 yield status

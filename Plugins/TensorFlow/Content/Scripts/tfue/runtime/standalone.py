@@ -28,6 +28,13 @@ from tfue.runtime.standalone_scene import OnlyProperties, PlayerScene
 from tfue.runtime.streams import run_to_end
 from tfue.runtime.training import summarise
 
+_USUAL_PROPERTIES = {
+    "ShouldTrainOnBeginPlay": True,
+    "ShouldRetrain": False,
+    "ShouldUseMultithreading": True,
+    "VerbosePythonLog": False,
+}
+
 _scope = contextlib.ExitStack()
 
 
@@ -162,11 +169,3 @@ def load_script(
     if setup:
         run_to_end(component.methods.hooks["onSetup"](), lambda _: None)
     return api
-
-
-_USUAL_PROPERTIES = {
-    "ShouldTrainOnBeginPlay": True,
-    "ShouldRetrain": False,
-    "ShouldUseMultithreading": True,
-    "VerbosePythonLog": False,
-}

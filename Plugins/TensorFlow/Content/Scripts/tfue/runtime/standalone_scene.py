@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import orjson
 
-from tfue.api.scene.client import DESTROYED, FAILED
+from tfue.api.scene.client import DESTROYED, FAILED, Reply
 from tfue.api.scene.errors import DestroyedError, PlayEndedError, PropertyError, SceneError
 from tfue.api.scene.handles import NO_SCENE
 from tfue.locations import player_program
@@ -24,7 +24,7 @@ class _Immediate:
 
     has_ended = False
 
-    def request(self, text: bytes, data: bytes) -> tuple[int, bytes, bytes]:
+    def request(self, text: bytes, data: bytes) -> Reply:
         raise NotImplementedError
 
     def post(self, text: bytes, data: bytes, origin: bytes) -> None:
@@ -42,7 +42,7 @@ class OnlyProperties(_Immediate):
     def __init__(self, properties: Mapping[str, object]) -> None:
         self._properties = orjson.loads(to_json(properties))
 
-    def request(self, text: bytes, data: bytes) -> tuple[int, bytes, bytes]:
+    def request(self, text: bytes, data: bytes) -> Reply:
         verb, *operands = orjson.loads(text)
         if verb not in ("get", "set", "attribute") or "$object" not in operands[0]:
             raise SceneError(NO_SCENE)
@@ -69,9 +69,9 @@ class PlayerScene(_Immediate):
         self._process = subprocess.Popen([player_program(), "scene"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._stop = weakref.finalize(self, _stop, self._process)
         self._reader = FrameReader(self._process.stdout.raw.readinto)  # type: ignore[union-attr]
-        self.greeting = self._exchange(Kind.OPEN, opening)[1]
+        _, self.greeting, _ = self._exchange(Kind.OPEN, opening)
 
-    def request(self, text: bytes, data: bytes) -> tuple[int, bytes, bytes]:
+    def request(self, text: bytes, data: bytes) -> Reply:
         return self._exchange(Kind.SCENE_REQUEST, text, data)
 
     def step(self, seconds: float) -> None:
@@ -81,7 +81,7 @@ class PlayerScene(_Immediate):
         self.has_ended = True
         self._stop()
 
-    def _exchange(self, kind: Kind, text: bytes, data: bytes = b"") -> tuple[int, bytes, bytes]:
+    def _exchange(self, kind: Kind, text: bytes, data: bytes = b"") -> Reply:
         assert self._process.stdin
         with self._lock, contextlib.suppress(EOFError, OSError):
             if not self.has_ended:
@@ -90,7 +90,7 @@ class PlayerScene(_Immediate):
                 return self._read_reply()
         raise PlayEndedError("The play has ended, as its actor was destroyed or load_script was called again.")
 
-    def _read_reply(self) -> tuple[int, bytes, bytes]:
+    def _read_reply(self) -> Reply:
         while True:
             kind, flags, _, _, text, data = self._reader.read()
             if kind == Kind.SCENE_REPLY:
@@ -105,5 +105,5 @@ class PlayerScene(_Immediate):
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
     process.kill()  # It holds nothing to save, and a forked child may be keeping its input open.
-    with contextlib.suppress(OSError), process:
+    with contextlib.suppress(OSError), process:  # Leaving it closes the pipes, and waits.
         pass

@@ -28,7 +28,8 @@ def start_embedded(token: str) -> str:
         protect_host_from_exit()
         return Server.start_local(token).address
     except BaseException:
-        return ascii("!" + traceback.format_exc(limit=0).strip())[1:-1]
+        quoted = ascii("!" + traceback.format_exc(limit=0).strip())
+        return quoted[1:-1]
 
 
 def run_child(grace_milliseconds: str, served_folder: str = "") -> NoReturn:

@@ -19,6 +19,14 @@ current_call: ContextVar[int] = ContextVar("current_call", default=0)
 
 _current: ContextVar["ScriptThreads | None"] = ContextVar("script_threads", default=None)
 
+EXECUTOR_PACKAGES = ("concurrent.", "joblib.", "loky.")
+
+
+def module_of_target(thread_or_process: object) -> str:
+    """The name of the module that defines what it runs."""
+    target = getattr(thread_or_process, "_target", None) or type(thread_or_process)
+    return str(getattr(target, "__module__", ""))
+
 
 class ScriptThreads:
     def __init__(
@@ -63,8 +71,7 @@ class ScriptThreads:
     def adopt(self, thread: threading.Thread) -> None:
         run = thread.run
         # A pool's thread idles for ever, and works for many calls; see `adopt_job`.
-        origin = getattr(thread, "_target", None) or type(thread)
-        is_pooled = str(getattr(origin, "__module__", "")).startswith(("concurrent.", "joblib.", "loky."))
+        is_pooled = module_of_target(thread).startswith(EXECUTOR_PACKAGES)
         call = 0 if is_pooled else self._running_call()
 
         def run_for_script() -> None:

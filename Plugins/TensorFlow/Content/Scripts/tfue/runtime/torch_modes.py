@@ -6,11 +6,15 @@ before the stream's next turn, and two streams that end out of order would leave
 
 import sys
 from collections.abc import Callable, Coroutine, Generator
-from typing import Any
+from typing import Any, NamedTuple
 
 _DEVICES = ("cpu", "cuda")
 
-_Modes = tuple[bool, bool, tuple[tuple[bool, Any], ...]]  # inference, gradients, and each device's autocast and type
+
+class _Modes(NamedTuple):
+    is_inference: bool
+    has_gradients: bool
+    autocasts: tuple[tuple[bool, Any], ...]  # for each device, whether it is on, and its type
 
 
 class TorchModes:
@@ -25,12 +29,12 @@ class TorchModes:
         torch = sys.modules.get("torch")
         if not hasattr(torch, "get_autocast_dtype"):
             return step(*arguments)
-        threads = _read(torch)
+        outside = _read(torch)
         self._resume(torch)
         try:
             return step(*arguments)
         finally:
-            self._suspend(torch, threads)
+            self._suspend(torch, outside)
 
     def _resume(self, torch: Any) -> None:
         if self._inference_guard:
@@ -39,14 +43,14 @@ class TorchModes:
         if self._own:
             _write(torch, self._own)
 
-    def _suspend(self, torch: Any, threads: _Modes) -> None:
+    def _suspend(self, torch: Any, outside: _Modes) -> None:
         own = _read(torch)
-        self._own = own if own != threads else None
-        if own[0] != threads[0]:  # Only a guard can set this one.
-            self._inference_guard = torch.inference_mode(threads[0])
+        self._own = own if own != outside else None
+        if own.is_inference != outside.is_inference:  # Only a guard can set this one.
+            self._inference_guard = torch.inference_mode(outside.is_inference)
             self._inference_guard.__enter__()
         if self._own:
-            _write(torch, threads)
+            _write(torch, outside)
 
     def wrap(self, coroutine: Coroutine[Any, Any, Any]) -> "_Stepped":
         return _Stepped(self, coroutine)
@@ -72,11 +76,11 @@ class _Stepped:
 
 def _read(torch: Any) -> _Modes:
     autocasts = tuple([(torch.is_autocast_enabled(each), torch.get_autocast_dtype(each)) for each in _DEVICES])
-    return torch.is_inference_mode_enabled(), torch.is_grad_enabled(), autocasts
+    return _Modes(torch.is_inference_mode_enabled(), torch.is_grad_enabled(), autocasts)
 
 
 def _write(torch: Any, modes: _Modes) -> None:
-    torch.set_grad_enabled(modes[1])
-    for device, (is_enabled, dtype) in zip(_DEVICES, modes[2], strict=True):
+    torch.set_grad_enabled(modes.has_gradients)
+    for device, (is_enabled, dtype) in zip(_DEVICES, modes.autocasts, strict=True):
         torch.set_autocast_enabled(device, is_enabled)
         torch.set_autocast_dtype(device, dtype)

@@ -30,8 +30,14 @@ class Training:
         self._lock = threading.Lock()
         self._trainer: threading.Thread | None = None
         self._stopper: threading.Thread | None = None
-        self._unfinished = self._started = self._stopped = self._told = 0
-        self._may_tell = self._is_stop_waiting = self._is_closed = False
+        # These four are ids of requests, or 0.
+        self._unfinished = 0  # the training that has been accepted, and has not returned
+        self._started = 0  # the last training that has run its hook
+        self._stopped = 0  # the last stop
+        self._hooked_stop = 0  # the last stop for which onStopTraining has run, or will
+        self._has_stop_hook = False
+        self._is_stop_waiting = False
+        self._is_closed = False
 
     def attach(self, methods: Methods) -> None:
         """From now a stop sets `shouldStop`, so that a long setup can heed it."""
@@ -40,15 +46,15 @@ class Training:
             set_flag(methods.api, "shouldStop", self._stopped > 0)
 
     def allow_stop_hook(self) -> None:
-        self._may_tell = bool(self._methods and not self._methods.lacks("onStopTraining"))
+        self._has_stop_hook = bool(self._methods and not self._methods.lacks("onStopTraining"))
 
-    def begin(self, call: int, on_this_thread: bool) -> None:
+    def begin(self, call_id: int, on_this_thread: bool) -> None:
         assert self._methods
         with self._lock:
             if self._unfinished > self._stopped:
                 raise TfueError("Training is already running. Stop it first, or wait for OnTrainingComplete.")
-            self._unfinished = call
-        run = partial(self._perform, call, "onBeginTraining", partial(self._train, self._methods, call))
+            self._unfinished = call_id
+        run = partial(self._perform, call_id, "onBeginTraining", partial(self._train, self._methods, call_id))
         if on_this_thread or (self._methods.lacks("onBeginTraining") and not self.is_stopping):
             run()
         else:
@@ -61,11 +67,11 @@ class Training:
             if request < self._started or self._is_closed or not self._methods:
                 return
             set_flag(self._methods.api, "shouldStop", True)
-            if self._may_tell and request > self._told:
-                self._told = request
+            if self._has_stop_hook and request > self._hooked_stop:
+                self._hooked_stop = request
                 if not self._is_stop_waiting:  # One that has yet to start serves this stop too.
                     self._is_stop_waiting = True
-                    run = partial(self._perform, 0, "onStopTraining", partial(self._tell_script, self._methods))
+                    run = partial(self._perform, 0, "onStopTraining", partial(self._run_stop_hook, self._methods))
                     self._stopper = _start_after(self._stopper, run, "stop")
 
     @property
@@ -88,25 +94,25 @@ class Training:
     def detach(self) -> None:
         self._methods = None
 
-    def _tell_script(self, methods: Methods, run_to_end: RunToEnd) -> None:
+    def _run_stop_hook(self, methods: Methods, run_to_end: RunToEnd) -> None:
         with self._lock:
             self._is_stop_waiting = False
         run_to_end(methods.hooks["onStopTraining"]())
 
-    def _train(self, methods: Methods, call: int, run_to_end: RunToEnd) -> bytes:
+    def _train(self, methods: Methods, call_id: int, run_to_end: RunToEnd) -> bytes:
         if self._stopper:
             self._stopper.join()  # It is meant for the last training, and might stop this one.
         with self._lock:
-            is_wanted = call > self._stopped
+            is_wanted = call_id > self._stopped
             if is_wanted:
-                self._started = call
+                self._started = call_id
                 set_flag(methods.api, "shouldStop", False)
         start = time.perf_counter()
         try:
             returned = run_to_end(methods.hooks["onBeginTraining"]()) if is_wanted else None
         finally:
             with self._lock:
-                if self._unfinished == call:
+                if self._unfinished == call_id:
                     self._unfinished = 0
         return summarise(returned, time.perf_counter() - start)
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import orjson
 
@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 Callback = Callable[..., object]
 Source = tuple[int, str]
-"""An object, and its event in small letters."""
+"""An object, and its event in lower case."""
+
+
+class _Binding(NamedTuple):
+    source: Source
+    callback: Callback
 
 
 class Bindings:
@@ -24,18 +29,18 @@ class Bindings:
         """While a callback runs: those of the actors among its arguments, as they were at the event."""
         self._client = client
         self._numbers = itertools.count(1)
-        self._bound: dict[int, tuple[Source, Callback]] = {}
+        self._bound: dict[int, _Binding] = {}
         self._numbers_of: dict[Source, list[int]] = {}
 
     def bind(self, source: Handle, event: str, callback: Callback) -> None:
         if not callable(callback):
             raise TypeError(f"bind_event takes a function to call, and not {callback!r:.80}.")
         key = source._id, event.lower()
-        if any(self._bound[each][1] == callback for each in self._numbers_of.get(key, ())):
+        if any(self._bound[each].callback == callback for each in self._numbers_of.get(key, ())):
             return  # As in a Blueprint, binding it again changes nothing.
         self.were_used = True
         number = next(self._numbers)
-        self._bound[number] = key, callback
+        self._bound[number] = _Binding(key, callback)
         self._numbers_of.setdefault(key, []).append(number)
         try:
             self._client.ask_until_proven((source._class_key(), event), "bind", source, event, number)
@@ -45,7 +50,7 @@ class Bindings:
 
     def unbind(self, source: Handle, event: str, callback: Callback | None) -> None:
         for number in [*self._numbers_of.get((source._id, event.lower()), ())]:
-            if callback in (None, self._bound[number][1]):
+            if callback in (None, self._bound[number].callback):
                 self._drop(number)
                 self._client.tell("unbind", number)
 
@@ -55,9 +60,9 @@ class Bindings:
 
     def _drop(self, number: int) -> None:
         if bound := self._bound.pop(number, None):
-            self._numbers_of[bound[0]].remove(number)
-            if not self._numbers_of[bound[0]]:
-                del self._numbers_of[bound[0]]
+            self._numbers_of[bound.source].remove(number)
+            if not self._numbers_of[bound.source]:
+                del self._numbers_of[bound.source]
 
     def run(self, text: bytes) -> Any:
         """Runs the callback of a SceneEvent frame, and gives what it returns."""
@@ -68,7 +73,7 @@ class Bindings:
         elif (bound := self._bound.get(number)) and not self._client.transport.has_ended:
             self.tags = dict(tags)
             try:
-                return bound[1](*self._client.decode(arguments))
+                return bound.callback(*self._client.decode(arguments))
             except PlayEndedError:
                 if not self._client.transport.has_ended:
                     raise

@@ -23,6 +23,7 @@ from tfue.api.scene.ticks import Ticks
 from tfue.protocol.tensors import decode_tensors, encode_tensors
 from tfue.protocol.values import to_json
 
+Reply = tuple[int, bytes, bytes]  # flags, text and data
 FAILED, DESTROYED = 1, 2  # A reply's flags.
 
 _MOST_UNCONFIRMED_BYTES = 16 << 20
@@ -33,8 +34,8 @@ _OUR_FOLDER = str(Path(__file__).parents[1])
 class Transport(Protocol):
     has_ended: bool
 
-    def request(self, text: bytes, data: bytes) -> tuple[int, bytes, bytes]:
-        """Waits for the reply: its flags, text and data."""
+    def request(self, text: bytes, data: bytes) -> Reply:
+        """Waits for the game's reply."""
 
     def post(self, text: bytes, data: bytes, origin: bytes) -> None:
         """Does not wait. The game reports a failure, with `origin`."""
@@ -108,14 +109,13 @@ class SceneClient:
                 raise error.__cause__ from None
             raise SceneError(f"The value cannot be sent to the game: {error}.") from None
 
-    def _json_of(self, value: object) -> object:
+    def _json_of(self, value: Any) -> object:
         if isinstance(value, Handle):
             return value._reference(self)
         if isinstance(value, FVector | FRotator | FTransform | FHitResult):
             return value.to_dict()
-        if isinstance(value, tuple | set | frozenset | ActorGroup) or (
-            isinstance(value, np.ndarray) and value.dtype == object
-        ):
+        is_object_array = isinstance(value, np.ndarray) and value.dtype == object
+        if is_object_array or isinstance(value, tuple | set | frozenset | ActorGroup):
             return list(value)
         return orjson.Fragment(to_json(value))
 

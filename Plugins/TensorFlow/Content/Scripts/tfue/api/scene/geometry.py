@@ -79,7 +79,8 @@ class _Triple:
     def _combine(self, other: Any, operation: Callable[[float, float], float]) -> Self:
         if len(shape := getattr(other, "shape", ())) > 1 and math.prod(shape) != 3:
             return NotImplemented  # Many vectors, which numpy takes.
-        return type(self)(*map(operation, self, [float(other)] * 3 if _is_number(other) else self._unpack(other)))
+        operands = [float(other)] * 3 if _is_number(other) else self._unpack(other)
+        return type(self)(*map(operation, self, operands))
 
     def __add__(self, other: Any) -> Self:
         return self._combine(other, operator.add)
@@ -116,7 +117,9 @@ class FVector(_Triple):
     def __init__(self, *values: "float | VectorLike", x: float = 0, y: float = 0, z: float = 0) -> None:
         if len(values) == 1:
             values = values * 3 if _is_number(values[0]) else self._unpack(values[0])
-        self.x, self.y, self.z = self._unpack(values if len(values) > 2 else (*values, *(x, y, z)[len(values) :]))
+        elif len(values) < 3:
+            values += (x, y, z)[len(values) :]
+        self.x, self.y, self.z = self._unpack(values)
 
     def __mul__(self, other: Any) -> "FVector":
         """By a number or a vector; by a rotator, it is rotated."""

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from tfue.api.scene.errors import PropertyError
 from tfue.api.scene.handles import current_client
 from tfue.api.scene.objects import UObject
-from tfue.api.scene.ticks import LOCATION, ROTATION, SCALE, VELOCITY
+from tfue.api.scene.ticks import LOCATION, ROTATION, SCALE, TRANSFORM, VELOCITY
 from tfue.api.scene.transforms import move, read_states, refuse_destroyed
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class ActorGroup(Sequence[UObject]):
 
     def get_transforms(self) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
         """The locations, the rotations and the scales, all of the same frame."""
-        locations, rotations, scales = self._read(slice(VELOCITY)).swapaxes(0, 1)
+        locations, rotations, scales = self._read(TRANSFORM).swapaxes(0, 1)
         return locations, rotations, scales
 
     def set_transforms(
@@ -97,8 +97,8 @@ class ActorGroup(Sequence[UObject]):
             values = client.ask("get-each", name, refusal=PropertyError, arrays=[np.array(self._ids, np.uint64)])
         values = client.decode(values)
         if all(isinstance(each, int | float) for each in values):
-            is_whole = values and all(isinstance(each, bool) for each in values)
-            return np.array(values, bool if is_whole else np.float64)
+            are_booleans = values and all(isinstance(each, bool) for each in values)
+            return np.array(values, bool if are_booleans else np.float64)
         if all(hasattr(type(each), "__array__") for each in values):
             return np.array(values)
         return np.fromiter(values, object, len(values))

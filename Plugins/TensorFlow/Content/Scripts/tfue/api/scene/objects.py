@@ -9,7 +9,7 @@ from tfue.api.scene.errors import SceneError
 from tfue.api.scene.geometry import FRotator, FTransform, FVector, RotatorLike, VectorLike
 from tfue.api.scene.reflection import Reflected
 from tfue.api.scene.structs import FHitResult
-from tfue.api.scene.ticks import LOCATION, ROTATION, SCALE, VELOCITY
+from tfue.api.scene.ticks import LOCATION, ROTATION, SCALE, TRANSFORM, VELOCITY
 from tfue.api.scene.transforms import move_one, read_one, read_states, refuse_destroyed
 
 _Triple = TypeVar("_Triple", FVector, FRotator)
@@ -108,7 +108,7 @@ class UObject(Reflected):
 
     def get_actor_transform(self) -> FTransform:
         actor = self._actor()
-        return FTransform(refuse_destroyed([actor], read_states(actor._client(), [actor._id], slice(VELOCITY)))[0])
+        return FTransform(refuse_destroyed([actor], read_states(actor._client(), [actor._id], TRANSFORM))[0])
 
     def get_actor_forward(self) -> FVector:
         return FVector(self.get_actor_rotation().matrix()[0])
@@ -125,17 +125,17 @@ class UObject(Reflected):
 
     def set_actor_location(self, *location: Any, sweep: bool = False, teleport: bool = False) -> Any:
         """Takes a vector or x, y, z. With `sweep` it stops at what is in the way, waits, and gives (moved, hit)."""
-        vector, (sweep, teleport) = _leading(FVector, location, sweep, teleport)
+        vector, (sweep, teleport) = _split_arguments(FVector, location, sweep, teleport)
         if sweep:
             return self._actor().call_function("K2_SetActorLocation", vector, True, teleport)
         return move_one(self._actor(), vector)
 
     def set_actor_rotation(self, *rotation: "float | RotatorLike") -> None:
         """Takes a rotator or roll, pitch, yaw."""
-        move_one(self._actor(), None, _leading(FRotator, rotation, False)[0])
+        move_one(self._actor(), None, _split_arguments(FRotator, rotation, False)[0])
 
     def set_actor_scale(self, *scale: "float | VectorLike") -> None:
-        move_one(self._actor(), None, None, _leading(FVector, scale)[0])
+        move_one(self._actor(), None, None, _split_arguments(FVector, scale)[0])
 
     def set_actor_transform(self, transform: FTransform) -> None:
         if not isinstance(transform, FTransform):
@@ -242,7 +242,8 @@ class UObject(Reflected):
 
     def actor_destroy(self) -> None:
         actor = self._actor()
-        if actor is (client := actor._client()).component._owner:  # It ends the play, so no reply would come.
+        client = actor._client()
+        if actor is client.component._owner:  # It ends the play, so no reply would come.
             return client.tell("call", actor, "K2_DestroyActor", [])
         actor.call_function("K2_DestroyActor")
         actor._is_destroyed = True
@@ -292,7 +293,9 @@ def _named(objects: list[UObject], name: str) -> UObject | None:
     return next((each for each in objects if each._name.lower() == name.lower()), None)
 
 
-def _leading(kind: type[_Triple], arguments: tuple[Any, ...], *options: bool) -> tuple[_Triple, tuple[bool, ...]]:
+def _split_arguments(
+    kind: type[_Triple], arguments: tuple[Any, ...], *options: bool
+) -> tuple[_Triple, tuple[bool, ...]]:
     """The value that the arguments begin with, whole or as three numbers, and the options with those that follow."""
     is_whole = bool(arguments) and hasattr(arguments[0], "__len__") and getattr(arguments[0], "shape", None) != ()
     rest: tuple[Any, ...] = arguments[1 if is_whole else 3 :]

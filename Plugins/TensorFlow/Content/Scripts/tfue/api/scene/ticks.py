@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 LOCATION, ROTATION, SCALE, VELOCITY = range(4)
 """The rows of an actor's state."""
+TRANSFORM = slice(LOCATION, SCALE + 1)
 
 Watch = int | tuple[int, str]
 """An actor's state, or an object's property."""
@@ -32,7 +33,7 @@ class Ticks:
     def __init__(self, client: "SceneClient") -> None:
         self._client = client
         self._lock = threading.Lock()
-        self.reset(int)
+        self.reset(current_call=lambda: 0)
 
     def reset(self, current_call: Callable[[], int]) -> None:
         self.is_on = False
@@ -183,7 +184,10 @@ class Ticks:
                     self._states[rows, slice(None) if what is None else what] = np.nan
         if not isinstance(what, int):
             for values in filter(None, map(self._values.get, ids)):
-                values.clear() if what is None else values.pop(what, None)
+                if what is None:
+                    values.clear()
+                else:
+                    values.pop(what, None)
 
     def _rows_of(self, ids: Collection[int]) -> NDArray[np.intp]:
         """Of those that have one."""

@@ -11,22 +11,22 @@ from concurrent.futures import Executor
 
 from tfue.runtime.children import groups, relay
 
-_PATIENCE = 1.0  # seconds, for each step that a stuck child could hold up
+_STEP_TIMEOUT = 1.0  # seconds, for each step that a stuck child could hold up
 
 
 def end_children() -> None:
     if children := multiprocessing.active_children():
         closing = threading.Thread(target=_close_pools, name="tfue closing pools", daemon=True)
         closing.start()
-        closing.join(_PATIENCE)
+        closing.join(_STEP_TIMEOUT)
     groups.end_group()
     for child in children:
         with contextlib.suppress(OSError, ValueError):  # Its pool has closed it.
             if sys.platform != "win32" and child.is_alive() and child.pid:  # It is starting, or has left the group.
                 os.kill(child.pid, signal.SIGKILL)
-            child.join(_PATIENCE)
+            child.join(_STEP_TIMEOUT)
     _stop_fork_server()
-    relay.wait_for_last_words(_PATIENCE)
+    relay.wait_until_pipes_close(_STEP_TIMEOUT)
 
 
 def _close_pools() -> None:

@@ -128,7 +128,7 @@ def has_children(component: Component) -> bool:
     return component in _readers.copy().values()
 
 
-def wait_for_last_words(seconds: float) -> None:
+def wait_until_pipes_close(seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while _readers and time.monotonic() < deadline:
         time.sleep(0.002)

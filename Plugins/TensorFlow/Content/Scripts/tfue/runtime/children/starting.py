@@ -16,8 +16,9 @@ from pathlib import Path
 from tfue.api.component import current_component, set_fallback
 from tfue.runtime import debugging, loading, output, private_modules
 from tfue.runtime.children import forking, groups, relay
+from tfue.runtime.threads import EXECUTOR_PACKAGES, module_of_target
 
-_POOL_PACKAGES = ("concurrent.", "joblib.", "loky.", "multiprocessing.")
+_POOL_PACKAGES = (*EXECUTOR_PACKAGES, "multiprocessing.")
 
 
 class _Start(threading.local):
@@ -58,8 +59,7 @@ def follow_new_processes() -> None:
 
 def _is_awaited(process: BaseProcess) -> bool:
     """As at Python's own exit, daemons are not. A pool's worker or a manager idles for ever."""
-    origin = getattr(process, "_target", None) or type(process)
-    return not process.daemon and not str(getattr(origin, "__module__", "")).startswith(_POOL_PACKAGES)
+    return not process.daemon and not module_of_target(process).startswith(_POOL_PACKAGES)
 
 
 def _wait_for(process: BaseProcess) -> None:
