@@ -31,9 +31,8 @@ def player_program() -> Path:
     if named := os.environ.get("TFUE_PLAYER"):
         return Path(named)
     name = "tfue-player.exe" if sys.platform == "win32" else "tfue-player"
-    outside_plugin = plugin_folder().parents[
-        1
-    ]  # For the copy of this package in a wheel's plugin, that is the wheel's.
+    # The checkout or, for the copy of this package in a wheel's plugin, the wheel's own package.
+    outside_plugin = plugin_folder().parents[1]
     for folder in (_PACKAGE / "_bin", outside_plugin / "_bin", outside_plugin / "build"):
         if (folder / name).is_file():
             return folder / name
@@ -54,26 +53,27 @@ def onnx_runtime_library(site_packages: Iterable[str | Path]) -> Path | None:
     return next((file for folder in site_packages for file in Path(folder, "onnxruntime", "capi").glob(name)), None)
 
 
-def project_of(script: Path) -> Path:
-    """The nearest folder above a script that holds a .uproject or Content/Scripts, else the script's own."""
-    folders = (script.parent.resolve() / script.name).parents
-    projects = (each for each in folders if scripts_folder(each).is_dir() or any(each.glob("*.uproject")))
-    return next(projects, folders[0])
+def project_around(folder: Path) -> Path:
+    """The nearest folder, from this one upwards, that holds a .uproject or Content/Scripts. Else this one."""
+    folder = folder.resolve()
+    candidates = (folder, *folder.parents)
+    projects = (each for each in candidates if scripts_folder(each).is_dir() or any(each.glob("*.uproject")))
+    return next(projects, folder)
 
 
 def project_at(named: Path | None) -> Path:
     """The project that a command was given, as its folder or its .uproject, else the one around the current folder."""
     if not named:
-        return project_of(Path.cwd() / "script.py")
+        return project_around(Path.cwd())
     if not named.exists():
         raise UsageError(f"{named} does not exist.")
-    return named.resolve() if named.is_dir() else project_of(named)
+    return named.resolve() if named.is_dir() else project_around(named.parent)
 
 
 def script_location(script: Path) -> tuple[Path, Path, str]:
     """A script file's project, the folder that it is imported from, and its name there."""
     script = script.parent.resolve() / script.name
-    project = project_of(script)
+    project = project_around(script.parent)
     folder = scripts_folder(project) if script.is_relative_to(scripts_folder(project)) else script.parent
     return project, folder, script.relative_to(folder).as_posix()
 

@@ -5,13 +5,14 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from tfue.cli import PROJECT_HELP
 from tfue.errors import UsageError
 from tfue.locations import plugin_package, project_at
 from tfue.packages.diagnosis import Diagnosis
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("project", nargs="?", type=Path, help="default: the project that holds the current folder")
+    parser.add_argument("project", nargs="?", type=Path, help=PROJECT_HELP)
     parser.add_argument("--python", metavar="PATH", help="examine that interpreter's own environment instead")
     parser.add_argument("--as-is", action="store_true", help="the same, for the interpreter that runs this command")
 

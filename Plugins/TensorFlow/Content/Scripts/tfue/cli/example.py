@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from tfue.cli import PROJECT_HELP
 from tfue.locations import plugin_folder, project_at, scripts_folder
 from tfue.packages.editing import Editor
 from tfue.packages.files import explaining
@@ -11,7 +12,7 @@ from tfue.packages.requirement import from_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("project", nargs="?", type=Path, help="default: the project that holds the current folder")
+    parser.add_argument("project", nargs="?", type=Path, help=PROJECT_HELP)
 
 
 def run(options: argparse.Namespace) -> int:

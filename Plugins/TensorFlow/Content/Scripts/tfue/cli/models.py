@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from tfue.cli import PROJECT_HELP
 from tfue.errors import UsageError
 from tfue.locations import project_at
 from tfue.packages.models import store
@@ -15,7 +16,7 @@ from tfue.packages.sync import installing
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="NAME", help="print only this model's folder")
-    parser.add_argument("--project", type=Path, help="default: the project that holds the current folder")
+    parser.add_argument("--project", type=Path, help=PROJECT_HELP)
     parser.add_argument("--upgrade", action="store_true", help="take the newest commits, not the locked ones")
     parser.add_argument("--prune", action="store_true", help="only delete the stored models that no project uses")
 

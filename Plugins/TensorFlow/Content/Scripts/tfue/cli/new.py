@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from tfue.cli import PROJECT_HELP
 from tfue.errors import UsageError
 from tfue.locations import project_at
 from tfue.packages.environments import DEBUG_PORT
@@ -17,7 +18,7 @@ from tfue.scaffolding.vscode import set_up_vscode
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="NAME", help="the script's module; default: after the template")
     parser.add_argument("--template", type=str.lower, choices=TEMPLATES, default=TEMPLATES[0], help="default: plain")
-    parser.add_argument("--project", type=Path, help="default: the project that holds the current folder")
+    parser.add_argument("--project", type=Path, help=PROJECT_HELP)
     parser.add_argument(
         "--setup-only", action="store_true", help="write no script: only set up completion and debugging"
     )

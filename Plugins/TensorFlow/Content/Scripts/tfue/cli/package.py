@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from tfue.cli import PROJECT_HELP
 from tfue.errors import TfueError, UsageError
 from tfue.locations import project_at
 from tfue.packages.files import explaining
@@ -20,7 +21,7 @@ _ARCHIVE_FOLDERS = {"Win64": "Windows", "Linux": "Linux"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("project", nargs="?", type=Path, help="default: the project that holds the current folder")
+    add("project", nargs="?", type=Path, help=PROJECT_HELP)
     add("--platform", choices=TARGET_PLATFORMS, default=HOST_PLATFORM, help="default: this one")
     add(
         "--packages", choices=MODES, help="bundled (the default with scripts), installed on the first run, or no Python"

@@ -5,6 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
+from tfue.cli import PROJECT_HELP
 from tfue.locations import project_at
 from tfue.packages.profiles import PROFILES
 from tfue.packages.record import last_working
@@ -21,8 +22,7 @@ _PIP_COMMANDS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    where = "default: the project that holds the current folder"
-    parser.add_argument("--project", type=Path, help=where)
+    parser.add_argument("--project", type=Path, help=PROJECT_HELP)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     plan = commands.add_parser("plan", help="print what the manifests ask for, one requirement a line")
     plan.add_argument("--resolved", action="store_true", help="print every package that this needs, with its version")
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     profile = commands.add_parser("profile", help="choose the machine-learning framework")
     profile.add_argument("name", choices=PROFILES)
     for command in (plan, sync, profile):
-        command.add_argument("folder", nargs="?", type=Path, metavar="PROJECT", help=where)
+        command.add_argument("folder", nargs="?", type=Path, metavar="PROJECT", help=PROJECT_HELP)
         command.add_argument("--project", type=Path, default=argparse.SUPPRESS, help="the same")
     for name, summary in _PIP_COMMANDS.items():
         # With no prefix that a user could type, pip's options arrive as plain words.

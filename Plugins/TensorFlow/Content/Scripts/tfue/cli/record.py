@@ -9,7 +9,8 @@ import tempfile
 from pathlib import Path
 
 from tfue.errors import TfueError, UsageError
-from tfue.locations import onnx_runtime_library, player_program
+from tfue.locations import onnx_runtime_library
+from tfue.player_process import run_player
 from tfue.rl.datasets import require_no_dataset, write_dataset
 from tfue.rl.recordings import SUFFIX, Recording, find_recordings
 from tfue.rl.targets import PYTHON_PREFIXES, SAMPLE_WORLDS, is_address
@@ -73,12 +74,10 @@ def _require_recordings(path: Path, advice: str) -> list[Recording]:
 
 
 def _play_world(options: argparse.Namespace, folder: str) -> None:
-    command = [player_program(), "record", options.target, folder, options.episodes, options.seed or 0]
+    arguments = ["record", options.target, folder, options.episodes, options.seed or 0]
     if options.policy:
-        command += [options.policy, onnx_runtime_library(sys.path) or ""]
-    player = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", errors="replace")
-    if player.returncode:
-        raise TfueError(player.stderr.strip() or f"The player ended with status {player.returncode}.")
+        arguments += [options.policy, onnx_runtime_library(sys.path) or ""]
+    run_player(arguments)
 
 
 def _play_game(command: list[str], folder: Path) -> None:

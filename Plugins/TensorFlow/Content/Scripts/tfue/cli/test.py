@@ -6,6 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
+from tfue.cli import PROJECT_HELP
 from tfue.locations import player_variables, project_at
 from tfue.packages.ide_environment import import_folders
 from tfue.packages.interpreter import installed_versions
@@ -34,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     parser = argparse.ArgumentParser(
         "tfue test", usage="tfue test [--project PROJECT] [pytest's arguments]", description=__doc__, allow_abbrev=False
     )
-    parser.add_argument("--project", type=Path, help="run there; default: the project that holds the current folder")
+    parser.add_argument("--project", type=Path, help=f"run there; {PROJECT_HELP}")
     ours, words = parser.parse_known_args(options.words)
     project, report = project_at(ours.project), AsideReport()
     record = prepare(project, report)

@@ -1,7 +1,6 @@
 """Plays a policy file in the player, whose process runs it as a shipped game would: in the core, with no Python."""
 
 import json
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
@@ -12,8 +11,9 @@ from PIL import Image
 
 from tfue.errors import TfueError
 from tfue.evaluation.playing import Scores
-from tfue.locations import onnx_runtime_library, player_program
+from tfue.locations import onnx_runtime_library
 from tfue.outputs import replacing, require_replaceable
+from tfue.player_process import run_player
 from tfue.rl.episodes import Episode
 
 ANIMATION_FORMATS = ("gif", "png", "webp")
@@ -28,21 +28,15 @@ def play_in_player(
     if animation:
         require_replaceable(animation)
     with tempfile.TemporaryDirectory() as scratch:
-        film = Path(scratch, "film")
+        raw_pictures = Path(scratch, "pictures")
         mode = "sampled" if is_sampled else "likeliest"
-        command: list[str | Path] = [player_program(), "policy", world, file, library, mode]
-        player = subprocess.run(
-            [*command, film] if animation else command,
-            input=" ".join(map(str, seeds)),
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
-        if player.returncode:
-            raise TfueError(player.stderr.strip() or f"The player ended with status {player.returncode}.")
-        lines = list(map(json.loads, player.stdout.splitlines()))
+        arguments: list[object] = ["policy", world, file, library, mode]
         if animation:
-            _save_animation(film, animation, **lines.pop())
+            arguments.append(raw_pictures)
+        output = run_player(arguments, input_text=" ".join(map(str, seeds)))
+        lines = [json.loads(line) for line in output.splitlines()]
+        if animation:
+            _save_animation(raw_pictures, animation, **lines.pop())
     return _scores(lines)
 
 
@@ -57,8 +51,8 @@ def _scores(lines: list[dict[str, Any]]) -> dict[str, Scores]:
     return scores
 
 
-def _save_animation(film: Path, animation: Path, height: int, width: int, seconds: float) -> None:
-    with film.open("rb") as stream:
+def _save_animation(raw_pictures: Path, animation: Path, height: int, width: int, seconds: float) -> None:
+    with raw_pictures.open("rb") as stream:
         pictures = iter(lambda: stream.read(height * width * 3), b"")
         first, *rest = (Image.frombytes("RGB", (width, height), pixels) for pixels in pictures)
     with replacing(animation) as output:

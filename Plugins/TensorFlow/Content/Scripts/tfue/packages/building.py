@@ -14,6 +14,7 @@ from subprocess import DEVNULL
 from tfue.atomic_files import save_bytes
 from tfue.file_locks import try_lock
 from tfue.packages.environments import IN_USE_HOOK, Environment, all_environments, base_interpreter, new_environment
+from tfue.packages.folders import is_deleted
 from tfue.packages.health import check_imports, path_problem
 from tfue.packages.installer import Installer
 from tfue.packages.plan import Plan
@@ -70,8 +71,7 @@ def remove_unused() -> None:
     """Removes environments that no project points at and no process runs in, and what killed installs left."""
     wanted = set()
     for file, record in all_records().items():
-        # A project whose parent is gone too may be on a drive that is not plugged in.
-        if not Path(record.project).exists() and Path(record.project).parent.exists():
+        if is_deleted(Path(record.project)):
             file.unlink()
             for suffix in (".lock", ".failed"):
                 file.with_suffix(suffix).unlink(missing_ok=True)

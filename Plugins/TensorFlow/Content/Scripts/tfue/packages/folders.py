@@ -22,6 +22,11 @@ def files_below(folder: Path, skipping: Sequence[str] = ()) -> Iterator[Path]:
         yield from (here / name for name in files if (here / name).is_file())
 
 
+def is_deleted(folder: Path) -> bool:
+    """Not if its parent is gone too, as it may then be on a drive that is not plugged in."""
+    return not folder.exists() and folder.parent.exists()
+
+
 def copy_file(source: Path, destination: Path) -> None:
     """The copy can be written even if the source cannot, as in a Perforce workspace."""
     destination.parent.mkdir(parents=True, exist_ok=True)

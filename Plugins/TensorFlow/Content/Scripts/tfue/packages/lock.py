@@ -6,6 +6,8 @@ The format is in docs/reference/packages.md.
 import hashlib
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypedDict
 
@@ -13,7 +15,8 @@ from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
 from tfue.packages.manifests import read_json
 from tfue.packages.record import record_file
-from tfue.packages.requirement import is_pin
+from tfue.packages.report import Report
+from tfue.packages.requirement import as_pins, is_pin
 from tfue.packages.sources import project_manifests
 from tfue.packages.target import Target
 from tfue.packages.tested import known_good_versions
@@ -41,7 +44,7 @@ class Lock:
     def pins(self, target: Target, lines: list[str]) -> list[str] | None:
         """The locked `name==version` lines, or None if these requirements are not the ones that were resolved."""
         resolution = self._targets.get(str(target))
-        return _as_pins(resolution["packages"]) if resolution and resolution["requirements"] == _digest(lines) else None
+        return as_pins(resolution["packages"]) if resolution and resolution["requirements"] == _digest(lines) else None
 
     def preferences(self, target: Target, lines: list[str]) -> list[str]:
         """Versions to keep where possible.
@@ -49,11 +52,14 @@ class Lock:
         First a teammate's for the same requirements, then this target's earlier ones, and last the tested ones.
         """
         digest = _digest(lines)
-        ranked = sorted(
-            self._targets.items(), key=lambda each: (each[1]["requirements"] == digest, each[0] == str(target))
-        )
-        locked = {name: version for _, each in ranked for name, version in each["packages"].items()}
-        return _as_pins(known_good_versions(target) | locked)
+
+        def weight(name: str) -> tuple[bool, bool]:
+            return self._targets[name]["requirements"] == digest, name == str(target)
+
+        versions = known_good_versions(target)
+        for name in sorted(self._targets, key=weight):  # Each overrules those before it.
+            versions |= self._targets[name]["packages"]
+        return as_pins(versions)
 
     def save(self, target: Target, lines: list[str], resolved: list[str]) -> None:
         packages = dict(line.split("==") for line in resolved if " @ " not in line)
@@ -70,14 +76,19 @@ class Lock:
             self.commits = commits
             self._write()
 
+    @contextmanager
+    def warning_if_unwritable(self, report: Report) -> Iterator[None]:
+        """Around a save. A read-only lock, as in a Perforce workspace, must not stop a play."""
+        try:
+            yield
+        except OSError as error:
+            report.warning(f"{self.file} is out of date, and cannot be written: {error.strerror}.")
+
     def _write(self) -> None:
         content = {"format": _FORMAT, "targets": dict(sorted(self._targets.items()))}
-        content |= {"models": dict(sorted(self.commits.items()))} if self.commits else {}
+        if self.commits:
+            content["models"] = dict(sorted(self.commits.items()))
         save_bytes(self.file, f"{json.dumps(content, indent=2)}\n".encode())
-
-
-def _as_pins(packages: dict[str, str]) -> list[str]:
-    return sorted(f"{name}=={version}" for name, version in packages.items())
 
 
 def _digest(lines: list[str]) -> str:

@@ -49,6 +49,11 @@ def name_in(line: str) -> str:
     return re.split("[= ]", line)[0]
 
 
+def as_pins(versions: dict[str, str]) -> list[str]:
+    """Versions by package name, as `name==version` lines."""
+    return sorted(f"{name}=={version}" for name, version in versions.items())
+
+
 def is_pin(name: str, version: str) -> bool:
     return bool(re.fullmatch(_WORD, name) and _VERSION.fullmatch(version))
 

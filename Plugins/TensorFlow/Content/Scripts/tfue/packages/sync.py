@@ -60,10 +60,8 @@ class Resolution:
         )
 
     def save(self, resolved: list[str]) -> None:
-        try:
+        with self.lock.warning_if_unwritable(self._report):
             self.lock.save(self._target, self.asked, resolved)
-        except OSError as error:
-            self._report.warning(f"{self.lock.file} is out of date, and cannot be written: {error.strerror}.")
 
 
 def sync(

@@ -6,6 +6,7 @@ They are kept as a constraints file, so that pip and uv can read them too. `pyth
 import re
 from pathlib import Path
 
+from tfue.packages.requirement import as_pins
 from tfue.packages.target import Target
 
 TESTED_VERSIONS = Path(__file__).with_name("tested-versions.txt")
@@ -20,5 +21,5 @@ def known_good_versions(target: Target) -> dict[str, str]:
 
 
 def are_known_to_import(resolved: list[str], target: Target) -> bool:
-    pins = set(map("==".join, known_good_versions(target).items()))
+    pins = set(as_pins(known_good_versions(target)))
     return target.platform == _IMPORTED_ON and pins.issuperset(resolved)

@@ -10,6 +10,7 @@ from tfue.packages.installer import Installer
 from tfue.packages.interpreter import installed_versions
 from tfue.packages.plan import Plan
 from tfue.packages.report import Report
+from tfue.packages.requirement import as_pins
 from tfue.packages.target import this_machine
 from tfue.packages.tested import known_good_versions
 
@@ -26,15 +27,16 @@ def tool_folder(name: str, plan: Plan, report: Report, *, may_borrow: bool) -> P
     `may_borrow` lets that be the running Python's own site-packages, if it has the tested version.
     """
     tested = known_good_versions(this_machine())
-    for own in (each for each in sys.path if may_borrow and each.endswith("site-packages")):
-        if installed_versions([own]).get(name) == tested[name]:
-            return Path(own)
+    if may_borrow:
+        for entry in sys.path:
+            if entry.endswith("site-packages") and installed_versions([entry]).get(name) == tested[name]:
+                return Path(entry)
     if not (folder := tool_place(name)).is_dir():
         with explaining(f"{name} cannot be installed"), sole_installer(report, "tools.lock"):
             if not folder.is_dir():  # Another process may have installed it meanwhile.
                 report.progress(None, f"Installing {name} for the plugin's own use")
                 installer = Installer(plan, report, this_machine())
-                resolved = installer.resolve([name], list(map("==".join, tested.items())))
+                resolved = installer.resolve([name], as_pins(tested))
                 draft = folder.with_name("unfinished")
                 shutil.rmtree(draft, ignore_errors=True)
                 installer.install(resolved, sys.executable, ["--target", str(draft)])

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tfue.locations import project_of
+from tfue.locations import project_around
 from tfue.protocol.link import Link
 from tfue.protocol.pool import TensorPool
 from tfue.runtime import loading
@@ -50,7 +50,7 @@ class HostConnection:
     """Set for a remote host, whose clients choose no folders and have no console."""
 
     def project_for(self, opening: Opening) -> Path:
-        return project_of(self.served_folder / "script.py") if self.served_folder else Path(opening.project)
+        return project_around(self.served_folder) if self.served_folder else Path(opening.project)
 
     def is_console(self, opening: Opening) -> bool:
         return not (opening.play or self.served_folder)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import cast
 
 from tfue.errors import TfueError
-from tfue.locations import plugin_package, project_of
+from tfue.locations import plugin_package, project_around
 from tfue.protocol.frames import ProtocolError, decode_text
 from tfue.protocol.handshake import Greeting
 from tfue.runtime.output import LONGEST_LINE
@@ -164,7 +164,7 @@ class Launcher:
     async def _prepare(self) -> Environment:
         async with self._preparing:
             if not (self._python and self._environment):  # Otherwise a manifest may have changed.
-                self._environment = await _bootstrap(project_of(self.folder / "script.py"), self._python)
+                self._environment = await _bootstrap(project_around(self.folder), self._python)
             return self._environment
 
 

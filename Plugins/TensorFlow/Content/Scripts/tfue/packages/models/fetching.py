@@ -49,11 +49,9 @@ def fetch_models(project: Path, plan: Plan, report: Report, *, upgrade: bool = F
                 failures[name] += f'\nUntil that is put right, "{model.name}" is hf:{working.repository}, as before.'
     store.save_keys(project, keys)
     store.remove_unused()
-    try:
+    with lock.warning_if_unwritable(report):
         # After a failure no commit is forgotten, so that undoing a wrong edit needs no network.
         lock.save_commits(locked | commits if failures else commits)
-    except OSError as error:
-        report.warning(f"{lock.file} is out of date, and cannot be written: {error.strerror}.")
     if failures:
         raise ModelError(failures)
     return [*files, store.project_record(project)] if files else []

@@ -19,6 +19,7 @@ from typing import NamedTuple, TypedDict
 
 from tfue.atomic_files import save_bytes
 from tfue.locations import user_folder
+from tfue.packages.folders import is_deleted
 
 UNUSED_SECONDS = 7 * 86400  # A game may still be reading it, or a branch that uses it may be checked out again.
 _KEY = "[0-9a-f]" * 12
@@ -125,8 +126,7 @@ def remove_unused(after_seconds: float = UNUSED_SECONDS) -> int:
     used: set[str] = set()
     for file in store_folder().glob("projects/*.json"):
         project, keys = _read_record(file)
-        # A project whose parent is gone too may be on a drive that is not plugged in.
-        if not project.exists() and project.parent.exists():
+        if is_deleted(project):
             save_keys(project, {})
             file.unlink()
         else:
