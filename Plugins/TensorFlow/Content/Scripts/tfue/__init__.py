@@ -21,7 +21,7 @@ __version__ = "0.1.0"
 # ONNX Runtime reports to its maker unless this is set before it starts. Its own call to stop that comes too late.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-_HOMES = {
+_MODULE_OF_NAME = {
     "Picture": "tfue.api.binary",
     "Sound": "tfue.api.binary",
     "Tensor": "tfue.api.binary",
@@ -36,7 +36,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)  # The next use skips this.
+    if name in _MODULE_OF_NAME:
+        globals()[name] = getattr(importlib.import_module(_MODULE_OF_NAME[name]), name)  # The next use skips this.
         return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

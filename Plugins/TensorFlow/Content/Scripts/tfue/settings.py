@@ -86,8 +86,9 @@ def number(low: float = -math.inf, high: float = math.inf) -> Reader[float]:
     def read(value: Any, key: str) -> float:
         parsed = as_number(value)
         if parsed is None or not low <= parsed <= high:
-            limits = f" from {low} to {high}" if high < math.inf else f" of at least {low}" if low > -math.inf else ""
-            raise wrong(value, key, f"a number{limits}")
+            if high < math.inf:
+                raise wrong(value, key, f"a number from {low} to {high}")
+            raise wrong(value, key, f"a number of at least {low}" if low > -math.inf else "a number")
         return parsed
 
     return read

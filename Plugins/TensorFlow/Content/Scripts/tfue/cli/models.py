@@ -10,7 +10,7 @@ from tfue.packages.models import store
 from tfue.packages.models.fetching import fetch_models
 from tfue.packages.models.inventory import inventory
 from tfue.packages.plan import Plan
-from tfue.packages.report import AsideReport
+from tfue.packages.report import StderrReport
 from tfue.packages.sync import installing
 
 
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    report = AsideReport()
+    report = StderrReport()
     if options.prune:
         with installing(report):
             print(f"Unused models deleted from {store.store_folder()}: {store.remove_unused(after_seconds=0)}")

@@ -48,7 +48,8 @@ def run(options: argparse.Namespace) -> int:
         name = project_file(project).stem
         raise UsageError(f"{options.stage_into} is no packaged game. Name the folder that holds Engine and {name}.")
     given: dict[str, Any] = {"packages": options.packages} if options.packages else {}
-    given |= {"python": {platform: str(options.python.absolute())}} if options.python else {}
+    if options.python:
+        given["python"] = {platform: str(options.python.absolute())}
     engine = _engine(options, project)
     # Before the build, which is long: most mistakes show here.
     staging = Staging(project, platform, read_choices(project, platform, given), engine, Report())

@@ -88,22 +88,27 @@ def _warn_of_unread_manifest(script: Path, project: Path, display: Display) -> N
         display.show(Event("Log", text, "warning"))
 
 
-def run(options: argparse.Namespace) -> int:
+def _check(options: argparse.Namespace) -> None:
     address = re.fullmatch(r".+:(\d{1,5})", options.placement)
     if options.placement not in PLACEMENTS and not (address and int(address[1]) <= 65535):
         raise UsageError(f"--placement is {', '.join(PLACEMENTS)} or HOST:PORT, not {options.placement}.")
     if options.components is not None and not 0 < options.components <= MOST_COMPONENTS:
         raise UsageError(f"--components is from 1 to {MOST_COMPONENTS}, not {options.components}.")
-    debugging = _debugging(options)
     if not options.real_time and any(kind is STEPS["--wait-for-sound"] for kind, _ in options.steps):
         raise UsageError("--wait-for-sound needs --real-time.")
     if options.hold is not None and not 0.1 <= options.hold <= 10:
         raise UsageError(f"--hold is from 0.1 to 10 seconds, not {options.hold}.")
+
+
+def run(options: argparse.Namespace) -> int:
+    _check(options)
+    debugging = _debugging(options)
     steps = [kind.prepare(*operands) for kind, operands in options.steps]
     scene = None if options.scene is None else read_scene(options.scene)
     project, folder, module = script_location(options.script)
     out = options.out and OutputFolder(options.out)
-    with (JsonDisplay if options.json else ReadableDisplay)(options.components is not None) as display:
+    display_class = JsonDisplay if options.json else ReadableDisplay
+    with display_class(names_components=options.components is not None) as display:
         _warn_of_unread_manifest(options.script, project, display)
         if options.placement in PLACEMENTS:
             try:
@@ -112,13 +117,12 @@ def run(options: argparse.Namespace) -> int:
                 display.show(Event("OnError", str(error)))
                 display.show(Event("Stats", "{}"))
                 return 1
-        python = options.python and (
-            Path(options.python).absolute() if Path(options.python).exists() else options.python
-        )
-        plugin = None if python else plugin_of_packaged_game(project)
-        settings: dict[str, Any] = {"watch": options.watch, **debugging} | (
-            {"plugin": plugin, "packaged": True} if plugin else {}
-        )
+        python = options.python
+        if python and Path(python).exists():  # Otherwise it is a name to look for on PATH.
+            python = Path(python).absolute()
+        settings: dict[str, Any] = {"watch": options.watch, **debugging}
+        if not python and (plugin := plugin_of_packaged_game(project)):
+            settings |= {"plugin": plugin, "packaged": True}
         with Player(project, scripts=folder, python=python, scene=scene, **settings) as player:
             with player.one_frame():
                 components = [

@@ -23,17 +23,7 @@ BOX_LAYOUTS = ("yolov8", "yolov5", "rows", "detr", "separate")
 MASK_LAYOUTS = ("classes-first", "classes-last", "class-indices", "probabilities", "logits")
 _CUSTOM_RANGE = len(RANGES)
 _SHOWN_VALUES, _SHOWN_ROWS, _MOST_VALUES_IN_JSON = 10, 5, 10_000
-_OPTIONS_THAT_NEED = {
-    "a picture among the inputs": (
-        "size fit crop_share region bar_level channels channels_first range mean deviation invert boxes mask"
-    ),
-    "a WAV among the inputs": "rate",
-    "--boxes": "min_score max_overlap max_boxes across_classes normalised",
-    "--mask": "only_class",
-    "--top": "softmax",
-    "--top or --boxes": "labels",
-    "--top, --boxes or --mask": "decode",
-}
+_PICTURE_OPTIONS = "size fit crop_share region bar_level channels channels_first range mean deviation invert boxes mask"
 
 
 def _number(kind: type, least: float, most: float) -> Callable[[str], Any]:
@@ -111,9 +101,7 @@ def run(options: argparse.Namespace) -> int:
     result = run_in_player(_request(options), options.input)
     files = save_outputs(result, options.out) if options.out else [[] for _ in result.outputs]
     if options.json:
-        print(
-            json.dumps(json.loads(json.dumps(_summary(result, files)), parse_constant=lambda _: None))
-        )  # NaN is null.
+        print(_strict_json(_summary(result, files)))
     elif options.info:
         for side in ("inputs", "outputs"):
             for port in result.answer[side]:
@@ -129,10 +117,18 @@ def _refuse_idle_options(options: argparse.Namespace) -> None:
     add_arguments(defaults := argparse.ArgumentParser())
     kinds = {kind_of(split_input(each)[1]) for each in options.input}
     top, boxes, mask = options.top, options.boxes, options.mask
-    are_met = ["picture" in kinds, "sound" in kinds, boxes, mask, top, top or boxes, top or boxes or mask]
-    for (need, names), is_met in zip(_OPTIONS_THAT_NEED.items(), are_met, strict=True):
-        for name in [] if is_met or options.info else names.split():
-            if getattr(options, name) != defaults.get_default(name):
+    needs = [
+        (_PICTURE_OPTIONS, "a picture among the inputs", "picture" in kinds),
+        ("rate", "a WAV among the inputs", "sound" in kinds),
+        ("min_score max_overlap max_boxes across_classes normalised", "--boxes", boxes),
+        ("only_class", "--mask", mask),
+        ("softmax", "--top", top),
+        ("labels", "--top or --boxes", top or boxes),
+        ("decode", "--top, --boxes or --mask", top or boxes or mask),
+    ]
+    for names, need, is_met in needs:
+        for name in names.split():
+            if not (is_met or options.info) and getattr(options, name) != defaults.get_default(name):
                 raise UsageError(f"--{name.replace('_', '-')} needs {need}.")
 
 
@@ -155,12 +151,17 @@ def _request(options: argparse.Namespace) -> dict[str, Any]:
     request |= {"device": DEVICES.index(options.device), "image": image, "outputs": options.decode}
     if options.boxes:
         limits = ("min_score", "max_overlap", "max_boxes", "across_classes", "normalised")
-        request["boxes"] = {"layout": BOX_LAYOUTS.index(options.boxes)} | {
-            name: getattr(options, name) for name in limits
-        }
+        request["boxes"] = {name: getattr(options, name) for name in limits}
+        request["boxes"]["layout"] = BOX_LAYOUTS.index(options.boxes)
     if options.mask:
         request["mask"] = {"layout": MASK_LAYOUTS.index(options.mask), "only_class": options.only_class}
     return request
+
+
+def _strict_json(value: Any) -> str:
+    """With null for NaN and infinity, which JSON lacks."""
+    finite = json.loads(json.dumps(value), parse_constant=lambda _: None)
+    return json.dumps(finite)
 
 
 def _shape_of(output: Output) -> Any:
@@ -188,11 +189,8 @@ def _show(result: ModelRun, files: list[list[Path]], options: argparse.Namespace
     for output, own in zip(result.outputs, files, strict=True):
         place = f", saved as {' and '.join(map(str, own))}" if own else ""
         print(f"{output.name}: {output.type} {'absent' if output.value is None else _shape_of(output)}{place}")
-        if (
-            isinstance(output.value, np.ndarray)
-            and output.value.size
-            and not (options.top or options.boxes or options.mask)
-        ):
+        is_decoded = options.top or options.boxes or options.mask
+        if isinstance(output.value, np.ndarray) and output.value.size and not is_decoded:
             print(*_first_values(output.value, output.keys), sep="\n")
     for found in result.answer["classes"] + result.answer["boxes"]:
         place = " at {x:.1f}, {y:.1f}, size {width:.1f} x {height:.1f}".format(**found) if "x" in found else ""

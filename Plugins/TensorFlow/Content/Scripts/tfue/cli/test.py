@@ -13,7 +13,7 @@ from tfue.packages.interpreter import installed_versions
 from tfue.packages.launch import prepare
 from tfue.packages.plan import Plan
 from tfue.packages.profiles import variables_of
-from tfue.packages.report import AsideReport
+from tfue.packages.report import StderrReport
 from tfue.packages.tools import tool_folder
 
 _START = """
@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
     )
     parser.add_argument("--project", type=Path, help=f"run there; {PROJECT_HELP}")
     ours, words = parser.parse_known_args(options.words)
-    project, report = project_at(ours.project), AsideReport()
+    project, report = project_at(ours.project), StderrReport()
     record = prepare(project, report)
     tools = []
     if "pytest" not in installed_versions([record.environment.site_packages]):

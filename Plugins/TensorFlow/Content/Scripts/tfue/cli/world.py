@@ -70,5 +70,5 @@ def _play(options: argparse.Namespace) -> int:
     for group, each in scores.items():
         means = {"return": each.returns, "length": each.lengths, **each.metrics}
         figures = ", ".join(f"{name} {fmean(values):.6g}" for name, values in means.items())
-        print(f"{group}: {figures} (mean of {episodes} episode{'s' * (episodes > 1)})")
+        print(f"{group}: {figures} (mean of {episodes} episode{'s' if episodes > 1 else ''})")
     return 0

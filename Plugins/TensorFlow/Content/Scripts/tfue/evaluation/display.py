@@ -13,8 +13,9 @@ from tfue.evaluation.round_robin import Tournament
 def _number(value: float | None, sign: str = "") -> str:
     if value is None:
         return ""
-    form = ",.0f" if abs(value) >= 1000 else ".4g" if abs(value) >= 1 else ".2g"
-    return format(value, sign + form)
+    if abs(value) >= 1000:
+        return f"{value:{sign},.0f}"
+    return f"{value:{sign}.4g}" if abs(value) >= 1 else f"{value:{sign}.2g}"
 
 
 def _interval(interval: Interval | None, sign: str = "") -> str:

@@ -30,8 +30,12 @@ def difference_interval(returns: Array, baseline: Array) -> Interval:
 
 def _interval(mean: float, samples: list[Array]) -> Interval:
     """Adds the samples' own intervals in quadrature. Welch's narrower one covers only 92% with three runs."""
-    reach = math.hypot(*(_t(len(each) - 1) * each.std(ddof=1) / len(each) ** 0.5 for each in samples if len(each) > 1))
-    return Interval(mean, mean - reach, mean + reach)
+    half_width = math.hypot(*(_half_width(each) for each in samples if len(each) > 1))
+    return Interval(mean, mean - half_width, mean + half_width)
+
+
+def _half_width(sample: Array) -> float:
+    return _t(len(sample) - 1) * sample.std(ddof=1) / len(sample) ** 0.5
 
 
 def _t(freedom: int) -> float:

@@ -32,7 +32,8 @@ class Sides:
     @staticmethod
     def rivals(game: Game, purpose: str) -> "Sides":
         """Two or more in every arena, or an error. A pair that has neither teams nor separate groups is two sides."""
-        sides, [(name, group), *_] = Sides.of(game), game.groups.items()
+        sides = Sides.of(game)
+        name, group = next(iter(game.groups.items()))
         if len(sides.names) == 1 and not any(group.teams) and (np.bincount(group.arenas) == 2).all():
             first_rows = np.unique(group.arenas, return_index=True)[1]
             places = ~np.isin(np.arange(len(group.agents)), first_rows)
@@ -42,7 +43,9 @@ class Sides:
                 {name: places.astype(int)},
                 np.ones((game.arenas, 2), bool),
             )
-        for arena in np.flatnonzero(sides.is_present.sum(axis=1) < 2)[:1].tolist():
+        lacks_rivals = sides.is_present.sum(axis=1) < 2
+        if lacks_rivals.any():
+            arena = int(lacks_rivals.argmax())
             where = "this game" if len(sides.names) == 1 else f"arena {arena}"
             raise TfueError(
                 f"{purpose} needs two sides or more, but all agents of {where} are on one, "

@@ -259,19 +259,21 @@ def _hold_nan(arrays: Arrays) -> bool:
     for array in arrays:
         if array.dtype.kind == "f":
             total = np.vdot(array, array) if array.size < 4096 else array.min()  # BLAS is quicker, but starts threads.
-            if total != total:
+            if total != total:  # Only NaN differs from itself.
                 return True
     return False
 
 
 def _widened(old: list[Spec], new: list[Spec]) -> list[Spec]:
     """With each dimension open in which the two differ."""
-    return [
-        Spec(tuple(size if size == other else None for size, other in zip(a.shape, b.shape, strict=True)), b.dtype)
-        if len(a.shape) == len(b.shape)
-        else b
-        for a, b in zip(old, new, strict=True)
-    ]
+
+    def widen(before: Spec, now: Spec) -> Spec:
+        if len(before.shape) != len(now.shape):
+            return now
+        shape = tuple(size if size == other else None for size, other in zip(before.shape, now.shape, strict=True))
+        return Spec(shape, now.dtype)
+
+    return [widen(before, now) for before, now in zip(old, new, strict=True)]
 
 
 def _feed(converter: Converter, arrays: Arrays, dtypes: list[Any]) -> dict[str, Any]:

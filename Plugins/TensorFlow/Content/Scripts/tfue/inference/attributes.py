@@ -61,7 +61,9 @@ class Attributes:
 
 def _watch_tables(found: Reachable, is_wanted: Callable[[Any], bool]) -> list[HasChanged]:
     entries = [entry for entry in found.entries.values() if is_wanted(entry.table)]
-    tables, keys, values = ([entry[part] for entry in entries] for part in range(3))
+    tables = [entry.table for entry in entries]
+    keys = [entry.key for entry in entries]
+    values = [entry.value for entry in entries]
     sized = [table for table, _ in found.lengths if is_wanted(table)]
     lengths = [length for table, length in found.lengths if is_wanted(table)]
 

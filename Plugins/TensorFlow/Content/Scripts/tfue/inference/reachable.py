@@ -237,9 +237,8 @@ def _is_installed(scope: Mapping[str, Any]) -> bool:
 @functools.lru_cache(1024)
 def _is_in_library(file: str) -> bool:
     path = PurePath(file)
-    return bool({"site-packages", "dist-packages"} & set(path.parts)) or path.is_relative_to(
-        sysconfig.get_path("stdlib")
-    )
+    is_in_package = "site-packages" in path.parts or "dist-packages" in path.parts
+    return is_in_package or path.is_relative_to(sysconfig.get_path("stdlib"))
 
 
 def _has_frameworks_call(kind: type) -> bool:

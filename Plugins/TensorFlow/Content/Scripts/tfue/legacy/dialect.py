@@ -19,7 +19,7 @@ keras2.adapt_keras()
 _USES_KERAS = ("keras.", "v1.layers", "v1.nn.rnn_cell", "v1.contrib.layers", "v1.contrib.rnn")
 _EMPTY_PACKAGES = ("keras.api", "keras.python", "keras._impl", "keras.engine", "keras.optimizer_v2")
 
-_PATIENCE = 5.0  # seconds, for a component of the last play to finish
+_KERAS_TIMEOUT = 5.0  # seconds, for a component of the last play to finish
 
 ThreadScope = Callable[[], contextlib.AbstractContextManager[object]]
 _in_use: "weakref.WeakKeyDictionary[ThreadScope, Dialect]" = weakref.WeakKeyDictionary()
@@ -86,7 +86,7 @@ class Dialect:
 
     def _claim_keras(self) -> None:
         """Keras 2 changes its classes' bases between graph and eager mode, for the whole process."""
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _KERAS_TIMEOUT
         while any(
             other._uses_keras and bool(other._workspace) != bool(self._workspace) for other in [*_in_use.values()]
         ):

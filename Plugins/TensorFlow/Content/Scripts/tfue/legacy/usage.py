@@ -136,8 +136,10 @@ class _Reader:
             if _LOGS.search(_dotted(node.func).removesuffix(".get")):
                 usage.log_keys.add(text)
         for keyword in node.keywords:
-            if keyword.arg in ("monitor", "name"):
-                (usage.log_keys if keyword.arg == "monitor" else usage.listed).add(self._ending(keyword.value))
+            if keyword.arg == "monitor":
+                usage.log_keys.add(self._ending(keyword.value))
+            elif keyword.arg == "name":
+                usage.listed.add(self._ending(keyword.value))
 
     def _name(self, node: ast.expr) -> str:
         first, dot, rest = _dotted(node).partition(".")

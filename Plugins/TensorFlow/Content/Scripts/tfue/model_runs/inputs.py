@@ -15,6 +15,8 @@ from tfue.input_files import read_rgba, reading
 from tfue.packages.files import decode_saved
 from tfue.protocol.tensors import ELEMENT_TYPES
 
+_KIND_OF_SUFFIX = {".npy": "array", ".npz": "array", ".json": "array", ".wav": "sound"}
+
 
 def split_input(argument: str) -> tuple[str, str]:
     """NAME=FILE as its two parts, of which either may hold an equals sign. FILE alone has the empty name."""
@@ -24,9 +26,7 @@ def split_input(argument: str) -> tuple[str, str]:
 
 
 def kind_of(path: str) -> str:
-    return {".npy": "array", ".npz": "array", ".json": "array", ".wav": "sound"}.get(
-        Path(path).suffix.lower(), "picture"
-    )
+    return _KIND_OF_SUFFIX.get(Path(path).suffix.lower(), "picture")
 
 
 def describe_input(path: str, scratch: Path) -> dict[str, Any]:
@@ -35,7 +35,8 @@ def describe_input(path: str, scratch: Path) -> dict[str, Any]:
     if kind_of(path) == "sound":
         return {"kind": "sound", "file": path}
     if kind_of(path) == "picture":
-        (rgba := read_rgba(path)).tofile(scratch)
+        rgba = read_rgba(path)
+        rgba.tofile(scratch)
         return {"kind": "picture", "file": str(scratch), "height": rgba.shape[0], "width": rgba.shape[1]}
     with reading(path), Path(path).open("rb") as file:
         if suffix == ".npy":

@@ -97,7 +97,10 @@ def save_outputs(run: ModelRun, folder: Path) -> list[list[Path]]:
                 file.unlink(missing_ok=True)
         for file, content in contents.items():
             with saving(file) as partial:
-                np.savez(partial, *content) if file == sequence else np.save(partial, content)
+                if file == sequence:
+                    np.savez(partial, *content)
+                else:
+                    np.save(partial, content)
         saved.append(list(contents))
     if run.mask is not None:
         with saving(folder / "mask.png") as partial:

@@ -15,14 +15,14 @@ from tfue.packages.interpreter import installed_versions
 from tfue.packages.launch import prepare
 from tfue.packages.manifests import Manifest
 from tfue.packages.plan import Plan
-from tfue.packages.report import AsideReport, Report
+from tfue.packages.report import Report, StderrReport
 from tfue.packages.requirement import Requirement, from_line
 from tfue.packages.sync import Resolution, installing, sync
 from tfue.packages.target import this_machine
 from tfue.packages.variables import expanded
 
 # They change nothing here: an environment is always the user's own, and always installed whole.
-_IDLE_FLAGS = (
+_IGNORED_FLAGS = (
     *("-y", "--yes", "-q", "--quiet", "-v", "--verbose", "--user", "--no-cache-dir", "--no-input"),
     *("-I", "--ignore-installed", "--prefer-binary", "--no-warn-script-location", "--disable-pip-version-check"),
 )
@@ -35,7 +35,7 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(prog=f"tfue pip {command}", allow_abbrev=False)
         self.add_argument("packages", nargs="*", metavar="PACKAGE")
         self.add_argument("-r", "--requirement", action="append", default=[], type=Path, metavar="FILE")
-        self.add_argument(*_IDLE_FLAGS, action="store_true", help=argparse.SUPPRESS)
+        self.add_argument(*_IGNORED_FLAGS, action="store_true", help=argparse.SUPPRESS)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\n{self.format_usage().rstrip()}")
@@ -58,7 +58,7 @@ class Packages:
             raise UsageError(f"Put `{changing.pop()}` first, and its options after it.")
         else:
             environment = prepare(self._project, self._report).environment
-            look_at(environment.python, [str(environment.site_packages)], arguments, self._report)
+            run_read_only_pip(environment.python, [str(environment.site_packages)], arguments, self._report)
 
     def sync(self, *, upgrade: bool = False, rebuild: bool = False) -> None:
         with self._editing(["--upgrade"] if upgrade else [], rebuild=rebuild):
@@ -91,7 +91,9 @@ class Packages:
             ("find-links", each if "://" in expanded(each) else Path(expanded(each)).resolve().as_uri())
             for each in options.find_links
         ]
-        lines = [f"--{name} {value}".strip() for name, value in index] + ["--no-index"] * options.no_index
+        lines = [f"--{name} {value}".strip() for name, value in index]
+        if options.no_index:
+            lines.append("--no-index")
         if any(map(programs.holds_password, [*lines, *map(str, wanted)])):
             raise UsageError(
                 "That address would be saved in the project with its password. "
@@ -109,7 +111,8 @@ class Packages:
 
     def _uninstall(self, arguments: list[str]) -> None:
         parser = _Parser("uninstall")
-        names = {each.name for each in _named(parser.parse_intermixed_args(arguments), parser)[0]}
+        unwanted, _ = _named(parser.parse_intermixed_args(arguments), parser)
+        names = {each.name for each in unwanted}
         with self._editing() as editor:
             listed = [each for each in editor.requirements() if each.name in names]
             editor.remove(listed)
@@ -140,24 +143,24 @@ def _named(options: argparse.Namespace, parser: _Parser) -> tuple[list[Requireme
     wanted = [from_line(each.strip(), Path.cwd() / "command line") for each in options.packages]
     if not wanted and not files:
         parser.error("name a package")
-    return wanted + [each for file in files for each in file.requirements], [
-        each for file in files for each in file.index
-    ]
+    wanted += [each for file in files for each in file.requirements]
+    return wanted, [each for file in files for each in file.index]
 
 
 def resolved_lines(project: Path) -> list[str]:
     """What a sync would install. It changes nothing in the project."""
-    with installing(AsideReport()):
-        return Resolution(project, AsideReport(), this_machine()).resolve()
+    with installing(StderrReport()):
+        return Resolution(project, StderrReport(), this_machine()).resolve()
 
 
 def versions_in(folders: list[str]) -> dict[str, str]:
     """Installed versions, under the names that pip shows. Of two, the one that import would find."""
     found = reversed(list(importlib.metadata.distributions(path=folders)))
-    return dict(sorted({each.name: each.version for each in found if each.name}.items(), key=lambda p: p[0].lower()))
+    versions = {each.name: each.version for each in found if each.name}
+    return {name: versions[name] for name in sorted(versions, key=str.lower)}
 
 
-def look_at(python: str | Path, folders: list[str], arguments: Sequence[str], report: Report) -> None:
+def run_read_only_pip(python: str | Path, folders: list[str], arguments: Sequence[str], report: Report) -> None:
     """Runs a pip command that installs nothing."""
     if list(arguments) == ["list"]:  # the usual one, which should be quick and need no pip
         versions = versions_in(folders)

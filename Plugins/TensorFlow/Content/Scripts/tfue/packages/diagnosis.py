@@ -19,7 +19,7 @@ from tfue.packages.origins import local_files
 from tfue.packages.plan import ONNX_RUNTIME_BUILDS, Plan
 from tfue.packages.profiles import PROFILES, variables_of
 from tfue.packages.record import all_records, last_working
-from tfue.packages.report import AsideReport
+from tfue.packages.report import StderrReport
 from tfue.packages.sync import Resolution
 from tfue.packages.target import this_machine
 
@@ -49,7 +49,12 @@ class Diagnosis:
             self.problems.append(str(error))
             return
         _say("Profile", plan.profile)
-        folders = [*map(Path, sys.path)] if as_is else [environment.site_packages] if environment else []
+        python: str | Path | None = None
+        folders: list[Path] = []
+        if as_is:
+            python, folders = sys.executable, [Path(each) for each in sys.path]
+        elif environment:
+            python, folders = environment.python, [environment.site_packages]
         _list_packages(plan, installed_versions(folders))
         self._list_models(plan)
         for folder in folders:
@@ -57,7 +62,9 @@ class Diagnosis:
         if not as_is:
             self._check_install(plan)
         self._check_machine(plan)
-        self._try(sys.executable if as_is else environment.python if environment else None, plan.profile)
+        self._check_gpu(python, plan.profile)
+        if python:
+            self._check_imports(python, plan.profile)
 
     def _find_environment(self) -> Environment | None:
         record = last_working(self._project)
@@ -89,7 +96,7 @@ class Diagnosis:
             self.problems.append(f"The last install failed, and `tfue pip sync` tries it again. {failure}")
         elif not (record and record.is_current()) and user_folder().is_dir() and programs.kept_uv():
             try:
-                Resolution(self._project, AsideReport(), this_machine()).resolve()
+                Resolution(self._project, StderrReport(), this_machine()).resolve()
             except TfueError as error:
                 self.problems.append(f"The next install will fail. {error}")
 
@@ -110,23 +117,25 @@ class Diagnosis:
             except OSError:
                 self.problems.append(health.NO_CPP_RUNTIME)
 
-    def _try(self, python: str | Path | None, profile: str) -> None:
+    def _check_gpu(self, python: str | Path | None, profile: str) -> None:
         _say("GPU", "; ".join(health.gpu_names()) or "no NVIDIA driver found")
         if not PROFILES[profile].wants_gpu:
             _say("", 'scripts compute on the CPU; the profiles "cuda" and "torch" use a GPU')
         elif problem := health.gpu_problem(profile):
             _say("", problem)
-        elif (
-            python
-            and "GPUs: 0" in programs.run([python, "-I", "-c", _LIST_GPUS[profile]], variables_of(profile)).output
-        ):
+        elif python and _finds_no_gpu(python, profile):
             self.problems.append("The framework finds no GPU. Update NVIDIA's driver, then `tfue pip sync --rebuild`.")
-        if python:
-            try:
-                health.check_imports(python, profile)
-                _say("Imports", "the packages load")
-            except TfueError as error:
-                self.problems.append(str(error))
+
+    def _check_imports(self, python: str | Path, profile: str) -> None:
+        try:
+            health.check_imports(python, profile)
+            _say("Imports", "the packages load")
+        except TfueError as error:
+            self.problems.append(str(error))
+
+
+def _finds_no_gpu(python: str | Path, profile: str) -> bool:
+    return "GPUs: 0" in programs.run([python, "-I", "-c", _LIST_GPUS[profile]], variables_of(profile)).output
 
 
 def _say(label: str, text: object) -> None:

@@ -60,8 +60,10 @@ class Editor:
         file = files[0] if files else scripts_folder(self._project) / REQUIREMENTS
         text = self._text(file, "")
         if line not in (statement for _, statement in logical_lines(text)):
-            newline = "\r\n" if "\r\n" in text else "\n" if "\n" in text else os.linesep
-            self.drafts[file] = text + (newline if text and not text.endswith("\n") else "") + line + newline
+            newline = next((each for each in ("\r\n", "\n") if each in text), os.linesep)
+            if text and not text.endswith("\n"):
+                text += newline
+            self.drafts[file] = text + line + newline
 
     def set_profile(self, name: str) -> None:
         for file in [each.files[0] for each in self._manifests() if each.profile] or [self._main_manifest()]:

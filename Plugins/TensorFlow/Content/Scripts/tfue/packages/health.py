@@ -54,7 +54,8 @@ def check_imports(
 
 
 def explain(outcome: programs.Outcome) -> str:
-    *_, culprit = "Python", *re.findall(r"^importing (\w+)$", outcome.output, re.MULTILINE)
+    imported = re.findall(r"^importing (\w+)$", outcome.output, re.MULTILINE)
+    culprit = imported[-1] if imported else "Python"
     errors = re.findall(r"^[\w.]+Error: .*", outcome.output, re.MULTILINE)
     symptom = errors[0] if errors else f"exit status {outcome.status}"
     if outcome.status in _ILLEGAL_INSTRUCTION or re.search(r"compiled to use \w+ instructions", outcome.output):

@@ -13,7 +13,8 @@ from tfue.packages.environments import Environment, base_interpreter
 from tfue.packages.sources import plugin_manifests, plugins_of
 from tfue.packages.tools import tool_place
 
-_NAMES = (".venv", ".venv-tfue")  # VS Code and PyCharm find the first by themselves. The user may have one already.
+_USUAL_NAME = ".venv"  # VS Code and PyCharm find it by themselves.
+_OTHER_NAME = ".venv-tfue"  # for a user who has a .venv already
 _MARKER = "tfue-ide.txt"  # holds the base interpreter
 
 
@@ -25,12 +26,14 @@ def import_folders(project: Path) -> list[Path]:
 
 def ide_environment(project: Path) -> Environment | None:
     """The one that `tfue new` has made."""
-    return next((Environment(project / name) for name in _NAMES if (project / name / _MARKER).exists()), None)
+    folders = (project / _USUAL_NAME, project / _OTHER_NAME)
+    return next((Environment(folder) for folder in folders if (folder / _MARKER).exists()), None)
 
 
 def make_ide_environment(project: Path, packages: Environment | None) -> Environment:
     """Makes it, or points it at these packages."""
-    environment = ide_environment(project) or Environment(project / _NAMES[(project / _NAMES[0]).exists()])
+    free_name = _OTHER_NAME if (project / _USUAL_NAME).exists() else _USUAL_NAME
+    environment = ide_environment(project) or Environment(project / free_name)
     marker = environment.folder / _MARKER
     if not marker.exists():
         environment.folder.mkdir()  # This fails if the folder is the user's.

@@ -13,7 +13,7 @@ from pathlib import Path
 from tfue.api import engine
 from tfue.api.component import current_component
 from tfue.errors import TfueError
-from tfue.packages.commands import Packages, look_at, versions_in
+from tfue.packages.commands import Packages, run_read_only_pip, versions_in
 from tfue.packages.environments import Environment
 from tfue.packages.interpreter import installed_versions
 from tfue.packages.record import last_working
@@ -117,7 +117,7 @@ def _run(command: str, log: _Log) -> None:
         _change(lambda packages: packages.run(arguments), log)
     else:
         environment = _environment()
-        look_at(environment.python if environment else sys.executable, _folders(), arguments, log)
+        run_read_only_pip(environment.python if environment else sys.executable, _folders(), arguments, log)
 
 
 def _change(change: Callable[[Packages], None], log: _Log) -> None:

@@ -84,7 +84,10 @@ class Installer:
             if is_family and not {winner.name, loser.name} & removed:
                 news = f"{winner.name} is installed in place of {loser.name}, which has the same files."
                 is_overruled = self._plan.rank(loser.name) == self._plan.rank(winner.name) > 0
-                (self._report.warning if is_overruled else self._report.log)(news)
+                if is_overruled:
+                    self._report.warning(news)
+                else:
+                    self._report.log(news)
                 loser.remove()
                 removed.add(loser.name)
         lines = {canonical_name(name_in(line)): line for line in resolved}
@@ -128,7 +131,8 @@ class Installer:
         self, arguments: list[str], python: str | Path, folder: str, span: tuple[float, float], pooled: set[str]
     ) -> programs.Outcome:
         variables = self._indexes.uv_variables(sorted(pooled))
-        variables |= {"UV_TORCH_BACKEND": "auto"} if self._picks_torch_build else {}
+        if self._picks_torch_build:
+            variables["UV_TORCH_BACKEND"] = "auto"
         flags = ["--python", str(python), "--color=never", "--no-python-downloads"]
         if self._indexes.are_off:
             flags.append("--no-index")

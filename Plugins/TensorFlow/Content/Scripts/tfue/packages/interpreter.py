@@ -27,6 +27,7 @@ def installed_versions(folders: Iterable[str | Path]) -> dict[str, str]:
     versions: dict[str, str] = {}
     for folder in folders:
         for record in sorted(Path(folder).glob("*.*-info")):
-            name, version, *_ = [*record.stem.split("-"), ""]
+            name, _, rest = record.stem.partition("-")
+            version = rest.partition("-")[0]  # An egg's name goes on with its Python.
             versions.setdefault(canonical_name(name), version)
     return versions

@@ -55,7 +55,8 @@ def without(text: str, brace: int, member: Member) -> str:
     place = members.index(member)
     if place:
         return text[: members[place - 1].end] + text[member.end :]
-    return text[: member.start if members[1:] else brace + 1] + text[_skip(text, member.end) :]
+    start = member.start if len(members) > 1 else brace + 1  # An empty object keeps no space inside.
+    return text[:start] + text[_skip(text, member.end) :]
 
 
 def _skip(text: str, position: int) -> int:

@@ -94,15 +94,8 @@ def holds_password(text: str) -> bool:
 def pip_command(python: str | Path) -> list[str | Path]:
     """Runs pip on an interpreter that need not have it."""
     if find_spec("pip"):
-        return [
-            sys.executable,
-            "-I",
-            "-X",
-            "utf8",
-            "-m",
-            "pip",
-            *([] if python == sys.executable else ["--python", python]),
-        ]
+        for_other_python: list[str | Path] = [] if python == sys.executable else ["--python", python]
+        return [sys.executable, "-I", "-X", "utf8", "-m", "pip", *for_other_python]
     bundles = sysconfig.get_config_var("WHEEL_PKG_DIR") or Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")
     for wheel in Path(bundles).glob("pip-*.whl"):
         return [python, "-I", "-X", "utf8", wheel / "pip"]
@@ -115,7 +108,8 @@ def kept_uv() -> Path | None:
     """The one in the user's folder, where every environment finds it. A Python that has its own supplies it."""
     if _is_recent(_uv_place()):
         return _uv_place()
-    return _keep(beside) if _is_recent(beside := Path(sysconfig.get_path("scripts"), _UV)) else None
+    beside_python = Path(sysconfig.get_path("scripts"), _UV)
+    return _keep(beside_python) if _is_recent(beside_python) else None
 
 
 def fetch_uv(report: Report, variables: dict[str, str]) -> Outcome:
@@ -137,7 +131,10 @@ def fetch_uv(report: Report, variables: dict[str, str]) -> Outcome:
 
 
 def _is_recent(uv: Path) -> bool:
-    return uv.is_file() and tuple(map(int, re.findall(r"\d+", run([uv, "--version"]).output)[:2])) >= _OLDEST_UV
+    if not uv.is_file():
+        return False
+    numbers = re.findall(r"\d+", run([uv, "--version"]).output)
+    return tuple(map(int, numbers[:2])) >= _OLDEST_UV
 
 
 def _keep(program: Path) -> Path:

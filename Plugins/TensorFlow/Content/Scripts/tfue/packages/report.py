@@ -20,7 +20,7 @@ class Report:
         self.warning(text)
 
 
-class AsideReport(Report):
+class StderrReport(Report):
     """Leaves standard output to a command's result."""
 
     def log(self, text: str) -> None:

@@ -16,7 +16,9 @@ def plugins_of(project: Path) -> list[Path]:
 
 
 def _plugins_below(folder: Path, depth: int) -> Iterator[Path]:
-    for child in sorted(folder.glob("*/")) if depth else []:
+    if not depth:
+        return
+    for child in sorted(folder.glob("*/")):
         if (child / "Content").is_dir() or any(child.glob("*.uplugin")):
             yield child
         else:

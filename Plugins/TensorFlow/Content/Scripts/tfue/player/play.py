@@ -44,17 +44,17 @@ class Play:
 
     def _run_steps(self, steps: Sequence[Step]) -> None:
         self._reloads = 0
-        self._have_all(Component.ask_when_idle)
+        self._on_every_component(Component.ask_when_idle)
         for step in steps:
             self._display.begin_step(step)
             if step.seconds is not None:
                 self._let_frames_pass(step.seconds)
             else:
                 usual = Component.ask_when_answered if step.waits else Component.ask_for_last_call
-                self._have_all(step.send, step.ask or usual)
-        self._have_all(Component.ask_when_idle)
+                self._on_every_component(step.send, step.ask or usual)
+        self._on_every_component(Component.ask_when_idle)
 
-    def _have_all(self, *actions: Callable[[Component], None]) -> None:
+    def _on_every_component(self, *actions: Callable[[Component], None]) -> None:
         """Each component does these in the same frame. The last action asks for an Idle event, which this awaits."""
         with self._player.one_frame():
             for component in self._components:
@@ -80,7 +80,8 @@ class Play:
         if not (event := self._player.next_event(timeout)):
             raise _CannotGoOnError
         self._show(event)
-        self._reloads += event.kind == "OnSetupComplete" and not event.call
+        if event.kind == "OnSetupComplete" and not event.call:
+            self._reloads += 1
         if event.kind == "OnError" and (event.name == "player" or (event.name == "load" and not self._watches)):
             raise _CannotGoOnError
         return event

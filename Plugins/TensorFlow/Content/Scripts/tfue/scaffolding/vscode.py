@@ -74,11 +74,12 @@ def _with_last(text: str, opening: int, closing: int, items: list[str]) -> str:
     plain = _as_plain_json(text)
     last_end = len(plain[:closing].rstrip())
     needs_comma = last_end > opening + 1 and "," not in _COMMENT.sub(_blank, text)[last_end:closing]
+    comma = "," if needs_comma else ""
     end_of_comments = len(text[:closing].rstrip())
     indent = re.search(r"\n([ \t]*)\S", plain[opening:last_end])
     gap = ("\r\n" if "\r\n" in text else "\n") + (indent[1] if indent else "    ")
     added = ",".join(gap + item for item in items)
-    return text[:last_end] + "," * needs_comma + text[last_end:end_of_comments] + added + text[end_of_comments:]
+    return text[:last_end] + comma + text[last_end:end_of_comments] + added + text[end_of_comments:]
 
 
 def _as_plain_json(text: str) -> str:

@@ -71,7 +71,8 @@ class Lobby:
 
     def leave(self, connection: object) -> None:
         if entry := self._waiting.pop(connection, None):
-            entry[1].cancel()
+            _, timer = entry
+            timer.cancel()
 
     def _expel(self, connection: object) -> None:
         drop, _ = self._waiting[connection]

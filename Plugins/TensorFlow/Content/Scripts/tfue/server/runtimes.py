@@ -41,7 +41,7 @@ class Runtime(asyncio.SubprocessProtocol):
         loop = asyncio.get_running_loop()
         self.environment = environment
         self.ended: asyncio.Future[str] = loop.create_future()
-        """How it ended, with its last words."""
+        """How it ended, with its last lines of output."""
         self.on_output: Callable[[str], None] = say
         """Gets each line that native code writes."""
         self._token = secrets.token_hex(32)
@@ -102,7 +102,7 @@ class Runtime(asyncio.SubprocessProtocol):
                 self.on_output(line)
 
     def process_exited(self) -> None:
-        # Its last words may be unread. The pipe's end is no sign, as a process that a script started may hold it.
+        # Its last output may be unread. The pipe's end is no sign, as a process that a script started may hold it.
         asyncio.get_running_loop().call_later(0.1, self._report_end)
 
     def _report_end(self) -> None:
@@ -188,14 +188,15 @@ async def _bootstrap(project: Path, python: str | None) -> Environment:
     found, variables = "", {}
     failure = f"{program} is no working Python."
     async for line in process.stdout:
-        key, _, escaped = decode_text(memoryview(line)).rstrip("\r\n").partition("\t")
+        key, _, escaped = decode_text(line).rstrip("\r\n").partition("\t")
         value = re.sub(r"\\(.)", lambda match: match[1].replace("n", "\n"), escaped)
         if key == "python":
             found = value
         elif key == "error":
             failure = value
         elif key == "env":
-            name, _, variables[name] = value.partition("=")
+            name, _, content = value.partition("=")
+            variables[name] = content
         elif key in ("log", "warning", "setback", "progress") or not value:
             say(value.rpartition("\t")[2] or key)
     if await process.wait() or not found:

@@ -6,7 +6,7 @@ from typing import Any
 
 from tfue.errors import TfueError
 from tfue.packages.models.fetching import fetch_models
-from tfue.packages.models.inventory import Holding, inventory
+from tfue.packages.models.inventory import ModelFiles, inventory
 from tfue.packages.models.store import link_or_copy
 from tfue.packages.plan import Plan
 from tfue.packages.report import Report
@@ -48,9 +48,13 @@ def make_models(folder: Path, project: Path, plan: Plan, report: Report) -> list
     return [file for file in files if file not in copies]
 
 
-def _place_of(holding: Holding, folder: Path, project: Path, number: int) -> Path:
-    if holding.commit:
-        return folder / f"{holding.model.repository.rpartition('/')[2]}-{holding.commit[:8]}"
-    if folder.is_relative_to(holding.folder):
-        raise TfueError(f"The model {holding.model} would take in the whole project. Give it a folder of its own.")
-    return holding.folder if holding.folder.is_relative_to(project) else folder / f"{holding.folder.name}-{number}"
+def _place_of(model_files: ModelFiles, folder: Path, project: Path, number: int) -> Path:
+    if model_files.commit:
+        return folder / f"{model_files.model.repository.rpartition('/')[2]}-{model_files.commit[:8]}"
+    if folder.is_relative_to(model_files.folder):
+        raise TfueError(f"The model {model_files.model} would take in the whole project. Give it a folder of its own.")
+    return (
+        model_files.folder
+        if model_files.folder.is_relative_to(project)
+        else folder / f"{model_files.folder.name}-{number}"
+    )

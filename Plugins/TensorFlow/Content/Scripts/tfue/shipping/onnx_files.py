@@ -51,8 +51,10 @@ def _locations(data: mmap.mmap, span: slice, message: str) -> Iterator[str]:
             if isinstance(value, slice) and number in WAYS_TO_TENSORS[message]:
                 yield from _locations(data, value, WAYS_TO_TENSORS[message][number])
         return
-    fields = [field for field in _fields(data, span) if field[0] in (_EXTERNAL_DATA, _DATA_LOCATION)]
-    for _, entry in fields if (_DATA_LOCATION, _EXTERNAL) in fields else []:
+    fields = [(number, value) for number, value in _fields(data, span) if number in (_EXTERNAL_DATA, _DATA_LOCATION)]
+    if (_DATA_LOCATION, _EXTERNAL) not in fields:
+        return
+    for _, entry in fields:
         if isinstance(entry, slice):
             texts = {number: data[text] for number, text in _fields(data, entry) if isinstance(text, slice)}
             if texts.get(_KEY) == b"location":

@@ -50,7 +50,8 @@ def install_plugin(destination: Path, report: Report) -> None:
     else:
         raise UsageError(f"{destination} is neither a project, with a .uproject file, nor an Unreal Engine.")
     earlier = [each for each in plugins if each != target and (each / f"{_NAME}.uplugin").exists()]
-    earlier += [target] if target.exists() else []
+    if target.exists():
+        earlier.append(target)
     if plugin_folder() in (each.resolve() for each in earlier):
         raise UsageError(f"{plugin_folder()} is the very plugin that this command would install.")
 

@@ -41,7 +41,8 @@ class Staging:
         self.files += [file for file in content if file.name.lower().endswith(_MODEL_FILES)]
         plan = Plan(project)
         self.inputs = [*plan.files, lock_file(project)]
-        self.files += self._scripts(plan, choices.mode) if self._has_python else []
+        if self._has_python:
+            self.files += self._scripts(plan, choices.mode)
         self._models = sorted({file for file in self.files if file.suffix.lower() == ".onnx"})
         self.files += [file for model in self._models for file in external_files(model)]
         self._warn_of_missing_models(plan)

@@ -31,7 +31,7 @@ def verify(engine: Engine, output: Path, *, renders: bool) -> Path:
         engine.run_uat(["BuildPlugin", *arguments, "-StrictIncludes"])
         with explaining("The automation tests cannot be run"):
             _run_tests(engine, _new_project(work / "Verify", built), work / "Report", renders)
-        _judge(work / "Report" / "index.json")
+        _check_report(work / "Report" / "index.json")
     except TfueError as error:
         raise TfueError(f"{error}\nThe build, the test project and its Saved/Logs are kept in {work}.") from None
     archive = output / f"TensorFlow-{tfue.__version__}-UE{version}-{HOST_PLATFORM}.zip"
@@ -71,7 +71,7 @@ def _run_tests(engine: Engine, project: Path, report: Path, renders: bool) -> No
         raise TfueError(f"The editor did not finish the tests in {_TEST_SECONDS // 60} minutes.") from None
 
 
-def _judge(report: Path) -> None:
+def _check_report(report: Path) -> None:
     if not report.exists():
         raise TfueError("The editor ended without a test report.")
     tests = read_json(report).get("tests", [])

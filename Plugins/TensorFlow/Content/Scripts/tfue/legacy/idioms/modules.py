@@ -30,7 +30,8 @@ def _asfarray(a: Any, dtype: Any = float) -> Any:
 
 
 def _custom_event(event: str, data: object, use_json: bool) -> None:
-    current_component().send_event(str(event), to_json(data) if use_json else to_text(data), USES_JSON * bool(use_json))
+    text, flags = (to_json(data), USES_JSON) if use_json else (to_text(data), 0)
+    current_component().send_event(str(event), text, flags)
 
 
 def _all_named(successor: str, names: str) -> dict[str, object]:
@@ -96,7 +97,8 @@ class _OldModule(ModuleType):
             usual = getattr(real, name, None) or [each for each in dir(real) if not each.startswith("_")]
             return [*usual, *(each for each in removed if each not in ("math", "warnings"))]
         if name in removed and name not in vars(real):
-            found = pkgutil.resolve_name(where) if isinstance(where := removed[name], str) else where
+            successor = removed[name]
+            found = pkgutil.resolve_name(successor) if isinstance(successor, str) else successor
         elif adapt := ADAPTERS.get(self.__name__, {}).get(name):
             found = _lenient(getattr(real, name), adapt)
         else:

@@ -53,8 +53,8 @@ class Hub:
         self._report.progress(None, f"Looking up the model {model}")
         outcome = programs.run(command, client_variables(), on_line, progress.on_quiet)
         if "key" not in answers or not (snapshot := stored(answers["key"])):
-            last_words = [line for line in outcome.output.splitlines() if line and not line.startswith("progress\t")]
-            raise TfueError(answers.get("error") or " ".join(["The download was interrupted.", *last_words[-1:]]))
+            other_lines = [line for line in outcome.output.splitlines() if line and not line.startswith("progress\t")]
+            raise TfueError(answers.get("error") or " ".join(["The download was interrupted.", *other_lines[-1:]]))
         self._report.progress(1.0, f"Fetched the model {model}, {describe_size(snapshot.size)}")
         return snapshot
 

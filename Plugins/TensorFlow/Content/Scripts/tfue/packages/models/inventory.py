@@ -11,7 +11,7 @@ from tfue.packages.models.sizes import describe_size
 from tfue.packages.plan import Plan
 
 
-class Holding(NamedTuple):
+class ModelFiles(NamedTuple):
     model: Model
     folder: Path
     files: list[str]  # below the folder
@@ -28,7 +28,7 @@ class Holding(NamedTuple):
         return f"{self.model.name}: {self.origin}, {describe_size(size)}, licence: {self.licence or 'not stated'}"
 
 
-def inventory(project: Path, plan: Plan) -> dict[str, Holding]:
+def inventory(project: Path, plan: Plan) -> dict[str, ModelFiles]:
     """By name in lower case. Call it after `fetch_models` has succeeded."""
     keys = store.keys_used_by(project)
     return {
@@ -37,19 +37,21 @@ def inventory(project: Path, plan: Plan) -> dict[str, Holding]:
     }
 
 
-def _stored(model: Model, key: str) -> Holding:
+def _stored(model: Model, key: str) -> ModelFiles:
     if not (snapshot := store.stored(key)):
         raise TfueError(f"The files of the model {model} have just been deleted. Try again.")
     files = list(snapshot.files)
-    return Holding(model, snapshot.folder, files, model.licence or snapshot.licence or _text_in(files), snapshot.commit)
+    return ModelFiles(
+        model, snapshot.folder, files, model.licence or snapshot.licence or _text_in(files), snapshot.commit
+    )
 
 
-def _local(model: Model, folder: Path) -> Holding:
+def _local(model: Model, folder: Path) -> ModelFiles:
     try:
         files = select_files([file.relative_to(folder).as_posix() for file in files_below(folder)], model.patterns)
     except TfueError as error:
         raise TfueError(f"The model {model} in {model.manifest} cannot be used. {error}") from None
-    return Holding(model, folder, files, model.licence or _text_in(files))
+    return ModelFiles(model, folder, files, model.licence or _text_in(files))
 
 
 def _text_in(files: list[str]) -> str:

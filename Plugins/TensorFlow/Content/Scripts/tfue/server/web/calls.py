@@ -99,7 +99,7 @@ def to_reply(outcome: Outcome) -> object:
     if outcome.text and outcome.data:
         return with_binary_data(outcome.text, outcome.data)
     if outcome.data:
-        (tensor,) = decode_tensors(memoryview(outcome.data))
+        (tensor,) = decode_tensors(outcome.data)
         return {"dtype": tensor.dtype.name, "shape": tensor.shape, "data": tensor.tobytes()}
     return orjson.Fragment(outcome.text) if outcome.text else None
 

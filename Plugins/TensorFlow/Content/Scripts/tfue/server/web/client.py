@@ -61,7 +61,7 @@ class Client:
         if self._script:
             self._script.end()
 
-    def on_news(self, frame: Frame) -> None:
+    def on_notification(self, frame: Frame) -> None:
         kind, flags, _, name, text, data = frame
         if kind == Kind.LOG:
             self.outbox.emit("log", describe_log(frame))

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from tfue.api.scene.client import FAILED
 from tfue.errors import TfueError
 from tfue.protocol.frames import Frame, Kind, decode_text, encode
 from tfue.runtime.saves import LONGEST_SAVE
@@ -21,8 +22,9 @@ from tfue.server.web.pool import RuntimePool
 MOST_PENDING_CALLS = 4096
 MOST_QUEUED_BYTES = 512 << 20
 
+_OPEN_CALL = 1  # The id of a script's first call.
 _OUTCOMES = frozenset(map(int, (Kind.ANSWER, Kind.ERROR, Kind.SKIPPED, Kind.CANCELLED)))
-_SPARED = (Kind.OPEN, Kind.TRAIN, Kind.SAVE)
+_NOT_CANCELLED_WITH_ALL = (Kind.OPEN, Kind.TRAIN, Kind.SAVE)
 
 
 class Call(NamedTuple):
@@ -40,6 +42,11 @@ class Outcome(NamedTuple):
     data: bytes = b""
     error: str = ""
     is_cancelled: bool = False
+
+
+class _Connection(NamedTuple):
+    runtime: Runtime
+    link: FrameLink
 
 
 @dataclass
@@ -61,7 +68,7 @@ class Owner(Protocol):
     sources: set[asyncio.Transport]
     """Left unread while the owner is behind."""
 
-    def on_news(self, frame: Frame) -> None:
+    def on_notification(self, frame: Frame) -> None:
         """An event, progress or a log line."""
 
     def on_error(self, hook: str, text: str) -> None: ...
@@ -77,14 +84,14 @@ class ServedScript:
         self._pool = pool
         self._owner: Owner | None = owner
         self._key = secrets.token_hex(4)
-        self._ids = itertools.count(2)
-        self._pending = {1: _Pending(Kind.OPEN, 0, after_setup)}
+        self._ids = itertools.count(_OPEN_CALL + 1)
+        self._pending = {_OPEN_CALL: _Pending(Kind.OPEN, 0, after_setup)}
         self._pending_bytes = 0
         self._is_saving = False
         self._backlog = bytearray()
         self._last_stop = 0
         self._is_stop_last = False
-        self._open: tuple[Runtime, FrameLink] | None = None
+        self._connection: _Connection | None = None
         self._ended = asyncio.get_running_loop().create_future()
         self._task = asyncio.create_task(self._run(pool.finishing_runs(module)))
 
@@ -110,7 +117,7 @@ class ServedScript:
         count = 0
         # The last first, or Python would start a waiting call as soon as the running one had made way.
         for id, pending in reversed(self._pending.copy().items()):
-            is_meant = pending.kind not in _SPARED if label is None else pending.label == label
+            is_meant = pending.kind not in _NOT_CANCELLED_WITH_ALL if label is None else pending.label == label
             if is_meant and (then := pending.then):
                 pending.then = pending.on_partial = None
                 self._signal(Kind.CANCEL, id)
@@ -132,9 +139,9 @@ class ServedScript:
 
     def end(self) -> None:
         """EndPlay: training stops, and what has been accepted gets the grace period."""
-        if self._owner and self._open:
-            self._owner.sources.discard(self._open[1].transport)
-            self._open[1].transport.resume_reading()
+        if self._owner and self._connection:
+            self._owner.sources.discard(self._connection.link.transport)
+            self._connection.link.transport.resume_reading()
         self._owner = None
         self._stop(Kind.END)
         self._ended.set_result(None)
@@ -143,8 +150,8 @@ class ServedScript:
     def _send(self, call: Call) -> int:
         frame = encode(call.kind, id := next(self._ids), call.name, call.text, call.data, call.flags)
         self._is_stop_last = call.kind == Kind.STOP
-        if self._open:
-            self._open[1].write(frame)
+        if self._connection:
+            self._connection.link.write(frame)
         else:
             self._backlog += frame
         return id
@@ -155,8 +162,8 @@ class ServedScript:
         self._signal(kind, self._last_stop)
 
     def _signal(self, kind: Kind, id: int = 0, text: bytes = b"", flags: int = 0) -> None:
-        if self._open:
-            self._open[0].control.send(kind, id, self._key.encode(), text, flags=flags)
+        if self._connection:
+            self._connection.runtime.control.send(kind, id, self._key.encode(), text, flags=flags)
 
     async def _run(self, earlier: list[asyncio.Task[None]]) -> None:
         if earlier:  # A script must not load a model that its last run is still saving.
@@ -176,11 +183,12 @@ class ServedScript:
             self._finish(next(iter(self._pending)), Outcome(error=cause))
 
     def _begin(self, runtime: Runtime, link: FrameLink, play: int) -> None:
-        self._open = runtime, link
+        self._connection = _Connection(runtime, link)
         opening = f"module={self.module}\0play={play}\0retrain={'1' if self.retrain else ''}"
-        link.send(Kind.OPEN, 1, text=opening.encode())
-        for id in (id for id, pending in self._pending.items() if not pending.then):
-            self._signal(Kind.CANCEL, id)
+        link.send(Kind.OPEN, _OPEN_CALL, text=opening.encode())
+        for id, pending in self._pending.items():
+            if not pending.then:  # It was cancelled before the runtime was there.
+                self._signal(Kind.CANCEL, id)
         link.write(bytes(self._backlog))
         self._backlog.clear()
         if self._last_stop:
@@ -200,7 +208,8 @@ class ServedScript:
         timeout: float | None = grace
         save_deadline = time.monotonic() + LONGEST_SAVE
         while timeout is not None:
-            if (await asyncio.wait(gone, timeout=timeout, return_when=asyncio.FIRST_COMPLETED))[0]:
+            done, _ = await asyncio.wait(gone, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+            if done:
                 return "The script has ended."
             timeout = 1 if self._is_saving and time.monotonic() < save_deadline else None
         cause = (
@@ -230,14 +239,14 @@ class ServedScript:
         kind, flags, id, _, text, _ = frame
         if kind == Kind.SAVING:
             self._is_saving = bool(flags)
-        elif kind == Kind.FINISHED and self._open:
-            self._open[1].transport.close()
+        elif kind == Kind.FINISHED and self._connection:
+            self._connection.link.transport.close()
         elif kind == Kind.WAKE_REQUEST:
             self._send(Call(Kind.WAKE))
         elif kind == Kind.SCENE_REQUEST:
             verb, *operands = json.loads(bytes(text))
             what = f"property {operands[1]}" if verb in ("attribute", "get", "set") else "scene"
             refusal = f"A Socket.IO client has no component, so there is no {what}."
-            self._signal(Kind.SCENE_REPLY, id, refusal.encode(), flags=1)
+            self._signal(Kind.SCENE_REPLY, id, refusal.encode(), flags=FAILED)
         elif self._owner:
-            self._owner.on_news(frame)
+            self._owner.on_notification(frame)

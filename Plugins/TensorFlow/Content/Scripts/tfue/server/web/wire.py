@@ -110,7 +110,8 @@ class Outbox:
         if self._queue is None:
             return
         encoded = message.encode()
-        self._unsent *= not self._queue.empty()
+        if self._queue.empty():
+            self._unsent = 0
         for part in encoded if isinstance(encoded, list) else [encoded]:
             self._queue.put_nowait(engineio.packet.Packet(engineio.packet.MESSAGE, part))
             self._unsent += len(part) + _PACKET_OVERHEAD
