@@ -81,8 +81,10 @@ class Card {
   finish({ result, error, cancelled }) {
     clearInterval(this.#clock);
     this.#cancel.remove();
-    this.#element.className = cancelled ? "cancelled" : error ? "failed" : "done";
-    this.#showStatus(cancelled ? "Cancelled" : error ? "Failed" : "Done");
+    let ending = error ? "Failed" : "Done";
+    if (cancelled) ending = "Cancelled";
+    this.#element.className = ending.toLowerCase();
+    this.#showStatus(ending);
     if (cancelled) return silence(this.#gallery);
     if (result && this.#gallery.add(result.value) && isOnlyMedia(result)) return;
     if (result?.value === null && this.#pieceCount) return;

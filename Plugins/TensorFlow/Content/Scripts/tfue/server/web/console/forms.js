@@ -69,7 +69,10 @@ function recordField({ fields: parameters, required, nullable }, caption) {
   const legend = make("legend", {}, make("label", {}, isGiven, ...caption));
   const element = make("fieldset", { disabled: !isGiven.checked }, legend, ...fields.map((field) => field.element));
   isGiven.onchange = () => (element.disabled = !isGiven.checked);
-  const read = async () => (isGiven.checked ? new Json(stringify(await readFields(fields))) : required ? NULL : undefined);
+  const read = async () => {
+    if (isGiven.checked) return new Json(stringify(await readFields(fields)));
+    return required ? NULL : undefined;
+  };
   return { element, read };
 }
 
@@ -102,9 +105,11 @@ function textControl({ required, nullable, default: usual = "null" }, takesText)
 }
 
 function choiceControl({ choices = ["false", "true"], required, nullable, default: usual }) {
-  const texts = [...new Set([...(required || usual ? [] : [""]), ...choices, ...(nullable ? ["null"] : []), ...(usual ? [usual] : [])])];
+  const texts = new Set(required || usual ? choices : ["", ...choices]);
+  if (nullable) texts.add("null");
+  if (usual) texts.add(usual);
   const option = (text) => make("option", { value: text, selected: text === usual }, text.replace(/^"|"$/g, ""));
-  const select = make("select", {}, ...texts.map(option));
+  const select = make("select", {}, ...Array.from(texts, option));
   return { controls: [select], read: () => (select.value ? new Json(select.value) : undefined) };
 }
 

@@ -136,7 +136,9 @@ async function train() {
   const outcome = await run.call("onBeginTraining", {}, (piece) => log("result", piece.plain)).outcome;
   const wasStopped = state === "Stopping";
   showEnd(outcome, wasStopped);
-  if (state !== "Failed") showScriptState(outcome.error ? "Training failed" : wasStopped ? "Training stopped" : "Ready");
+  if (state === "Failed") return;
+  if (outcome.error) showScriptState("Training failed");
+  else showScriptState(wasStopped ? "Training stopped" : "Ready");
 }
 
 byId("restart").onclick = () => mayEndScript() && start(run.name);

@@ -18,7 +18,9 @@ export async function listen(onSamples) {
   try {
     await context.audioWorklet.addModule("recorder.js");
     const recorder = new AudioWorkletNode(context, "recorder", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
-    recorder.port.onmessage = ({ data }) => isStopped || onSamples(data);
+    recorder.port.onmessage = ({ data }) => {
+      if (!isStopped) onSamples(data);
+    };
     context.createMediaStreamSource(stream).connect(recorder);
   } catch (error) {
     stop();

@@ -59,6 +59,10 @@ export class Run {
   }
 
   #unlessEnded(promise) {
-    return new Promise((resolve) => promise.then((value) => this.#hasEnded || resolve(value)));
+    return new Promise((resolve) => {
+      promise.then((value) => {
+        if (!this.#hasEnded) resolve(value);
+      });
+    });
   }
 }

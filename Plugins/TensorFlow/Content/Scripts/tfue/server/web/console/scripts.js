@@ -45,7 +45,9 @@ export class ScriptList {
   }
 
   #makeButton(name) {
-    const onclick = () => name === this.#chosen || this.#onChoice(name);
+    const onclick = () => {
+      if (name !== this.#chosen) this.#onChoice(name);
+    };
     return make("button", { onclick }, make("span", {}, name), make("small"));
   }
 

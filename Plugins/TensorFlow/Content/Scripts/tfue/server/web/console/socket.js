@@ -3,6 +3,17 @@ import { logIn } from "./login.js";
 
 const LOST = parse('{"error":"The connection to the server was lost."}');
 
+// How a packet begins. One digit is Engine.IO's type. Its 4 is a message, whose second digit is Socket.IO's type.
+const OPEN = "0";
+const PING = "2";
+const PONG = "3";
+const CONNECT = "40";
+const EVENT = "42";
+const ACK = "43";
+const CONNECT_ERROR = "44";
+const BINARY_EVENT = "45";
+const BINARY_ACK = "46";
+
 /** The part of Socket.IO's protocol (revision 5) that the console needs. Whatever it receives is a Json. */
 export class Socket {
   #handlers;
@@ -50,21 +61,22 @@ export class Socket {
     if (!this.#isConnected) return LOST;
     const attachments = [];
     const text = stringify([event, value], attachments);
-    this.#link.send(`${attachments.length ? `45${attachments.length}-` : "42"}${++this.#lastId}${text}`);
+    const header = attachments.length ? `${BINARY_EVENT}${attachments.length}-` : EVENT;
+    this.#link.send(`${header}${++this.#lastId}${text}`);
     for (const bytes of attachments) this.#link.send(bytes);
     return new Promise((resolve) => this.#waiting.set(this.#lastId, resolve));
   }
 
   #receive(message) {
     const [, type, count, id, text] = message.match(/^(4?\d)(?:(\d+)-)?(\d*)(.*)$/s);
-    if (type === "0") this.#link.send("40");
-    else if (type === "2") this.#link.send("3");
-    else if (type === "44") this.#link.close();
-    else if (type === "40") {
+    if (type === OPEN) this.#link.send(CONNECT);
+    else if (type === PING) this.#link.send(PONG);
+    else if (type === CONNECT_ERROR) this.#link.close();
+    else if (type === CONNECT) {
       this.#isConnected = true;
       this.#handlers.connect();
-    } else if (type === "42" || type === "43") this.#deliver(id, parse(text));
-    else if (type === "45" || type === "46") this.#incomplete = { id, text, count: Number(count), attachments: [] };
+    } else if (type === EVENT || type === ACK) this.#deliver(id, parse(text));
+    else if (type === BINARY_EVENT || type === BINARY_ACK) this.#incomplete = { id, text, count: Number(count), attachments: [] };
   }
 
   #attach(bytes) {
