@@ -37,6 +37,8 @@ class Showcase(TFPluginAPI):
         for step in range(1, 5):
             loss = float("nan") if self.ending == "nan" else 1 / step
             self.reportProgress(step / 4, loss=loss, accuracy=step / 5, rate=0.1, drift=step % 2)
+        if self.ending == "many":
+            self.reportProgress({f"extra{number}": number for number in range(22)})
         while self.ending == "wait" and not self.shouldStop:
             time.sleep(0.002)
         if self.ending == "raise":

@@ -251,6 +251,13 @@ test("a training says whether it failed, and a loss of NaN gets a chart and a me
   await shows("#state", "Ready");
 });
 
+test("metrics past the last chart are named", async () => {
+  await train("many");
+  await shows("#charts .left-out", "2 more metrics: extra20, extra21");
+  assert.equal(await count("#charts figure"), 24);
+  await shows("#state", "Ready");
+});
+
 test("a training outlives a click on its script, and a switch asks first", async () => {
   await call("note");
   await train("wait");

@@ -1,5 +1,5 @@
-import { make } from "./dom.js";
-import { brief } from "./text.js";
+import { make, throttled } from "./dom.js";
+import { brief, counted, cut } from "./text.js";
 
 const MOST_CHARTS = 24;
 const MOST_POINTS = 2000;
@@ -8,6 +8,9 @@ const MOST_POINTS = 2000;
 export class Charts {
   #container;
   #charts = new Map();
+  #leftOut = new Set();
+  #leftOutNote = make("small", { className: "left-out" });
+  #showLeftOutSoon = throttled(() => this.#showLeftOut());
 
   constructor(container) {
     this.#container = container;
@@ -15,17 +18,32 @@ export class Charts {
 
   clear() {
     this.#charts.clear();
+    this.#leftOut.clear();
     this.#container.replaceChildren();
   }
 
   add(metrics) {
     for (const [name, value] of Object.entries(metrics)) {
       const isMetric = typeof value === "number" || value === null;
-      if (isMetric && !this.#charts.has(name) && this.#charts.size < MOST_CHARTS) {
-        this.#charts.set(name, new Chart(name, this.#container));
+      if (isMetric && !this.#charts.has(name)) {
+        if (this.#charts.size < MOST_CHARTS) this.#charts.set(name, new Chart(name, this.#container));
+        else this.#leaveOut(name);
       }
       this.#charts.get(name)?.add(value);
     }
+  }
+
+  #leaveOut(name) {
+    this.#leftOut.add(name);
+    this.#showLeftOutSoon();
+  }
+
+  #showLeftOut() {
+    if (!this.#leftOut.size) return; // The charts have been cleared meanwhile.
+    const names = cut([...this.#leftOut].join(", "), 300);
+    const count = counted(this.#leftOut.size, "more metric");
+    this.#leftOutNote.textContent = `Only ${MOST_CHARTS} charts are drawn, so there is none for ${count}: ${names}`;
+    this.#container.append(this.#leftOutNote);
   }
 }
 
