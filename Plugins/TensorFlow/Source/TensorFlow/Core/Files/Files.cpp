@@ -6,7 +6,9 @@
 #include "Core/Platform/System.h"
 #include "Core/Platform/Win32.h"
 
-#if !defined(_WIN32)
+#if defined(_WIN32)
+#include <share.h>
+#else
 #include <sys/stat.h>
 #include <unistd.h>
 #endif
@@ -51,7 +53,8 @@ Status writeAndReplace(const std::string& draft, const std::string& path, std::s
   struct stat old{};
   const bool isReplacing = stat(path.c_str(), &old) == 0;
   // A rename would ignore that the old file is read-only.
-  std::FILE* file = isReplacing && access(path.c_str(), W_OK) != 0 ? nullptr : std::fopen(draft.c_str(), "wbx");
+  if (isReplacing && access(path.c_str(), W_OK) != 0) return Failure{lastSystemMessage()};
+  std::FILE* file = openFile(draft, "wbx");
   if (file == nullptr) return Failure{lastSystemMessage()};
   if (isReplacing) fchmod(fileno(file), old.st_mode & 0777);
   const bool isSaved = (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file) == 1) &&
@@ -66,6 +69,14 @@ Status writeAndReplace(const std::string& draft, const std::string& path, std::s
 #endif
 
 }  // namespace
+
+std::FILE* openFile(const std::string& path, const char* mode) {
+#if defined(_WIN32)
+  return _wfsopen(toWide(path).c_str(), toWide(mode).c_str(), _SH_DENYNO);
+#else
+  return std::fopen(path.c_str(), mode);
+#endif
+}
 
 Status saveFile(const std::string& path, std::span<const std::uint8_t> bytes) {
   std::string folder;

@@ -19,7 +19,9 @@ void appendQuoted(std::string& out, std::string_view text) {
     } else if (each == '\n') {
       out += "\\n";
     } else if (static_cast<unsigned char>(each) < ' ') {
-      out += {'\\', 'u', '0', '0', static_cast<char>('0' + each / 16), "0123456789abcdef"[each % 16]};
+      constexpr const char* kHexDigits = "0123456789abcdef";
+      out += "\\u00";
+      out += {kHexDigits[each / 16], kHexDigits[each % 16]};
     } else {
       out += each;
     }
@@ -27,13 +29,10 @@ void appendQuoted(std::string& out, std::string_view text) {
   out += '"';
 }
 
-void appendJson(std::string& out, const Json& value) {
+void appendJson(std::string& out, const Json& value);
+
+void appendContainer(std::string& out, const Json& value) {
   const bool isObject = value.kind == Json::Kind::Object;
-  if (value.kind == Json::Kind::String) return appendQuoted(out, value.text);
-  if (!isObject && value.kind != Json::Kind::Array) {
-    out += value.kind == Json::Kind::Null ? "null" : value.text;
-    return;
-  }
   out += isObject ? '{' : '[';
   for (std::size_t index = 0; index < value.items.size(); ++index) {
     if (index > 0) out += ',';
@@ -44,6 +43,25 @@ void appendJson(std::string& out, const Json& value) {
     appendJson(out, value.items[index]);
   }
   out += isObject ? '}' : ']';
+}
+
+void appendJson(std::string& out, const Json& value) {
+  switch (value.kind) {
+    case Json::Kind::Null:
+      out += "null";
+      break;
+    case Json::Kind::Bool:
+    case Json::Kind::Number:
+      out += value.text;
+      break;
+    case Json::Kind::String:
+      appendQuoted(out, value.text);
+      break;
+    case Json::Kind::Array:
+    case Json::Kind::Object:
+      appendContainer(out, value);
+      break;
+  }
 }
 
 bool appendFloatsOfJson(std::vector<float>& out, const Json& value) {
@@ -82,6 +100,8 @@ std::optional<std::int64_t> Json::toInteger() const {
   std::int64_t exact = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), exact);
   if (end == text.data() + text.size()) return error == std::errc() ? std::optional(exact) : std::nullopt;
+
+  // It has a point or an exponent, as 3.0 and 1e3 do.
   const std::optional<double> value = toNumber();
   if (!value || *value < -0x1p63 || *value >= 0x1p63) return std::nullopt;
   const auto whole = static_cast<std::int64_t>(*value);

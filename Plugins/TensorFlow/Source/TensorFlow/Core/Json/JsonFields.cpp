@@ -10,10 +10,13 @@ namespace {
 
 /// A member of a Blueprint struct is really named `Name_<number>_<32 hex digits>`.
 std::string_view withoutBlueprintSuffix(std::string_view name) {
-  const std::size_t guid = name.find_last_not_of("0123456789ABCDEFabcdef");
-  if (guid == name.npos || guid == 0 || name[guid] != '_' || name.size() - guid != 33) return name;
-  const std::size_t number = name.find_last_not_of("0123456789", guid - 1);
-  return number != name.npos && number + 1 < guid && name[number] == '_' ? name.substr(0, number) : name;
+  constexpr std::size_t kGuidDigits = 32;
+  const std::size_t beforeGuid = name.find_last_not_of("0123456789ABCDEFabcdef");
+  if (beforeGuid == name.npos || name[beforeGuid] != '_' || name.size() - beforeGuid - 1 != kGuidDigits) return name;
+  const std::string_view numbered = name.substr(0, beforeGuid);
+  const std::size_t beforeNumber = numbered.find_last_not_of("0123456789");
+  if (beforeNumber == numbered.npos || numbered[beforeNumber] != '_' || numbered.ends_with('_')) return name;
+  return numbered.substr(0, beforeNumber);
 }
 
 bool isSameName(std::string_view left, std::string_view right) {
@@ -25,9 +28,12 @@ bool isSameName(std::string_view left, std::string_view right) {
 
 std::vector<std::string_view> stepsOf(std::string_view path) {
   std::vector<std::string_view> steps;
-  for (std::size_t start = 0; !path.empty() && start <= path.size(); start += steps.back().size() + 1) {
-    steps.push_back(path.substr(start, path.find('.', start) - start));
+  if (path.empty()) return steps;
+  for (std::size_t dot = path.find('.'); dot != path.npos; dot = path.find('.')) {
+    steps.push_back(path.substr(0, dot));
+    path.remove_prefix(dot + 1);
   }
+  steps.push_back(path);
   return steps;
 }
 
@@ -36,6 +42,14 @@ std::size_t indexOfStep(std::string_view step) {
   std::size_t index = SIZE_MAX;
   const char* end = step.data() + step.size();
   return std::from_chars(step.data(), end, index).ptr == end ? index : SIZE_MAX;
+}
+
+/// The value of exactly this key, which is added if it is new. The last of a repeated key counts.
+Json& findOrAddField(Json& object, std::string_view key) {
+  for (std::size_t index = object.keys.size(); index-- > 0;) {
+    if (object.keys[index] == key) return object.items[index];
+  }
+  return object.add(std::string(key), {});
 }
 
 Failure missingStep(std::string_view path, std::string_view step, const Json& parent) {
@@ -80,15 +94,14 @@ Status setPath(Json& root, std::string_view path, Json value) {
   Json* at = &root;
   for (const std::string_view step : steps) {
     if (at->kind == Json::Kind::Null) at->kind = Json::Kind::Object;
-    std::size_t index = indexOfStep(step);
     if (at->kind == Json::Kind::Object) {
-      const auto last = std::find(at->keys.rbegin(), at->keys.rend(), step);
-      index = last == at->keys.rend() ? at->keys.size() : static_cast<std::size_t>(at->keys.rend() - last - 1);
-      if (index == at->keys.size()) at->keys.emplace_back(step);
-    } else if (at->kind != Json::Kind::Array || index > at->items.size()) {
-      return missingStep(path, step, *at);
+      at = &findOrAddField(*at, step);
+      continue;
     }
-    at = index == at->items.size() ? &at->items.emplace_back() : &at->items[index];
+    const std::size_t index = indexOfStep(step);
+    if (at->kind != Json::Kind::Array || index > at->items.size()) return missingStep(path, step, *at);
+    if (index == at->items.size()) at->items.emplace_back();
+    at = &at->items[index];
   }
   *at = std::move(value);
   return Done{};
@@ -97,14 +110,18 @@ Status setPath(Json& root, std::string_view path, Json value) {
 std::optional<std::vector<std::uint8_t>> decodeBase64(std::string_view text) {
   constexpr std::string_view kAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   if (text.size() % 4 != 0) return std::nullopt;
-  text.remove_suffix(text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0);
+  for (int padding = 0; padding < 2 && text.ends_with('='); ++padding) text.remove_suffix(1);
   std::vector<std::uint8_t> bytes;
   std::size_t bits = 0;
-  for (std::size_t index = 0; index < text.size(); ++index) {
-    const std::size_t digit = kAlphabet.find(text[index]);
+  int unusedBits = 0;
+  for (const char letter : text) {
+    const std::size_t digit = kAlphabet.find(letter);
     if (digit == kAlphabet.npos) return std::nullopt;
-    bits = bits << 6 | digit;
-    if (index % 4 != 0) bytes.push_back(static_cast<std::uint8_t>(bits >> (6 - 2 * (index % 4))));
+    bits = (bits << 6) | digit;
+    unusedBits += 6;
+    if (unusedBits < 8) continue;
+    unusedBits -= 8;
+    bytes.push_back(static_cast<std::uint8_t>(bits >> unusedBits));
   }
   return bytes;
 }

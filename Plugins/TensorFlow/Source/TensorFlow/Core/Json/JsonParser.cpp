@@ -6,11 +6,32 @@
 namespace tfue {
 namespace {
 
+constexpr std::uint32_t kFirstHighSurrogate = 0xD800;
+constexpr std::uint32_t kFirstLowSurrogate = 0xDC00;
+constexpr std::uint32_t kLastLowSurrogate = 0xDFFF;
+constexpr std::uint32_t kReplacementCharacter = 0xFFFD;
+
+bool isHighSurrogate(std::uint32_t code) {
+  return code >= kFirstHighSurrogate && code < kFirstLowSurrogate;
+}
+
+bool isLowSurrogate(std::uint32_t code) {
+  return code >= kFirstLowSurrogate && code <= kLastLowSurrogate;
+}
+
+bool startsUtf8Character(char byte) {
+  return (byte & 0xC0) != 0x80;
+}
+
+/// In UTF-8: a first byte that tells the length, and six bits in each byte that follows.
 void appendCodePoint(std::string& out, std::uint32_t code) {
-  const int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr std::uint32_t kLeads[] = {0, 0xC0, 0xE0, 0xF0};
-  out += static_cast<char>(kLeads[following] | code >> 6 * following);
-  for (int index = following - 1; index >= 0; --index) out += static_cast<char>(0x80 | (code >> 6 * index & 0x3F));
+  constexpr std::uint32_t kFirstByteMarks[] = {0, 0xC0, 0xE0, 0xF0};
+  int following = 0;
+  for (const std::uint32_t needsAnotherByte : {0x80U, 0x800U, 0x10000U}) {
+    if (code >= needsAnotherByte) ++following;
+  }
+  out += static_cast<char>(kFirstByteMarks[following] | (code >> (6 * following)));
+  for (int index = following - 1; index >= 0; --index) out += static_cast<char>(0x80 | ((code >> (6 * index)) & 0x3F));
 }
 
 /// Each step returns false after it has said in `wanted_` what should have come next.
@@ -23,8 +44,7 @@ class JsonParser {
     Json root;
     if (value(root, 0) && (rest_.empty() || expected("the end"))) return root;
     const std::string_view before = text_.substr(0, text_.size() - rest_.size());
-    const auto characters =
-        std::count_if(before.begin(), before.end(), [](char each) { return (each & 0xC0) != 0x80; });
+    const auto characters = std::count_if(before.begin(), before.end(), startsUtf8Character);
     return Failure{"The text is not JSON: expected " + wanted_ + " at character " + std::to_string(characters + 1) +
                    "."};
   }
@@ -65,9 +85,8 @@ class JsonParser {
       out.kind = Json::Kind::String;
       return string(out.text);
     }
-    for (const bool each : {true, false}) {
-      if (!skip(each ? "true" : "false")) continue;
-      out = Json::boolean(each);
+    if (const bool isTrue = skip("true"); isTrue || skip("false")) {
+      out = Json::boolean(isTrue);
       return true;
     }
     // Scripts that encode their own results with Python's json module write the last three.
@@ -127,13 +146,14 @@ class JsonParser {
       out += kMeanings[index];
       return true;
     }
-    std::uint32_t code = 0, low = 0;
+    std::uint32_t code = 0;
     if (!codeUnit("u", code)) return false;
     const std::string_view afterFirst = rest_;
-    if (code >> 10 == 0xD800 >> 10 && codeUnit("\\u", low) && low >> 10 == 0xDC00 >> 10) {
-      code = 0x10000 + ((code & 0x3FF) << 10 | (low & 0x3FF));
-    } else if (code >> 11 == 0xD800 >> 11) {
-      code = 0xFFFD;  // Half of a surrogate pair has no UTF-8.
+    std::uint32_t low = 0;
+    if (isHighSurrogate(code) && codeUnit("\\u", low) && isLowSurrogate(low)) {
+      code = 0x10000 + ((code - kFirstHighSurrogate) << 10) + (low - kFirstLowSurrogate);
+    } else if (isHighSurrogate(code) || isLowSurrogate(code)) {
+      code = kReplacementCharacter;  // Half of a surrogate pair has no UTF-8.
       rest_ = afterFirst;
     }
     appendCodePoint(out, code);
@@ -143,7 +163,9 @@ class JsonParser {
   bool codeUnit(std::string_view prefix, std::uint32_t& code) {
     if (!skip(prefix) || rest_.size() < 4) return false;
     const char* end = rest_.data() + 4;
-    return std::from_chars(rest_.data(), end, code, 16).ptr == end && skip(rest_.substr(0, 4));
+    if (std::from_chars(rest_.data(), end, code, 16).ptr != end) return false;
+    rest_.remove_prefix(4);
+    return true;
   }
 
   std::string_view text_;

@@ -7,7 +7,7 @@ namespace tfue {
 namespace {
 
 constexpr std::size_t kNonceBytes = 16;
-constexpr std::size_t kLargestHandshakeFrame = 64 << 10;  // A refusal may quote a dead Python's last words.
+constexpr std::size_t kLargestHandshakeFrame = 64 << 10;  // A refusal may quote the last output of a Python that died.
 constexpr Seconds kConnectTimeout{3};
 constexpr Seconds kReplyTimeout{60};  // Python cannot answer while a native import holds the GIL.
 

@@ -26,13 +26,13 @@ constexpr HashState kFirstHashState = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54
 void hashBlock(HashState& state, std::string_view block) {
   std::uint32_t schedule[64] = {};
   for (std::size_t index = 0; index < kHashBlockSize; ++index) {
-    schedule[index / 4] = schedule[index / 4] << 8 | static_cast<unsigned char>(block[index]);
+    schedule[index / 4] = (schedule[index / 4] << 8) | static_cast<unsigned char>(block[index]);
   }
   for (std::size_t round = 16; round < 64; ++round) {
     const std::uint32_t early = schedule[round - 15];
     const std::uint32_t late = schedule[round - 2];
-    schedule[round] = schedule[round - 16] + (std::rotr(early, 7) ^ std::rotr(early, 18) ^ early >> 3) +
-                      schedule[round - 7] + (std::rotr(late, 17) ^ std::rotr(late, 19) ^ late >> 10);
+    schedule[round] = schedule[round - 16] + (std::rotr(early, 7) ^ std::rotr(early, 18) ^ (early >> 3)) +
+                      schedule[round - 7] + (std::rotr(late, 17) ^ std::rotr(late, 19) ^ (late >> 10));
   }
   HashState working = state;
   for (std::size_t round = 0; round < 64; ++round) {
@@ -47,7 +47,7 @@ void hashBlock(HashState& state, std::string_view block) {
 }
 
 void appendBigEndian(std::string& bytes, std::uint64_t number, int bits) {
-  for (int shift = bits - 8; shift >= 0; shift -= 8) bytes += static_cast<char>(number >> shift & 0xFF);
+  for (int shift = bits - 8; shift >= 0; shift -= 8) bytes += static_cast<char>((number >> shift) & 0xFF);
 }
 
 std::string sha256(std::string message) {
@@ -75,8 +75,11 @@ std::string paddedKey(std::string_view key, char pad) {
 
 std::string hmacSha256(std::string_view key, std::string_view message) {
   constexpr std::string_view kDigits = "0123456789abcdef";
+  constexpr char kInnerPad = 0x36;
+  constexpr char kOuterPad = 0x5C;
+  const std::string innerHash = sha256(paddedKey(key, kInnerPad).append(message));
   std::string hexadecimal;
-  for (const char byte : sha256(paddedKey(key, 0x5C) + sha256(paddedKey(key, 0x36).append(message)))) {
+  for (const char byte : sha256(paddedKey(key, kOuterPad) + innerHash)) {
     hexadecimal += kDigits[static_cast<unsigned char>(byte) / 16U];
     hexadecimal += kDigits[static_cast<unsigned char>(byte) % 16U];
   }

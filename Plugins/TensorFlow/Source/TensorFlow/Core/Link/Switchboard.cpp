@@ -6,28 +6,33 @@ namespace {
 // A game thread that has just waited is likely to wait again, so the pump keeps away for this long.
 constexpr std::chrono::milliseconds kPumpRest{2};
 
-void ring(const Socket& bell) {
-  constexpr std::byte kRing[1] = {};
-  [[maybe_unused]] const Result<std::size_t> sent = bell.send(kRing);
-}
-
 }  // namespace
 
+void Switchboard::Waker::wake() const {
+  constexpr std::byte kAnyByte[1] = {};
+  [[maybe_unused]] const Result<std::size_t> sent = sender.send(kAnyByte);
+}
+
+void Switchboard::Waker::clear() const {
+  std::byte discarded[256];
+  [[maybe_unused]] const Result<std::size_t> count = receiver.receive(discarded);
+}
+
 Switchboard::Switchboard() {
-  for (Bell* bell : {&pumpBell_, &gameBell_}) {
-    Result<Bell> ends = Socket::makePair();
+  for (Waker* waker : {&pumpWaker_, &gameWaker_}) {
+    Result<std::pair<Socket, Socket>> ends = Socket::makePair();
     if (!ends) {
       health_ = Failure{"Cannot open a local socket: " + ends.failure().message + "."};
       return;
     }
-    *bell = std::move(*ends);
+    *waker = {std::move(ends->first), std::move(ends->second)};
   }
   runInBackground([this] { pump(); });
 }
 
 void Switchboard::close() {
   isClosing_ = true;
-  ring(pumpBell_.first);
+  pumpWaker_.wake();
   for (Job& job : jobs_) job.thread.join();
   jobs_.clear();
   for (const std::shared_ptr<Connection>& connection : connections_) connection->disconnect();
@@ -41,7 +46,8 @@ void Switchboard::runInBackground(Task job) {
   });
   Job& entry = jobs_.emplace_back();
   entry.thread = std::thread([&entry, work = std::move(job)]() mutable {
-    std::exchange(work, nullptr)();
+    work();
+    work = nullptr;  // Frees its captures now, so that joining a job that is done never waits.
     entry.isDone = true;
   });
 }
@@ -64,7 +70,7 @@ void Switchboard::post(Task task, std::size_t bytes) {
     postedBytes_ += bytes;
     ++postedCount_;
   }
-  if (isGameBlocked_) ring(gameBell_.first);
+  if (isGameBlocked_) gameWaker_.wake();
 }
 
 void Switchboard::runPosted(std::size_t most) {
@@ -82,7 +88,7 @@ void Switchboard::runPosted(std::size_t most) {
 }
 
 void Switchboard::wakePump() {
-  if (isPumpBlocked_.exchange(false)) ring(pumpBell_.first);
+  if (isPumpBlocked_.exchange(false)) pumpWaker_.wake();
 }
 
 bool Switchboard::waitForPosts(Clock::time_point deadline) {
@@ -93,7 +99,7 @@ bool Switchboard::waitForPosts(Clock::time_point deadline) {
   Clock::time_point now = Clock::now();
   do {
     isGameBlocked_ = true;
-    if (postedCount_ == 0) awaitSockets(gameReadiness_, gameBell_, deadline - now);
+    if (postedCount_ == 0) awaitSockets(gameReadiness_, gameWaker_, deadline - now);
     isGameBlocked_ = false;
     serve(gameReadiness_);
     now = Clock::now();
@@ -111,13 +117,13 @@ void Switchboard::pump() {
       std::this_thread::sleep_for(kPumpRest);
       continue;
     }
-    awaitSockets(readiness, pumpBell_, std::chrono::hours(1));
+    awaitSockets(readiness, pumpWaker_, std::chrono::hours(1));
     isPumpBlocked_ = false;
     if (const std::unique_lock lock(servingMutex_, std::try_to_lock); lock) serve(readiness);
   }
 }
 
-void Switchboard::awaitSockets(Readiness& readiness, const Bell& bell, Seconds timeout) {
+void Switchboard::awaitSockets(Readiness& readiness, const Waker& waker, Seconds timeout) {
   {
     const std::lock_guard lock(connectionsMutex_);
     std::erase_if(connections_, [](const auto& connection) { return connection->isClosed_.load(); });
@@ -129,11 +135,9 @@ void Switchboard::awaitSockets(Readiness& readiness, const Bell& bell, Seconds t
   for (const std::shared_ptr<Connection>& connection : readiness.connections) {
     readiness.watches.push_back({&connection->socket_, wantsRead, connection->queuedBytes() > 0});
   }
-  readiness.watches.push_back({&bell.second});
+  readiness.watches.push_back({&waker.receiver});
   waitForSockets(readiness.watches, wantsRead ? timeout : Seconds(kPumpRest));
-  if (std::byte rings[256]; readiness.watches.back().isReadable) {
-    [[maybe_unused]] const Result<std::size_t> count = bell.second.receive(rings);
-  }
+  if (readiness.watches.back().isReadable) waker.clear();
 }
 
 void Switchboard::serve(Readiness& readiness) {

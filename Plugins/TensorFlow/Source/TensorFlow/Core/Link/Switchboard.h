@@ -52,7 +52,14 @@ class Switchboard {
   static constexpr std::size_t kMostPosted = 4096;
   static constexpr std::size_t kMostPostedBytes = 64 << 20;
 
-  using Bell = std::pair<Socket, Socket>;
+  /// Ends another thread's wait on the sockets, which watches `receiver` too.
+  struct Waker {
+    void wake() const;
+    void clear() const;
+
+    Socket sender;
+    Socket receiver;
+  };
 
   struct Posted {
     Task task;
@@ -64,7 +71,7 @@ class Switchboard {
     std::atomic<bool> isDone = false;
   };
 
-  /// What one wait on the sockets found. The last watch is the bell's.
+  /// What one wait on the sockets found. The last watch is the waker's.
   struct Readiness {
     std::vector<std::shared_ptr<Connection>> connections;
     std::vector<SocketWatch> watches;
@@ -72,12 +79,12 @@ class Switchboard {
 
   void pump();
   void wakePump();
-  void awaitSockets(Readiness& readiness, const Bell& bell, Seconds timeout);
+  void awaitSockets(Readiness& readiness, const Waker& waker, Seconds timeout);
   static void serve(Readiness& readiness);
 
   Status health_ = Done{};
-  Bell pumpBell_;
-  Bell gameBell_;
+  Waker pumpWaker_;
+  Waker gameWaker_;
   std::atomic<bool> isClosing_ = false;
   std::atomic<bool> isPumpBlocked_ = false;
   std::atomic<bool> isGameBlocked_ = false;

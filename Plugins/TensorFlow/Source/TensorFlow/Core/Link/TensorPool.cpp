@@ -8,6 +8,10 @@ namespace {
 
 constexpr std::size_t kPageSize = 4096;
 
+std::size_t roundUpToPage(std::size_t offset) {
+  return (offset + kPageSize - 1) / kPageSize * kPageSize;
+}
+
 std::atomic<bool>& isLent(const SharedMemory& memory, std::uint16_t slot) {
   static_assert(sizeof(std::atomic<bool>) == 1);
   return reinterpret_cast<std::atomic<bool>*>(memory.bytes().data())[slot];
@@ -30,10 +34,11 @@ void TensorPool::takeBackReturned() {
 std::optional<TensorPool::Lease> TensorPool::lend(const TensorRecipe& tensor) {
   takeBackReturned();
   // The lowest gap that fits: its pages are the likeliest to be mapped and in cache already.
-  std::size_t offset = kPageSize;
+  std::size_t offset = kPageSize;  // The first page holds the leases' flags.
   auto next = leases_.begin();
-  for (; next != leases_.end() && offset + tensor.size > next->offset; ++next) {
-    offset = (next->offset + next->size + kPageSize - 1) / kPageSize * kPageSize;
+  while (next != leases_.end() && offset + tensor.size > next->offset) {
+    offset = roundUpToPage(next->offset + next->size);
+    ++next;
   }
   if (freeSlots_.empty() || offset + tensor.size > kOwnSize) return std::nullopt;
 

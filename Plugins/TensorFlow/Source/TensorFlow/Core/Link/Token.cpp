@@ -2,12 +2,12 @@
 
 #include <cstdio>
 
+#include "Core/Files/FileReader.h"
+#include "Core/Files/Files.h"
 #include "Core/Platform/System.h"
 #include "Core/Platform/Win32.h"
 
-#if defined(_WIN32)
-#include <share.h>
-#else
+#if !defined(_WIN32)
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,34 +16,29 @@
 namespace tfue {
 namespace {
 
+constexpr std::size_t kTokenBytes = 32;
+constexpr std::size_t kLargestTokenFile = 1024;
+
 // The draft gets its final name only if no other program was first, so no one ever reads half a token.
 #if defined(_WIN32)
-
-std::FILE* openToRead(const std::string& path) {
-  return _wfsopen(toWide(path).c_str(), L"rb", _SH_DENYNO);
-}
 
 // LOCALAPPDATA's permissions, which the file inherits, admit only the user and administrators.
 void createTokenFile(const std::string& path, const std::string& draft) {
   CreateDirectoryW(toWide(userFolder()).c_str(), nullptr);
-  std::FILE* file = _wfsopen(toWide(draft).c_str(), L"wb", _SH_DENYNO);
+  std::FILE* file = openFile(draft, "wb");
   if (file == nullptr) return;
-  std::fputs(randomHex(32).c_str(), file);
+  std::fputs(randomHex(kTokenBytes).c_str(), file);
   if (std::fclose(file) == 0) MoveFileW(toWide(draft).c_str(), toWide(path).c_str());
   DeleteFileW(toWide(draft).c_str());
 }
 
 #else
 
-std::FILE* openToRead(const std::string& path) {
-  return std::fopen(path.c_str(), "rb");
-}
-
 void createTokenFile(const std::string& path, const std::string& draft) {
   mkdir(userFolder().c_str(), 0700);
   const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file < 0) return;
-  const std::string token = randomHex(32);
+  const std::string token = randomHex(kTokenBytes);
   const bool isWhole = write(file, token.data(), token.size()) == static_cast<ssize_t>(token.size());
   if (close(file) == 0 && isWhole) {
     [[maybe_unused]] const int someoneWasFirst = link(draft.c_str(), path.c_str());
@@ -54,12 +49,11 @@ void createTokenFile(const std::string& path, const std::string& draft) {
 #endif
 
 std::string readTokenFile(const std::string& path) {
-  std::FILE* file = openToRead(path);
-  if (file == nullptr) return {};
-  std::string token(1024, '\0');
-  token.resize(std::fread(token.data(), 1, token.size(), file));
-  std::fclose(file);
-  if (token.starts_with("\xEF\xBB\xBF")) token.erase(0, 3);
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  const Result<std::string> contents = readFileStart(path, kLargestTokenFile);
+  if (!contents) return {};
+  std::string token = *contents;
+  if (token.starts_with(kByteOrderMark)) token.erase(0, kByteOrderMark.size());
   token.erase(token.find_last_not_of(" \t\r\n") + 1);
   return token;
 }

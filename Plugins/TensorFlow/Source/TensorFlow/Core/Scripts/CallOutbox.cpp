@@ -22,7 +22,7 @@ void CallOutbox::add(Position& position, std::span<const std::byte> frame) {
 }
 
 std::size_t CallOutbox::methodOf(const Frame& call) const {
-  const std::string_view name = call.name.substr(0, call.name.find('\0'));  // Its tensors' names may follow.
+  const std::string_view name = calledName(call);
   for (std::size_t index = 0; index < batched_.size(); ++index) {
     if (batched_[index].kind == call.kind && batched_[index].name == name) return index;
   }
@@ -39,7 +39,7 @@ std::vector<std::byte>& CallOutbox::framesFor(std::size_t method, Position& posi
   if (index < parts_.size()) return parts_[index].frames;
 
   std::vector<std::byte>& frames = parts_.emplace_back(Part{method, {}}).frames;
-  if (index == 0) frames.reserve(std::min(lastSize_, kLargestReserve));  // One frame of a game is like the last.
+  if (index == 0) frames.reserve(std::min(lastSize_, kLargestReserve));  // A frame usually sends as much as the last.
   if (method != kUnbatched) appendFrame(frames, {.kind = FrameKind::Batch});
   return frames;
 }

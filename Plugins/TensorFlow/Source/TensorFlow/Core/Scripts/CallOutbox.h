@@ -10,6 +10,11 @@
 
 namespace tfue {
 
+/// A call's name, without the names of its tensors, each of which follows a null character.
+inline std::string_view calledName(const Frame& call) {
+  return call.name.substr(0, call.name.find('\0'));
+}
+
 /// The calls of a script's components that have not been written yet. Calls of a batched method are gathered into
 /// one Batch frame, and each component's calls keep their order.
 class CallOutbox {

@@ -29,7 +29,8 @@ class DeliveryQueue {
 
   Delivery take() {
     Delivery first = std::move(items_[taken_++]);
-    if (2 * taken_ >= items_.size() && (empty() || taken_ > kMostKept)) dropTaken();
+    const bool isMostlyTaken = taken_ > kMostKept && taken_ >= size();
+    if (empty() || isMostlyTaken) dropTaken();
     return first;
   }
 

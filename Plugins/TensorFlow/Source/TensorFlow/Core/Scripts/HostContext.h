@@ -32,8 +32,7 @@ class HostContext final : public HostListener {
   /// The channel of this script's other components, or a new one.
   std::shared_ptr<ScriptChannel> channelFor(const ScriptOptions& options, PlayId play);
 
-  /// Writes the calls that were held back, and takes in what Python has sent.
-  /// Fires no event.
+  /// Writes the calls that were held back, and takes in what Python has sent. Fires no event.
   void advance();
   void flush();
 

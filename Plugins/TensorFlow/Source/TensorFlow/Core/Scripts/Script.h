@@ -36,7 +36,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   static constexpr std::size_t kMostPendingCalls = 16384;
   static constexpr std::size_t kMostPendingBytes = kMaxFrameSize;
 
-  /// Without a context, as after the host's shutdown, the script is born ended.
+  /// Without a context, as after the host's shutdown, the script has ended from the start.
   Script(HostContext* context, ScriptOptions options, ScriptListener& listener, PlayId play);
 
   CallId sendJson(std::string_view json);
@@ -53,8 +53,8 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   CallId sendUtterance(std::span<const float> samples, int sampleRate);
 
   /// What a capture has heard: a chunk to `onAudioInput`, and an utterance to `onUtterance`. A script needs only one of
-  /// the two. Neither waits, and either ends in no event if it returns None. The start of speech is no call, and gives
-  /// 0.
+  /// the two. Neither waits, and either ends in no event if it returns None. The start of speech makes no call, and
+  /// returns 0.
   CallId hear(const AudioChunk& chunk);
   CallId hear(const SpeechEvent& speech, bool interrupts);
 
@@ -107,15 +107,15 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
     FrameKind kind = FrameKind::Open;
     std::string name;
     std::size_t size = 0;
-    bool isOurs = false;     ///< No one asked for it, so its loss is not reported.
-    bool isGivenUp = false;  ///< It has had its Error or Cancelled, but Python has yet to finish it.
+    bool isInternal = false;  ///< No one asked for it, so its loss is not reported.
+    bool isGivenUp = false;   ///< It has had its Error or Cancelled, but Python has yet to finish it.
     std::optional<ScriptEvent>* waiter = nullptr;
   };
 
   using PendingCalls = CallMap<PendingCall>;
 
   // Calls.
-  CallId submit(Frame frame, std::span<const TensorRecipe> tensors = {}, bool isOurs = false);
+  CallId submit(Frame frame, std::span<const TensorRecipe> tensors = {}, bool isInternal = false);
   Result<std::size_t> admit(const Frame& frame, std::span<const TensorRecipe> tensors) const;
   CallId finishIfBlocking(CallId call);
   std::optional<ScriptEvent> await(CallId call, bool staysQueued);
@@ -133,7 +133,11 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   void start();
   void advance(Clock::time_point now);
   bool mustWaitForEarlierScript(Clock::time_point now) const;
-  void watchForStalls(Clock::time_point now);
+  void trainIfScriptWants();
+  void watchDeadlines(Clock::time_point now);
+  void onStopOverdue(Clock::time_point now);
+  void watchForStall(Clock::time_point now);
+  void resetStallWatch();
   void onLoss();
   void onReloaded();
   void handleReply(Reply& reply);
@@ -143,6 +147,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   bool isFinished() const { return !isLive() && !link_; }
   bool isFinishing(Clock::time_point now) const;
   bool isSaving(Clock::time_point now) const;
+  bool isHeldUpByTraining() const { return options_.isBlocking && pendingTrainings_ > 0; }
   bool isPaused() const;  ///< By a debugger. No timeout runs meanwhile.
 
   // The scene.
@@ -155,6 +160,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   void sendSceneEvent(const std::string& event);
   bool isRepeatedError(const std::string& text);
   void hideOutcomeOfSceneCall(Reply& reply);
+  bool isSceneEventCall(CallId call) const;
 
   std::vector<std::byte> openingFrame(const PythonEnvironment& environment) override;
   void onOpen() override;
@@ -169,7 +175,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   std::unique_ptr<ScriptLink> link_;  // Null once Python is lost for good, or has finished.
   std::string failure_;
   bool isLossReported_ = false;
-  Clock::time_point notBefore_;
+  Clock::time_point reconnectAfter_;
   bool isSetUp_ = false;
   bool hasBeenSetUp_ = false;
 
@@ -185,7 +191,7 @@ class Script final : private ScriptLink::Owner, public std::enable_shared_from_t
   std::shared_ptr<SceneSession> scene_;
   std::deque<Reply> heldReplies_;  // From the oldest request that has not been served.
   CallId tickCall_ = 0;
-  std::set<std::string> failedLines_;
+  std::set<std::string> failedLines_;  // Whose errors have been reported lately.
   Clock::time_point failedLinesExpire_;
   bool isWaitingForScene_ = false;
   bool isServingScene_ = false;

@@ -8,7 +8,8 @@ namespace {
 constexpr std::size_t kMostHeldEvents = 100'000;
 
 std::uint8_t flagsFor(ResultForm form) {
-  return form == ResultForm::Tensor ? 1 : 0;
+  constexpr std::uint8_t kWantsTensor = 1;
+  return form == ResultForm::Tensor ? kWantsTensor : std::uint8_t{0};
 }
 
 template <typename T>
@@ -18,7 +19,7 @@ TensorView viewOf(ElementType type, Shape shape, std::span<const T> values) {
 
 // Names and sizes only: an argument may be a player's chat, or a key.
 std::string describeCall(const Frame& frame, std::size_t size) {
-  const std::string name(frame.name.substr(0, std::min<std::size_t>(frame.name.find('\0'), 200)));
+  const std::string name(calledName(frame).substr(0, 200));
   switch (frame.kind) {
     case FrameKind::Train:
       return "begin training";
@@ -140,16 +141,15 @@ Result<std::size_t> Script::admit(const Frame& frame, std::span<const TensorReci
                  std::to_string(kMostPendingBytes >> 20) + " MiB. Send the next call when a result has come."};
 }
 
-CallId Script::submit(Frame frame, std::span<const TensorRecipe> tensors, bool isOurs) {
+CallId Script::submit(Frame frame, std::span<const TensorRecipe> tensors, bool isInternal) {
   const Result<std::size_t> size = admit(frame, tensors);
   if (!size) return failCall(size.failure().message);
   frame.id = ++lastCall_;
   link_->send(frame, tensors);
-  const std::string_view name = frame.name.substr(0, frame.name.find('\0'));
-  pending_.append(frame.id, {frame.kind, std::string(name), *size, isOurs});
+  pending_.append(frame.id, {frame.kind, std::string(calledName(frame)), *size, isInternal});
   pendingBytes_ += *size;
   if (frame.kind == FrameKind::Train) ++pendingTrainings_;
-  if (options_.isVerbose && !isOurs && context_->admitCallToLog()) {
+  if (options_.isVerbose && !isInternal && context_->admitCallToLog()) {
     context_->log(LogLevel::Info, options_.module + ": " + describeCall(frame, *size));
   }
   return frame.id;
@@ -174,8 +174,7 @@ std::optional<ScriptEvent> Script::await(CallId call, bool staysQueued) {
   std::optional<ScriptEvent> event;
   pending_[call].waiter = &event;
   const bool isTrainingCall = pending_[call].kind == FrameKind::Train;
-  const Clock::time_point setupDeadline = deadlineAfter(options_.setupTimeout);
-  Clock::time_point deadline = setupDeadline;
+  Clock::time_point deadline = deadlineAfter(options_.setupTimeout);
   bool wasHeldUp = true;
   bool wasPaused = false;
 
@@ -183,25 +182,26 @@ std::optional<ScriptEvent> Script::await(CallId call, bool staysQueued) {
     context_->advance();
     if (!context_->waitingForScene.empty()) context_->serveNextRequest();
     if (event || !pending_.contains(call) || !isLive()) break;
-    const bool isHeldUp = pending_.contains(openCall_) || (options_.isBlocking && pendingTrainings_ > 0);
-    if (std::exchange(wasHeldUp, isHeldUp) && !isHeldUp) deadline = deadlineAfter(options_.timeout);
+
+    // The time limit starts afresh when the call is no longer held up, and when a debugger lets the script go on.
+    const bool isHeldUp = pending_.contains(openCall_) || isHeldUpByTraining();
+    const Seconds limit = isHeldUp ? options_.setupTimeout : options_.timeout;
     const bool isPausedNow = isPaused();
-    if (std::exchange(wasPaused, isPausedNow) || isPausedNow) {
-      deadline = deadlineAfter(isHeldUp ? options_.setupTimeout : options_.timeout);
-    }
+    if ((wasHeldUp && !isHeldUp) || wasPaused || isPausedNow) deadline = deadlineAfter(limit);
+    wasHeldUp = isHeldUp;
+    wasPaused = isPausedNow;
 
     if (context_->interpreters.isInstalling() && link_->isUnused()) {
       if (!staysQueued) timeOut(call, "cannot be called while packages install. Wait for OnSetupComplete.");
       break;
     }
     if (Clock::now() > deadline) {
-      const std::string limit = describe(isHeldUp ? options_.setupTimeout : options_.timeout);
-      if (!isTrainingCall) timeOut(call, "did not answer within " + limit + ".");
+      if (!isTrainingCall) timeOut(call, "did not answer within " + describe(limit) + ".");
       break;
     }
     if (context_->deliveries.size() > kMostHeldEvents) {
-      if (!isTrainingCall)
-        timeOut(call, "sent over " + std::to_string(kMostHeldEvents) + " events while the game waited.");
+      const std::string why = "sent over " + std::to_string(kMostHeldEvents) + " events while the game waited.";
+      if (!isTrainingCall) timeOut(call, why);
       break;
     }
     if (context_->waitingForScene.empty()) context_->waitForWork(deadline);

@@ -31,7 +31,7 @@ bool ScriptChannel::serves(const ScriptOptions& options, PlayId play) const {
 void ScriptChannel::connect() {
   if (loss_ || isConnecting_) return;
   if (!interpreter_) {
-    const auto acquired =
+    const std::optional<Result<std::shared_ptr<Interpreter>>> acquired =
         context_.interpreters.acquire(options_.placement, {options_.remoteAddress, options_.remoteToken});
     if (!acquired) return;
     if (!*acquired) {
@@ -59,11 +59,12 @@ void ScriptChannel::advance(Clock::time_point now) {
   writesThisFrame_ = 0;
   if (!interpreter_ || loss_) return;
 
-  // The connection's end comes after the script's last words, and the interpreter's says why: wait for both.
+  // The connection's end comes after the script's last messages, and the interpreter's end says why: wait for both.
   const bool hasEnded = interpreter_->state() == Interpreter::State::Ended;
   if (!hasEnded && !closeReason_) return;
-  if (!verdictDeadline_) verdictDeadline_ = deadlineAfter(Seconds(hasEnded ? 0.5 : 5));
-  if ((hasEnded && (closeReason_ || !connection_)) || now > *verdictDeadline_) {
+  if (!lossDeadline_) lossDeadline_ = deadlineAfter(Seconds(hasEnded ? 0.5 : 5));
+  const bool haveBothEnded = hasEnded && (closeReason_ || !connection_);
+  if (haveBothEnded || now > *lossDeadline_) {
     loss_ = hasEnded ? interpreter_->causeOfEnd() : "The link to Python was lost: " + *closeReason_ + ".";
     context_.reviewScriptsSoon();
   }

@@ -84,7 +84,7 @@ class ScriptChannel final : public ConnectionListener, public std::enable_shared
   std::shared_ptr<Connection> connection_;
   bool isConnecting_ = false;
   std::optional<std::string> closeReason_;
-  std::optional<Clock::time_point> verdictDeadline_;
+  std::optional<Clock::time_point> lossDeadline_;
   std::optional<std::string> loss_;
 
   std::unordered_map<std::uint64_t, Member*> members_;

@@ -61,8 +61,8 @@ void ScriptHost::tick() {
 
 // What a listener causes is for later. A listener may also shut the host down.
 void ScriptHost::deliverEvents() {
-  for (std::size_t count = context_->deliveries.size(); count > 0 && context_ && !context_->deliveries.empty();
-       --count) {
+  const std::size_t count = context_->deliveries.size();
+  for (std::size_t index = 0; index < count && context_ && !context_->deliveries.empty(); ++index) {
     const Delivery next = context_->deliveries.take();
     if (next.script) {
       next.script->deliver(next.event);
@@ -104,12 +104,12 @@ void ScriptHost::preload() {
   callConsole("preload", "");
 }
 
-std::optional<Result<std::string>> ScriptHost::findOnnxRuntime(Seconds patience) {
+std::optional<Result<std::string>> ScriptHost::findOnnxRuntime(Seconds timeout) {
   if (!context_) return Failure{"The game is ending."};
   Interpreters& interpreters = context_->interpreters;
   if (!std::exchange(isFindingOnnxRuntime_, true) && !isPlaying()) interpreters.refresh();
   if (interpreters.settings().isPackaged) return interpreters.settings().projectFolder + kStagedOnnxRuntime;
-  const Clock::time_point deadline = deadlineAfter(patience);
+  const Clock::time_point deadline = deadlineAfter(timeout);
   while (interpreters.environment() == nullptr) {
     if (interpreters.isInstalling() || Clock::now() >= deadline) return std::nullopt;
     context_->waitForWork(deadline);
@@ -149,7 +149,11 @@ void ScriptHost::restartPython() {
 
 void ScriptHost::tickWhile(const std::function<bool()>& isBusy, Seconds timeout) {
   const Clock::time_point deadline = deadlineAfter(timeout);
-  for (tick(); isBusy() && Clock::now() < deadline; tick()) context_->waitForWork(deadline);
+  tick();
+  while (isBusy() && Clock::now() < deadline) {
+    context_->waitForWork(deadline);
+    tick();
+  }
 }
 
 void ScriptHost::waitForSaves() {
@@ -178,7 +182,7 @@ void ScriptHost::shutdown() {
   for (const std::shared_ptr<Script>& script : scripts) script->endPlay();
 
   const auto isFinishing = [](const auto& script) { return script->isFinishing(Clock::now()); };
-  tickWhile([&] { return !interpreters.isInstalling() && std::any_of(scripts.begin(), scripts.end(), isFinishing); },
+  tickWhile([&] { return !interpreters.isInstalling() && ranges::any_of(scripts, isFinishing); },
             interpreters.settings().grace);
   waitForSaves();
   tick();  // Asks for the stacks of those that have not stopped.

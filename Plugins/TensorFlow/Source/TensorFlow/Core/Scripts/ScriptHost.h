@@ -33,8 +33,8 @@ class ScriptHost final : private ScriptListener {
   void preload();
 
   /// The path of ONNX Runtime's library: a packaged game's own, else the one among the project's packages, which this
-  /// prepares. Starts no interpreter. Nothing while packages install, or if `patience` runs out; ask again later.
-  std::optional<Result<std::string>> findOnnxRuntime(Seconds patience);
+  /// prepares. Starts no interpreter. Nothing while packages install, or if `timeout` runs out; ask again later.
+  std::optional<Result<std::string>> findOnnxRuntime(Seconds timeout);
 
   /// Runs a line of Python in the scripts' interpreter. Its output goes to the log.
   void runConsole(std::string_view line);

@@ -22,8 +22,12 @@ void Script::start() {
   context_->reviewScriptsSoon();
   openCall_ = ++lastCall_;
   lastStop_ = 0;
-  pending_[openCall_] = {.kind = FrameKind::Open, .isOurs = isLossReported_};
-  if (options_.shouldTrain && !hasBeenSetUp_) submit({.kind = FrameKind::Train, .flags = kOnlyIfScriptWants}, {}, true);
+  pending_[openCall_] = {.kind = FrameKind::Open, .isInternal = isLossReported_};
+  if (!hasBeenSetUp_) trainIfScriptWants();
+}
+
+void Script::trainIfScriptWants() {
+  if (options_.shouldTrain) submit({.kind = FrameKind::Train, .flags = kOnlyIfScriptWants}, {}, true);
 }
 
 std::vector<std::byte> Script::openingFrame(const PythonEnvironment& environment) {
@@ -50,7 +54,7 @@ std::vector<std::byte> Script::openingFrame(const PythonEnvironment& environment
 
 void Script::onOpen() {
   isLossReported_ = false;
-  pending_[openCall_].isOurs = false;
+  pending_[openCall_].isInternal = false;
   if (lastStop_ != 0) sendStopSignal();
 }
 
@@ -58,7 +62,7 @@ void Script::onReloaded() {
   failedLines_.clear();
   isSetUp_ = true;
   queue({.kind = EventKind::SetupComplete});
-  if (isLive() && options_.shouldTrain) submit({.kind = FrameKind::Train, .flags = kOnlyIfScriptWants}, {}, true);
+  if (isLive()) trainIfScriptWants();
 }
 
 void Script::stopTraining() {
@@ -74,7 +78,7 @@ void Script::endPlay() {
   const auto isAccepted = [](const auto& entry) {
     return entry.second.kind != FrameKind::Open && entry.second.kind != FrameKind::Train;
   };
-  if (link_ && !link_->hasOpened() && std::none_of(pending_.begin(), pending_.end(), isAccepted)) link_.reset();
+  if (link_ && !link_->hasOpened() && !ranges::any_of(pending_, isAccepted)) link_.reset();
   sendStop(FrameKind::End);
 }
 
@@ -95,7 +99,9 @@ void Script::sendStopSignal() {
 }
 
 bool Script::isFinishing(Clock::time_point now) const {
-  return !isLive() && link_ && (!link_->hasOpened() || (stopDeadline_ && now < *stopDeadline_) || isSaving(now));
+  if (isLive() || !link_) return false;
+  const bool isWithinGrace = stopDeadline_ && now < *stopDeadline_;
+  return !link_->hasOpened() || isWithinGrace || isSaving(now);
 }
 
 bool Script::isSaving(Clock::time_point now) const {
@@ -117,50 +123,62 @@ bool Script::mustWaitForEarlierScript(Clock::time_point now) const {
 void Script::advance(Clock::time_point now) {
   if (!link_) return;
   if (hasPythonFinished_) return link_.reset();
-  if (link_->isUnused() && (now < notBefore_ || mustWaitForEarlierScript(now))) return;
+  if (link_->isUnused() && (now < reconnectAfter_ || mustWaitForEarlierScript(now))) return;
   link_->advance();
   if (link_->loss()) return onLoss();
-  if (link_->hasOpened()) watchForStalls(now);
+  if (link_->hasOpened()) watchDeadlines(now);
 }
 
-void Script::watchForStalls(Clock::time_point now) {
-  const PythonSettings& settings = context_->interpreters.settings();
+void Script::watchDeadlines(Clock::time_point now) {
   if (isPaused()) {
+    const Seconds grace = context_->interpreters.settings().grace;
     stallDeadline_.reset();
-    if (stopDeadline_) stopDeadline_ = deadlineAfter(std::max(settings.grace, kTimeAfterPause));
+    if (stopDeadline_) stopDeadline_ = deadlineAfter(std::max(grace, kTimeAfterPause));
     if (!isLive() && isSetUp_ && !std::exchange(isPauseReported_, true)) {
       context_->log(LogLevel::Info, options_.module + " ends once the debugger lets it continue.");
     }
     return;
   }
-  if (stopDeadline_ && now > *stopDeadline_ && isSaving(now) && !std::exchange(isLongSaveReported_, true)) {
-    context_->log(LogLevel::Info, options_.module + " is still saving, and gets up to " + describe(kLongestSave) + ".");
-  }
-  if (stopDeadline_ && now > *stopDeadline_ && !isSaving(now)) {
-    stopDeadline_.reset();
-    const auto isStoppedTraining = [this](const auto& entry) {
-      return entry.second.kind == FrameKind::Train && entry.first < lastStop_;
-    };
-    if (!isLive() && reportsSaving_) {
-      context_->onLostWork(options_.module + " is still saving " + describe(kLongestSave) +
-                           " after EndPlay, and is waited for no longer.");
-    }
-    if (!isLive() || std::any_of(pending_.begin(), pending_.end(), isStoppedTraining)) {
-      link_->signal(FrameKind::Inspect, 0,
-                    options_.module + " has not stopped within " + describe(settings.grace) +
-                        ". Training should look at shouldStop after each batch.");
-    }
-    if (!isLive()) link_->releaseInterpreter();
-  }
+  if (stopDeadline_ && now > *stopDeadline_) onStopOverdue(now);
+  watchForStall(now);
+}
 
-  const bool awaitsTick = tickCall_ != 0 && !(options_.isBlocking && pendingTrainings_ > 0);
-  if ((pending_.size() == pendingTrainings_ && !awaitsTick) || isStallReported_) return;
-  if (!stallDeadline_) stallDeadline_ = deadlineAfter(settings.stallReport);
-  if (now > *stallDeadline_) {
-    isStallReported_ = true;
-    link_->signal(FrameKind::Inspect, 0,
-                  options_.module + " has not answered for " + describe(settings.stallReport) + ".", kOnlyIfBusy);
+void Script::onStopOverdue(Clock::time_point now) {
+  if (isSaving(now)) {
+    if (std::exchange(isLongSaveReported_, true)) return;
+    context_->log(LogLevel::Info, options_.module + " is still saving, and gets up to " + describe(kLongestSave) + ".");
+    return;
   }
+  stopDeadline_.reset();
+  if (!isLive() && reportsSaving_) {
+    context_->onLostWork(options_.module + " is still saving " + describe(kLongestSave) +
+                         " after EndPlay, and is waited for no longer.");
+  }
+  const auto isStoppedTraining = [this](const auto& entry) {
+    return entry.second.kind == FrameKind::Train && entry.first < lastStop_;
+  };
+  if (!isLive() || ranges::any_of(pending_, isStoppedTraining)) {
+    link_->signal(FrameKind::Inspect, 0,
+                  options_.module + " has not stopped within " + describe(context_->interpreters.settings().grace) +
+                      ". Training should look at shouldStop after each batch.");
+  }
+  if (!isLive()) link_->releaseInterpreter();
+}
+
+void Script::watchForStall(Clock::time_point now) {
+  const bool awaitsAnswer = pending_.size() > pendingTrainings_;
+  const bool awaitsTick = tickCall_ != 0 && !isHeldUpByTraining();
+  if (isStallReported_ || (!awaitsAnswer && !awaitsTick)) return;
+  const Seconds limit = context_->interpreters.settings().stallReport;
+  if (!stallDeadline_) stallDeadline_ = deadlineAfter(limit);
+  if (now <= *stallDeadline_) return;
+  isStallReported_ = true;
+  link_->signal(FrameKind::Inspect, 0, options_.module + " has not answered for " + describe(limit) + ".", kOnlyIfBusy);
+}
+
+void Script::resetStallWatch() {
+  stallDeadline_.reset();
+  isStallReported_ = false;
 }
 
 void Script::onLoss() {
@@ -171,20 +189,23 @@ void Script::onLoss() {
     context_->onLostWork(options_.module + " was cut short after EndPlay. " + failure_);
   }
   link_.reset();
-  isSetUp_ = hasLatestOfStream_ = reportsSaving_ = false;
-  stallDeadline_ = stopDeadline_ = std::nullopt;
+  isSetUp_ = false;
+  hasLatestOfStream_ = false;
+  reportsSaving_ = false;
+  stallDeadline_.reset();
+  stopDeadline_.reset();
 
   while (!pending_.empty()) {
     const auto& [call, pending] = *pending_.begin();
-    const bool isSilent = pending.isOurs || pending.isGivenUp;
-    isLossReported_ = isLossReported_ || !isSilent;
+    const bool isSilent = pending.isInternal || pending.isGivenUp;
+    if (!isSilent) isLossReported_ = true;
     ScriptEvent error{.call = call, .name = "load", .text = failure_};
     finish(pending_.begin(), isSilent ? nullptr : &error);
   }
   if (!std::exchange(isLossReported_, true)) queue({.name = "load", .text = failure_});
 
   if (isLive() && (wasRestarted || options_.placement == Placement::Remote)) {
-    notBefore_ = deadlineAfter(wasRestarted ? Seconds(0) : kReconnectDelay);
+    reconnectAfter_ = deadlineAfter(wasRestarted ? Seconds(0) : kReconnectDelay);
     start();
   }
 }
@@ -200,7 +221,8 @@ void Script::handleReply(Reply& reply) {
     case FrameKind::Cancelled:
       return onAnswer(reply);
     case FrameKind::Partial:
-      return onPartialResult(reply);
+      if (!isSceneEventCall(reply.id)) onPartialResult(reply);
+      return;
     case FrameKind::Event:
     case FrameKind::Progress:
       return queue({reply.kind == FrameKind::Event ? EventKind::Custom : EventKind::TrainingProgress, 0,

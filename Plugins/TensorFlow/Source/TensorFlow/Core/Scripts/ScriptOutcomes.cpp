@@ -21,6 +21,10 @@ EventKind resultKindOf(FrameKind call) {
   }
 }
 
+bool isCancellable(FrameKind call) {
+  return call != FrameKind::Open && call != FrameKind::Wake && call != FrameKind::SceneEvent;
+}
+
 /// A result is one tensor and no text, or a text with the binary values that it refers to.
 ScriptEvent resultEvent(EventKind kind, const std::string& name, Reply& reply) {
   ScriptEvent event{kind, reply.id, name, std::move(reply.text)};
@@ -42,8 +46,7 @@ bool Script::isPending(CallId call) const {
 bool Script::cancel(CallId call) {
   if (!isLive() || !isPending(call)) return false;
   const PendingCall pending = pending_[call];
-  if (pending.kind == FrameKind::Open || pending.kind == FrameKind::Wake || pending.kind == FrameKind::SceneEvent)
-    return false;
+  if (!isCancellable(pending.kind)) return false;
   if (pending.waiter == nullptr) cancelling_.insert(call);
   giveUp(call, {.kind = EventKind::Cancelled, .call = call, .name = pending.name});
   if (pending.kind == FrameKind::Train) stopTraining();
@@ -88,10 +91,7 @@ void Script::onAnswer(Reply& reply) {
     return;
   }
   const PendingCall& pending = found->second;
-  if (pending.kind != FrameKind::Train || options_.isBlocking) {
-    stallDeadline_.reset();
-    isStallReported_ = false;
-  }
+  if (pending.kind != FrameKind::Train || options_.isBlocking) resetStallWatch();
   if (reply.kind == FrameKind::Answer) {
     if (pending.kind == FrameKind::Open) isSetUp_ = hasBeenSetUp_ = true;
     ScriptEvent result = resultEvent(resultKindOf(pending.kind), pending.name, reply);
@@ -110,10 +110,7 @@ void Script::onAnswer(Reply& reply) {
 void Script::onPartialResult(Reply& reply) {
   const auto found = pending_.find(reply.id);
   if (found == pending_.end() || found->second.isGivenUp) return;
-  if (found->second.kind != FrameKind::Train) {
-    stallDeadline_.reset();
-    isStallReported_ = false;
-  }
+  if (found->second.kind != FrameKind::Train) resetStallWatch();
   queue(resultEvent(EventKind::PartialResult, found->second.name, reply));
 }
 

@@ -41,18 +41,24 @@ void Script::onReply(Reply& reply) {
 
 /// Serves one request, and passes on what was held behind it. False once there are no more.
 bool Script::serveNextRequest() {
-  for (bool hasServed = false; !heldReplies_.empty();) {
+  bool hasServed = false;
+  while (!heldReplies_.empty()) {
     const bool isRequest = heldReplies_.front().kind == FrameKind::SceneRequest;
-    if (isRequest && std::exchange(hasServed, true)) return true;
+    if (isRequest && hasServed) return true;
     Reply reply = std::move(heldReplies_.front());
     heldReplies_.pop_front();
-    isRequest ? serveRequest(reply) : handleReply(reply);
+    if (isRequest) {
+      serveRequest(reply);
+      hasServed = true;
+    } else {
+      handleReply(reply);
+    }
   }
   isWaitingForScene_ = false;
   return false;
 }
 
-/// For when Python is lost: its last words still count.
+/// For when Python is lost: what it sent besides requests still counts.
 void Script::dropRequests() {
   for (Reply& reply : std::exchange(heldReplies_, {})) handleReply(reply);
   scene_.reset();
@@ -128,12 +134,14 @@ void Script::hideOutcomeOfSceneCall(Reply& reply) {
   if (tickCall_ != 0 && reply.id == tickCall_) {
     if (isOutcome) tickCall_ = 0;
     if (reply.kind == FrameKind::Error && isRepeatedError(reply.text)) reply.kind = FrameKind::Skipped;
-    stallDeadline_.reset();
-    isStallReported_ = false;
+    resetStallWatch();
   }
-  const auto found = pending_.find(reply.id);
-  if (found == pending_.end() || found->second.kind != FrameKind::SceneEvent || reply.kind == FrameKind::Error) return;
-  reply.kind = isOutcome ? FrameKind::Skipped : FrameKind::SceneEvent;
+  if (isOutcome && reply.kind != FrameKind::Error && isSceneEventCall(reply.id)) reply.kind = FrameKind::Skipped;
+}
+
+bool Script::isSceneEventCall(CallId call) const {
+  const auto found = pending_.find(call);
+  return found != pending_.end() && found->second.kind == FrameKind::SceneEvent;
 }
 
 }  // namespace tfue

@@ -28,7 +28,8 @@ void Speaker::stop() {
 }
 
 void Speaker::tick(double deltaSeconds) {
-  secondsUnrendered_ = wasRendered_.exchange(false) || !isSpeaking_ ? 0 : secondsUnrendered_ + deltaSeconds;
+  const bool wasRendered = wasRendered_.exchange(false);
+  secondsUnrendered_ = isSpeaking_ && !wasRendered ? secondsUnrendered_ + deltaSeconds : 0;
   // The first frame past the limit may be a hitch, in which the device had no time to start.
   if (secondsUnrendered_ - deltaSeconds > kSecondsWithoutDevice) {
     std::vector<float> unheard(static_cast<std::size_t>(std::clamp(deltaSeconds, 0.0, 1.0) * kSampleRate));
