@@ -106,7 +106,7 @@ Json classJson(const ClassScore& found) {
 }
 
 Json boxJson(const DetectedBox& box) {
-  Json json = classJson(box.of);
+  Json json = classJson(box.best);
   json.add("x", Json::number(box.rect.x));
   json.add("y", Json::number(box.rect.y));
   json.add("width", Json::number(box.rect.width));

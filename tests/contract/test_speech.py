@@ -99,6 +99,21 @@ def test_speaking_again_interrupts_the_reply_and_the_next_one_is_played(game):
     game.log_with("The first reply was closed.")
 
 
+def test_a_sound_that_follows_an_odd_count_of_bytes_is_played(game):
+    """Its samples are then not aligned, which the build with UBSan notices."""
+    component = game.start(
+        """
+        def onJsonInput(self, _):
+            import tfue
+            return [b"odd", tfue.Sound(np.full(480, 0.5), 48000)]
+        """,
+        records=True,
+    )
+    component.send_json("0")
+    recording = events_until(game, "Recording")[-1]
+    assert recording.tensor[recording.tensor != 0].tolist() == [0.5] * 480
+
+
 def test_the_speaker_finishes_once_for_a_reply_with_a_pause_in_it(game):
     component = game.start(
         """

@@ -25,7 +25,8 @@ AudioCapture::AudioCapture(const CaptureOptions& options)
 
 Status AudioCapture::push(std::span<const float> samples, int sampleRate, int channels) {
   const Status pushed = speechFrames_.push(samples, sampleRate, channels);
-  return !pushed || areFormatsAlike_ ? pushed : chunks_.push(samples, sampleRate, channels);
+  if (!pushed || areFormatsAlike_) return pushed;
+  return chunks_.push(samples, sampleRate, channels);
 }
 
 void AudioCapture::poll(std::deque<CaptureEvent>& events) {

@@ -33,8 +33,11 @@ Status AudioChunker::push(std::span<const float> samples, int sampleRate, int ch
     resampler_.emplace(sampleRate, format_.sampleRate, wanted);
     sourceRate_ = sampleRate;
   }
-  std::vector<float> pair;
-  if (channels == 2 && wanted == 1) samples = pair = alignPolarity(samples);
+  std::vector<float> aligned;
+  if (channels == 2 && wanted == 1) {
+    aligned = alignPolarity(samples);
+    samples = aligned;
+  }
   resampler_->push(remix(samples, static_cast<std::size_t>(channels), wanted), ready_);
   return Done{};
 }
@@ -70,7 +73,7 @@ std::vector<AudioChunk> AudioChunker::take() {
   std::vector<AudioChunk> chunks;
   std::span<const float> rest = ready_;
   while (rest.size() >= (isFinished_ ? 1 : chunkSize_)) {
-    const auto next = rest.first(rest.size() < chunkSize_ ? rest.size() : chunkSize_);
+    const auto next = rest.first(std::min(rest.size(), chunkSize_));
     AudioChunk& chunk = chunks.emplace_back(AudioChunk{format_, {next.begin(), next.end()}});
     for (float& sample : chunk.samples) sample = std::clamp(sample, -1.0f, 1.0f);
     rest = rest.subspan(next.size());

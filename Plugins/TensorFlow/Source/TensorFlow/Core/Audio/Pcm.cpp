@@ -39,8 +39,9 @@ std::vector<float> decodePcm(std::span<const std::uint8_t> bytes, int bitsPerSam
   std::vector<float> samples(bytes.size() / size);
   for (std::size_t index = 0; index < samples.size(); ++index) {
     std::uint32_t code = 0;  // Filled from the top, so that every depth has the same scale.
-    for (const std::uint32_t byte : bytes.subspan(index * size, size)) code = code >> 8 | byte << 24;
-    samples[index] = static_cast<float>(static_cast<std::int32_t>(size == 1 ? code ^ 1u << 31 : code)) * 0x1p-31f;
+    for (const std::uint32_t byte : bytes.subspan(index * size, size)) code = (code >> 8) | (byte << 24);
+    if (size == 1) code ^= 0x80000000U;  // Only 8-bit samples are unsigned.
+    samples[index] = static_cast<float>(static_cast<std::int32_t>(code)) * 0x1p-31f;
   }
   return samples;
 }

@@ -1,5 +1,6 @@
 #include "Core/Audio/Resampler.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -13,8 +14,8 @@ constexpr std::int64_t kMostPhases = 256;
 constexpr std::size_t kLanes = 8;
 
 double windowedSinc(double distance, double reach, double cutoff) {
-  constexpr double kHalfTurn = 3.141592653589793;
-  const double angle = kHalfTurn * cutoff * distance, place = kHalfTurn * distance / reach;
+  constexpr double kPi = 3.141592653589793;
+  const double angle = kPi * cutoff * distance, place = kPi * distance / reach;
   const double window = 0.42 + 0.5 * std::cos(place) + 0.08 * std::cos(2 * place);
   return cutoff * window * (std::fabs(angle) < 1e-9 ? 1 : std::sin(angle) / angle);
 }
@@ -35,7 +36,7 @@ Resampler::Resampler(int fromRate, int toRate, std::size_t channels)
   const double narrowing = std::fmin(1.0, static_cast<double>(toRate) / fromRate);
   const double reach = std::ceil(kPeriodsASide / narrowing / (kLanes / 2)) * (kLanes / 2);
   reach_ = static_cast<std::size_t>(reach);
-  phases_ = static_cast<std::size_t>(to_ < kMostPhases ? to_ : kMostPhases);
+  phases_ = static_cast<std::size_t>(std::min(to_, kMostPhases));
   for (std::size_t phase = 0; phase <= phases_; ++phase) {
     const double first = 1 - reach - static_cast<double>(phase) / static_cast<double>(phases_);
     for (std::size_t tap = 0; tap < 2 * reach_; ++tap) {

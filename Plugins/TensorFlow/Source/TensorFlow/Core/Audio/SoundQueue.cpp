@@ -20,7 +20,7 @@ Status SoundQueue::add(std::span<const float> samples, int sampleRate, int chann
   Sound sound{remix(samples, static_cast<std::size_t>(channels), 1), sampleRate, source};
   if (sound.samples.empty()) return Done{};
   const std::lock_guard lock(mutex_);
-  if (sounds_.empty()) seconds_ = 0;  // Rounding does not add up.
+  if (sounds_.empty()) seconds_ = 0;  // So that rounding errors do not build up.
   if (seconds_ + sound.secondsLeft() > kMostSeconds) {
     return Failure{"A sound was not played, as the speaker holds at most 10 minutes. Send it as it is needed."};
   }
@@ -31,14 +31,14 @@ Status SoundQueue::add(std::span<const float> samples, int sampleRate, int chann
 
 bool SoundQueue::remove(std::optional<std::uint64_t> source) {
   const std::lock_guard lock(mutex_);
-  const auto goes = [&](const Sound& sound) { return !source || sound.source == *source; };
-  for (const Sound& sound : sounds_) seconds_ -= goes(sound) ? sound.secondsLeft() : 0;
+  const auto isRemoved = [&](const Sound& sound) { return !source || sound.source == *source; };
+  for (const Sound& sound : sounds_) seconds_ -= isRemoved(sound) ? sound.secondsLeft() : 0;
   const bool isPlaying = playing_ && (!source || playing_ == source);
   if (isPlaying) {
     mustFade_ = true;
     playing_.reset();
   }
-  return std::erase_if(sounds_, goes) > 0 || isPlaying;
+  return std::erase_if(sounds_, isRemoved) > 0 || isPlaying;
 }
 
 bool SoundQueue::isEmpty() const {
@@ -54,7 +54,8 @@ std::size_t SoundQueue::render(std::span<float> out, bool awaitsMore) {
   const std::size_t count = std::min(ready_.size(), out.size());
   const auto end = ready_.begin() + static_cast<std::ptrdiff_t>(count);
   const auto clip = [](float sample) { return std::clamp(sample, -1.0f, 1.0f); };
-  std::fill(std::transform(ready_.begin(), end, out.begin(), clip), out.end(), 0.0f);
+  const auto silence = std::transform(ready_.begin(), end, out.begin(), clip);
+  std::fill(silence, out.end(), 0.0f);
   ready_.erase(ready_.begin(), end);
   measure(out);
   if (ready_.empty() && !resampler_) {
@@ -87,7 +88,10 @@ bool SoundQueue::prepareMore(bool awaitsMore) {
     resampler_.reset();
   }
   if (!piece) return false;
-  if (!resampler_) resampler_.emplace(resampledRate_ = piece->sampleRate, kSampleRate, 1);
+  if (!resampler_) {
+    resampledRate_ = piece->sampleRate;
+    resampler_.emplace(resampledRate_, kSampleRate, 1);
+  }
   for (float& sample : piece->samples) sample = std::clamp(sample, -1.0f, 1.0f);
   resampler_->push(piece->samples, ready_);
   return true;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 
 #include "Core/Values/Decimal.h"
 #include "Core/Values/Floats.h"
@@ -90,9 +89,9 @@ std::optional<double> Json::toNumber() const {
 }
 
 std::optional<float> Json::toFloat() const {
-  constexpr double kRoundsToInfinity = 0x1.ffffffp127;
   const std::optional<double> value = toNumber();
-  return value && std::fabs(*value) < kRoundsToInfinity ? std::optional(static_cast<float>(*value)) : std::nullopt;
+  if (!value || overflowsFloat(*value)) return std::nullopt;
+  return static_cast<float>(*value);
 }
 
 std::optional<std::int64_t> Json::toInteger() const {

@@ -1,6 +1,5 @@
 #include "Core/Json/JsonFields.h"
 
-#include <algorithm>
 #include <charconv>
 
 #include "Core/Values/Letters.h"
@@ -20,10 +19,7 @@ std::string_view withoutBlueprintSuffix(std::string_view name) {
 }
 
 bool isSameName(std::string_view left, std::string_view right) {
-  left = withoutBlueprintSuffix(left);
-  right = withoutBlueprintSuffix(right);
-  const auto isSame = [](char one, char other) { return smallLetter(one) == smallLetter(other); };
-  return std::equal(left.begin(), left.end(), right.begin(), right.end(), isSame);
+  return isSameIgnoringCase(withoutBlueprintSuffix(left), withoutBlueprintSuffix(right));
 }
 
 std::vector<std::string_view> stepsOf(std::string_view path) {

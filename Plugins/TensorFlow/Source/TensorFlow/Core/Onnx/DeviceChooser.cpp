@@ -22,8 +22,9 @@ OnnxRequest withOwnValues(const OnnxRuntime& runtime, OnnxRequest request) {
 DeviceChooser::DeviceChooser(const OnnxRuntime& runtime, std::string path, ModelOptions options,
                              std::shared_ptr<const OnnxSession> session)
     : runtime_(runtime), path_(std::move(path)), options_(options), session_(std::move(session)) {
-  if (options.device != Device::Auto)
+  if (options.device != Device::Auto) {
     report_ = options.device == Device::Gpu ? "the GPU, as asked." : "the CPU, as asked.";
+  }
 }
 
 Result<std::vector<OnnxValue>> DeviceChooser::run(const OnnxRequest& request, std::size_t size, bool isBorrowed) {
@@ -51,7 +52,10 @@ Done DeviceChooser::runTrial(const OnnxRequest& request, std::size_t size) {
   std::shared_ptr<const OnnxSession> gpu = gpu_.lock();
   const auto openGpu = [&] {
     const auto opened = gpu ? Result(gpu) : OnnxSession::openOnGpu(runtime_, path_, options_.threads);
-    if (opened) gpu_ = gpu = *opened;
+    if (opened) {
+      gpu = *opened;
+      gpu_ = gpu;
+    }
     return opened;
   };
   const DeviceChoice choice = tryDevices(runtime_, request, *session_, openGpu, isEnding_);
@@ -61,11 +65,11 @@ Done DeviceChooser::runTrial(const OnnxRequest& request, std::size_t size) {
   return {};
 }
 
-std::string DeviceChooser::report(Seconds patience) const {
+std::string DeviceChooser::report(Seconds timeout) const {
   std::unique_lock lock(mutex_);
-  if (const Future<Done> trial = trial_; trial && patience > Seconds(0)) {
+  if (const Future<Done> trial = trial_; trial && timeout > Seconds(0)) {
     lock.unlock();
-    trial->get(patience);
+    trial->get(timeout);
     lock.lock();
   }
   return report_;

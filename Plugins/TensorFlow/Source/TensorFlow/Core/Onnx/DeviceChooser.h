@@ -41,9 +41,9 @@ class DeviceChooser {
   /// `size` is the count of the inputs' elements. `isBorrowed` says that their memory lasts only for this call.
   Result<std::vector<OnnxValue>> run(const OnnxRequest& request, std::size_t size, bool isBorrowed);
 
-  /// The latest choice, in words that follow "runs on". Empty until Auto has made one. It waits for up to `patience`
+  /// The latest choice, in words that follow "runs on". Empty until Auto has made one. It waits for up to `timeout`
   /// for a trial that is under way.
-  std::string report(Seconds patience) const;
+  std::string report(Seconds timeout) const;
 
  private:
   struct Route {

@@ -36,7 +36,7 @@ Result<TrialRuns> timeRuns(const OnnxRuntime& runtime, const OnnxRequest& reques
   for (int count = 0; count < kMostTrialRuns && Clock::now() < deadline && !shouldStop; ++count) {
     const Clock::time_point start = Clock::now();
     if (const auto outputs = session.run(request); !outputs) return outputs.failure();
-    runs.fastest = (std::min)(runs.fastest, Seconds(Clock::now() - start));
+    runs.fastest = std::min(runs.fastest, Seconds(Clock::now() - start));
   }
   return runs;
 }
@@ -48,7 +48,9 @@ bool outputsAgree(const ModelValue& one, const ModelValue& other) {
   if (kind != OnnxType::Kind::Float && kind != OnnxType::Kind::SmallFloat) return false;
   const std::vector<float> values = floatsOf(one);
   float largest = 0;
-  for (const float value : values) largest = isFinite(value) ? (std::max)(largest, std::fabs(value)) : largest;
+  for (const float value : values) {
+    if (isFinite(value)) largest = std::max(largest, std::fabs(value));
+  }
   return ranges::equal(values, floatsOf(other), [&](float first, float second) {
     if (isFinite(first) && isFinite(second)) return std::fabs(first - second) <= kTrialTolerance * largest;
     return std::bit_cast<std::uint32_t>(first) == std::bit_cast<std::uint32_t>(second) ||
@@ -66,20 +68,21 @@ std::string describeMilliseconds(Seconds time) {
 DeviceChoice tryDevices(const OnnxRuntime& runtime, const OnnxRequest& request, const OnnxSession& cpu,
                         const std::function<Result<std::shared_ptr<const OnnxSession>>()>& openGpu,
                         const std::atomic<bool>& shouldStop) {
-  const auto stay = [](const std::string& reason) { return DeviceChoice{false, "the CPU: " + reason}; };
-  if (const auto found = findGpu(runtime); !found) return stay(found.failure().message);
+  const auto keepCpu = [](const std::string& reason) { return DeviceChoice{false, "the CPU: " + reason}; };
+  if (const auto found = findGpu(runtime); !found) return keepCpu(found.failure().message);
   const Result<TrialRuns> onCpu = timeRuns(runtime, request, cpu, shouldStop);
-  if (!onCpu || shouldStop) return stay("the devices could not be compared.");
+  if (!onCpu || shouldStop) return keepCpu("the devices could not be compared.");
   const std::string cpuTime = describeMilliseconds(onCpu->fastest);
-  if (onCpu->fastest < kLeastGpuRun) return stay(cpuTime + " a run, which is too short to gain from a GPU.");
+  if (onCpu->fastest < kLeastGpuRun) return keepCpu(cpuTime + " a run, which is too short to gain from a GPU.");
 
   const Result<std::shared_ptr<const OnnxSession>> gpu = openGpu();
   const Result<TrialRuns> onGpu = gpu ? timeRuns(runtime, request, **gpu, shouldStop) : gpu.failure();
-  if (!onGpu) return stay("it fails on the GPU: " + onGpu.failure().message);
-  if (!ranges::equal(onCpu->outputs, onGpu->outputs, outputsAgree)) return stay("the GPU gives other outputs.");
+  if (!onGpu) return keepCpu("it fails on the GPU: " + onGpu.failure().message);
+  if (!ranges::equal(onCpu->outputs, onGpu->outputs, outputsAgree)) return keepCpu("the GPU gives other outputs.");
   const std::string gpuTime = describeMilliseconds(onGpu->fastest);
-  if (onGpu->fastest > kGpuShareToWin * onCpu->fastest)
-    return stay(cpuTime + " a run, against " + gpuTime + " on the GPU.");
+  if (onGpu->fastest > kGpuShareToWin * onCpu->fastest) {
+    return keepCpu(cpuTime + " a run, against " + gpuTime + " on the GPU.");
+  }
   return {true, "the GPU: " + gpuTime + " a run, against " + cpuTime + " on the CPU."};
 }
 

@@ -5,16 +5,21 @@
 namespace tfue {
 namespace {
 
-// Fields of onnx.proto. All numbers and lengths here are below 128, and so take one byte.
+// The model is encoded by hand, with the field numbers of onnx.proto.
 
-std::string protoNumber(int field, int number) {
-  const std::string tag =
-      field < 16 ? std::string{static_cast<char>(field << 3)} : std::string{static_cast<char>(field << 3), '\1'};
-  return tag + static_cast<char>(number);
+std::string protoVarint(std::size_t number) {
+  std::string bytes;
+  for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(0x80 | (number & 0x7F));
+  return bytes + static_cast<char>(number);
 }
 
-std::string protoBytes(int field, const std::string& bytes) {
-  return std::string{static_cast<char>(field << 3 | 2), static_cast<char>(bytes.size())} + bytes;
+std::string protoNumber(std::size_t field, int number) {
+  return protoVarint(field << 3) + protoVarint(static_cast<std::size_t>(number));
+}
+
+std::string protoBytes(std::size_t field, const std::string& bytes) {
+  constexpr std::size_t kLengthDelimited = 2;
+  return protoVarint((field << 3) | kLengthDelimited) + protoVarint(bytes.size()) + bytes;
 }
 
 std::string emptySequenceModel(ort::DataType type) {

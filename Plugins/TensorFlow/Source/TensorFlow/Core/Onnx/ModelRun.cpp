@@ -58,8 +58,9 @@ ModelResults runModel(const OnnxModel& model, ModelInputs inputs) {
     Result<Tensor> tensor = make(toTensor(picture.image.view(), options));
     if (!tensor) return tensor.failure();
     inputs.values[picture.input].tensor = std::move(*tensor);
-    if (&picture == inputs.pictures.data())
+    if (&picture == &inputs.pictures.front()) {
       outputs.placement = *placementOf({picture.image.width, picture.image.height}, options);
+    }
   }
   Result<std::vector<ModelValue>> values = model.run(inputs.values);
   if (!values) return values.failure();

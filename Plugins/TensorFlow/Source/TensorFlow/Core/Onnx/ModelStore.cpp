@@ -30,11 +30,11 @@ Result<Future<ModelResults>> ModelStore::runLater(const std::string& path, Model
   });
 }
 
-ModelResults ModelStore::runNow(const std::string& path, ModelOptions options, ModelInputs inputs, Seconds patience) {
+ModelResults ModelStore::runNow(const std::string& path, ModelOptions options, ModelInputs inputs, Seconds timeout) {
   const Future<LoadedModel> model = load(path, options);
   if (!hasLibrary()) return Failure{"ONNX Runtime is not ready: the project's packages are being installed."};
-  const LoadedModel* loaded = model->get(patience);
-  if (loaded == nullptr) return Failure{path + " is still loading after " + describe(patience) + "."};
+  const LoadedModel* loaded = model->get(timeout);
+  if (loaded == nullptr) return Failure{path + " is still loading after " + describe(timeout) + "."};
   if (!*loaded) return loaded->failure();
   return runModel(***loaded, std::move(inputs));
 }
@@ -46,8 +46,10 @@ std::vector<std::string> ModelStore::takeDeviceReports() {
     if (loaded == nullptr || !*loaded) continue;
     const std::string report = (**loaded)->deviceReport();
     if (report == entry.reported) continue;
-    devices_[key.first] = entry.reported = report;
-    if (key.second.device != Device::Cpu) lines.push_back(key.first + " runs on " + report);
+    const auto& [path, options] = key;
+    entry.reported = report;
+    devices_[path] = report;
+    if (options.device != Device::Cpu) lines.push_back(path + " runs on " + report);
   }
   return lines;
 }

@@ -36,8 +36,8 @@ class ModelStore {
   /// Loads and runs off the game thread, in the order of the calls. Fails if too many runs are waiting.
   Result<Future<ModelResults>> runLater(const std::string& path, ModelOptions options, ModelInputs inputs);
 
-  /// Runs on this thread, having waited for up to `patience` for the model to load.
-  ModelResults runNow(const std::string& path, ModelOptions options, ModelInputs inputs, Seconds patience);
+  /// Runs on this thread, having waited for up to `timeout` for the model to load.
+  ModelResults runNow(const std::string& path, ModelOptions options, ModelInputs inputs, Seconds timeout);
 
   /// A line for the log about each device that a model has taken since the last call, unless the CPU was asked for.
   std::vector<std::string> takeDeviceReports();

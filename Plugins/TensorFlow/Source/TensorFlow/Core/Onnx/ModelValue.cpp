@@ -9,10 +9,6 @@
 namespace tfue {
 namespace {
 
-Shape shapeOrLength(const ModelValue& value) {
-  return value.hasShape ? value.tensor.shape : Shape{static_cast<std::int64_t>(value.count())};
-}
-
 template <typename Item>
 std::vector<Item> sliceOf(const std::vector<Item>& items, std::size_t first, std::size_t count) {
   return {items.data() + first, items.data() + first + count};
@@ -33,7 +29,7 @@ Result<std::size_t> elementCount(const Shape& shape) {
 }
 
 Status validate(const ModelValue& value) {
-  const Result<std::size_t> count = elementCount(shapeOrLength(value));
+  const Result<std::size_t> count = elementCount(value.shapeOrLength());
   if (!count) return count.failure();
   if (*count == value.count()) return Done{};
   return Failure{"The shape " + describeShape(value.tensor.shape) + " needs " + std::to_string(*count) +
@@ -53,7 +49,7 @@ Result<ModelValue> joinSequence(std::span<const ModelValue> items) {
     }
     joined.tensor.bytes.insert(joined.tensor.bytes.end(), item.tensor.bytes.begin(), item.tensor.bytes.end());
     joined.texts.insert(joined.texts.end(), item.texts.begin(), item.texts.end());
-    joined.itemShapes.push_back(shapeOrLength(item));
+    joined.itemShapes.push_back(item.shapeOrLength());
   }
   const std::vector<Shape>& shapes = joined.itemShapes;
   joined.tensor.shape = {static_cast<std::int64_t>(joined.count())};
@@ -69,9 +65,10 @@ Result<std::vector<ModelValue>> splitSequence(const ModelValue& sequence) {
   if (const Status valid = validate(sequence); !valid) return valid.failure();
   std::vector<Shape> shapes = sequence.itemShapes;
   if (shapes.empty()) {
-    const Shape whole = shapeOrLength(sequence);
-    if (whole.empty() || whole[0] > kMostItems)
+    const Shape whole = sequence.shapeOrLength();
+    if (whole.empty() || whole[0] > kMostItems) {
       return Failure{"The shape " + describeShape(whole) + " is no sequence's."};
+    }
     shapes.assign(static_cast<std::size_t>(whole[0]), Shape(whole.begin() + 1, whole.end()));
   }
   const Failure misfit{"The item shapes do not add up to the " + std::to_string(sequence.count()) + " values."};
@@ -103,12 +100,12 @@ std::vector<float> floatsOf(const ModelValue& value) {
 std::vector<std::string> digitsIfBeyondInt64(const TensorView& tensor) {
   if (tensor.type != ElementType::UInt64) return {};
   bool isBeyond = false;
-  visitAs<std::uint64_t>(
-      tensor, [&](std::size_t, std::uint64_t number) { isBeyond = isBeyond || !std::in_range<std::int64_t>(number); });
+  visitAs<std::uint64_t>(tensor, [&](std::size_t, std::uint64_t number) {
+    if (!std::in_range<std::int64_t>(number)) isBeyond = true;
+  });
+  if (!isBeyond) return {};
   std::vector<std::string> digits;
-  if (isBeyond)
-    visitAs<std::uint64_t>(tensor,
-                           [&](std::size_t, std::uint64_t number) { digits.push_back(std::to_string(number)); });
+  visitAs<std::uint64_t>(tensor, [&](std::size_t, std::uint64_t number) { digits.push_back(std::to_string(number)); });
   return digits;
 }
 

@@ -24,6 +24,7 @@ struct ModelValue {
   std::vector<Shape> itemShapes;
 
   std::size_t count() const { return isText ? texts.size() : tensor.bytes.size() / elementSize(tensor.type); }
+  Shape shapeOrLength() const { return hasShape ? tensor.shape : Shape{static_cast<std::int64_t>(count())}; }
   bool isAbsent() const { return !hasShape && count() == 0 && itemShapes.empty(); }
 };
 

@@ -23,9 +23,11 @@ Result<std::shared_ptr<const OnnxSession>> openSession(const OnnxRuntime& runtim
   }
   const auto onGpu = options.device == Device::Gpu ? OnnxSession::openOnGpu(runtime, path, options.threads) : Failure{};
   if (onGpu) return onGpu;
+  // Tried even where the GPU was asked for, to tell a damaged file from a fault of the GPU.
   const auto onCpu = OnnxSession::openOnCpu(runtime, path, options.threads);
-  if (!onCpu)
+  if (!onCpu) {
     return Failure{path + " is damaged, or is no model that ONNX Runtime can run: " + onCpu.failure().message};
+  }
   if (options.device != Device::Gpu) return onCpu;
   return Failure{path + " cannot run on the GPU: " + onGpu.failure().message +
                  " The device Auto falls back to the CPU."};
@@ -137,7 +139,8 @@ Result<std::vector<ModelValue>> OnnxModel::runRequest(const OnnxRequest& request
   for (const std::string& name : request.wanted) {
     Result<ModelValue> output = fromOnnxValue(runtime_, (*values)[outputs.size()].get());
     if (!output) return Failure{path_ + ": the output '" + name + "' cannot be read. " + output.failure().message};
-    outputs.emplace_back(std::move(*output)).name = name;
+    output->name = name;
+    outputs.push_back(std::move(*output));
   }
   return outputs;
 }

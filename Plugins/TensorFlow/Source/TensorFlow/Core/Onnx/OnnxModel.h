@@ -41,7 +41,7 @@ class OnnxModel {
   Result<std::vector<Tensor>> run(std::span<const OnnxFeed> feeds, std::span<const char* const> wanted) const;
 
   /// See `DeviceChooser::report`.
-  std::string deviceReport(Seconds patience = Seconds(0)) const { return chooser_->report(patience); }
+  std::string deviceReport(Seconds timeout = Seconds(0)) const { return chooser_->report(timeout); }
 
  private:
   OnnxModel(const OnnxRuntime& runtime, std::string path) : runtime_(runtime), path_(std::move(path)) {}

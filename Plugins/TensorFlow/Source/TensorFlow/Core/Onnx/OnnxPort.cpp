@@ -58,22 +58,29 @@ OnnxPort readTensorInfo(OnnxCalls& call, const ort::Api& api, const ort::TensorI
 
 std::vector<OnnxPort> readPorts(OnnxCalls& call, const OnnxRuntime& runtime, ort::Session* session, PortList list) {
   const ort::Api& api = runtime.api;
-  const auto choose = [list](auto inputs, auto outputs, auto defaults) {
-    return list == PortList::Inputs ? inputs : list == PortList::Outputs ? outputs : defaults;
-  };
+  auto getCount = api.SessionGetInputCount;
+  auto getName = api.SessionGetInputName;
+  auto getType = api.SessionGetInputTypeInfo;
+  if (list == PortList::Outputs) {
+    getCount = api.SessionGetOutputCount;
+    getName = api.SessionGetOutputName;
+    getType = api.SessionGetOutputTypeInfo;
+  } else if (list == PortList::InputsWithDefaults) {
+    getCount = api.SessionGetOverridableInitializerCount;
+    getName = api.SessionGetOverridableInitializerName;
+    getType = api.SessionGetOverridableInitializerTypeInfo;
+  }
   std::size_t count = 0;
-  call(choose(api.SessionGetInputCount, api.SessionGetOutputCount, api.SessionGetOverridableInitializerCount), session,
-       &count);
+  call(getCount, session, &count);
   std::vector<OnnxPort> ports;
   for (std::size_t index = 0; index < count; ++index) {
     char* name = nullptr;
     ort::TypeInfo* type = nullptr;
-    call(choose(api.SessionGetInputName, api.SessionGetOutputName, api.SessionGetOverridableInitializerName), session,
-         index, runtime.allocator, &name);
-    call(
-        choose(api.SessionGetInputTypeInfo, api.SessionGetOutputTypeInfo, api.SessionGetOverridableInitializerTypeInfo),
-        session, index, &type);
-    ports.emplace_back(takeTypeInfo(call, api, type)).name = runtime.takeText(name);
+    call(getName, session, index, runtime.allocator, &name);
+    call(getType, session, index, &type);
+    OnnxPort port = takeTypeInfo(call, api, type);
+    port.name = runtime.takeText(name);
+    ports.push_back(std::move(port));
   }
   return ports;
 }

@@ -89,8 +89,8 @@ Result<std::shared_ptr<const OnnxSession>> OnnxSession::open(const OnnxRuntime& 
   ort::Session* handle = nullptr;
   call(api.CreateSessionOptions, &options);
   call(api.SetIntraOpNumThreads, options, threads);
-  call(api.AddSessionConfigEntry, options, "session.force_spinning_stop",
-       "1");  // Between runs, the cores are the game's.
+  // Between runs, the cores are the game's.
+  call(api.AddSessionConfigEntry, options, "session.force_spinning_stop", "1");
   if (gpu != nullptr) {
     call(api.SessionOptionsAppendExecutionProvider_V2, options, runtime.environment, &gpu, std::size_t{1}, nullptr,
          nullptr, std::size_t{0});

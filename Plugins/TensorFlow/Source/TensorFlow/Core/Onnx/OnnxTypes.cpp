@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -12,6 +13,15 @@ namespace tfue {
 namespace {
 
 using OnnxKind = OnnxType::Kind;
+
+constexpr SmallFloatFormat kHalf{.fractionBits = 10, .bias = 15, .largest = 0x7BFF, .nan = 0x7E00, .infinity = 0x7C00};
+constexpr SmallFloatFormat kBrainFloat{
+    .fractionBits = 7, .bias = 127, .largest = 0x7F7F, .nan = 0x7FC0, .infinity = 0x7F80};
+constexpr SmallFloatFormat kE4M3{.fractionBits = 3, .bias = 7, .largest = 0x7E, .nan = 0x7F};
+constexpr SmallFloatFormat kE4M3Fnuz{.fractionBits = 3, .bias = 8, .largest = 0x7F, .nan = 0x80};
+constexpr SmallFloatFormat kE5M2{.fractionBits = 2, .bias = 15, .largest = 0x7B, .nan = 0x7F, .infinity = 0x7C};
+constexpr SmallFloatFormat kE5M2Fnuz{.fractionBits = 2, .bias = 16, .largest = 0x7F, .nan = 0x80};
+constexpr SmallFloatFormat kE2M1{.fractionBits = 1, .bias = 1, .largest = 0x7};
 
 constexpr OnnxType kOnnxTypes[] = {
     {ort::DataType::Float32, "float32", OnnxKind::Float, 32, ElementType::Float32},
@@ -25,33 +35,13 @@ constexpr OnnxType kOnnxTypes[] = {
     {ort::DataType::UInt16, "uint16", OnnxKind::Unsigned, 16, ElementType::UInt16},
     {ort::DataType::UInt32, "uint32", OnnxKind::Unsigned, 32, ElementType::UInt32},
     {ort::DataType::UInt64, "uint64", OnnxKind::Unsigned, 64, ElementType::UInt64},
-    {ort::DataType::Float16,
-     "float16",
-     OnnxKind::SmallFloat,
-     16,
-     ElementType::Float16,
-     {10, 15, 0x7BFF, 0x7E00, 0x7C00}},
-    {ort::DataType::BFloat16,
-     "bfloat16",
-     OnnxKind::SmallFloat,
-     16,
-     ElementType::Float32,
-     {7, 127, 0x7F7F, 0x7FC0, 0x7F80}},
-    {ort::DataType::Float8E4M3, "float8e4m3fn", OnnxKind::SmallFloat, 8, ElementType::Float32, {3, 7, 0x7E, 0x7F}},
-    {ort::DataType::Float8E4M3Fnuz,
-     "float8e4m3fnuz",
-     OnnxKind::SmallFloat,
-     8,
-     ElementType::Float32,
-     {3, 8, 0x7F, 0x80}},
-    {ort::DataType::Float8E5M2, "float8e5m2", OnnxKind::SmallFloat, 8, ElementType::Float32, {2, 15, 0x7B, 0x7F, 0x7C}},
-    {ort::DataType::Float8E5M2Fnuz,
-     "float8e5m2fnuz",
-     OnnxKind::SmallFloat,
-     8,
-     ElementType::Float32,
-     {2, 16, 0x7F, 0x80}},
-    {ort::DataType::Float4E2M1, "float4e2m1", OnnxKind::SmallFloat, 4, ElementType::Float32, {1, 1, 0x7}},
+    {ort::DataType::Float16, "float16", OnnxKind::SmallFloat, 16, ElementType::Float16, kHalf},
+    {ort::DataType::BFloat16, "bfloat16", OnnxKind::SmallFloat, 16, ElementType::Float32, kBrainFloat},
+    {ort::DataType::Float8E4M3, "float8e4m3fn", OnnxKind::SmallFloat, 8, ElementType::Float32, kE4M3},
+    {ort::DataType::Float8E4M3Fnuz, "float8e4m3fnuz", OnnxKind::SmallFloat, 8, ElementType::Float32, kE4M3Fnuz},
+    {ort::DataType::Float8E5M2, "float8e5m2", OnnxKind::SmallFloat, 8, ElementType::Float32, kE5M2},
+    {ort::DataType::Float8E5M2Fnuz, "float8e5m2fnuz", OnnxKind::SmallFloat, 8, ElementType::Float32, kE5M2Fnuz},
+    {ort::DataType::Float4E2M1, "float4e2m1", OnnxKind::SmallFloat, 4, ElementType::Float32, kE2M1},
     {ort::DataType::Int4, "int4", OnnxKind::Signed, 4, ElementType::Int8},
     {ort::DataType::UInt4, "uint4", OnnxKind::Unsigned, 4, ElementType::UInt8},
     {ort::DataType::Int2, "int2", OnnxKind::Signed, 2, ElementType::Int8},
@@ -67,35 +57,39 @@ ElementCode encodeSmallFloat(double value, const OnnxType& type) {
   constexpr std::uint64_t kHiddenBit = std::uint64_t{1} << 52;
   const SmallFloatFormat& format = type.format;
   const auto bits = std::bit_cast<std::uint64_t>(value);
-  const std::uint64_t signBit = std::uint64_t{1} << (type.bits - 1), sign = bits >> 63 != 0 ? signBit : 0;
+  const std::uint64_t signBit = std::uint64_t{1} << (type.bits - 1);
+  const std::uint64_t sign = (bits >> 63) != 0 ? signBit : 0;
   const std::uint64_t fraction = bits & (kHiddenBit - 1);
   if (!isFinite(value)) {
     const std::uint32_t special = fraction != 0 ? format.nan : format.infinity;
     return special != 0 ? ElementCode(sign | special) : std::nullopt;
   }
-  const int ownExponent = static_cast<int>(bits >> 52 & 0x7FF) - 1023;
-  const int exponent = (std::max)(ownExponent, 1 - format.bias);
-  const int dropped = (std::min)(52 - format.fractionBits + exponent - ownExponent, 60);
+  const int ownExponent = static_cast<int>((bits >> 52) & 0x7FF) - 1023;
+  const int exponent = std::max(ownExponent, 1 - format.bias);  // A subnormal has the least, and drops more digits.
+  const int dropped = std::min(52 - format.fractionBits + exponent - ownExponent, 60);
   const std::uint64_t digits = kHiddenBit | fraction;
-  const std::uint64_t halfToEven = (std::uint64_t{1} << (dropped - 1)) - 1 + (digits >> dropped & 1);
+  const std::uint64_t halfToEven = (std::uint64_t{1} << (dropped - 1)) - 1 + ((digits >> dropped) & 1);
+  // The hidden bit adds the 1 that the exponent lacks here, and a rounding that overflows adds another.
   const std::uint64_t code = (static_cast<std::uint64_t>(exponent + format.bias - 1) << format.fractionBits) +
                              ((digits + halfToEven) >> dropped);
   if (code > format.largest) return std::nullopt;
-  return code == 0 && format.nan == signBit ? 0 : sign | code;
+  const bool hasNegativeZero = format.nan != signBit;
+  return code == 0 && !hasNegativeZero ? 0 : sign | code;
 }
 
 float decodeSmallFloat(std::uint32_t code, const OnnxType& type) {
   const SmallFloatFormat& format = type.format;
-  const std::uint32_t signBit = 1U << (type.bits - 1), magnitude = code & (signBit - 1);
+  const std::uint32_t signBit = 1U << (type.bits - 1);
+  const std::uint32_t magnitude = code & (signBit - 1);
   const int exponent = static_cast<int>(magnitude >> format.fractionBits);
   const std::uint32_t digits =
       (magnitude & ((1U << format.fractionBits) - 1)) | (exponent > 0 ? 1U << format.fractionBits : 0U);
-  std::uint32_t bits = 0x7FC00000;
+  std::uint32_t bits = 0x7FC00000;  // NaN.
   if (magnitude <= format.largest && !(code == signBit && format.nan == signBit)) {
-    const int scale = (std::max)(exponent, 1) - format.bias - format.fractionBits;
+    const int scale = std::max(exponent, 1) - format.bias - format.fractionBits;
     bits = std::bit_cast<std::uint32_t>(static_cast<float>(std::ldexp(static_cast<double>(digits), scale)));
   } else if (format.infinity != 0 && magnitude == format.infinity) {
-    bits = 0x7F800000;
+    bits = 0x7F800000;  // Infinity.
   }
   return std::bit_cast<float>(bits | ((code & signBit) != 0 ? 0x80000000U : 0U));
 }
@@ -123,6 +117,11 @@ ElementCode encodeInteger(Element element, const OnnxType& type) {
   }
 }
 
+int binaryDigitsOf(const OnnxType& type) {
+  if (type.kind == OnnxKind::SmallFloat) return type.format.fractionBits + 1;
+  return type.bits == 32 ? std::numeric_limits<float>::digits : std::numeric_limits<double>::digits;
+}
+
 template <typename Element>
 ElementCode encodeFloat(Element element, const OnnxType& type) {
   const auto number = static_cast<double>(element);
@@ -130,14 +129,11 @@ ElementCode encodeFloat(Element element, const OnnxType& type) {
   if (type.kind == OnnxKind::SmallFloat) {
     code = encodeSmallFloat(number, type);
   } else if (type.bits == 32) {
-    constexpr double kRoundsToInfinity = 0x1.ffffffp127;
-    if (isFinite(number) && std::fabs(number) >= kRoundsToInfinity) return std::nullopt;
+    if (isFinite(number) && overflowsFloat(number)) return std::nullopt;
     code = std::bit_cast<std::uint32_t>(static_cast<float>(number));
   }
   if constexpr (std::is_integral_v<Element>) {
-    const auto bits = static_cast<std::uint64_t>(element), magnitude = std::cmp_less(element, 0) ? ~bits + 1 : bits;
-    const int digits = type.kind == OnnxKind::SmallFloat ? type.format.fractionBits + 1 : type.bits == 32 ? 24 : 53;
-    if (std::countl_zero(magnitude) + std::countr_zero(magnitude) < 64 - digits) return std::nullopt;
+    if (!fitsDigits(element, binaryDigitsOf(type))) return std::nullopt;
   }
   return code;
 }
@@ -156,7 +152,8 @@ void putElementCode(std::byte* bytes, std::size_t index, std::size_t bits, std::
 std::uint32_t getElementCode(const std::byte* bytes, std::size_t index, std::size_t bits) {
   std::uint32_t code = 0;
   std::memcpy(&code, bytes + index * bits / 8, (bits + 7) / 8);
-  return code >> index * bits % 8 & ((1U << bits) - 1);
+  const std::size_t shift = index * bits % 8;
+  return (code >> shift) & ((1U << bits) - 1);
 }
 
 }  // namespace

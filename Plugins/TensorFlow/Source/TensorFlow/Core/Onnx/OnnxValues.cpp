@@ -13,7 +13,8 @@ namespace tfue {
 namespace {
 
 bool shapeMatches(const Shape& shape, const Shape& declared) {
-  return ranges::equal(shape, declared, [](std::int64_t own, std::int64_t due) { return due < 0 || own == due; });
+  return ranges::equal(shape, declared,
+                       [](std::int64_t own, std::int64_t wanted) { return wanted < 0 || own == wanted; });
 }
 
 Shape withoutOnes(Shape shape) {
@@ -24,7 +25,7 @@ Shape withoutOnes(Shape shape) {
 // Never guesses between two orders of the same values, such as channels first and channels last.
 Result<Shape> fitShape(const ModelValue& value, const OnnxPort& port) {
   const std::size_t count = value.count();
-  const Shape given = value.hasShape ? value.tensor.shape : Shape{static_cast<std::int64_t>(count)};
+  const Shape given = value.shapeOrLength();
   const Shape& declared = port.shape;
   if (declared.empty()) return count == 1 && (port.isScalar || !value.hasShape) ? Shape() : given;
   if (shapeMatches(given, declared)) return given;
@@ -35,15 +36,15 @@ Result<Shape> fitShape(const ModelValue& value, const OnnxPort& port) {
   Shape filled = declared;
   ranges::replace(filled, -1, 1);
   const Result<std::size_t> unit = elementCount(filled);
-  const bool hasOneOpenExtent = ranges::count(declared, -1) == 1;
-  if (unit && *unit > 0 && (count == *unit || (hasOneOpenExtent && declared[0] < 0 && count % *unit == 0))) {
+  const bool isOnlyBatchOpen = ranges::count(declared, -1) == 1 && declared[0] < 0;
+  if (unit && *unit > 0 && (count == *unit || (isOnlyBatchOpen && count % *unit == 0))) {
     filled[0] *= static_cast<std::int64_t>(count / *unit);
     const Shape from = withoutOnes(given);
     const Shape to = withoutOnes(filled);
     if (from == to || from.size() <= 1 || to.size() <= 1) return filled;
   }
   // Such as a sound for [batch, 1, time].
-  if (given.size() < declared.size() && unit && *unit == 1 && declared.back() < 0 && given.size() == 1) {
+  if (given.size() == 1 && declared.size() > 1 && declared.back() < 0 && unit && *unit == 1) {
     filled.back() = given[0];
     return filled;
   }
@@ -54,7 +55,8 @@ Result<Shape> fitShape(const ModelValue& value, const OnnxPort& port) {
 template <typename Integer>
 Result<Tensor> parseIntegers(const std::vector<std::string>& texts, ElementType type) {
   Tensor tensor{type, {}, std::vector<std::byte>(texts.size() * sizeof(Integer))};
-  for (std::byte* out = tensor.bytes.data(); const std::string& text : texts) {
+  std::byte* out = tensor.bytes.data();
+  for (const std::string& text : texts) {
     Integer number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error != std::errc() || end != text.data() + text.size()) {
@@ -177,8 +179,9 @@ ModelValue joinMap(ModelValue keys, ModelValue values) {
 Result<ModelValue> joinItems(const std::vector<ModelValue>& items) {
   Result<ModelValue> joined = joinSequence(items);
   if (!joined || items.empty() || items[0].keys.empty()) return joined;
-  if (ranges::count(items, items[0].keys, &ModelValue::keys) != std::ssize(items))
+  if (ranges::count(items, items[0].keys, &ModelValue::keys) != std::ssize(items)) {
     return Failure{"Its maps have different keys."};
+  }
   joined->keys = items[0].keys;
   joined->itemShapes.clear();
   return joined;
@@ -218,8 +221,9 @@ Result<ModelValue> fromOnnxValue(const OnnxRuntime& runtime, ort::Value* value) 
   ort::ValueKind kind = ort::ValueKind::Unknown;
   call(runtime.api.GetValueType, value, &kind);
   if (kind == ort::ValueKind::Tensor) return readTensor(runtime.api, value);
-  if (kind != ort::ValueKind::Sequence && kind != ort::ValueKind::Map)
+  if (kind != ort::ValueKind::Sequence && kind != ort::ValueKind::Map) {
     return Failure{"It is no tensor, sequence or map."};
+  }
   Result<std::vector<ModelValue>> parts = readParts(runtime, value);
   if (!parts) return parts.failure();
   if (kind == ort::ValueKind::Sequence) return joinItems(*parts);

@@ -16,10 +16,10 @@ namespace tfue {
 template <typename T>
 class Pending {
  public:
-  /// Null if it does not come within `patience`. The value lives as long as this does.
-  const T* get(Seconds patience = Seconds(0)) const {
+  /// Null if it does not come within `timeout`. The value lives as long as this does.
+  const T* get(Seconds timeout = Seconds(0)) const {
     std::unique_lock lock(mutex_);
-    if (patience > Seconds(0)) done_.wait_until(lock, deadlineAfter(patience), [this] { return value_.has_value(); });
+    if (timeout > Seconds(0)) done_.wait_until(lock, deadlineAfter(timeout), [this] { return value_.has_value(); });
     return value_ ? &*value_ : nullptr;
   }
 

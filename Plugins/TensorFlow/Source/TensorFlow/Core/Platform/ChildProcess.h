@@ -59,7 +59,7 @@ class ChildProcess {
   std::optional<Exit> exit_;
 };
 
-/// The last lines that a child printed, to show with the news of its failure.
+/// The last lines that a child printed, to show with its failure.
 class OutputTail {
  public:
   void add(const std::string& line);

@@ -14,7 +14,7 @@ struct BoxTable {
   std::vector<float> values;
   std::size_t rows = 0;
   std::size_t columns = 0;
-  bool isWhole = false;
+  bool isInteger = false;
 
   std::span<const float> row(std::size_t index) const { return std::span(values).subspan(index * columns, columns); }
 };
@@ -23,7 +23,7 @@ struct BoxTable {
 Result<BoxTable> tableOf(const ModelValue& output) {
   Result<std::vector<float>> values = scoresOf(output);
   if (!values) return values.failure();
-  Shape shape = output.hasShape ? output.tensor.shape : Shape{std::ssize(*values)};
+  Shape shape = output.shapeOrLength();
   if (shape.size() == 3 && shape[0] == 1) shape.erase(shape.begin());
   if (shape.size() == 1) shape.push_back(1);
   if (shape.size() != 2) return BoxTable();
@@ -34,9 +34,11 @@ Result<BoxTable> tableOf(const ModelValue& output) {
 
 BoxTable transposed(const BoxTable& table) {
   BoxTable turned{std::vector<float>(table.values.size()), table.columns, table.rows};
-  for (std::size_t column = 0, index = 0; column < table.columns; ++column) {
-    for (std::size_t row = 0; row < table.rows; ++row)
+  std::size_t index = 0;
+  for (std::size_t column = 0; column < table.columns; ++column) {
+    for (std::size_t row = 0; row < table.rows; ++row) {
       turned.values[index++] = table.values[row * table.columns + column];
+    }
   }
   return turned;
 }
@@ -63,8 +65,10 @@ class BoxCandidates {
   bool read(const std::vector<BoxTable>& tables, BoxLayout layout) {
     if (tables.empty()) return false;
     // A detector has far more boxes than classes, which tells one YOLO from the other.
-    if (layout == BoxLayout::YoloV8) return tables[0].rows <= tables[0].columns && readYolo(transposed(tables[0]), 4);
-    if (layout == BoxLayout::YoloV5) return tables[0].rows >= tables[0].columns && readYolo(tables[0], 5);
+    if (layout == BoxLayout::YoloV8) {
+      return tables[0].rows <= tables[0].columns && readYolo(transposed(tables[0]), false);
+    }
+    if (layout == BoxLayout::YoloV5) return tables[0].rows >= tables[0].columns && readYolo(tables[0], true);
     if (layout == BoxLayout::Rows) return readRows(tables[0]);
     return layout == BoxLayout::Detr ? readDetr(tables) : readSeparate(tables);
   }
@@ -73,24 +77,26 @@ class BoxCandidates {
   std::size_t classCount = 0;  ///< 0 where the layout does not tell.
 
  private:
-  void add(ClassScore of, const ImageRect& rect) {
-    if (of.score >= minScore_ && isFinite(rect.width + rect.height + rect.x + rect.y))
-      boxes.push_back({std::move(of), rect});
+  void add(ClassScore best, const ImageRect& rect) {
+    if (best.score >= minScore_ && isFinite(rect.width + rect.height + rect.x + rect.y)) {
+      boxes.push_back({std::move(best), rect});
+    }
   }
 
   bool addWithClass(float index, float score, const ImageRect& rect) {
     if (score < minScore_) return true;  // Rows that only pad the output may hold anything.
-    if (!isFinite(index) || index < 0 || index > 0x1p24f || index != std::floor(index)) return false;
+    if (!isClassIndex(index)) return false;
     add({static_cast<std::size_t>(index), "", score}, rect);
     return true;
   }
 
-  bool readYolo(const BoxTable& table, std::size_t firstScore) {
+  bool readYolo(const BoxTable& table, bool hasObjectness) {
+    const std::size_t firstScore = hasObjectness ? 5 : 4;
     if (table.columns <= firstScore) return false;
     classCount = table.columns - firstScore;
     for (std::size_t index = 0; index < table.rows; ++index) {
       const std::span<const float> row = table.row(index);
-      add(bestOf(row.subspan(firstScore), firstScore == 5 ? row[4] : 1), fromCentre(row));
+      add(bestOf(row.subspan(firstScore), hasObjectness ? row[4] : 1), fromCentre(row));
     }
     return true;
   }
@@ -105,8 +111,9 @@ class BoxCandidates {
   }
 
   bool readDetr(const std::vector<BoxTable>& tables) {
-    if (tables.size() < 2 || tables[0].columns < 2 || tables[1].columns != 4 || tables[0].rows != tables[1].rows)
+    if (tables.size() < 2 || tables[0].columns < 2 || tables[1].columns != 4 || tables[0].rows != tables[1].rows) {
       return false;
+    }
     for (std::size_t index = 0; index < tables[0].rows; ++index) {
       std::vector<float> scores(tables[0].row(index).begin(), tables[0].row(index).end());
       softmax(scores);
@@ -117,12 +124,12 @@ class BoxCandidates {
 
   bool readSeparate(const std::vector<BoxTable>& tables) {
     const auto corners =
-        ranges::find_if(tables, [](const BoxTable& each) { return !each.isWhole && each.columns == 4; });
+        ranges::find_if(tables, [](const BoxTable& each) { return !each.isInteger && each.columns == 4; });
     if (corners == tables.end()) return false;
     const auto scores =
-        ranges::find_if(tables, [&](const BoxTable& each) { return !each.isWhole && &each != &*corners; });
+        ranges::find_if(tables, [&](const BoxTable& each) { return !each.isInteger && &each != &*corners; });
     const auto classes = ranges::find_if(
-        tables, [&](const BoxTable& each) { return each.isWhole && each.values.size() == corners->rows; });
+        tables, [&](const BoxTable& each) { return each.isInteger && each.values.size() == corners->rows; });
     if (scores == tables.end()) return false;
     const bool hasOneScore = scores->values.size() == corners->rows;
     bool fits = hasOneScore || (scores->rows == corners->rows && scores->columns > 0);
@@ -197,22 +204,22 @@ Result<std::vector<DetectedBox>> decodeBoxes(std::span<const ModelValue> outputs
                    std::to_string(labels.size()) + " labels."};
   }
   std::stable_sort(found.boxes.begin(), found.boxes.end(),
-                   [](const DetectedBox& one, const DetectedBox& other) { return one.of.score > other.of.score; });
+                   [](const DetectedBox& one, const DetectedBox& other) { return one.best.score > other.best.score; });
 
   std::vector<const DetectedBox*> kept;
   std::vector<DetectedBox> boxes;
   for (const DetectedBox& box : found.boxes) {
     if (std::ssize(boxes) == options.maxBoxes) break;
     const bool isSuppressed = ranges::any_of(kept, [&](const DetectedBox* better) {
-      return (options.suppressesAcrossClasses || better->of.index == box.of.index) &&
+      return (options.suppressesAcrossClasses || better->best.index == box.best.index) &&
              overlaps(better->rect, box.rect, options.maxOverlap);
     });
     const ImageRect rect = inPicture(box.rect, placement, options.isNormalised || options.layout == BoxLayout::Detr);
     if (isSuppressed || areaOf(rect) == 0) continue;
-    const Result<std::string> label = labelOf(box.of.index, labels);
+    const Result<std::string> label = labelOf(box.best.index, labels);
     if (!label) return label.failure();
     kept.push_back(&box);
-    boxes.push_back({{box.of.index, *label, box.of.score}, rect});
+    boxes.push_back({{box.best.index, *label, box.best.score}, rect});
   }
   return boxes;
 }

@@ -26,8 +26,8 @@ struct BoxOptions {
 };
 
 struct DetectedBox {
-  ClassScore of;
-  ImageRect rect;  ///< In the picture's pixels, and cut to the part that the model saw.
+  ClassScore best;  ///< Its likeliest class.
+  ImageRect rect;   ///< In the picture's pixels, and cut to the part that the model saw.
 };
 
 /// Best first, after non-maximum suppression. Fails, naming the shapes, if the outputs do not have the layout.

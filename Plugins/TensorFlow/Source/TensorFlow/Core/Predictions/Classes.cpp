@@ -38,9 +38,9 @@ Result<std::vector<std::string>> labelsOfJson(const Json& root) {
 std::vector<std::string> labelsOfLines(std::string_view text) {
   std::vector<std::string> labels;
   while (!text.empty()) {
-    const std::size_t end = (std::min)(text.find_first_of("\r\n"), text.size());
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     labels.emplace_back(text.substr(0, end));
-    text.remove_prefix((std::min)(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
+    text.remove_prefix(std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
   }
   return labels;
 }
@@ -76,8 +76,9 @@ Result<std::vector<float>> scoresOf(const ModelValue& value) {
   if (const Status valid = validate(value); !valid) return valid.failure();
   if (value.isText) return Failure{"The tensor holds text, and no scores."};
   std::vector<float> scores = floatsOf(value);
-  if (!areFinite(scores) && ranges::any_of(scores, [](float score) { return isNan(score); }))
+  if (!areFinite(scores) && ranges::any_of(scores, [](float score) { return isNan(score); })) {
     return Failure{"The tensor holds NaN."};
+  }
   return scores;
 }
 
@@ -86,7 +87,11 @@ void softmax(std::span<float> scores) {
   const float largest = *std::max_element(scores.begin(), scores.end());
   double sum = 0;
   for (float& score : scores) {
-    score = score == largest ? 1.0f : isFinite(score) && isFinite(largest) ? std::exp(score - largest) : 0.0f;
+    if (score == largest) {
+      score = 1;
+    } else {
+      score = isFinite(score) && isFinite(largest) ? std::exp(score - largest) : 0.0f;
+    }
     sum += score;
   }
   for (float& score : scores) score = static_cast<float>(score / sum);
@@ -95,7 +100,7 @@ void softmax(std::span<float> scores) {
 Result<Tensor> softmax(const ModelValue& scores) {
   Result<std::vector<float>> values = scoresOf(scores);
   if (!values) return values.failure();
-  const Shape shape = scores.hasShape ? scores.tensor.shape : Shape{std::ssize(*values)};
+  const Shape shape = scores.shapeOrLength();
   const auto width = static_cast<std::size_t>(shape.empty() ? 1 : shape.back());
   for (std::size_t first = 0; first < values->size(); first += width) softmax(std::span(*values).subspan(first, width));
   return TensorRecipe({ElementType::Float32, shape, std::as_bytes(std::span(*values))}).make();
@@ -120,7 +125,8 @@ Result<std::vector<ClassScore>> topClasses(const ModelValue& scores, int count, 
   std::iota(order.begin(), order.end(), std::size_t{0});
   const auto end = order.begin() + std::min<std::ptrdiff_t>(count, std::ssize(order));
   std::partial_sort(order.begin(), end, order.end(), [&](std::size_t one, std::size_t other) {
-    return std::pair((*values)[one], other) > std::pair((*values)[other], one);
+    const float oneScore = (*values)[one], otherScore = (*values)[other];
+    return oneScore != otherScore ? oneScore > otherScore : one < other;
   });
   order.erase(end, order.end());
   if (applySoftmax) softmax(*values);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "Core/Onnx/ModelValue.h"
+#include "Core/Values/Floats.h"
 
 // From a classifier's scores to its answers.
 
@@ -16,6 +18,11 @@ struct ClassScore {
   std::string label;
   float score = 0;
 };
+
+/// A whole number from 0, and small enough that a float holds it exactly.
+inline bool isClassIndex(float value) {
+  return isFinite(value) && value >= 0 && value < 0x1p24f && value == std::floor(value);
+}
 
 /// One on each line, a JSON list, a JSON object by index, or the `id2label` of a Hugging Face config.json.
 Result<std::vector<std::string>> parseLabels(std::string_view text);

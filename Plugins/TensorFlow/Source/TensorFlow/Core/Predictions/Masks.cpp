@@ -48,8 +48,9 @@ double distortionOf(MaskShape shape, ImageSize tensor) {
 Status validateOrder(const Shape& whole, MaskShape shape, MaskLayout layout, ImageSize tensor) {
   const bool isFirst = layout == MaskLayout::ClassesFirst;
   const Result<MaskShape> other = maskShapeOf(whole, isFirst ? MaskLayout::ClassesLast : MaskLayout::ClassesFirst);
-  if (!hasClassScores(layout) || !other || distortionOf(shape, tensor) < 0.2 || distortionOf(*other, tensor) > 0.05)
-    return Done{};
+  if (!hasClassScores(layout) || !other) return Done{};
+  const bool fitsOnlyOther = distortionOf(shape, tensor) >= 0.2 && distortionOf(*other, tensor) <= 0.05;
+  if (!fitsOnlyOther) return Done{};
   return Failure{"The mask has the shape " + describeShape(whole) +
                  ", which fits the model's input only with the classes " + (isFirst ? "last." : "first.")};
 }
@@ -61,7 +62,7 @@ Result<std::vector<std::uint32_t>> classOfEachPixel(const std::vector<float>& va
   if (layout == MaskLayout::ClassIndices) {
     for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
       const float index = values[pixel];
-      if (!isFinite(index) || index < 0 || index >= 0x1p24f || index != std::floor(index)) {
+      if (!isClassIndex(index)) {
         return Failure{"The mask holds " + numberText(index) + ", which is no index of a class."};
       }
       classes[pixel] = static_cast<std::uint32_t>(index);
@@ -85,7 +86,10 @@ Result<std::vector<std::uint32_t>> classOfEachPixel(const std::vector<float>& va
 /// PASCAL VOC's palette deals the index's bits out to red, green and blue, from their highest bit down.
 std::uint32_t colourOfClass(std::uint32_t index) {
   std::uint32_t colour = index == 0 ? 0 : kOpaque;
-  for (std::uint32_t bit = 0; index >> bit != 0; ++bit) colour |= (index >> bit & 1) << (bit % 3 * 8 + 7 - bit / 3);
+  for (std::uint32_t bit = 0; (index >> bit) != 0; ++bit) {
+    const std::uint32_t channel = bit % 3, bitOfChannel = 7 - bit / 3;
+    colour |= ((index >> bit) & 1) << (8 * channel + bitOfChannel);
+  }
   return colour;
 }
 
@@ -108,8 +112,9 @@ Result<Image> paintMask(const std::vector<float>& values, MaskShape shape, const
   if (!classes) return classes.failure();
   if (options.onlyClass >= 0) {
     const auto wanted = static_cast<std::uint32_t>(options.onlyClass);
-    for (const std::uint32_t index : *classes)
+    for (const std::uint32_t index : *classes) {
       image.bytes.push_back(index == wanted ? std::uint8_t{255} : std::uint8_t{0});
+    }
     return image;
   }
   image.format = PixelFormat::Rgba8;
@@ -121,7 +126,7 @@ Result<Image> paintMask(const std::vector<float>& values, MaskShape shape, const
 /// The mask's pixel under a place along one side of the tensor.
 std::size_t maskIndexAt(double place, std::size_t tensorSide, std::size_t maskSide) {
   const double index = place * static_cast<double>(maskSide) / static_cast<double>(tensorSide);
-  return (std::min)(static_cast<std::size_t>(std::fmax(index, 0)), maskSide - 1);
+  return std::min(static_cast<std::size_t>(std::fmax(index, 0)), maskSide - 1);
 }
 
 }  // namespace
@@ -129,7 +134,7 @@ std::size_t maskIndexAt(double place, std::size_t tensorSide, std::size_t maskSi
 Result<Image> decodeMask(const ModelValue& mask, const ImagePlacement& placement, const MaskOptions& options) {
   if (const Status valid = validate(placement); !valid) return valid.failure();
   const auto width = placement.picture.width, height = placement.picture.height;
-  if ((std::max)(width, height) > kMaxTextureSide) return Failure{"The picture is too large for a texture."};
+  if (std::max(width, height) > kMaxTextureSide) return Failure{"The picture is too large for a texture."};
   const Result<std::vector<float>> values = scoresOf(mask);
   if (!values) return values.failure();
   const Result<MaskShape> shape = maskShapeOf(mask.tensor.shape, options.layout);

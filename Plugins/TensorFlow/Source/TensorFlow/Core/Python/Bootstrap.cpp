@@ -1,7 +1,8 @@
 #include "Core/Python/Bootstrap.h"
 
-#include <cstdlib>
 #include <utility>
+
+#include "Core/Values/Decimal.h"
 
 namespace tfue {
 namespace {
@@ -10,13 +11,13 @@ constexpr const char* kBootstrapScript = "packages/bootstrap.py";
 
 // Where tfue/shipping puts it.
 #if defined(_WIN32)
-constexpr const char* stagedPython = "/Binaries/Win64/Python/python.exe";
+constexpr const char* kStagedPython = "/Binaries/Win64/Python/python.exe";
 #else
-constexpr const char* stagedPython = "/Binaries/Linux/Python/bin/python3";
+constexpr const char* kStagedPython = "/Binaries/Linux/Python/bin/python3";
 #endif
 
 std::vector<std::string> baseInterpreters(const PythonSettings& settings) {
-  if (settings.isPackaged) return {settings.projectFolder + stagedPython};
+  if (settings.isPackaged) return {settings.projectFolder + kStagedPython};
   if (!settings.python.empty()) return {settings.python};
 #if defined(_WIN32)
   return {settings.enginePython, "py", "python"};
@@ -44,7 +45,7 @@ std::string unescape(const std::string& value) {
 InstallProgress parseProgress(const std::string& value) {
   const auto [fraction, text] = splitAtTab(value);
   InstallProgress progress{.text = text};
-  if (!fraction.empty()) progress.fraction = std::atof(fraction.c_str());
+  if (!fraction.empty()) progress.fraction = readDecimal(fraction);
   return progress;
 }
 

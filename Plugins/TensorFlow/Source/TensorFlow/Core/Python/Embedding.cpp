@@ -1,6 +1,7 @@
 #include "Core/Python/Embedding.h"
 
 #include <atomic>
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
@@ -64,11 +65,13 @@ std::optional<std::string> obstacleInHost() {
 std::wstring toWide(std::string_view utf8) {
   std::wstring wide;
   for (const char letter : utf8) {
-    const int bits = static_cast<unsigned char>(letter);
-    if ((bits & 0xC0) == 0x80 && !wide.empty()) {
-      wide.back() = static_cast<wchar_t>(wide.back() << 6 | (bits & 0x3F));
+    const int byte = static_cast<unsigned char>(letter);
+    const bool continuesLast = (byte & 0xC0) == 0x80 && !wide.empty();
+    if (continuesLast) {
+      wide.back() = static_cast<wchar_t>((wide.back() << 6) | (byte & 0x3F));
     } else {
-      wide += static_cast<wchar_t>(bits & (bits < 0x80 ? 0x7F : bits < 0xE0 ? 0x1F : bits < 0xF0 ? 0x0F : 0x07));
+      const int lengthBits = std::countl_one(static_cast<unsigned char>(letter));
+      wide += static_cast<wchar_t>(byte & (0x7F >> lengthBits));
     }
   }
   return wide;

@@ -18,7 +18,7 @@ struct RuntimeAddress {
 /// completes "Cannot embed: ...". A process embeds one environment, and never finalises or unloads it.
 Result<RuntimeAddress> startEmbeddedRuntime(const PythonEnvironment& environment, const std::string& startScript);
 
-/// Call as the host ends. Libraries' destructors would pull TensorFlow from under threads that still run it, so
+/// Call as the host ends. Libraries' destructors would free what TensorFlow's threads are still using, so
 /// after this `exit` flushes its files and skips the exit handlers registered so far. Does nothing if none is embedded.
 void protectExitFromEmbeddedPython();
 

@@ -17,8 +17,8 @@ std::string memoryName(const SharedMemory* memory, int file) {
 
 }  // namespace
 
-Interpreter::Interpreter(Switchboard& switchboard, HostListener& poster, Plan plan)
-    : switchboard_(switchboard), poster_(poster), plan_(std::move(plan)), session_(randomHex(16)) {}
+Interpreter::Interpreter(Switchboard& switchboard, HostListener& listener, Plan plan)
+    : switchboard_(switchboard), listener_(listener), plan_(std::move(plan)), session_(randomHex(16)) {}
 
 void Interpreter::start(const std::string& reason) {
   switchboard_.runInBackground([self = shared_from_this(), reason] {
@@ -38,19 +38,20 @@ std::optional<std::string> Interpreter::launch(std::string reason) {
   if (Result<std::unique_ptr<SharedMemory>> memory = SharedMemory::create(TensorPool::kSize)) {
     memory_ = std::move(*memory);
   } else {
-    poster_.onLog(LogLevel::Warning, "Tensors will be copied, as memory cannot be shared: " + memory.failure().message);
+    listener_.onLog(LogLevel::Warning,
+                    "Tensors will be copied, as memory cannot be shared: " + memory.failure().message);
   }
   const std::string& python = plan_.environment.python;
   if (plan_.placement == Placement::Embedded) {
     const Result<RuntimeAddress> runtime = startEmbeddedRuntime(plan_.environment, plan_.startScript);
     if (runtime) {
-      poster_.onLog(LogLevel::Info, "Python runs embedded in this process: " + python);
+      listener_.onLog(LogLevel::Info, "Python runs embedded in this process: " + python);
       return connect(*runtime, memoryName(memory_.get(), memory_ ? memory_->file() : -1));
     }
     reason = runtime.failure().message;
   }
   const std::string because = reason.empty() ? "" : ", because " + reason;
-  poster_.onLog(LogLevel::Info, "Python runs in a child process" + because + ": " + python);
+  listener_.onLog(LogLevel::Info, "Python runs in a child process" + because + ": " + python);
   return runChild();
 }
 
@@ -78,7 +79,7 @@ std::string Interpreter::runChild() {
       continue;
     }
     output.add(*line);
-    poster_.onLog(LogLevel::Info, *line);
+    listener_.onLog(LogLevel::Info, *line);
     while (switchboard_.isFull() && !shouldGiveUp()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   if (isDetached_) return {};
@@ -151,7 +152,7 @@ void Interpreter::end(const std::string& cause) {
 }
 
 void Interpreter::onMessage(Message& message) {
-  if (message.kind == FrameKind::Log) poster_.onLog(static_cast<LogLevel>(message.flags), message.text);
+  if (message.kind == FrameKind::Log) listener_.onLog(static_cast<LogLevel>(message.flags), message.text);
   if (message.kind == FrameKind::Saving) {
     isSaving_ = message.flags != 0;
     if (retireDeadline_) retireDeadline_ = deadlineAfter(kRetireTimeout);

@@ -26,8 +26,8 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
 
   enum class State { Starting, Ready, Ended };
 
-  /// `poster` must be callable from any thread. Both references must outlive the background jobs.
-  Interpreter(Switchboard& switchboard, HostListener& poster, Plan plan);
+  /// `listener` must be callable from any thread. Both references must outlive the background jobs.
+  Interpreter(Switchboard& switchboard, HostListener& listener, Plan plan);
 
   /// `reason` says why the plan was chosen, for the log. It may be empty.
   void start(const std::string& reason);
@@ -83,7 +83,7 @@ class Interpreter final : public ConnectionListener, public std::enable_shared_f
   bool shouldGiveUp() const { return isAbandoned_ || switchboard_.isClosing(); }
 
   Switchboard& switchboard_;
-  HostListener& poster_;
+  HostListener& listener_;
   const Plan plan_;
   const std::string session_;
   std::atomic<bool> isAbandoned_ = false;

@@ -2,23 +2,23 @@
 
 namespace tfue {
 
-/// Passes the bootstrap's news on, noting when it starts to install.
+/// Passes the bootstrap's messages on, noting when it starts to install.
 class Interpreters::InstallWatcher final : public HostListener {
  public:
   explicit InstallWatcher(Interpreters& owner) : owner_(owner) {}
 
-  void onLog(LogLevel level, const std::string& text) override { owner_.poster_.onLog(level, text); }
+  void onLog(LogLevel level, const std::string& text) override { owner_.listener_.onLog(level, text); }
   void onInstallProgress(const InstallProgress& progress) override {
     owner_.isInstalling_ = progress.state != InstallProgress::State::Failed;
-    owner_.poster_.onInstallProgress(progress);
+    owner_.listener_.onInstallProgress(progress);
   }
 
  private:
   Interpreters& owner_;
 };
 
-Interpreters::Interpreters(Switchboard& switchboard, HostListener& poster, PythonSettings settings)
-    : switchboard_(switchboard), poster_(poster), settings_(std::move(settings)), nextSettings_(settings_) {}
+Interpreters::Interpreters(Switchboard& switchboard, HostListener& listener, PythonSettings settings)
+    : switchboard_(switchboard), listener_(listener), settings_(std::move(settings)), nextSettings_(settings_) {}
 
 void Interpreters::refresh() {
   if (nextSettings_ != settings_ || !settings_.usePythonAsIs) isStale_ = true;
@@ -38,8 +38,8 @@ void Interpreters::prepareEnvironment() {
         runBootstrap(settings, watcher, [this] { return switchboard_.isClosing(); });
     if (isInstalling_.exchange(false)) {
       using State = InstallProgress::State;
-      poster_.onInstallProgress(found ? InstallProgress{State::Succeeded, 1.0, "The packages and models are ready."}
-                                      : InstallProgress{State::Failed, std::nullopt, found.failure().message});
+      listener_.onInstallProgress(found ? InstallProgress{State::Succeeded, 1.0, "The packages and models are ready."}
+                                        : InstallProgress{State::Failed, std::nullopt, found.failure().message});
     }
     switchboard_.post([this, found] {
       environment_ = found;
@@ -76,7 +76,7 @@ std::shared_ptr<Interpreter> Interpreters::findOrStart(Interpreter::Plan plan, c
       return interpreter;
     }
   }
-  running_.push_back(std::make_shared<Interpreter>(switchboard_, poster_, std::move(plan)));
+  running_.push_back(std::make_shared<Interpreter>(switchboard_, listener_, std::move(plan)));
   running_.back()->start(reason);
   return running_.back();
 }

@@ -12,8 +12,8 @@ namespace tfue {
 /// that are no longer wanted. Game thread only; nothing waits.
 class Interpreters {
  public:
-  /// `poster` must be callable from any thread. Close the switchboard before destroying this.
-  Interpreters(Switchboard& switchboard, HostListener& poster, PythonSettings settings);
+  /// `listener` must be callable from any thread. Close the switchboard before destroying this.
+  Interpreters(Switchboard& switchboard, HostListener& listener, PythonSettings settings);
 
   const PythonSettings& settings() const { return settings_; }
   void configure(PythonSettings settings) { nextSettings_ = std::move(settings); }
@@ -50,7 +50,7 @@ class Interpreters {
   std::shared_ptr<Interpreter> findOrStart(Interpreter::Plan plan, const std::string& reason);
 
   Switchboard& switchboard_;
-  HostListener& poster_;
+  HostListener& listener_;
   PythonSettings settings_;
   PythonSettings nextSettings_;
 

@@ -17,7 +17,8 @@ class HeldInput {
   Result<Json> call(SceneAccess& access, ObjectId object, const std::string& function, const Json& arguments) {
     Result<Json> result = access.call(object, function, arguments);
     if (!result) return result;
-    // A frame may end between two calls of one tick, so each replaces only its own forerunner.
+    // A frame may end between two calls of one tick, so each replaces only the call that the last tick made in its
+    // place.
     Calls& calls = calls_[{object, function}];
     Call made{arguments, access.scene().time()};
     if (calls.renewed < calls.held.size()) {
@@ -31,7 +32,10 @@ class HeldInput {
 
   void beginTick() {
     std::erase_if(calls_, [](const auto& entry) { return entry.second.renewed == 0; });
-    for (auto& [target, calls] : calls_) calls.held.resize(std::exchange(calls.renewed, 0));
+    for (auto& [target, calls] : calls_) {
+      calls.held.resize(calls.renewed);
+      calls.renewed = 0;
+    }
   }
 
   /// Makes those that have not been made in this frame.
@@ -39,7 +43,9 @@ class HeldInput {
     const double now = calls_.empty() ? 0 : access.scene().time();
     for (auto& [target, calls] : calls_) {
       for (Call& each : calls.held) {
-        if (std::exchange(each.lastMade, now) >= now) continue;
+        const bool isMadeInThisFrame = each.lastMade >= now;
+        each.lastMade = now;
+        if (isMadeInThisFrame) continue;
         if (!access.scene().isValid(target.first) || !access.call(target.first, target.second, each.arguments)) break;
       }
     }

@@ -41,19 +41,22 @@ Result<std::vector<Json>> bindArguments(const std::vector<std::string>& inputs, 
     if (slots[slot]) return refuse("is given " + inputs[slot] + " twice");
     slots[slot] = std::move(keywords.items[index]);
   }
-  // With too few arguments, an object in the context's place is still meant as the context, unless one is all it lacks.
+  // A world context may be left out. It counts as given if no argument is lacking or, where several are, if an object
+  // stands in its place.
+  const std::size_t lacking = inputs.size() - given;
   std::vector<Json> values;
   std::size_t next = 0;
   for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
     const bool hasNext = next < arguments.items.size();
-    const bool isGiven =
-        hasNext && given + 1 != inputs.size() && (given == inputs.size() || isReference(arguments.items[next]));
-    if (!slots[slot] && !isGiven && isWorldContext(inputs[slot])) {
+    const bool isContext = isWorldContext(inputs[slot]);
+    const bool isNextAContext = hasNext && (lacking == 0 || (lacking > 1 && isReference(arguments.items[next])));
+    if (slots[slot]) {
+      if (hasNext && !isContext) return refuse("is given " + inputs[slot] + " twice");
+      values.push_back(std::move(*slots[slot]));
+    } else if (isContext && !isNextAContext) {
       values.push_back(referenceTo(context));
-    } else if (slots[slot] && hasNext && !isWorldContext(inputs[slot])) {
-      return refuse("is given " + inputs[slot] + " twice");
-    } else if (slots[slot] || hasNext) {
-      values.push_back(std::move(slots[slot] ? *slots[slot] : arguments.items[next++]));
+    } else if (hasNext) {
+      values.push_back(std::move(arguments.items[next++]));
     } else {
       return refuse("lacks its argument " + inputs[slot] +
                     ". A script must give every one, even where a node has a default");
@@ -99,12 +102,15 @@ Result<ObjectId> SceneAccess::resolve(const Json& reference) {
   const std::string& name = reference.items[0].text;
   const bool isPath = reference.keys[0] == "$path";
   ObjectId found = 0;
-  if (isSafeForEngine(name)) found = isPath ? scene_->load(name) : scene_->findClass(name);
-  if (found == 0 && !isPath && isSafeForEngine(name)) found = scene_->findClass(name + "_C");  // A Blueprint's.
+  if (isSafeForEngine(name)) {
+    found = isPath ? scene_->load(name) : scene_->findClass(name);
+    if (found == 0 && !isPath) found = scene_->findClass(name + "_C");  // A Blueprint's.
+  }
   if (found != 0) return found;
-  if (isPath)
+  if (isPath) {
     return Failure{"There is nothing to load at " + shortened(name) +
                    (name.ends_with("_C") ? "." : ". A Blueprint class's path ends in _C.")};
+  }
   return Failure{"There is no loaded class named " + shortened(name) + ". Names have no A or U in front."};
 }
 
@@ -153,10 +159,10 @@ Failure SceneAccess::missing(ObjectId object, const std::string& name, const std
   return {lack + (nearest.empty() ? "" : " Did you mean " + nearest + "?")};
 }
 
-// The engine's own name for many a node has K2_ in front, which a script may leave out.
 std::string SceneAccess::engineName(ObjectId object, const std::string& name) {
   if (!isSafeForEngine(name) || scene_->findMember(object, name)) return name;
-  return scene_->findMember(object, "K2_" + name) ? "K2_" + name : name;
+  const std::string prefixed = std::string(kNodePrefix) + name;
+  return scene_->findMember(object, prefixed) ? prefixed : name;
 }
 
 Result<SceneMember> SceneAccess::findMember(ObjectId object, const std::string& name) {
@@ -213,7 +219,9 @@ Result<Json> SceneAccess::call(ObjectId object, const std::string& name, Json ar
   if (outputs->items.empty()) return Json();
   Json values = described(std::move(*outputs));
   if (values.items.size() == 1 && function->hasReturnValue) return values;
-  return Json{Json::Kind::Object, {}, {std::move(values)}, {"all"}};
+  Json all{Json::Kind::Object};
+  all.add("all", std::move(values));
+  return all;
 }
 
 Result<std::shared_ptr<void>> SceneAccess::listen(ObjectId object, const std::string& name,

@@ -12,19 +12,19 @@
 
 namespace tfue {
 
-inline bool isSameIgnoringCase(std::string_view left, std::string_view right) {
-  const auto isSame = [](char one, char other) { return smallLetter(one) == smallLetter(other); };
-  return std::equal(left.begin(), left.end(), right.begin(), right.end(), isSame);
-}
+/// The engine's own name for many a node has this in front, which a script may leave out.
+inline constexpr std::string_view kNodePrefix = "K2_";
 
 /// The engine ends the game on a name of 1,024 characters, and on a package's path with two slashes in a row.
 inline bool isSafeForEngine(std::string_view name) {
   return !name.empty() && name.size() <= 1000 && name.find('\0') == name.npos && name.find("//") == name.npos;
 }
 
+inline constexpr std::size_t kLongestShownName = 200;
+
 /// For a message.
 inline std::string shortened(const std::string& name) {
-  return name.size() > 200 ? name.substr(0, 200) + "..." : name;
+  return name.size() > kLongestShownName ? name.substr(0, kLongestShownName) + "..." : name;
 }
 
 /// Levenshtein's, ignoring case.
@@ -45,11 +45,11 @@ inline std::size_t editDistance(std::string_view from, std::string_view to) {
 /// The one that `name` is likeliest a misspelling of, or nothing.
 inline std::string nearestName(const std::string& name, const std::vector<std::string>& names) {
   std::string nearest;
-  std::size_t least = name.size() > 200 ? 0 : name.size() / 3 + 2;
+  if (name.size() > kLongestShownName) return nearest;
+  std::size_t least = name.size() / 3 + 2;
   for (const std::string& each : names) {
-    if (least == 0) break;
-    // The engine's own name for many a node has this in front.
-    const std::size_t distance = editDistance(name, std::string_view(each).substr(each.starts_with("K2_") ? 3 : 0));
+    const std::size_t prefixSize = each.starts_with(kNodePrefix) ? kNodePrefix.size() : 0;
+    const std::size_t distance = editDistance(name, std::string_view(each).substr(prefixSize));
     if (distance >= least || distance >= name.size()) continue;
     least = distance;
     nearest = each;

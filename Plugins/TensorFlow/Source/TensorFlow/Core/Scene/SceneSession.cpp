@@ -31,7 +31,7 @@ std::vector<T> rowsOf(std::span<const SharedTensor> tensors, std::size_t index) 
   return rows;
 }
 
-std::optional<Triple> unlessNan(const Triple& values) {
+std::optional<Triple> ifFinite(const Triple& values) {
   if (!isFinite(values[0]) || !isFinite(values[1]) || !isFinite(values[2])) return std::nullopt;
   return values;
 }
@@ -39,7 +39,7 @@ std::optional<Triple> unlessNan(const Triple& values) {
 std::optional<Triple> tripleIn(const Json& array) {
   if (array.items.size() != 3) return std::nullopt;
   const auto at = [&](std::size_t axis) { return array.items[axis].toNumber().value_or(kUnknownNumber); };
-  return unlessNan({at(0), at(1), at(2)});
+  return ifFinite({at(0), at(1), at(2)});
 }
 
 std::string nameOfRow(std::size_t row) {
@@ -71,15 +71,19 @@ std::string SceneSession::greeting() {
 SceneMessage SceneSession::serve(std::string_view text, std::span<const SharedTensor> tensors) {
   Result<Json> parsed = parseJson(text);
   if (!parsed) return {SceneMessage::Outcome::Failed, parsed.failure().message};
-  parsed->items.resize(5);
-  Request request{std::move(parsed->items[0].text), std::move(parsed->items), tensors, rowsOf<ObjectId>(tensors, 0)};
-  request.operands.erase(request.operands.begin());
+  constexpr std::size_t kMostOperands = 4;
+  std::vector<Json>& items = parsed->items;
+  items.resize(1 + kMostOperands);
+  std::string verb = std::move(items.front().text);
+  items.erase(items.begin());
+  Request request{std::move(verb), std::move(items), tensors, rowsOf<ObjectId>(tensors, 0)};
 
   SceneMessage reply;
   const Result<Json> value = serveOne(request, reply.tensors);
   const bool wasDestroyed = access_.takeWasDestroyed();
-  if (!value)
+  if (!value) {
     return {wasDestroyed ? SceneMessage::Outcome::Destroyed : SceneMessage::Outcome::Failed, value.failure().message};
+  }
   reply.text = writeJson(*value);
   return reply;
 }
@@ -100,7 +104,8 @@ Result<Json> SceneSession::serveOne(Request& request, std::vector<Tensor>& resul
   }
   if (verb == "read" || verb == "move" || verb == "get-each" || verb == "set-each") {
     if (const Status allowed = access_.checkAllowed(); !allowed) return allowed.failure();
-    if (verb != "read") return verb == "move" ? moveActors(request) : serveEach(request);
+    if (verb == "move") return moveActors(request);
+    if (verb != "read") return serveEach(request);
     results.push_back(readActors(request.objects));
     return Json();
   }
@@ -128,7 +133,11 @@ Result<Json> SceneSession::serveOnObject(Request& request, ObjectId object) {
     Result<Json> value = access_.getProperty(object, name);
     return value ? jsonArray(std::move(*value)) : value;
   }
-  if (verb != "members") return Failure{"The scene has no request named " + verb + "."};
+  if (verb == "members") return kindsOfMembers(object);
+  return Failure{"The scene has no request named " + verb + "."};
+}
+
+Json SceneSession::kindsOfMembers(ObjectId object) {
   Json kinds{Json::Kind::Object};
   for (const std::string& each : access_.scene().memberNames(object)) {
     const Result<SceneMember> member = access_.findMember(object, each);
@@ -172,6 +181,7 @@ Result<Json> SceneSession::bind(Request& request, ObjectId object) {
       });
   if (!subscription) return subscription.failure();
   bindings_[number] = {object, std::move(*subscription)};
+  // Only once their count has doubled, so that binding many stays linear.
   if (bindings_.size() > 2 * bindingsAfterSweep_ + 16) dropDeadBindings();
   return Json();
 }
@@ -183,8 +193,9 @@ Json SceneSession::tagsOfActorsIn(const Json& arguments) {
     const ObjectId object = referencedObject(argument);
     if (object == 0 || access_.scene().describe(object).kind != ObjectInfo::Kind::Actor) continue;
     if (!access_.scene().findMember(object, "Tags")) continue;
-    if (Result<Json> tags = access_.getProperty(object, "Tags"))
+    if (Result<Json> tags = access_.getProperty(object, "Tags")) {
       pairs.items.push_back(jsonArray(argument.items[0], std::move(*tags)));
+    }
   }
   return pairs;
 }
@@ -210,7 +221,7 @@ Result<Json> SceneSession::watch(Request& request) {
     const auto object = static_cast<ObjectId>(pair.items[0].toInteger().value_or(0));
     if (!isAllowed && object != access_.scene().component()) continue;
     std::string prefix = writeJson(pair);
-    prefix.back() = ',';
+    prefix.back() = ',';  // `[object,name,`, which each tick completes with the value.
     watchedProperties_.push_back({object, pair.items[1].text, std::move(prefix)});
   }
   if (!lastTick_) lastTick_ = access_.scene().time();
@@ -255,12 +266,12 @@ Tensor SceneSession::readActors(std::span<const ObjectId> actors) {
 Result<Json> SceneSession::moveActors(Request& request) {
   const auto rows = rowsOf<std::array<Triple, 3>>(request.tensors, 1);
   if (rows.size() != request.objects.size()) return Failure{"There must be one transform for each actor."};
-  std::optional<std::size_t> lost;
+  std::optional<std::size_t> firstDestroyed;
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const ActorMove move{unlessNan(rows[row][0]), unlessNan(rows[row][1]), unlessNan(rows[row][2])};
-    if (!access_.scene().moveActor(request.objects[row], move) && !lost) lost = row;
+    const ActorMove move{ifFinite(rows[row][0]), ifFinite(rows[row][1]), ifFinite(rows[row][2])};
+    if (!access_.scene().moveActor(request.objects[row], move) && !firstDestroyed) firstDestroyed = row;
   }
-  if (lost) return access_.destroyed(nameOfRow(*lost));
+  if (firstDestroyed) return access_.destroyed(nameOfRow(*firstDestroyed));
   return Json();
 }
 
@@ -281,13 +292,12 @@ Result<Json> SceneSession::serveEach(Request& request) {
   std::optional<Failure> failure;
   for (std::size_t row = 0; row < values.size(); ++row) {
     const ObjectId object = request.objects[row];
-    Result<Json> value = Json();
     if (!access_.scene().isValid(object)) {
       if (!failure) failure = access_.destroyed(nameOfRow(row));
       continue;
     }
-    value = isWrite ? nullIfDone(access_.setProperty(object, name, std::move(values[row])))
-                    : access_.getProperty(object, name);
+    Result<Json> value = isWrite ? nullIfDone(access_.setProperty(object, name, std::move(values[row])))
+                                 : access_.getProperty(object, name);
     if (!value && !failure) failure = value.failure();
     if (value) values[row] = std::move(*value);
   }

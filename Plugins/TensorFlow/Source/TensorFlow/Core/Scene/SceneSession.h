@@ -71,6 +71,7 @@ class SceneSession {
   Result<Json> place(Request& request, ObjectId actor);
   Result<Json> serveEach(Request& request);
   Tensor readActors(std::span<const ObjectId> actors);
+  Json kindsOfMembers(ObjectId object);
   Json tagsOfActorsIn(const Json& arguments);
   void dropDeadBindings();
 

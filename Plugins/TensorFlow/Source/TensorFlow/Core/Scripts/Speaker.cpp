@@ -65,10 +65,11 @@ void Speaker::onScriptEvent(const ScriptEvent& event) {
   Attachments attachments(event.text, event.attachments);
   for (const Attachment& each : attachments.list()) {
     if (each.kind != AttachmentKind::Sound) continue;
-    const std::span<const std::byte> bytes = each.tensor.bytes;
+    // Copied, as a sound that follows other binary values may not be aligned.
+    std::vector<float> samples(each.tensor.bytes.size() / sizeof(float));
+    toFloats(each.tensor.view(), samples);
     const auto channels = static_cast<int>(std::min<std::int64_t>(each.tensor.shape[1], INT32_MAX));
-    play({reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float)},
-         static_cast<int>(each.sampleRate), channels, event.call);
+    play(samples, static_cast<int>(each.sampleRate), channels, event.call);
   }
 }
 

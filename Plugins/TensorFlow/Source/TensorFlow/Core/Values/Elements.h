@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include "Core/Values/Floats.h"
 #include "Core/Values/Tensor.h"
@@ -13,11 +14,23 @@
 namespace tfue {
 
 inline float halfToFloat(std::uint16_t half) {
-  const std::uint32_t exponent = half >> 10 & 0x1FU;
+  const std::uint32_t sign = (half & 0x8000U) << 16;
+  const std::uint32_t exponent = (half >> 10) & 0x1FU;
   const std::uint32_t fraction = half & 0x3FFU;
-  const std::uint32_t magnitude = exponent == 0 ? std::bit_cast<std::uint32_t>(static_cast<float>(fraction) * 0x1p-24F)
-                                                : (exponent == 31 ? 255 : exponent + 112) << 23 | fraction << 13;
-  return std::bit_cast<float>((half & 0x8000U) << 16 | magnitude);
+  if (exponent == 0) {  // Zero, or subnormal.
+    return std::bit_cast<float>(sign | std::bit_cast<std::uint32_t>(static_cast<float>(fraction) * 0x1p-24F));
+  }
+  // All ones means infinity or NaN in both types. Any other exponent changes its bias.
+  const std::uint32_t floatExponent = exponent == 0x1F ? 0xFF : exponent + (127 - 15);
+  return std::bit_cast<float>(sign | (floatExponent << 23) | (fraction << 13));
+}
+
+/// Whether a float with this many binary digits holds the integer without rounding.
+template <typename Integer>
+bool fitsDigits(Integer number, int digits) {
+  const auto bits = static_cast<std::uint64_t>(number);
+  const std::uint64_t magnitude = std::cmp_less(number, 0) ? ~bits + 1 : bits;
+  return 64 - std::countl_zero(magnitude) - std::countr_zero(magnitude) <= digits;
 }
 
 template <typename Element, typename Visit>

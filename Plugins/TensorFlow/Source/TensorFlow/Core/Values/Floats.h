@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -21,6 +22,12 @@ inline bool isFinite(double value) {
 
 inline bool isNan(float value) {
   return (std::bit_cast<std::int32_t>(value) & 0x7FFFFFFF) > 0x7F800000;
+}
+
+/// Whether a finite number would round to infinity as a float.
+inline bool overflowsFloat(double value) {
+  constexpr double kRoundsToInfinity = 0x1.ffffffp127;
+  return std::fabs(value) >= kRoundsToInfinity;
 }
 
 inline bool areFinite(std::span<const float> values) {

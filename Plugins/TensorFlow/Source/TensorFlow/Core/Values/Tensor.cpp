@@ -25,9 +25,7 @@ bool fitsInteger(Element element) {
 template <typename Element>
 bool fitsDouble([[maybe_unused]] Element element) {
   if constexpr (std::is_integral_v<Element>) {
-    const auto bits = static_cast<std::uint64_t>(element);
-    const std::uint64_t magnitude = std::cmp_less(element, 0) ? ~bits + 1 : bits;
-    return std::countl_zero(magnitude) + std::countr_zero(magnitude) >= 64 - std::numeric_limits<double>::digits;
+    return fitsDigits(element, std::numeric_limits<double>::digits);
   } else {
     return true;
   }

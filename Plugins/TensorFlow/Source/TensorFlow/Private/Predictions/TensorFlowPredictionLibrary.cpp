@@ -89,7 +89,7 @@ bool UTensorFlowPredictionLibrary::DecodeBoxes(const TArray<FTensorFlowTensor>& 
   Boxes = TArray<FTensorFlowDetection>();
   if (!Succeeded(Found, TEXT("Decode Boxes"))) return false;
   for (const tfue::DetectedBox& Box : *Found) {
-    Boxes.Add(FTensorFlowDetection{static_cast<int32>(Box.of.index), FromUtf8(Box.of.label), Box.of.score,
+    Boxes.Add(FTensorFlowDetection{static_cast<int32>(Box.best.index), FromUtf8(Box.best.label), Box.best.score,
                                    FVector2D(Box.rect.x, Box.rect.y), FVector2D(Box.rect.width, Box.rect.height)});
   }
   return true;
