@@ -1,6 +1,7 @@
 // The headless host: the core in a game loop, with no engine. The `tfue` command starts and drives it.
 
 #include <cstdio>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -37,13 +38,14 @@ std::vector<std::string> utf8Arguments([[maybe_unused]] int count, [[maybe_unuse
 int main(int count, char** values) {
   const std::vector<std::string> arguments = utf8Arguments(count, values);
   const std::string mode = arguments.empty() ? "" : arguments[0];
-  if (mode == "play") return tfue::player::runPlay(std::span(arguments).subspan(1));
-  if (mode == "run") return tfue::player::runOnnxModel(std::span(arguments).subspan(1));
+  const std::span<const std::string> rest = std::span(arguments).subspan(arguments.empty() ? 0 : 1);
+  if (mode == "play") return tfue::player::runPlay(rest);
+  if (mode == "run") return tfue::player::runOnnxModel(rest);
   if (mode == "scene") return tfue::player::runScene();
-  if (mode == "world") return tfue::player::runWorld(std::span(arguments).subspan(1));
-  if (mode == "policy") return tfue::player::runPolicy(std::span(arguments).subspan(1));
-  if (mode == "record") return tfue::player::runRecord(std::span(arguments).subspan(1));
-  if (mode == "watch") return tfue::player::runWatch(std::span(arguments).subspan(1));
+  if (mode == "world") return tfue::player::runWorld(rest);
+  if (mode == "policy") return tfue::player::runPolicy(rest);
+  if (mode == "record") return tfue::player::runRecord(rest);
+  if (mode == "watch") return tfue::player::runWatch(rest);
   std::fputs("This program is driven by the tfue command: see `tfue --help`.\n", stderr);
   return 2;
 }

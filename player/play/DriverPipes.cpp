@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "Core/Link/TensorCodec.h"
+#include "FrameInput.h"
 
 #if defined(_WIN32)
 #include <io.h>
@@ -63,20 +64,15 @@ void DriverPipes::readCommands(int file, Inbox& inbox) {
   std::vector<Message> held;
   bool isHolding = false;
   while (true) {
-    const Result<std::optional<Frame>> frame = reader.next();
-    if (frame && *frame) {
-      isHolding = (*frame)->name == "hold" || (isHolding && (*frame)->name != "release");
-      held.emplace_back(**frame);
-      if (isHolding) continue;
-      const std::lock_guard lock(inbox.mutex);
-      std::move(held.begin(), held.end(), std::back_inserter(inbox.commands));
-      held.clear();
-      continue;
-    }
-    const std::span<std::byte> space = reader.space();
-    const auto count = frame ? read(file, space.data(), chunkOf(space.size())) : 0;
-    if (count <= 0) break;
-    reader.commit(static_cast<std::size_t>(count));
+    const Result<std::optional<Frame>> frame = readFrame(file, reader);
+    if (!frame || !*frame) break;
+    const Message& command = held.emplace_back(**frame);
+    if (command.name == "hold") isHolding = true;
+    if (command.name == "release") isHolding = false;
+    if (isHolding) continue;
+    const std::lock_guard lock(inbox.mutex);
+    std::move(held.begin(), held.end(), std::back_inserter(inbox.commands));
+    held.clear();
   }
   const std::lock_guard lock(inbox.mutex);
   inbox.hasEnded = true;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "Core/Platform/System.h"
+#include "Core/Values/Decimal.h"
 
 namespace tfue::player {
 
@@ -33,7 +34,7 @@ class Fields {
     if (values_.contains(key)) target = std::atoi(values_.at(key).c_str());
   }
   void read(const std::string& key, Seconds& target) const {
-    if (values_.contains(key)) target = Seconds(std::atof(values_.at(key).c_str()));
+    if (values_.contains(key)) target = Seconds(readDecimal(values_.at(key)));
   }
 
  private:

@@ -31,6 +31,11 @@ PythonSettings settingsFrom(const Fields& fields) {
   return settings;
 }
 
+const char* nameOfLevel(LogLevel level) {
+  if (level == LogLevel::Info) return "info";
+  return level == LogLevel::Warning ? "warning" : "error";
+}
+
 /// The time that frames spent in the plugin.
 class FrameStats {
  public:
@@ -44,12 +49,16 @@ class FrameStats {
   }
 
   std::string toJson() const {
-    const auto milliseconds = [](Seconds time) { return std::to_string(time.count() * 1000); };
+    const auto milliseconds = [](Seconds time) { return Json::number(time.count() * 1000); };
     const double rate = frames_ < 2 ? 0 : static_cast<double>(frames_ - 1) / Seconds(lastEnd_ - firstEnd_).count();
-    return "{\"frames\":" + std::to_string(frames_) + ",\"meanMs\":" + milliseconds(total_ / std::max(frames_, 1LL)) +
-           ",\"meanCpuMs\":" + milliseconds(totalCpu_ / std::max(frames_, 1LL)) +
-           ",\"longestMs\":" + milliseconds(longest_) + ",\"longestCpuMs\":" + milliseconds(longestCpu_) +
-           ",\"framesPerSecond\":" + std::to_string(rate) + "}";
+    Json stats{Json::Kind::Object};
+    stats.add("frames", Json::integer(frames_));
+    stats.add("meanMs", milliseconds(total_ / std::max(frames_, 1LL)));
+    stats.add("meanCpuMs", milliseconds(totalCpu_ / std::max(frames_, 1LL)));
+    stats.add("longestMs", milliseconds(longest_));
+    stats.add("longestCpuMs", milliseconds(longestCpu_));
+    stats.add("framesPerSecond", Json::number(rate));
+    return writeJson(stats);
   }
 
  private:
@@ -66,7 +75,7 @@ class Game final : private HostListener {
   Game(const Fields& fields, DriverPipes& pipes) : pipes_(pipes), host_(settingsFrom(fields), *this) {}
 
   void runFrame(std::vector<Message>& commands, Seconds frameTime) {
-    for (Message& command : commands) obey(command);
+    for (Message& command : commands) handle(command);
     for (auto& [id, component] : components_) component.listen();
     // So that a play begins the same however long Python takes to start.
     const auto isSetUp = [](const auto& entry) { return entry.second.isSetUp(); };
@@ -81,7 +90,7 @@ class Game final : private HostListener {
   }
 
  private:
-  void obey(Message& command) {
+  void handle(Message& command) {
     if (command.name == "begin") {
       if (components_.empty()) loadLevel();
       components_.try_emplace(command.id, host_, pipes_, level_, command);
@@ -96,7 +105,7 @@ class Game final : private HostListener {
     } else if (command.name == "restart") {
       host_.restartPython();
     } else if (const auto found = components_.find(command.id); found != components_.end()) {
-      found->second.obey(command);
+      found->second.handle(command);
     }
   }
 
@@ -106,17 +115,17 @@ class Game final : private HostListener {
   }
 
   void onLog(LogLevel level, const std::string& text) override {
-    const char* name = level == LogLevel::Info ? "info" : level == LogLevel::Warning ? "warning" : "error";
-    pipes_.report("Log", 0, {.name = name, .text = text});
+    pipes_.report("Log", 0, {.name = nameOfLevel(level), .text = text});
   }
 
   void onLostWork(const std::string& text) override {
-    pipes_.report("Log", 0, {.call = 1, .name = "error", .text = text});
+    constexpr CallId kMarksLostWork = 1;
+    pipes_.report("Log", 0, {.call = kMarksLostWork, .name = "error", .text = text});
   }
 
   void onInstallProgress(const InstallProgress& progress) override {
     if (progress.state == InstallProgress::State::Failed) return;  // The script's OnError says it.
-    const std::string fraction = progress.fraction ? std::to_string(*progress.fraction) : "";
+    const std::string fraction = progress.fraction ? writeDecimal(*progress.fraction) : "";
     pipes_.report("InstallProgress", 0, {.name = fraction, .text = progress.text});
   }
 

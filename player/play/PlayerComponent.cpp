@@ -104,7 +104,13 @@ void PlayerComponent::onDestroyed() {
   pipes_.report("Log", 0, {.name = "info", .text = "The component's actor was destroyed, which ends its play."});
 }
 
-void PlayerComponent::obey(Message& command) {
+PlayerComponent::Awaited PlayerComponent::awaitedBy(const Message& idle) {
+  if (idle.text == "heard") return Awaited::Microphone;
+  if (idle.text == "sound") return Awaited::Sound;
+  return idle.flags != 0 ? Awaited::LastCalls : Awaited::AllCalls;
+}
+
+void PlayerComponent::handle(Message& command) {
   const std::string& verb = command.name;
   if (verb == "stop") {
     script_->stopTraining();
@@ -116,8 +122,7 @@ void PlayerComponent::obey(Message& command) {
   } else if (verb == "property") {
     if (Result<Json> value = parseJson(textOf(command.data))) scene_->addVariable(command.text, std::move(*value));
   } else if (verb == "idle") {
-    const Awaited calls = command.flags != 0 ? Awaited::LastCalls : Awaited::AllCalls;
-    awaited_ = command.text == "heard" ? Awaited::Microphone : command.text == "sound" ? Awaited::Sound : calls;
+    awaited_ = awaitedBy(command);
   } else if (verb == "last-call") {
     pipes_.report("Idle", id_, {.call = lastCalls_.empty() ? 0 : lastCalls_.back()});
   } else if (isDestroyed_) {
@@ -177,8 +182,9 @@ CallId PlayerComponent::callFunction(const Message& command, const std::vector<S
   std::string function;
   std::getline(names, function, '\0');
   std::vector<NamedTensor> named;
-  for (std::string name; named.size() + 1 < tensors.size() && std::getline(names, name, '\0');) {
-    named.push_back({name, tensors[named.size() + 1].view()});
+  std::string name;
+  for (std::size_t index = 1; index < tensors.size() && std::getline(names, name, '\0'); ++index) {
+    named.push_back({name, tensors[index].view()});
   }
   const std::string_view argument = textOf(tensors.front().bytes);
   if (command.name == "call") return script_->callFunction(function, argument, named, formOf(command));
@@ -204,7 +210,10 @@ void PlayerComponent::hear(const SpeechEvent& speech) {
   if (isRealTime_ && speech.kind != SpeechEvent::Kind::Split) {
     pipes_.report(speech.kind == SpeechEvent::Kind::Started ? "OnSpeechStarted" : "OnSpeechEnded", id_, {});
   }
-  if (const CallId call = script_->hear(speech, interrupts_)) lastCalls_.push_back(lastUtterance_ = call);
+  if (const CallId call = script_->hear(speech, interrupts_)) {
+    lastUtterance_ = call;
+    lastCalls_.push_back(call);
+  }
 }
 
 void PlayerComponent::playSound() {

@@ -20,7 +20,7 @@ class PlayerComponent final : private ScriptListener {
 
   bool isSetUp() const { return script_->isSetUp(); }
 
-  void obey(Message& command);
+  void handle(Message& command);
 
   /// Call before the host's tick: passes on what the microphone has heard.
   void listen();
@@ -34,6 +34,7 @@ class PlayerComponent final : private ScriptListener {
  private:
   enum class Awaited { AllCalls, LastCalls, Microphone, Sound };
 
+  static Awaited awaitedBy(const Message& idle);
   bool isBusy(Awaited awaited) const;
   void hear(const SpeechEvent& speech);
   void makeCall(Message& command);

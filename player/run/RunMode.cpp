@@ -1,18 +1,18 @@
 #include "run/RunMode.h"
 
-#include <cstdio>
 #include <filesystem>
 #include <fstream>
 
 #include "Core/Json/Json.h"
 #include "Core/Onnx/ModelStore.h"
 #include "Core/Values/Ranges.h"
+#include "ExitStatus.h"
 #include "run/RunRequest.h"
 
 namespace tfue::player {
 namespace {
 
-constexpr Seconds kRunPatience{24 * 3600};
+constexpr Seconds kLongestWait{24 * 3600};
 
 struct Predictions {
   ModelOutputs outputs;
@@ -124,10 +124,11 @@ Status writeScratchFile(const std::string& path, std::span<const std::byte> byte
 Status addPredictions(Json& answer, const OnnxModel& model, const RunRequest& request, const std::string& folder) {
   Result<Predictions> found = predict(model, request, request.inputs);
   if (!found) return found.failure();
-  const std::string device = model.deviceReport(kRunPatience);
+  const std::string device = model.deviceReport(kLongestWait);
   // Auto's first answer was the CPU's.
-  if (request.options.device == Device::Auto && device.starts_with("the GPU"))
+  if (request.options.device == Device::Auto && device.starts_with("the GPU")) {
     found = predict(model, request, request.inputs);
+  }
   Json seconds{Json::Kind::Array};
   while (found && std::ssize(seconds.items) < request.timedRuns) {
     ModelInputs inputs = request.inputs;
@@ -143,8 +144,9 @@ Status addPredictions(Json& answer, const OnnxModel& model, const RunRequest& re
   answer.add("boxes", jsonList(found->boxes, boxJson));
   answer.add("mask",
              shapeJson({static_cast<std::int64_t>(found->mask.height), static_cast<std::int64_t>(found->mask.width)}));
-  for (int index = 0; const ModelValue& value : found->outputs.values) {
-    const Status written = writeScratchFile(folder + "/output" + std::to_string(index++), value.tensor.bytes);
+  const std::vector<ModelValue>& values = found->outputs.values;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const Status written = writeScratchFile(folder + "/output" + std::to_string(index), values[index].tensor.bytes);
     if (!written) return written;
   }
   return writeScratchFile(folder + "/mask", std::as_bytes(std::span(found->mask.bytes)));
@@ -156,15 +158,17 @@ Status answerRequest(const std::string& folder) {
   ModelStore models;
   models.setLibrary(request->library);
   const Future<LoadedModel> loading = models.load(request->model, request->options);
-  const LoadedModel* model = loading->get(kRunPatience);
-  if (model == nullptr || !*model) return model != nullptr ? model->failure() : Failure{"The model does not load."};
+  const LoadedModel* loaded = loading->get(kLongestWait);
+  if (loaded == nullptr) return Failure{"The model does not load."};
+  if (!*loaded) return loaded->failure();
+  const OnnxModel& model = ***loaded;
 
   Json answer{Json::Kind::Object};
-  answer.add("inputs", jsonList((**model)->inputs(), portJson));
-  answer.add("outputs", jsonList((**model)->outputs(), portJson));
+  answer.add("inputs", jsonList(model.inputs(), portJson));
+  answer.add("outputs", jsonList(model.outputs(), portJson));
   if (!request->onlyDescribes) {
-    if (const Status fitted = request->fitSounds(***model); !fitted) return fitted;
-    if (const Status added = addPredictions(answer, ***model, *request, folder); !added) return added;
+    if (const Status fitted = request->fitSounds(model); !fitted) return fitted;
+    if (const Status added = addPredictions(answer, model, *request, folder); !added) return added;
   }
   const std::string text = writeJson(answer);
   return writeScratchFile(folder + "/answer.json", std::as_bytes(std::span(text)));
@@ -174,9 +178,7 @@ Status answerRequest(const std::string& folder) {
 
 int runOnnxModel(std::span<const std::string> arguments) {
   const Status answered = arguments.size() != 1 ? Failure{"See `tfue run --help`."} : answerRequest(arguments[0]);
-  if (answered) return 0;
-  std::fprintf(stderr, "tfue-error: %s\n", answered.failure().message.c_str());  // Drivers write here too.
-  return 1;
+  return exitStatusOf(answered, "tfue-error: ");  // Graphics drivers write to standard error too.
 }
 
 }  // namespace tfue::player

@@ -77,11 +77,9 @@ Result<ModelValue> readSound(RequestJson input, int rate) {
   if (!pcm) return Failure{"Cannot read " + input["file"].json.text + ": " + pcm.failure().message};
   const std::vector<float> samples = decodePcm(pcm->bytes, pcm->format.bitsPerSample);
   const auto channels = static_cast<std::size_t>(pcm->format.channels);
-  std::vector<float> mono(samples.size() / channels), resampled;
-  for (std::size_t index = 0; index < samples.size(); ++index)
-    mono[index / channels] += samples[index] / static_cast<float>(channels);
+  std::vector<float> resampled;
   Resampler resampler(pcm->format.sampleRate, rate != 0 ? rate : pcm->format.sampleRate, 1);
-  resampler.push(mono, resampled);
+  resampler.push(remix(samples, channels, 1), resampled);
   resampler.finish(resampled);
   return ModelValue{
       .tensor =
@@ -120,7 +118,8 @@ Status addInput(RunRequest& request, RequestJson input, RequestJson root) {
     value = kind == "sound" ? readSound(input, root["rate"].as<int>()) : readArray(input);
     if (!value) return value.failure();
   }
-  request.inputs.values.emplace_back(std::move(*value)).name = input["name"].json.text;
+  value->name = input["name"].json.text;
+  request.inputs.values.push_back(std::move(*value));
   return Done{};
 }
 

@@ -14,16 +14,20 @@ namespace {
 using Inputs = std::span<const Json>;
 using Outputs = std::vector<Json>;
 
-/// In `parameters`, a name and then V stands for a vector, and T for a transform.
+/// `parameters` is the inside of a JSON object with an example of each input, where V stands for a vector and T for a
+/// transform. A function with no `run` is latent.
 void define(LevelObject& type, const char* name, std::string parameters, decltype(LevelFunction::run) run) {
   const std::pair<std::string, std::string> shorthands[] = {
       {":T", R"(:{"rotation":{"x":0,"y":0,"z":0,"w":1},"translation":V,"scale3D":{"x":1,"y":1,"z":1}})"},
       {":V", R"(:{"x":0,"y":0,"z":0})"}};
   for (const auto& [mark, example] : shorthands) {
-    for (std::size_t at = 0; (at = parameters.find(mark)) != parameters.npos;) parameters.replace(at, 2, example);
+    for (std::size_t at = parameters.find(mark); at != parameters.npos; at = parameters.find(mark)) {
+      parameters.replace(at, mark.size(), example);
+    }
   }
   const bool isStatic = type.parent->name == "BlueprintFunctionLibrary";
-  type.functions.push_back({name, *parseJson("{" + parameters + "}"), isStatic, !run, std::move(run)});
+  const bool isLatent = !run;
+  type.functions.push_back({name, *parseJson("{" + parameters + "}"), isStatic, isLatent, std::move(run)});
 }
 
 bool isTrue(const Json& value) {
@@ -58,8 +62,8 @@ Json firstOf(const Json& array) {
 
 /// With the fields of the engine's Hit Result.
 Json hitResult(const LevelObject* actor, const Triple& location, double travelled, double whole, double thickness) {
-  const Triple outward = actor ? plus(location, actor->body.state.location, -1) : Triple{};
-  const Triple normal = plus({}, outward, actor ? 1 / length(outward) : 0);
+  const Triple outward = actor ? minus(location, actor->body.state.location) : Triple{};
+  const Triple normal = scaled(outward, actor ? 1 / length(outward) : 0);
   Json hit{Json::Kind::Object};
   hit.add("time", Json::number(actor ? travelled / whole : 1));
   hit.add("distance", Json::number(travelled));
@@ -76,11 +80,11 @@ Json hitResult(const LevelObject* actor, const Triple& location, double travelle
 /// The first ball in the way of one of this thickness. Those that it begins in do not count.
 Json trace(Level& level, const Triple& start, const Triple& end, double thickness, const std::set<ObjectId>& ignored) {
   const double whole = distance(start, end);
-  const Triple direction = plus({}, plus(end, start, -1), whole > 0 ? 1 / whole : 0);
+  const Triple direction = scaled(minus(end, start), whole > 0 ? 1 / whole : 0);
   const LevelObject* nearest = nullptr;
   double reach = whole;
   for (const LevelObject* actor : level.actors()) {
-    const Triple offset = plus(actor->body.state.location, start, -1);
+    const Triple offset = minus(actor->body.state.location, start);
     const double radius = actor->body.scaledRadius() + thickness;
     const double ahead = dot(offset, direction);
     const double halfChordSquared = radius * radius - dot(offset, offset) + ahead * ahead;
@@ -94,10 +98,12 @@ Json trace(Level& level, const Triple& start, const Triple& end, double thicknes
 }
 
 Json traceLine(Level& level, Inputs in) {
+  const Json& actorsToIgnore = in[5];
+  const bool ignoresSelf = isTrue(in[7]);
   std::set<ObjectId> ignored;
-  for (const Json& each : in[5].items) ignored.insert(referencedObject(each));
+  for (const Json& each : actorsToIgnore.items) ignored.insert(referencedObject(each));
   const LevelObject* context = level.find(in[0]);
-  if (context && isTrue(in[7])) ignored.insert({context->id, context->owner});
+  if (context && ignoresSelf) ignored.insert({context->id, context->owner});
   return trace(level, tripleOf(in[1]), tripleOf(in[2]), 0, ignored);
 }
 
@@ -141,7 +147,7 @@ void defineActor(LevelObject& actor) {
   });
   define(actor, "GetActorBounds", R"("bOnlyCollidingComponents":false,"bIncludeFromChildActors":false)",
          [](Level&, LevelObject& self, Inputs) {
-           return Outputs{jsonOf(self.body.state.location), jsonOf(plus({}, {1, 1, 1}, self.body.scaledRadius()))};
+           return Outputs{jsonOf(self.body.state.location), jsonOf(scaled({1, 1, 1}, self.body.scaledRadius()))};
          });
   define(actor, "K2_SetActorLocation", R"("NewLocation":V,"bSweep":false,"bTeleport":false)",
          [](Level& level, LevelObject& self, Inputs in) {
@@ -233,7 +239,9 @@ void defineSystemLibrary(LevelObject& system) {
   define(system, "LineTraceMulti", traced, [](Level& level, LevelObject&, Inputs in) {
     const Json hit = traceLine(level, in);
     const Json& hasHit = fieldOf(hit, "bBlockingHit");
-    return Outputs{hasHit, {Json::Kind::Array, {}, Outputs(isTrue(hasHit) ? 1 : 0, hit)}};
+    Json hits{Json::Kind::Array};
+    if (isTrue(hasHit)) hits.items.push_back(hit);
+    return Outputs{hasHit, hits};
   });
   define(system, "PrintString",
          R"("WorldContextObject":null,"InString":"","bPrintToScreen":true,"bPrintToLog":true,)"

@@ -11,7 +11,11 @@ namespace {
 void setFields(Json& object, const Json& fields) {
   for (std::size_t index = 0; index < fields.keys.size(); ++index) {
     const Json* old = findField(object, fields.keys[index]);
-    (old ? const_cast<Json&>(*old) : object.add(fields.keys[index], {})) = fields.items[index];
+    if (old) {
+      const_cast<Json&>(*old) = fields.items[index];
+    } else {
+      object.add(fields.keys[index], fields.items[index]);
+    }
   }
 }
 
@@ -44,16 +48,20 @@ LevelFunction declaredFunction(const std::string& name, const Json& description)
     level.fire(self, fieldOf(description, "fires").text, {inputs.begin(), inputs.end()});
     return fieldOf(description, "outputs").items;
   };
-  return {name, fieldOf(description, "parameters"), false, false, run, fieldOf(description, "returns").text == "true"};
+  return {.name = name,
+          .parameters = fieldOf(description, "parameters"),
+          .run = run,
+          .hasReturnValue = fieldOf(description, "returns").text == "true"};
 }
 
 void advanceBody(Body& body, double seconds, const std::optional<Triple>& bounds) {
   ActorState& state = body.state;
   const double input = length(body.input);
-  if (input > 0 || body.wasSteered) state.velocity = plus({}, body.input, body.speed / std::max(input, 1.0));
+  if (input > 0 || body.wasSteered) state.velocity = scaled(body.input, body.speed / std::max(input, 1.0));
   body.wasSteered = input > 0;
   state.velocity = plus(state.velocity, body.acceleration, seconds);
-  body.input = body.acceleration = {};
+  body.input = {};
+  body.acceleration = {};
   state.location = plus(state.location, state.velocity, seconds);
   for (std::size_t axis = 0; bounds && axis < 3; ++axis) {
     const bool isLeaving = state.location[axis] * state.velocity[axis] > 0;
@@ -196,7 +204,9 @@ void Level::step(double seconds) {
   frameTime_ = seconds;
   for (LevelObject* actor : actors_) advanceBody(actor->body, seconds, bounds_);
   const auto isOverlap = [](const auto& listener) {
-    return listener.first.size() > 7 && isSameIgnoringCase(listener.first.substr(listener.first.size() - 7), "Overlap");
+    constexpr std::string_view kEnding = "Overlap";
+    const std::string_view event = listener.first;
+    return event.size() > kEnding.size() && isSameIgnoringCase(event.substr(event.size() - kEnding.size()), kEnding);
   };
   for (LevelObject* actor : actors_) {
     if (std::any_of(actor->listeners.begin(), actor->listeners.end(), isOverlap)) fireOverlaps(*actor);
@@ -208,7 +218,12 @@ void Level::fireOverlaps(LevelObject& actor) {
   for (const LevelObject* other : actors_) {
     const double reach = actor.body.scaledRadius() + other->body.scaledRadius();
     const bool overlaps = other != &actor && distance(actor.body.state.location, other->body.state.location) < reach;
-    if (overlaps ? !actor.overlaps.insert(other->id).second : actor.overlaps.erase(other->id) == 0) continue;
+    if (overlaps == actor.overlaps.contains(other->id)) continue;
+    if (overlaps) {
+      actor.overlaps.insert(other->id);
+    } else {
+      actor.overlaps.erase(other->id);
+    }
     fire(actor, overlaps ? "OnActorBeginOverlap" : "OnActorEndOverlap",
          {referenceTo(actor.id), referenceTo(other->id)});
   }

@@ -63,8 +63,11 @@ PlayerScene::PlayerScene(std::shared_ptr<Level> level, std::function<void()> onD
 
 void PlayerScene::addVariable(const std::string& name, Json value) {
   if (!isValid(component_)) return;
-  Json* old = findProperty(component_, name);
-  (old ? *old : level_->find(component_)->properties.add(name, {})) = std::move(value);
+  if (Json* old = findProperty(component_, name)) {
+    *old = std::move(value);
+  } else {
+    level_->find(component_)->properties.add(name, std::move(value));
+  }
 }
 
 ObjectId PlayerScene::findClass(const std::string& name) {
@@ -126,9 +129,11 @@ Json* PlayerScene::findProperty(ObjectId object, const std::string& name) {
 std::optional<SceneMember> PlayerScene::findMember(ObjectId object, const std::string& name) {
   if (findProperty(object, name)) return SceneMember{};
   if (const LevelFunction* function = findFunction(object, name)) {
-    return SceneMember{SceneMember::Kind::Function, false,
-                       function->isStatic,          function->isLatent,
-                       function->parameters.keys,   function->hasReturnValue};
+    return SceneMember{.kind = SceneMember::Kind::Function,
+                       .isStatic = function->isStatic,
+                       .isLatent = function->isLatent,
+                       .inputs = function->parameters.keys,
+                       .hasReturnValue = function->hasReturnValue};
   }
   for (const LevelObject* type = classOf(object); type; type = type->parent) {
     for (const std::string& event : type->events) {

@@ -4,6 +4,8 @@
 
 #include "Core/Link/TensorCodec.h"
 #include "Core/Scene/SceneSession.h"
+#include "Core/Values/Decimal.h"
+#include "FrameInput.h"
 #include "scene/PlayerScene.h"
 #include "scene/Triples.h"
 
@@ -11,8 +13,6 @@
 #include <fcntl.h>
 #include <io.h>
 #else
-#include <unistd.h>
-
 #include <csignal>
 #endif
 
@@ -32,7 +32,7 @@ class SceneServer {
   SceneMessage answer(const Frame& frame) {
     if (frame.kind == FrameKind::Open) return open(frame.text);
     if (!session_) return {SceneMessage::Outcome::Failed, "No scene is open."};
-    if (frame.kind == FrameKind::Tick) return step(std::atof(std::string(frame.text).c_str()));
+    if (frame.kind == FrameKind::Tick) return step(readDecimal(frame.text));
     const auto tensors = decodeTensors({frame.data.begin(), frame.data.end()});
     if (!tensors) return {SceneMessage::Outcome::Failed, tensors.failure().message};
     return session_->serve(frame.text, *tensors);
@@ -76,18 +76,13 @@ int runScene() {
 #endif
   SceneServer server;
   FrameReader reader;
-  for (Result<std::optional<Frame>> frame = reader.next(); frame; frame = reader.next()) {
-    if (*frame) {
-      writeToDriver(FrameKind::SceneReply, server.answer(**frame));
-      std::fflush(stdout);
-      continue;
-    }
-    const std::span<std::byte> space = reader.space();
-    const auto count = read(0, space.data(), static_cast<unsigned>(std::min<std::size_t>(space.size(), 1 << 20)));
-    if (count <= 0) return 0;
-    reader.commit(static_cast<std::size_t>(count));
+  while (true) {
+    const Result<std::optional<Frame>> frame = readFrame(0, reader);
+    if (!frame) return 1;
+    if (!*frame) return 0;
+    writeToDriver(FrameKind::SceneReply, server.answer(**frame));
+    std::fflush(stdout);
   }
-  return 1;
 }
 
 }  // namespace tfue::player

@@ -11,6 +11,14 @@ inline Triple plus(const Triple& start, const Triple& step, double times = 1) {
   return {start[0] + step[0] * times, start[1] + step[1] * times, start[2] + step[2] * times};
 }
 
+inline Triple minus(const Triple& left, const Triple& right) {
+  return plus(left, right, -1);
+}
+
+inline Triple scaled(const Triple& vector, double factor) {
+  return plus({}, vector, factor);
+}
+
 inline double dot(const Triple& left, const Triple& right) {
   return left[0] * right[0] + left[1] * right[1] + left[2] * right[2];
 }
@@ -20,7 +28,7 @@ inline double length(const Triple& vector) {
 }
 
 inline double distance(const Triple& from, const Triple& to) {
-  return length(plus(to, from, -1));
+  return length(minus(to, from));
 }
 
 /// Roll, pitch and yaw as the engine gives them back: within 180 degrees either way, and the pitch within 90.

@@ -9,6 +9,7 @@
 #include "Core/Files/Files.h"
 #include "Core/Json/JsonFields.h"
 #include "Core/Policy/PolicyDriver.h"
+#include "ExitStatus.h"
 #include "world/World.h"
 
 namespace tfue::player {
@@ -21,7 +22,7 @@ class Film {
  public:
   explicit Film(double delta) : stride_(std::lround(std::ceil(kSecondsBetweenFrames / delta))), delta_(delta) {}
 
-  void shoot(Agent& agent) {
+  void addFrameOf(Agent& agent) {
     if (ticks_++ % stride_ != 0) return;
     const Result<Tensor> picture = agent.render();
     if (!picture) return;
@@ -90,7 +91,7 @@ Status playEpisodes(std::span<const std::string> arguments) {
   while (playing > 0 && !failure) {
     driver->beforeTick(world->timing);
     world->tick(world->timing.delta);
-    if (hasFilm && filmed > 0) film.shoot(*world->agents[0]);
+    if (hasFilm && filmed > 0) film.addFrameOf(*world->agents[0]);
     driver->afterTick(world->timing.delta);
   }
   if (failure) return *failure;
@@ -101,9 +102,7 @@ Status playEpisodes(std::span<const std::string> arguments) {
 
 int runPolicy(std::span<const std::string> arguments) {
   const Status played = arguments.size() < 4 ? Failure{"See `tfue world --help`."} : playEpisodes(arguments);
-  if (played) return 0;
-  std::fprintf(stderr, "%s\n", played.failure().message.c_str());
-  return 1;
+  return exitStatusOf(played);
 }
 
 }  // namespace tfue::player

@@ -1,11 +1,10 @@
 #include "world/RecordMode.h"
 
-#include <cstdio>
 #include <cstdlib>
-#include <map>
 #include <optional>
 
 #include "Core/Policy/PolicyDriver.h"
+#include "ExitStatus.h"
 #include "world/World.h"
 
 namespace tfue::player {
@@ -26,7 +25,10 @@ Status recordEpisodes(std::span<const std::string> arguments) {
   std::uint64_t left = episodes * world->agents.size();
   std::optional<Failure> failure;
   const auto onError = [&](const Agent&, const Failure& why) { failure = why; };
-  PolicyDriver driver(models, {onError, [&](const RosterEntry&, const EpisodeScore&) { left -= left > 0 ? 1 : 0; }});
+  const auto onEpisode = [&](const RosterEntry&, const EpisodeScore&) {
+    if (left > 0) --left;
+  };
+  PolicyDriver driver(models, {onError, onEpisode});
   for (const std::shared_ptr<Agent>& agent : world->agents) driver.add(agent, options);
   while (left > 0 && !failure) {
     driver.beforeTick(world->timing);
@@ -41,9 +43,7 @@ Status recordEpisodes(std::span<const std::string> arguments) {
 
 int runRecord(std::span<const std::string> arguments) {
   const Status played = arguments.size() < 4 ? Failure{"See `tfue record --help`."} : recordEpisodes(arguments);
-  if (played) return 0;
-  std::fprintf(stderr, "%s\n", played.failure().message.c_str());
-  return 1;
+  return exitStatusOf(played);
 }
 
 }  // namespace tfue::player

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "Core/Policy/PolicyDriver.h"
+#include "ExitStatus.h"
 #include "world/World.h"
 
 namespace tfue::player {
@@ -34,7 +35,8 @@ Failure playUntilFailure(std::span<const std::string> arguments) {
 
   std::optional<Failure> failure;
   PolicyDriver driver(models, {[&](const Agent&, const Failure& why) { failure = why; }, printScore, printReload});
-  for (std::uint64_t seed = 0; const std::shared_ptr<Agent>& agent : world->agents) {
+  std::uint64_t seed = 0;
+  for (const std::shared_ptr<Agent>& agent : world->agents) {
     driver.add(agent, {.file = arguments[1], .isSampled = arguments[3] == "sampled", .seed = seed++});
   }
   while (!failure) {
@@ -51,8 +53,7 @@ Failure playUntilFailure(std::span<const std::string> arguments) {
 
 int runWatch(std::span<const std::string> arguments) {
   const Failure failure = arguments.size() < 5 ? Failure{"See `tfue world --help`."} : playUntilFailure(arguments);
-  std::fprintf(stderr, "tfue: %s\n", failure.message.c_str());
-  return 1;
+  return exitStatusOf(failure, "tfue: ");
 }
 
 }  // namespace tfue::player
