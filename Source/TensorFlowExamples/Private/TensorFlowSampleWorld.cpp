@@ -83,8 +83,8 @@ void ATensorFlowSampleWorld::PlaceMeshes() {
       UStaticMeshComponent* Mesh = Meshes[Next++];
       Mesh->SetRelativeLocation(FVector(Centre.y, Centre.x, 20 + Layer++));
       Mesh->SetRelativeRotation(FRotator(0, -Sprite.angle * 180 / std::numbers::pi, 0));
-      Mesh->SetRelativeScale3D(FVector(Sprite.halfSize.y, Sprite.halfSize.x, Sprite.isDisc ? Sprite.halfSize.x : 0.02) *
-                               2);
+      const double HalfHeight = Sprite.isDisc ? Sprite.halfSize.x : 0.02;
+      Mesh->SetRelativeScale3D(FVector(Sprite.halfSize.y, Sprite.halfSize.x, HalfHeight) * 2);
     }
   }
 }

@@ -62,6 +62,12 @@ void json(Bytes input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::string_view name = std::getenv("PARSER");
-  (name == "frames" ? frames : name == "wav" ? wav : json)({data, size});
+  if (name == "frames") {
+    frames({data, size});
+  } else if (name == "wav") {
+    wav({data, size});
+  } else {
+    json({data, size});
+  }
   return 0;
 }

@@ -14,22 +14,23 @@ void SpeakIntoMicrophone(float Level, int32 Blocks, int32 Rate, int32 Channels) 
   }).join();
 }
 
-UTFAudioCaptureComponent* NewEar(std::string& Heard,
-                                 UTFAudioCaptureComponent* Ear = Case::NewComponent<UTFAudioCaptureComponent>()) {
-  Ear->OnAudioData.StandInListen([&](const TArray<uint8>& Bytes, float) { Heard += Case::Show(Bytes.Num()) + " "; });
-  Ear->OnCaptureFinished.StandInListen([&](const TArray<uint8>& Bytes, float Level) {
+UTFAudioCaptureComponent* NewCapture(
+    std::string& Heard, UTFAudioCaptureComponent* Capture = Case::NewComponent<UTFAudioCaptureComponent>()) {
+  Capture->OnAudioData.StandInListen(
+      [&](const TArray<uint8>& Bytes, float) { Heard += Case::Show(Bytes.Num()) + " "; });
+  Capture->OnCaptureFinished.StandInListen([&](const TArray<uint8>& Bytes, float Level) {
     Heard += "finished " + Case::Show(Bytes.Num()) + " at " + Case::Show(Level).substr(0, 3) + " ";
   });
-  Ear->OnError.StandInListen([&](const FString& Message) { Heard += Case::Show(Message); });
-  Ear->GetOwner()->DispatchBeginPlay();
-  return Ear;
+  Capture->OnError.StandInListen([&](const FString& Message) { Heard += Case::Show(Message); });
+  Capture->GetOwner()->DispatchBeginPlay();
+  return Capture;
 }
 
 }  // namespace
 
 CASE(EveryComponentHearsEverySampleOfTheOneCapture) {
   std::string First, Second;
-  UTFAudioCaptureComponent *Starter = NewEar(First), *Other = NewEar(Second);
+  UTFAudioCaptureComponent *Starter = NewCapture(First), *Other = NewCapture(Second);
   Starter->StartCapture();
   Other->Options.SampleRate = 8000;
   Other->StartCapture();
@@ -45,7 +46,7 @@ CASE(EveryComponentHearsEverySampleOfTheOneCapture) {
 
 CASE(AHandlerMayStopTheCaptureAndEndPlayStopsItToo) {
   std::string First, Second;
-  UTFAudioCaptureComponent *Starter = NewEar(First), *Other = NewEar(Second);
+  UTFAudioCaptureComponent *Starter = NewCapture(First), *Other = NewCapture(Second);
   Starter->OnAudioData.StandInListen([&](const TArray<uint8>&, float) { Starter->StopCapture(); });
   Starter->StartCapture();
   SpeakIntoMicrophone(-1, 70, 16000, 1);
@@ -60,21 +61,21 @@ CASE(AHandlerMayStopTheCaptureAndEndPlayStopsItToo) {
 
 CASE(ACaptureThatCannotStartSaysWhy) {
   std::string Heard;
-  UTFAudioCaptureComponent* Ear = NewEar(Heard);
+  UTFAudioCaptureComponent* Capture = NewCapture(Heard);
   Audio::FAudioCapture::bStandInConnected = false;
-  Ear->StartCapture();
-  Ear->StopCapture();
+  Capture->StartCapture();
+  Capture->StopCapture();
   EXPECT_EQUAL(Heard, "No microphone could be opened. Connect one, and let this program use it.");
-  Ear->Options.BitsPerSample = 12;
-  Ear->StartCapture();
+  Capture->Options.BitsPerSample = 12;
+  Capture->StartCapture();
   EXPECT_CONTAINS(Heard, "cannot have 12 bits");
-  Ear->bSendToScript = true;
-  Ear->StartCapture();
+  Capture->bSendToScript = true;
+  Capture->StartCapture();
   EXPECT_CONTAINS(Heard, "the actor has no TensorFlow component");
 
   TArray<uint8> Raw = {1};
-  Ear->ConvertWavToRaw({'R', 'I', 'F', 'F'}, Raw, Ear->Options);
-  EXPECT(Raw.IsEmpty() && !Ear->IsCapturing());
+  Capture->ConvertWavToRaw({'R', 'I', 'F', 'F'}, Raw, Capture->Options);
+  EXPECT(Raw.IsEmpty() && !Capture->IsCapturing());
   EXPECT_CONTAINS(Heard, "not a WAV file");
 }
 
@@ -83,14 +84,14 @@ CASE(AudioStreamsToTheScriptAsNumpy) {
     def onAudioInput(self, samples, rate):
         return [samples.shape, str(samples.dtype), rate, round(float(np.median(samples)), 3)])");
   std::string Heard;
-  UTFAudioCaptureComponent* Ear = NewEar(Heard, NewObject<UTFAudioCaptureComponent>(Play->GetOwner()));
+  UTFAudioCaptureComponent* Capture = NewCapture(Heard, NewObject<UTFAudioCaptureComponent>(Play->GetOwner()));
   EXPECT_EQUAL(Play.Next(), "Setup");
-  Ear->bSendToScript = true;
-  Ear->ChunkSeconds = 0.1f;
-  Ear->Options = {.SampleRate = 8000, .Channels = 2};
-  Ear->StartCapture();
+  Capture->bSendToScript = true;
+  Capture->ChunkSeconds = 0.1f;
+  Capture->Options = {.SampleRate = 8000, .Channels = 2};
+  Capture->StartCapture();
   SpeakIntoMicrophone(0.5f, 15, 48000, 1);
-  Ear->StopCapture();
+  Capture->StopCapture();
   EXPECT_EQUAL(Play.Next(), R"(Results [[800,2],"float32",8000,0.5])");
   EXPECT_EQUAL(Play.Next(), R"(Results [[400,2],"float32",8000,0.5])");
 }

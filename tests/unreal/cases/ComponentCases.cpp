@@ -278,9 +278,10 @@ CASE(ACameraStreamNeverStallsAndKeepsTheLatest) {
   EXPECT_EQUAL(Play.Next(), "Results [50,0,0]");
 
   Target->InitCustomFormat(2, 1, PF_FloatRGBA, true);
-  (Case::BytesOf(Target) = Case::BrightHalfFloats).Append(Case::BrightHalfFloats);
-  std::string Event;
-  while ((Event = Play.Next()) == "Results [50,0,0]") continue;
+  Case::BytesOf(Target) = Case::BrightHalfFloats;
+  Case::BytesOf(Target).Append(Case::BrightHalfFloats);
+  std::string Event = Play.Next();
+  while (Event == "Results [50,0,0]") Event = Play.Next();
   EXPECT_EQUAL(Event, "Results [188,255,0]");
   EXPECT_EQUAL(Target->StandInResource.StandInStalls, 0);
 }

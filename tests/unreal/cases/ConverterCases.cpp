@@ -107,8 +107,9 @@ CASE(EveryByteSurvivesInversionAndTheWayBack) {
   const TArray<float> Greys = UConvert::Conv_GreyScaleTexture2DToFloatArray(Case::NewTexture(16, 16, PF_G8, Bytes));
   const TArray<float> Back =
       RgbaBytesOf(UConvert::Conv_GrayScaleFloatArrayToTexture2D(UConvert::InvertFloatArray(Greys)));
-  for (int32 Byte = 0; Byte < 256; ++Byte)
+  for (int32 Byte = 0; Byte < 256; ++Byte) {
     EXPECT(Back[4 * Byte + 1] == static_cast<float>(255 - Byte) && Back[4 * Byte + 3] == 255);
+  }
 }
 
 CASE(ASizeMustMatchTheArray) {

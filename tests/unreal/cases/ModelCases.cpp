@@ -34,7 +34,10 @@ struct FModelRig {
     bool bHasEnded = false;
     UTensorFlowModelRun* Node = UTensorFlowModelRun::RunOnnxModel(World, File, Inputs, Device);
     const auto Keep = [&](const auto& InOutputs, const auto& InNames, const FString& InError) {
-      Outputs = InOutputs, Names = InNames, Error = InError, bHasEnded = true;
+      Outputs = InOutputs;
+      Names = InNames;
+      Error = InError;
+      bHasEnded = true;
     };
     Node->OnSuccess.StandInListen(Keep);
     Node->OnFailure.StandInListen(Keep);
@@ -56,7 +59,8 @@ struct FVisionRig {
     Vision->ImageOptions.Range = ETensorFlowRange::ZeroTo255;
     Vision->OnOutputs.StandInListen(
         [this](const auto& Outputs, const auto&, const FTensorFlowImagePlacement& InPlacement) {
-          Seen.Add(Outputs[0]), Placement = InPlacement;
+          Seen.Add(Outputs[0]);
+          Placement = InPlacement;
         });
     Vision->OnError.StandInListen([this](const FString& Message) { Errors.Add(Message); });
     Vision->GetOwner()->DispatchBeginPlay();

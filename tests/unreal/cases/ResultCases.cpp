@@ -241,8 +241,9 @@ DRIVEN_CASE(TheGuidesStreamAndMask) {
   Play.Begin();
   const TCHAR* Arguments = uR"({"name": "Ada", "times": 2})";
   Case::RunNode(UTensorFlowAsyncCall::SendFunctionCallAsync(Play.Component, u"greet", Arguments, {}), Play);
-  for (const char* Event : {"PartialPin Hello, Ada!", "PartialPin Hello, Ada!", "Success"})
+  for (const char* Event : {"PartialPin Hello, Ada!", "PartialPin Hello, Ada!", "Success"}) {
     EXPECT_CONTAINS(Play.Next(), Event);
+  }
 
   UTextureRenderTarget2D* Mask = Case::NewTarget(2, 1, PF_G8, {9, 9});
   Play->OnCallEnded.StandInListen(

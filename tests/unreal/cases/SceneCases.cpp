@@ -146,7 +146,10 @@ CASE(TicksFollowTheWorldsTimeAndStopInAPause) {
   EXPECT(StandIn::TickUntil([&] { return Play.Orc->GetActorLocation().X > 0.1; }));
   UWorld* World = Play.Orc->GetWorld();
   World->bStandInPaused = true;
-  for (int32 Frame = 0; Frame < 2; ++Frame) Play.Run(u"0"), StandIn::Tick();
+  for (int32 Frame = 0; Frame < 2; ++Frame) {
+    Play.Run(u"0");
+    StandIn::Tick();
+  }
   const FString Paused = Play.Run(u"self.seconds");
   StandIn::Tick();
   EXPECT_EQUAL(Play.Run(u"self.seconds"), Paused);

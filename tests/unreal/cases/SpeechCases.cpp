@@ -25,10 +25,10 @@ void SayRecording(const std::string& Name) {
   std::thread([&] { Audio::FAudioCapture::StandInSpeak(Samples.data(), Count, 1, 16000, 0, false); }).join();
 }
 
-UTensorFlowSpeakerComponent* NewSpeaker(std::string& News, UTensorFlowSpeakerComponent* Speaker) {
-  Speaker->OnSpeakingStarted.StandInListen([&] { News += "started "; });
-  Speaker->OnSpeakingFinished.StandInListen([&](bool bWasCut) { News += bWasCut ? "interrupted " : "finished "; });
-  Speaker->OnError.StandInListen([&](const FString& Message) { News += Case::Show(Message); });
+UTensorFlowSpeakerComponent* NewSpeaker(std::string& Events, UTensorFlowSpeakerComponent* Speaker) {
+  Speaker->OnSpeakingStarted.StandInListen([&] { Events += "started "; });
+  Speaker->OnSpeakingFinished.StandInListen([&](bool bWasCut) { Events += bWasCut ? "interrupted " : "finished "; });
+  Speaker->OnError.StandInListen([&](const FString& Message) { Events += Case::Show(Message); });
   return Speaker;
 }
 
@@ -51,38 +51,38 @@ constexpr const char* TalkingScript = R"(
 }  // namespace
 
 CASE(SpeechHasEventsAndTheMicrophoneCanBeChosen) {
-  std::string News;
-  UTFAudioCaptureComponent* Ear = Case::NewComponent<UTFAudioCaptureComponent>();
-  Ear->OnSpeechStarted.StandInListen([&] { News += "started "; });
-  Ear->OnUtterance.StandInListen([&](const TArray<float>& Samples, int32 Rate) {
-    News += Samples.Num() > Rate && Samples.Num() < 4 * Rate ? Case::Show(Rate) + " " : "a wrong length ";
+  std::string Events;
+  UTFAudioCaptureComponent* Capture = Case::NewComponent<UTFAudioCaptureComponent>();
+  Capture->OnSpeechStarted.StandInListen([&] { Events += "started "; });
+  Capture->OnUtterance.StandInListen([&](const TArray<float>& Samples, int32 Rate) {
+    Events += Samples.Num() > Rate && Samples.Num() < 4 * Rate ? Case::Show(Rate) + " " : "a wrong length ";
   });
-  Ear->OnSpeechEnded.StandInListen([&] { News += "ended "; });
-  Ear->OnError.StandInListen([&](const FString& Message) { News += Case::Show(Message); });
-  Ear->GetOwner()->DispatchBeginPlay();
+  Capture->OnSpeechEnded.StandInListen([&] { Events += "ended "; });
+  Capture->OnError.StandInListen([&](const FString& Message) { Events += Case::Show(Message); });
+  Capture->GetOwner()->DispatchBeginPlay();
 
-  Ear->Microphone = u"Gone";
-  Ear->StartCapture();
-  EXPECT_EQUAL(std::exchange(News, ""), R"(There is no microphone named "Gone". Connected: "Webcam", "Headset".)");
-  Ear->Microphone = UTFAudioCaptureComponent::GetMicrophones()[1];
-  Ear->SpeechHoldSeconds = 0;
-  Ear->StartCapture();
-  EXPECT_CONTAINS(std::exchange(News, ""), "0.1 to 10 seconds");
+  Capture->Microphone = u"Gone";
+  Capture->StartCapture();
+  EXPECT_EQUAL(std::exchange(Events, ""), R"(There is no microphone named "Gone". Connected: "Webcam", "Headset".)");
+  Capture->Microphone = UTFAudioCaptureComponent::GetMicrophones()[1];
+  Capture->SpeechHoldSeconds = 0;
+  Capture->StartCapture();
+  EXPECT_CONTAINS(std::exchange(Events, ""), "0.1 to 10 seconds");
 
-  Ear->SpeechHoldSeconds = 2;
-  Ear->Options = {.SampleRate = 48000, .Channels = 2};
-  Ear->StartCapture();
+  Capture->SpeechHoldSeconds = 2;
+  Capture->Options = {.SampleRate = 48000, .Channels = 2};
+  Capture->StartCapture();
   EXPECT_EQUAL(Audio::FAudioCapture::StandInDevice, 1);
   SayRecording("voice_commands/speech/door");
   StandIn::Tick();
-  EXPECT_EQUAL(News, "started ");
-  Ear->StopCapture();
-  EXPECT_EQUAL(News, "started 16000 ended ");
+  EXPECT_EQUAL(Events, "started ");
+  Capture->StopCapture();
+  EXPECT_EQUAL(Events, "started 16000 ended ");
 }
 
 CASE(TheSpeakerPlaysInOrderWithALevelAndFinishes) {
-  std::string News;
-  UTensorFlowSpeakerComponent* Speaker = NewSpeaker(News, Case::NewComponent<UTensorFlowSpeakerComponent>());
+  std::string Events;
+  UTensorFlowSpeakerComponent* Speaker = NewSpeaker(Events, Case::NewComponent<UTensorFlowSpeakerComponent>());
   Speaker->GetOwner()->DispatchBeginPlay();
   const std::vector<float> Loud(9600, 0.5f), Quiet(9600, 0.125f);
   Speaker->QueueSound(TArray<float>(Loud.data(), 9600), 48000);
@@ -92,37 +92,37 @@ CASE(TheSpeakerPlaysInOrderWithALevelAndFinishes) {
   EXPECT(RenderOnAudioThread(Speaker, 9600) == Loud);
   EXPECT(std::fabs(Speaker->GetSpeakingLevel() - 0.707f) < 0.01f);
   StandIn::Tick();
-  EXPECT_EQUAL(News, "started ");
+  EXPECT_EQUAL(Events, "started ");
   const std::vector<float> Rest = RenderOnAudioThread(Speaker, 9600);
   EXPECT(Rest[0] == 0.125f && Rest[4799] == 0.125f && Rest[4800] == 0 && Rest[9599] == 0);
   StandIn::Tick();
-  EXPECT_EQUAL(News, "started finished ");
+  EXPECT_EQUAL(Events, "started finished ");
   EXPECT(!Speaker->IsSpeaking() && Speaker->GetSpeakingLevel() == 0);
   EXPECT(StandIn::TickUntil([&] { return !Speaker->IsPlaying(); }));
 
   // Nothing renders this one, as on a machine with no audio device.
   Speaker->QueueSound(TArray<float>(Loud.data(), 9600), 48000);
-  EXPECT(StandIn::TickUntil([&] { return News == "started finished started finished "; }));
+  EXPECT(StandIn::TickUntil([&] { return Events == "started finished started finished "; }));
 
   const std::vector<float> Long(601'000);
   Speaker->QueueSound(TArray<float>(Long.data(), 601'000), 1000);
   Speaker->QueueSound({0}, 16000, 0);
   StandIn::Tick();
-  EXPECT_CONTAINS(News, "at most 10 minutes");
-  EXPECT_CONTAINS(News, "cannot have 0 channels");
+  EXPECT_CONTAINS(Events, "at most 10 minutes");
+  EXPECT_CONTAINS(Events, "cannot have 0 channels");
 }
 
 CASE(AStoppedCallIsNotHeardAgainAndACancelledOneFallsSilent) {
-  std::string News;
+  std::string Events;
   Case::FPlay Play(TalkingScript);
-  UTensorFlowSpeakerComponent* Speaker = NewSpeaker(News, NewObject<UTensorFlowSpeakerComponent>(Play->GetOwner()));
+  UTensorFlowSpeakerComponent* Speaker = NewSpeaker(Events, NewObject<UTensorFlowSpeakerComponent>(Play->GetOwner()));
   Play.Begin();
   Play->SendJsonInput(u"0.5");
   EXPECT(StandIn::TickUntil([&] { return Speaker->IsPlaying(); }));
   Speaker->StopSpeaking();
   Play.Heard->clear();
   for (int32 Count = 0; Count < 3; ++Count) EXPECT_CONTAINS(Play.Next(), "Partial");
-  EXPECT_EQUAL(News, "started interrupted ");
+  EXPECT_EQUAL(Events, "started interrupted ");
 
   Play->RestartScript();
   const int64 Call = Play->SendJsonInput(u"0.25");
@@ -131,29 +131,29 @@ CASE(AStoppedCallIsNotHeardAgainAndACancelledOneFallsSilent) {
   Play->CancelCall(Call);
   EXPECT(RenderOnAudioThread(Speaker, 1000).back() == 0);
   StandIn::Tick();
-  EXPECT_EQUAL(News, "started interrupted started interrupted ");
+  EXPECT_EQUAL(Events, "started interrupted started interrupted ");
 }
 
 CASE(SpeechInterruptsOnlyWhereItIsAskedTo) {
-  std::string News;
+  std::string Events;
   Case::FPlay Play(TalkingScript);
-  NewSpeaker(News, NewObject<UTensorFlowSpeakerComponent>(Play->GetOwner()));
-  UTFAudioCaptureComponent* Ear = NewObject<UTFAudioCaptureComponent>(Play->GetOwner());
-  Ear->bSendToScript = true;
+  NewSpeaker(Events, NewObject<UTensorFlowSpeakerComponent>(Play->GetOwner()));
+  UTFAudioCaptureComponent* Capture = NewObject<UTFAudioCaptureComponent>(Play->GetOwner());
+  Capture->bSendToScript = true;
   Play.Begin();
   Play->SendUtterance({0, 0, 0});
   EXPECT_EQUAL(Play.Next(), "Results null");
 
   const int64 First = Play->SendUtterance({0, 0, 0, 0});
-  EXPECT(StandIn::TickUntil([&] { return News == "started "; }));
-  Ear->StartCapture();
+  EXPECT(StandIn::TickUntil([&] { return Events == "started "; }));
+  Capture->StartCapture();
   SayRecording("companion/speech/follow");
   StandIn::Tick();
   StandIn::Tick();
   EXPECT(Play->IsCallPending(First));
-  Ear->bInterruptOnSpeech = true;
+  Capture->bInterruptOnSpeech = true;
   SayRecording("companion/speech/follow");
-  EXPECT(StandIn::TickUntil([&] { return News == "started interrupted started "; }));
+  EXPECT(StandIn::TickUntil([&] { return Events == "started interrupted started "; }));
   EXPECT(!Play->IsCallPending(First));
 }
 
@@ -165,10 +165,10 @@ DRIVEN_CASE(TheVoiceSampleActorsObeyAndAnswer) {
     });
     EXPECT_CONTAINS(Actor->Caption->Text.ToString(), Part);
   };
-  std::string News;
+  std::string Events;
   UWorld* World = Case::NewWorld();
   auto* Commands = World->SpawnActor<ATensorFlowVoiceCommandsSample>();
-  Commands->OnCommand.StandInListen([&](const FString& Command) { News += Case::Show(Command) + " "; });
+  Commands->OnCommand.StandInListen([&](const FString& Command) { Events += Case::Show(Command) + " "; });
   World->StandInBeginPlay();
   AwaitCaption(Commands, "Say something");
   SayRecording("voice_commands/speech/lights");
@@ -176,12 +176,12 @@ DRIVEN_CASE(TheVoiceSampleActorsObeyAndAnswer) {
   Commands->Destroy();
 
   auto* Companion = World->SpawnActor<ATensorFlowCompanionSample>();
-  Companion->OnAction.StandInListen([&](const FString& Action) { News += Case::Show(Action) + " "; });
-  NewSpeaker(News, Companion->Speaker);
+  Companion->OnAction.StandInListen([&](const FString& Action) { Events += Case::Show(Action) + " "; });
+  NewSpeaker(Events, Companion->Speaker);
   AwaitCaption(Companion, "Say something");
   SayRecording("companion/speech/capital");
   AwaitCaption(Companion, "Paris");
-  EXPECT(StandIn::TickUntil([&] { return Companion->Speaker->IsSpeaking() && News.ends_with("started "); }));
-  EXPECT_EQUAL(News, "lights_off none started ");
+  EXPECT(StandIn::TickUntil([&] { return Companion->Speaker->IsSpeaking() && Events.ends_with("started "); }));
+  EXPECT_EQUAL(Events, "lights_off none started ");
   World->DestroyWorld(false);
 }

@@ -45,7 +45,7 @@ std::shared_ptr<std::map<int64, std::string>> WatchEnds(Case::FPlay& Play) {
   return Ends;
 }
 
-std::string NextButMore(Case::FPlay& Play) {
+std::string NextSkippingMore(Case::FPlay& Play) {
   std::string Event = Play.Next();
   while (Event.ends_with(" more")) Event = Play.Next();
   return Event;
@@ -142,7 +142,7 @@ CASE(ACallIsCancelledWhetherItStreamsRunsOrWaits) {
   auto* Node = Case::RunNode(UTensorFlowAsyncCall::CallCustomFunctionAsync(Play.Component, u"endless", u"node"), Play);
   EXPECT_EQUAL(Play.Next(), "PartialPin node");
   EXPECT(Node->Cancel());
-  EXPECT_EQUAL(NextButMore(Play), "CancelledPin The call was cancelled.");
+  EXPECT_EQUAL(NextSkippingMore(Play), "CancelledPin The call was cancelled.");
   EXPECT(!Node->Cancel());
   Case::AwaitLog("closed node");
   EXPECT(Play.Heard->empty() && StandIn::Logged.find("Error") == std::string::npos);
@@ -160,8 +160,9 @@ CASE(ACancellationThatCrossesTheResultStillEndsTheCallOnce) {
     WasCancelled[Handle] = Play->CancelCall(Handle);
   }
   EXPECT(StandIn::TickUntil([&] { return Ends->size() == 300; }));
-  for (const auto& [Handle, bCancelled] : WasCancelled)
+  for (const auto& [Handle, bCancelled] : WasCancelled) {
     EXPECT_CONTAINS(Ends->at(Handle), (bCancelled ? "cancel" : "done"));
+  }
 }
 
 CASE(AHandleMeansNothingToAnotherComponentOrAfterARestart) {
@@ -184,16 +185,17 @@ CASE(EndPlayInMidStreamEndsEachCallOnce) {
   const int64 Plain = Play->SendFunctionCall(u"endless", u"plain", {});
   EXPECT_EQUAL(Play.Next(), "Partial plain");
   Case::RunNode(UTensorFlowAsyncCall::SendFunctionCallAsync(Play.Component, u"endless", u"node", {}), Play);
-  EXPECT_EQUAL(NextButMore(Play), "PartialPin node");
+  EXPECT_EQUAL(NextSkippingMore(Play), "PartialPin node");
   int64 Cancelled = 0;
   Play->CallCustomFunction(
       u"endless", u"callback", [&](const FTensorFlowResult& Result) { Play.Heard->push_back(Case::Show(Result.Text)); },
       [&, Held = std::string(100, 'x')](const FTensorFlowResult&) {
-        Play->CancelCall(Cancelled = Play->SendJsonInput(u"1"));
+        Cancelled = Play->SendJsonInput(u"1");
+        Play->CancelCall(Cancelled);
         Play->GetOwner()->Destroy();
         EXPECT_EQUAL(Held, std::string(100, 'x'));
       });
-  EXPECT_EQUAL(NextButMore(Play), "Failure The script ended before it answered.");
+  EXPECT_EQUAL(NextSkippingMore(Play), "Failure The script ended before it answered.");
   EXPECT_EQUAL(Play.Next(), "The script ended before it answered.");
   EXPECT(Ends->size() == 2 && Ends->contains(Plain) && Ends->contains(Cancelled));
   StandIn::CollectGarbage();

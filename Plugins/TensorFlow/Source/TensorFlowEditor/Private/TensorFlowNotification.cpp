@@ -5,13 +5,13 @@
 #include "TensorFlowModule.h"
 #include "Widgets/Notifications/SNotificationList.h"
 
-void FTensorFlowNotification::Show(const FTensorFlowProgress& News) {
+void FTensorFlowNotification::Show(const FTensorFlowProgress& Progress) {
   if (!FSlateApplication::IsInitialized()) return;
   using EState = FTensorFlowProgress::EState;
-  const FString Percent = News.State == EState::Running && News.Fraction >= 0
-                              ? FString::Printf(TEXT(" (%d%%)"), static_cast<int32>(100 * News.Fraction))
+  const FString Percent = Progress.State == EState::Running && Progress.Fraction >= 0
+                              ? FString::Printf(TEXT(" (%d%%)"), static_cast<int32>(100 * Progress.Fraction))
                               : FString();
-  const FText Text = FText::FromString(FString::Printf(TEXT("TensorFlow: %s%s"), *News.Text, *Percent));
+  const FText Text = FText::FromString(FString::Printf(TEXT("TensorFlow: %s%s"), *Progress.Text, *Percent));
 
   TSharedPtr<SNotificationItem> Item = Current.Pin();
   if (!Item.IsValid()) {
@@ -24,9 +24,9 @@ void FTensorFlowNotification::Show(const FTensorFlowProgress& News) {
     Current = Item;
   }
   Item->SetText(Text);
-  if (News.State == EState::Running) return;
-  Item->SetCompletionState(News.State == EState::Succeeded ? SNotificationItem::CS_Success
-                                                           : SNotificationItem::CS_Fail);
+  if (Progress.State == EState::Running) return;
+  Item->SetCompletionState(Progress.State == EState::Succeeded ? SNotificationItem::CS_Success
+                                                               : SNotificationItem::CS_Fail);
   Item->ExpireAndFadeout();
   Current.Reset();
 }

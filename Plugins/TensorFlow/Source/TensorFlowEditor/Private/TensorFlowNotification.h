@@ -8,7 +8,7 @@ struct FTensorFlowProgress;
 /// One notification in the editor's corner, which follows a piece of work and fades when it has ended.
 class FTensorFlowNotification {
  public:
-  void Show(const FTensorFlowProgress& News);
+  void Show(const FTensorFlowProgress& Progress);
 
  private:
   TWeakPtr<SNotificationItem> Current;

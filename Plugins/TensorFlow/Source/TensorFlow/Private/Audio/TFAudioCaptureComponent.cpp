@@ -107,10 +107,10 @@ void UTFAudioCaptureComponent::StartCapture() {
   using namespace TensorFlow;
   if (IsCapturing()) return;
   const tfue::CaptureOptions Chosen{FormatOf(Options), ChunkSeconds, {SpeechHoldSeconds, LongestUtteranceSeconds}};
-  const tfue::Status Started =
-      bSendToScript && !(GetOwner() && GetOwner()->FindComponentByClass<UTensorFlowComponent>())
-          ? tfue::Failure{"Send To Script is set, but the actor has no TensorFlow component."}
-          : SharedCapture().Microphone.Start(Microphone, Chosen);
+  const bool bHasScript = GetOwner() && GetOwner()->FindComponentByClass<UTensorFlowComponent>();
+  const tfue::Status Started = bSendToScript && !bHasScript
+                                   ? tfue::Failure{"Send To Script is set, but the actor has no TensorFlow component."}
+                                   : SharedCapture().Microphone.Start(Microphone, Chosen);
   if (AudioSucceeded(Started, *this)) SharedCapture().Starter = this;
 }
 

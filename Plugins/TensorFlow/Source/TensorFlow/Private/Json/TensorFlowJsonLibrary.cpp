@@ -67,15 +67,16 @@ bool UTensorFlowJsonLibrary::ReadStruct(const FString& Json, const UScriptStruct
 
 bool UTensorFlowJsonLibrary::GetJsonNumber(const FString& Json, const FString& Path, double& Value) {
   return TensorFlow::GetJsonField(Json, Path, Value, [&](const tfue::Json& Field) {
-    Value = Field.toNumber().value_or(0);
-    return Field.toNumber().has_value();
+    const std::optional<double> Number = Field.toNumber();
+    Value = Number.value_or(0);
+    return Number.has_value();
   });
 }
 
 bool UTensorFlowJsonLibrary::GetJsonInteger(const FString& Json, const FString& Path, int32& Value) {
   return TensorFlow::GetJsonField(Json, Path, Value, [&](const tfue::Json& Field) {
     Value = static_cast<int32>(Field.toInteger().value_or(0));
-    return Field.toInteger() == Value;
+    return Field.toInteger() == Value;  // Not if it has too many bits.
   });
 }
 

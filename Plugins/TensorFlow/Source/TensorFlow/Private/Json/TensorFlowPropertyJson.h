@@ -7,6 +7,7 @@ class FProperty;
 class UStruct;
 
 // Reflected values as JSON. `Value` is the address of the value itself, not of its owner.
+// TensorFlowPropertyToJson.cpp reads them, and TensorFlowPropertyFromJson.cpp writes them.
 namespace TensorFlow {
 
 /// Delegates have no JSON: alone they are null, and in a struct they are left out. Nor have objects, unless

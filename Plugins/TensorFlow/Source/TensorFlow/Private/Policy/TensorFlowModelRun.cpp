@@ -21,8 +21,8 @@ void UTensorFlowModelRun::Activate() {
   using namespace TensorFlow;
   const auto Finish = [this](const tfue::ModelResults& Results) {
     const FModelPins Pins(Results);
-    (Succeeded(Results, TEXT("Run ONNX Model")) ? OnSuccess : OnFailure)
-        .Broadcast(Pins.Outputs, Pins.Names, Pins.Error);
+    auto& Outcome = Succeeded(Results, TEXT("Run ONNX Model")) ? OnSuccess : OnFailure;
+    Outcome.Broadcast(Pins.Outputs, Pins.Names, Pins.Error);
     SetReadyToDestroy();
   };
   const auto Subsystem = UTensorFlowModelSubsystem::Find(Context.Get());
@@ -61,8 +61,10 @@ bool UTensorFlowModelLibrary::FindOutput(const TArray<FTensorFlowTensor>& Output
   const auto Index = static_cast<int32>(tfue::ranges::find(Names, ToUtf8(Name)) - Names.begin());
   const bool bIsFound = Index < OutputNames.Num() && Index < Outputs.Num();
   Output = bIsFound ? Outputs[Index] : FTensorFlowTensor();
-  return bIsFound ||
-         Succeeded(tfue::Status(tfue::Failure{"No output is named '" + ToUtf8(Name) + "'."}), TEXT("Find Output"));
+  if (!bIsFound) {
+    UE_LOG(LogTensorFlow, Error, TEXT("Find Output: No output is named '%s'."), *Name);
+  }
+  return bIsFound;
 }
 
 bool UTensorFlowModelLibrary::MakeSequence(const TArray<FTensorFlowTensor>& Tensors, FTensorFlowTensor& Sequence) {

@@ -29,8 +29,9 @@ tfue::Result<std::vector<tfue::ModelValue>> ToModelValues(const TArray<FTensorFl
   std::vector<tfue::ModelValue> Values;
   for (const FTensorFlowTensor& Tensor : Tensors) {
     tfue::Result<tfue::ModelValue> Value = ToModelValue(Tensor);
-    if (!Value)
+    if (!Value) {
       return tfue::Failure{"Tensor " + std::to_string(Values.size()) + " is wrong. " + Value.failure().message};
+    }
     Values.push_back(std::move(*Value));
   }
   return Values;

@@ -6,8 +6,7 @@
 #include "UObject/Object.h"
 #include "TensorFlowEventListener.generated.h"
 
-/** Hears an event of any signature. A delegate calls its function through ProcessEvent, which takes the call instead.
- */
+/** Hears an event of any signature: a delegate calls Hear through ProcessEvent, which takes the call instead. */
 UCLASS()
 class UTensorFlowEventListener : public UObject {
   GENERATED_BODY()

@@ -75,12 +75,24 @@ std::optional<tfue::SceneMember> MemberOf(const UFunction* Function) {
   return Member;
 }
 
+tfue::ObjectInfo::Kind KindOfObject(UObject* Object) {
+  using EKind = tfue::ObjectInfo::Kind;
+  if (Cast<UActorComponent>(Object)) return EKind::Component;
+  if (Cast<AActor>(Object)) return EKind::Actor;
+  return Cast<UClass>(Object) ? EKind::Class : EKind::Other;
+}
+
 tfue::Triple ToTriple(const FVector& Vector) {
   return {Vector.X, Vector.Y, Vector.Z};
 }
 
 FVector FromTriple(const tfue::Triple& Values) {
   return FVector(Values[0], Values[1], Values[2]);
+}
+
+FRotator RotatorOf(const tfue::Triple& Angles) {
+  const auto [Roll, Pitch, Yaw] = Angles;
+  return FRotator(Pitch, Yaw, Roll);
 }
 
 }  // namespace
@@ -107,7 +119,9 @@ tfue::ObjectId FTensorFlowScene::findClass(const std::string& Name) {
   static std::map<std::string, tfue::ObjectId> Known;  // Epic's page calls the search slow.
   if (const auto Found = Known.find(Name); Found != Known.end() && isValid(Found->second)) return Found->second;
   UClass* Class = FindFirstObject<UClass>(*TensorFlow::FromUtf8(Name), EFindFirstObjectOptions::NativeFirst);
-  return Class ? Known[Name] = TensorFlow::IdOfObject(Class) : 0;
+  const tfue::ObjectId Id = TensorFlow::IdOfObject(Class);
+  if (Id != 0) Known[Name] = Id;
+  return Id;
 }
 
 tfue::ObjectId FTensorFlowScene::load(const std::string& Path) {
@@ -131,11 +145,9 @@ bool FTensorFlowScene::moveActor(tfue::ObjectId Id, const tfue::ActorMove& Move)
   if (!Actor) return false;
   if (Move.scale) Actor->SetActorScale3D(TensorFlow::FromTriple(*Move.scale));
   if (!Move.location && !Move.rotation) return true;
-  const std::optional<tfue::Triple>& Angles = Move.rotation;
-  Actor->SetActorLocationAndRotation(
-      Move.location ? TensorFlow::FromTriple(*Move.location) : Actor->GetActorLocation(),
-      Angles ? FRotator((*Angles)[1], (*Angles)[2], (*Angles)[0]) : Actor->GetActorRotation(), false, nullptr,
-      ETeleportType::TeleportPhysics);
+  const FVector Location = Move.location ? TensorFlow::FromTriple(*Move.location) : Actor->GetActorLocation();
+  const FRotator Rotation = Move.rotation ? TensorFlow::RotatorOf(*Move.rotation) : Actor->GetActorRotation();
+  Actor->SetActorLocationAndRotation(Location, Rotation, false, nullptr, ETeleportType::TeleportPhysics);
   return true;
 }
 
@@ -144,15 +156,10 @@ bool FTensorFlowScene::isClass(tfue::ObjectId Id) {
 }
 
 tfue::ObjectInfo FTensorFlowScene::describe(tfue::ObjectId Id) {
-  using EKind = tfue::ObjectInfo::Kind;
   UObject* Object = TensorFlow::ObjectOfId(Id);
   const UActorComponent* Component = Cast<UActorComponent>(Object);
-  const EKind Kind = Component              ? EKind::Component
-                     : Cast<AActor>(Object) ? EKind::Actor
-                     : Cast<UClass>(Object) ? EKind::Class
-                                            : EKind::Other;
-  return {Kind, TensorFlow::ToUtf8(Object->GetName()), TensorFlow::IdOfObject(Object->GetClass()),
-          TensorFlow::ToUtf8(Object->GetClass()->GetName()),
+  return {TensorFlow::KindOfObject(Object), TensorFlow::ToUtf8(Object->GetName()),
+          TensorFlow::IdOfObject(Object->GetClass()), TensorFlow::ToUtf8(Object->GetClass()->GetName()),
           TensorFlow::IdOfObject(Component ? Component->GetOwner() : nullptr)};
 }
 
@@ -200,7 +207,8 @@ tfue::Result<tfue::Json> FTensorFlowScene::call(tfue::ObjectId Id, const std::st
   }
   UObject* Object = TensorFlow::ObjectOfId(Id);
   UClass* Class = Cast<UClass>(Object);
-  (Class ? Class->GetDefaultObject() : Object)->ProcessEvent(Function, Parameters);
+  UObject* Receiver = Class ? Class->GetDefaultObject() : Object;
+  Receiver->ProcessEvent(Function, Parameters);
 
   tfue::Json Outputs{tfue::Json::Kind::Array};
   TensorFlow::AppendParameters(Outputs, Function, Parameters,

@@ -35,8 +35,10 @@ bool UTensorFlowAsyncCall::Cancel() {
 void UTensorFlowAsyncCall::Finish(const FTensorFlowResult& Result) {
   if (Result.bSuccess) {
     OnSuccess.Broadcast(Result.Text, Result.Tensor, FString(), Result);
+  } else if (Result.bWasCancelled) {
+    OnCancelled.Broadcast(FString(), Result.Tensor, Result.Text, Result);
   } else {
-    (Result.bWasCancelled ? OnCancelled : OnFailure).Broadcast(FString(), Result.Tensor, Result.Text, Result);
+    OnFailure.Broadcast(FString(), Result.Tensor, Result.Text, Result);
   }
   SetReadyToDestroy();
 }

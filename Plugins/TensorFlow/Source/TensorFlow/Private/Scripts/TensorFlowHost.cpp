@@ -61,16 +61,16 @@ bool FTensorFlowHost::RunCommand(const TArray<FString>& Arguments) {
 void FTensorFlowHost::Tick() {
   Scripts.tick();
   if (!Command) return;
-  const tfue::BackgroundCommand::News News = Command->poll();
-  for (const std::string& Line : News.lines) {
+  const tfue::BackgroundCommand::News Output = Command->poll();
+  for (const std::string& Line : Output.lines) {
     onLog(tfue::LogLevel::Info, Line);
     if (!Line.empty()) LastLineOfCommand = TensorFlow::FromUtf8(Line);
   }
   using EState = FTensorFlowProgress::EState;
-  if (News.succeeded.has_value()) {
+  if (Output.succeeded.has_value()) {
     Command.reset();
-    Module.OnCommandProgress.Broadcast({*News.succeeded ? EState::Succeeded : EState::Failed, LastLineOfCommand});
-  } else if (!News.lines.empty()) {
+    Module.OnCommandProgress.Broadcast({*Output.succeeded ? EState::Succeeded : EState::Failed, LastLineOfCommand});
+  } else if (!Output.lines.empty()) {
     Module.OnCommandProgress.Broadcast({EState::Running, LastLineOfCommand});
   }
 }
@@ -94,9 +94,9 @@ void FTensorFlowHost::onLog(tfue::LogLevel Level, const std::string& Text) {
 void FTensorFlowHost::onInstallProgress(const tfue::InstallProgress& Progress) {
   onLog(tfue::LogLevel::Info, Progress.text);
   // The enums list the same things in the same order.
-  const FTensorFlowProgress News{static_cast<FTensorFlowProgress::EState>(Progress.state),
-                                 TensorFlow::FromUtf8(Progress.text),
-                                 static_cast<float>(Progress.fraction.value_or(-1))};
-  Module.OnInstallProgress.Broadcast(News);
-  FTensorFlowSession::BroadcastInstallProgress(News);
+  const FTensorFlowProgress Converted{static_cast<FTensorFlowProgress::EState>(Progress.state),
+                                      TensorFlow::FromUtf8(Progress.text),
+                                      static_cast<float>(Progress.fraction.value_or(-1))};
+  Module.OnInstallProgress.Broadcast(Converted);
+  FTensorFlowSession::BroadcastInstallProgress(Converted);
 }

@@ -43,8 +43,8 @@ void BroadcastEvent(UTensorFlowComponent& Component, const tfue::ScriptEvent& Ev
       return Component.OnSetupComplete.Broadcast();
     case tfue::EventKind::InputResult:
     case tfue::EventKind::FunctionResult:
-      return Event.tensor ? Component.OnTensorResults.Broadcast(Result.Tensor)
-                          : Component.OnInputResults.Broadcast(Result.Text);
+      if (Event.tensor) return Component.OnTensorResults.Broadcast(Result.Tensor);
+      return Component.OnInputResults.Broadcast(Result.Text);
     case tfue::EventKind::TrainingProgress:
       if (!UTensorFlowJsonLibrary::GetJsonNumber(Result.Text, TEXT("progress"), Progress)) Progress = -1;
       return Component.OnTrainingProgress.Broadcast(static_cast<float>(Progress), Result.Text);
@@ -104,19 +104,19 @@ TSharedPtr<FTensorFlowSession> FTensorFlowSession::Beside(const UActorComponent&
   return Found ? Found->Session : nullptr;
 }
 
-void FTensorFlowSession::BroadcastInstallProgress(const FTensorFlowProgress& News) {
+void FTensorFlowSession::BroadcastInstallProgress(const FTensorFlowProgress& Progress) {
   const uint64 Newest = LastNumber;  // A handler may start and end sessions.
   for (auto Next = Live.begin(); Next != Live.end() && Next->first <= Newest;) {
-    const uint64 Told = Next->first;
+    const uint64 Current = Next->first;
     if (UTensorFlowComponent* Target = Next->second->Component.Get()) {
-      Target->OnInstallProgress.Broadcast(News.Fraction, News.Text);
+      Target->OnInstallProgress.Broadcast(Progress.Fraction, Progress.Text);
     }
-    Next = Live.upper_bound(Told);
+    Next = Live.upper_bound(Current);
   }
 }
 
 int64 FTensorFlowSession::HandleOf(tfue::CallId Id) const {
-  return Id == 0 ? 0 : static_cast<int64>(Number << TensorFlow::CallIdBits | Id);
+  return Id == 0 ? 0 : static_cast<int64>((Number << TensorFlow::CallIdBits) | Id);
 }
 
 /// 0, which names no call, unless the handle is one of ours.
@@ -126,18 +126,22 @@ tfue::CallId FTensorFlowSession::IdOf(int64 Handle) const {
 }
 
 int64 FTensorFlowSession::Call(FTensorFlowCallback Done, FTensorFlowCallback Partial,
-                               TFunctionRef<tfue::CallId(tfue::Script&)> Send, std::shared_ptr<const void> InLoan) {
+                               TFunctionRef<tfue::CallId(tfue::Script&)> Send,
+                               std::shared_ptr<const void> InInputLock) {
   FCallbacks Callbacks{MoveTemp(Done), Partial ? std::make_shared<FTensorFlowCallback>(MoveTemp(Partial)) : nullptr};
   if (bHasEnded) {
-    InLoan.reset();
+    InInputLock.reset();
     if (Callbacks.Done) FailAsEnded(Callbacks, 0);
     return 0;
   }
-  Loan = std::move(InLoan);
-  FCallbacks* Outer = std::exchange(CallBeingMade, &Callbacks);  // It waits, and its script has called a Blueprint.
+  InputLock = std::move(InInputLock);
+  // There is an outer call if that one waits, and its script has called a Blueprint that makes this one.
+  FCallbacks* Outer = std::exchange(CallBeingMade, &Callbacks);
   const tfue::CallId Id = Send(*Script);
-  Loan.reset();
-  if (std::exchange(CallBeingMade, Outer)) Calls.append(Id, MoveTemp(Callbacks));
+  InputLock.reset();
+  const bool bWasAnswered = CallBeingMade == nullptr;
+  CallBeingMade = Outer;
+  if (!bWasAnswered) Calls.append(Id, MoveTemp(Callbacks));
   return HandleOf(Id);
 }
 
@@ -166,7 +170,7 @@ void FTensorFlowSession::FailAsEnded(const FCallbacks& Callbacks, int64 Handle) 
 }
 
 void FTensorFlowSession::onScriptEvent(const tfue::ScriptEvent& Event) {
-  Loan.reset();
+  InputLock.reset();
   if (FCallbacks* Waiting = std::exchange(CallBeingMade, nullptr)) Calls.emplace(Event.call, std::move(*Waiting));
   UTensorFlowComponent* Target = Component.Get();
   if (!Target) return;
@@ -179,7 +183,10 @@ void FTensorFlowSession::onScriptEvent(const tfue::ScriptEvent& Event) {
 
   const auto Ended = Calls.find(Event.call);
   const bool bEndsCall = Ended != Calls.end();
-  if (const FTensorFlowCallback Done = bEndsCall ? Calls.take(Ended).Done : nullptr) return Done(Result);
+  if (bEndsCall) {
+    const FTensorFlowCallback Done = Calls.take(Ended).Done;
+    if (Done) return Done(Result);
+  }
   if (Event.kind == tfue::EventKind::Custom && Result.BinaryValues.IsValid()) {
     Target->OnBinaryEvent.Broadcast(TensorFlow::FromUtf8(Event.name), Result);
   } else if (bEndsCall || (Event.call != 0 && Result.BinaryValues.IsValid())) {

@@ -23,12 +23,12 @@ class FTensorFlowSession final : public tfue::ScriptListener {
   static TSharedPtr<FTensorFlowSession> Beside(const UActorComponent& Neighbour);
 
   /// To each component that has yet to end its script.
-  static void BroadcastInstallProgress(const FTensorFlowProgress& News);
+  static void BroadcastInstallProgress(const FTensorFlowProgress& Progress);
 
-  /// Makes one call, and gives its handle. Either callback may be empty. `InLoan`, such as a texture's lock, is let go
-  /// before any handler runs.
+  /// Makes one call, and gives its handle. Either callback may be empty. `InInputLock`, such as a texture's, is
+  /// released before any handler runs.
   int64 Call(FTensorFlowCallback Done, FTensorFlowCallback Partial, TFunctionRef<tfue::CallId(tfue::Script&)> Send,
-             std::shared_ptr<const void> InLoan = nullptr);
+             std::shared_ptr<const void> InInputLock = nullptr);
 
   /// False for a handle of another session, or of a call whose outcome has come.
   bool Cancel(int64 Handle);
@@ -62,6 +62,6 @@ class FTensorFlowSession final : public tfue::ScriptListener {
   std::shared_ptr<tfue::Script> Script;
   tfue::CallMap<FCallbacks> Calls;      ///< Those that have a handle and have yet to end.
   FCallbacks* CallBeingMade = nullptr;  ///< A call that waits is answered before its id is known.
-  std::shared_ptr<const void> Loan;
+  std::shared_ptr<const void> InputLock;
   bool bHasEnded = false;
 };

@@ -46,6 +46,12 @@ FTensorFlowImageOptions RgbaBytes() {
   return Options;
 }
 
+bool IsSkippedWithoutGpu(FAutomationTestBase& Test) {
+  if (FApp::CanEverRender()) return false;
+  Test.AddWarning(TEXT("Not tested: the engine does not render. Use tfue verify --gpu."));
+  return true;
+}
+
 bool StartsWithPixel(const FTensorFlowTensor& Tensor, const TArray<float>& Rgba) {
   return Tensor.Values.Num() >= 4 && TArray<float>(Tensor.Values.GetData(), 4) == Rgba;
 }
@@ -66,10 +72,7 @@ TENSORFLOW_TEST(TransientTexture) {
 }
 
 TENSORFLOW_TEST(TextureChangedOnTheGpu) {
-  if (!FApp::CanEverRender()) {
-    AddWarning(TEXT("Not tested: the engine does not render. Use tfue verify --gpu."));
-    return true;
-  }
+  if (IsSkippedWithoutGpu(*this)) return true;
   UTexture2D* Texture = UTensorFlowBlueprintLibrary::Conv_FloatArrayToTexture2D({0, 0, 0, 1});
   const FUpdateTextureRegion2D Region(0, 0, 0, 0, 1, 1);
   uint8 Bgra[] = {30, 20, 10, 40};
@@ -80,10 +83,7 @@ TENSORFLOW_TEST(TextureChangedOnTheGpu) {
 }
 
 TENSORFLOW_TEST(PictureWrittenOnTheGpu) {
-  if (!FApp::CanEverRender()) {
-    AddWarning(TEXT("Not tested: the engine does not render. Use tfue verify --gpu."));
-    return true;
-  }
+  if (IsSkippedWithoutGpu(*this)) return true;
   static constexpr uint8 Rgb[] = {10, 20, 30};
   const tfue::SharedTensor Picture{{tfue::ElementType::UInt8, {1, 1, 3}, std::as_bytes(std::span(Rgb))}, nullptr};
   const FScratchWorld Scratch;
@@ -106,10 +106,7 @@ TENSORFLOW_TEST(TextureAsset) {
 }
 
 TENSORFLOW_TEST(RenderTarget) {
-  if (!FApp::CanEverRender()) {
-    AddWarning(TEXT("Not tested: the engine does not render. Use tfue verify --gpu."));
-    return true;
-  }
+  if (IsSkippedWithoutGpu(*this)) return true;
   const FScratchWorld Scratch;
   for (const ETextureRenderTargetFormat Format : {RTF_RGBA8, RTF_RGBA16f}) {
     UTextureRenderTarget2D* Target = UKismetRenderingLibrary::CreateRenderTarget2D(Scratch.World, 50, 30, Format);

@@ -29,8 +29,10 @@ std::optional<tfue::Result<tfue::Tensor>> FTensorFlowCameraStream::Advance(
 
 void FTensorFlowCameraStream::Collect() {
   const std::size_t SpareBefore = Spare.size();
-  for (; !InFlight.empty() && InFlight.front().Readback->IsReady(); InFlight.pop_front())
+  while (!InFlight.empty() && InFlight.front().Readback->IsReady()) {
     Spare.push_back(InFlight.front());
+    InFlight.pop_front();
+  }
   if (Spare.size() == SpareBefore) return;
   tfue::Result<tfue::Tensor> Picture = Convert(Spare.back());
   const std::lock_guard Lock(Mutex);

@@ -1,5 +1,6 @@
 #include "Textures/TensorFlowTextureWriter.h"
 
+#include "Core/Images/FloatPixels.h"
 #include "Core/Images/Picture.h"
 #include "Engine/Texture2D.h"
 #include "Engine/TextureRenderTarget2D.h"
@@ -99,13 +100,12 @@ UTexture2D* NewTexture(std::size_t Width, std::size_t Height, TFunctionRef<void(
 }
 
 tfue::Result<UTexture2D*> TextureOfPicture(const tfue::TensorView& Picture) {
-  constexpr std::size_t LongestSide = 16384;  // Of a 2D texture, in Direct3D 11 and 12 and in Metal.
   const auto Height = static_cast<std::size_t>(Picture.shape[0]), Width = static_cast<std::size_t>(Picture.shape[1]);
   const auto Fill = [&](std::span<uint8> Out) { tfue::writePicture(Picture, tfue::SurfaceFormat::Bgra8, Out); };
-  const bool bFits = Width <= LongestSide && Height <= LongestSide;
+  const bool bFits = Width <= tfue::kMaxTextureSide && Height <= tfue::kMaxTextureSide;
   if (UTexture2D* Texture = bFits ? NewTexture(Width, Height, Fill) : nullptr) return Texture;
   return tfue::Failure{"No texture can be " + std::to_string(Width) + "x" + std::to_string(Height) +
-                       ": a side is at most " + std::to_string(LongestSide) + " pixels."};
+                       ": a side is at most " + std::to_string(tfue::kMaxTextureSide) + " pixels."};
 }
 
 tfue::Status WritePicture(const tfue::SharedTensor& Picture, UTexture* Texture) {
