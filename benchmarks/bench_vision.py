@@ -1,6 +1,7 @@
 """From a picture to its label with ResNet-18, in the player and the nodes, against a script on ONNX Runtime."""
 
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from benchmarks.figures import Figure, interleaved
 from tfue.locations import onnx_runtime_library
 
 _REFERENCE = "Pillow, numpy and ONNX Runtime"
+_ROUNDS = 5
 _RUNS = 15
 _SCRIPT = """
 import json, sys, time
@@ -49,7 +51,8 @@ def measure(scale: float) -> Iterator[Figure]:
     game = [str(dev.build("unreal_vision")), str(onnx_runtime_library(sys.path))]
     with tempfile.TemporaryDirectory() as scratch:
         onnx.save(resnet18(), model := Path(scratch, "resnet18.onnx"))
-        for size, threads in (((640, 480), 1), ((1920, 1080), 1), ((1920, 1080), 2)):
+        for width, height, threads in ((640, 480, 1), (1920, 1080, 1), (1920, 1080, 2)):
+            size = round(width * math.sqrt(scale)), round(height * math.sqrt(scale))
             file = Path(scratch, "picture.jpg")
             Image.open(dev.ROOT / "samples/vision/pictures/traffic_light.png").resize(size).save(file)
             ours = [
@@ -65,15 +68,15 @@ def measure(scale: float) -> Iterator[Figure]:
             ours += ["--fit=crop", "--range=imagenet", "--softmax", "--device=cpu"]
             theirs = [sys.executable, "-c", _SCRIPT, str(model), str(file), str(threads)]
             nodes = [*game, *map(str, (model, *size, threads, _RUNS))]
-            work, rounds = f"{size[0]}x{size[1]}, {threads} thread{'s' * (threads > 1)}", max(round(7 * scale), 1)
+            work = f"{size[0]}x{size[1]}, {threads} thread{'s' * (threads > 1)}"
             commands = ([*ours, f"--repeat={_RUNS}"], nodes, [*theirs, str(_RUNS)])
             player, unreal, script = interleaved(
-                *(partial(_milliseconds_a_run, each) for each in commands), rounds=rounds
+                *(partial(_milliseconds_a_run, each) for each in commands), rounds=_ROUNDS
             )
             yield _figure(f"A picture to its label, {work}", player, script)
             yield _figure(f"Unreal: a texture to its label, {work}", unreal, script)
             whole = (partial(_milliseconds_in_all, each) for each in (ours, [*theirs, "0"]))
-            yield _figure(f"The whole command, {work}", *interleaved(*whole, rounds=rounds))
+            yield _figure(f"The whole command, {work}", *interleaved(*whole, rounds=_ROUNDS))
 
 
 def _figure(work: str, ours: float, reference: float) -> Figure:
