@@ -118,4 +118,7 @@ class Game:
             error.add_note(f"{self.log_text()}\n{latest_stacks(self.project)}")
             raise
         assert event, f"the player has ended\n{self.log_text()}"
-        (self.logs if event.kind in ("Log", "InstallProgress") else self._held).append(event)
+        if event.kind in ("Log", "InstallProgress"):
+            self.logs.append(event)
+        else:
+            self._held.append(event)

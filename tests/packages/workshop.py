@@ -87,9 +87,8 @@ class Workshop:
         for name, value in variables.items():
             monkeypatch.setenv(name, str(value))
         # Stand-ins for the plugin's own packages, at the least versions that it takes.
-        for name, version in json.loads(BOOTSTRAP.parents[2].joinpath("upymodule.json").read_bytes())[
-            "pythonModules"
-        ].items():
+        manifest = json.loads((scripts_folder(plugin_folder()) / "upymodule.json").read_bytes())
+        for name, version in manifest["pythonModules"].items():
             self.wheel(name, version)
 
     def wheel(self, name, version, **options):

@@ -55,7 +55,7 @@ def read_all(stream, chunk=1 << 20):
     with pytest.raises(EOFError):
         while True:
             frame = reader.read()
-            found.append((*frame[:3], *map(bytes, frame[3:])))
+            found.append(frame.copy())
     return found
 
 
