@@ -2,11 +2,25 @@
 
 // The parts of a game that the Unreal benchmarks share.
 
+#include <filesystem>
+
 #include "Case.h"
 #include "CaseTextures.h"
 #include "Containers/Ticker.h"
+#include "HAL/PlatformProperties.h"
 #include "Rl/TensorFlowAgentComponent.h"
 #include "Timing.h"
+
+/// Starts the modules as a packaged game in the model's folder, with this ONNX Runtime where packaging puts it.
+inline void StartPackagedGame(const char* Library, const char* Model) {
+  std::filesystem::current_path(std::filesystem::path(Model).parent_path());
+  const std::filesystem::path Folder = "Project/Binaries/Linux/OnnxRuntime";
+  if (std::filesystem::create_directories(Folder))
+    std::filesystem::create_symlink(Library, Folder / "libonnxruntime.so");
+  GIsEditor = false;
+  FPlatformProperties::bStandInCooked = true;
+  StandIn::StartModules();
+}
 
 inline TArray<uint8> NoisePixels(int32 Width, int32 Height) {
   const std::vector<uint8> Bytes = tfue::noise(std::size_t{4} * Width * Height);

@@ -1,20 +1,11 @@
 // A packaged game of agent components on one policy. It takes the arguments of PolicyBenchmark.cpp, except the mode
 // "each", and prints the same.
 
-#include <filesystem>
-
 #include "BenchmarkGame.h"
-#include "HAL/PlatformProperties.h"
 #include "Rl/TensorFlowAgentSubsystem.h"
 
 int main(int, char** Arguments) {
-  std::filesystem::current_path(std::filesystem::path(Arguments[2]).parent_path());
-  if (std::filesystem::create_directories("Project/Binaries/Linux/OnnxRuntime")) {
-    std::filesystem::create_symlink(Arguments[1], "Project/Binaries/Linux/OnnxRuntime/libonnxruntime.so");
-  }
-  GIsEditor = false;
-  FPlatformProperties::bStandInCooked = true;
-  StandIn::StartModules();
+  StartPackagedGame(Arguments[1], Arguments[2]);
   UWorld* World = Case::NewWorld();
   World->GetSubsystem<UTensorFlowAgentSubsystem>()->SetTiming(1, 1.0 / 60);
   const std::string_view Mode = Arguments[5];

@@ -1,21 +1,12 @@
 // A packaged game that labels a texture with the vision component and Top Classes, and prints the seconds of each run:
 // unreal_vision LIBRARY MODEL WIDTH HEIGHT THREADS RUNS
 
-#include <filesystem>
-
 #include "BenchmarkGame.h"
-#include "HAL/PlatformProperties.h"
 #include "Predictions/TensorFlowPredictionLibrary.h"
 #include "Predictions/TensorFlowVisionComponent.h"
 
 int main(int, char** Arguments) {
-  std::filesystem::current_path(std::filesystem::path(Arguments[2]).parent_path());
-  if (std::filesystem::create_directories("Project/Binaries/Linux/OnnxRuntime")) {
-    std::filesystem::create_symlink(Arguments[1], "Project/Binaries/Linux/OnnxRuntime/libonnxruntime.so");
-  }
-  GIsEditor = false;
-  FPlatformProperties::bStandInCooked = true;
-  StandIn::StartModules();
+  StartPackagedGame(Arguments[1], Arguments[2]);
   UWorld* World = Case::NewWorld();
   auto* Vision = Case::NewComponent<UTensorFlowVisionComponent>(World);
   Vision->Model.FilePath = StandIn::Widen(Arguments[2]).c_str();
