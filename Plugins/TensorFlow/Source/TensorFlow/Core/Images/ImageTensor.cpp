@@ -9,6 +9,7 @@
 
 #include "Core/Images/FloatPixels.h"
 #include "Core/Images/PixelWords.h"
+#include "Core/Images/ShuffledPixels.h"
 #include "Core/Values/Floats.h"
 #include "Core/Values/Ranges.h"
 
@@ -91,7 +92,7 @@ void writeBytes(const ImageView& image, bool invert, std::size_t first, std::byt
       const std::uint32_t pixel = (orderedPixel<kIsSwapped>(source, x) ^ flip) >> (kCount == 1 ? 8 * first : 0);
       std::memcpy(out + kCount * x, &pixel, size);
     };
-    std::size_t x = 0;
+    std::size_t x = kCount == 3 && !invert ? shuffleToThreeBytes(image.row(y), width, kIsSwapped, out) : 0;
     // A whole word is quicker to write than three bytes, and the next pixel covers the fourth.
     for (; kCount == 3 && x + 4 < width; x += 4) {
       for (std::size_t step = 0; step < 4; ++step) write(x + step, 4);
