@@ -13,6 +13,9 @@ namespace {
 constexpr int kAgentsHaveEnded = 1;
 constexpr int kAnArenaWaits = 2;
 
+// Up to this size, filling a frame with zeros first costs less than growing it array by array.
+constexpr std::size_t kSmallFrameBytes = 4096;
+
 struct StepPrefix {
   double delta;
   std::uint64_t ticks;
@@ -81,6 +84,15 @@ void appendArrays(std::vector<std::byte>& out, const Frame& frame, ForEachArray 
   std::size_t size = 0;
   forEachArray([&](const auto& array) { size += padded(std::span(array).size_bytes()); });
   appendFrame(out, frame, size);
+  if (size <= kSmallFrameBytes) {
+    out.resize(out.size() + size);
+    std::byte* next = out.data() + out.size() - size;
+    return forEachArray([&](const auto& array) {
+      const std::span<const std::byte> bytes = std::as_bytes(std::span(array));
+      ranges::copy(bytes, next);
+      next += padded(bytes.size());
+    });
+  }
   forEachArray([&](const auto& array) {
     const std::span<const std::byte> bytes = std::as_bytes(std::span(array));
     out.insert(out.end(), bytes.begin(), bytes.end());
