@@ -15,13 +15,12 @@ bool areSameName(std::string_view first, std::string_view second) {
 
 }  // namespace
 
-void AgentLedger::declare(std::vector<Field> observations, std::vector<Field> actions) {
+void AgentLedger::declare(const std::vector<Field>& observations, std::vector<Field> actions) {
   const bool hasRequest = hasRequest_;  // An agent that joins in mid-episode may have asked as it began play.
   *this = AgentLedger();
   hasRequest_ = hasRequest;
-  observationFields_ = std::move(observations);
   actionFields_ = std::move(actions);
-  observations_.resize(observationFields_.size());
+  for (const Field& field : observations) observations_.push_back({field.name});
   isDeclared_ = true;
 }
 
@@ -33,32 +32,38 @@ void AgentLedger::startEpisode() {
   metrics_.clear();
 }
 
-std::optional<std::size_t> AgentLedger::find(const std::vector<Field>& fields, const char* role,
-                                             std::string_view name) {
-  const auto found = ranges::find_if(fields, [&](const Field& field) { return areSameName(field.name, name); });
-  if (found != fields.end()) return static_cast<std::size_t>(found - fields.begin());
+template <typename Named>
+Named* AgentLedger::find(std::vector<Named>& items, const char* role, std::string_view name) {
+  for (Named& item : items) {
+    if (areSameName(item.name, name)) return &item;
+  }
   if (isDeclared_) fail({std::string("it declares no ") + role + " named '" + std::string(name) + "'."});
-  return std::nullopt;
+  return nullptr;
 }
 
 void AgentLedger::setObservation(std::string_view name, std::span<const float> values) {
-  if (const auto field = find(observationFields_, "observation", name)) {
-    observations_[*field].values.assign(values.begin(), values.end());
-    observations_[*field].isSet = true;
+  if (Observation* observation = find(observations_, "observation", name)) {
+    observation->values.assign(values.begin(), values.end());
+    observation->isSet = true;
   }
 }
 
+// The mask has an entry for each choice of each value of each action, in order.
 void AgentLedger::forbidChoice(std::string_view action, std::int32_t choice, std::int32_t index) {
-  const auto field = find(actionFields_, "action", action);
-  if (!field) return;
-  std::size_t entry = 0;
-  for (std::size_t before = 0; before <= *field; ++before) {
-    for (std::int32_t value = 0; const std::int32_t count : actionFields_[before].choices) {
-      if (before == *field && value++ == index && choice >= 0 && choice < count) {
-        forbidden_.insert(entry + static_cast<std::size_t>(choice));
+  const Field* const wanted = find(actionFields_, "action", action);
+  if (wanted == nullptr) return;
+  std::size_t firstEntry = 0;
+  for (const Field& field : actionFields_) {
+    std::int32_t value = 0;
+    for (const std::int32_t count : field.choices) {
+      if (&field == wanted && value == index && choice >= 0 && choice < count) {
+        const std::size_t entry = firstEntry + static_cast<std::size_t>(choice);
+        if (entry >= forbidden_.size()) forbidden_.resize(entry + 1);
+        forbidden_[entry] = 1;
         return;
       }
-      entry += static_cast<std::size_t>(count);
+      firstEntry += static_cast<std::size_t>(count);
+      ++value;
     }
   }
   fail({"action '" + std::string(action) + "'[" + std::to_string(index) + "] has no choice " + std::to_string(choice) +
@@ -84,11 +89,11 @@ Status AgentLedger::writeChosenAction(std::span<float> out) {
 }
 
 std::span<float> AgentLedger::actionField(std::vector<float>& values, std::string_view name) {
-  const auto field = find(actionFields_, "action", name);
-  if (!field) return {};
+  const Field* const field = find(actionFields_, "action", name);
+  if (field == nullptr) return {};
   std::size_t start = 0;
-  for (std::size_t before = 0; before < *field; ++before) start += actionFields_[before].size();
-  const std::size_t size = actionFields_[*field].size();
+  for (const Field* earlier = actionFields_.data(); earlier != field; ++earlier) start += earlier->size();
+  const std::size_t size = field->size();
   if (values.size() < start + size) values.resize(start + size);  // Zeros, before an episode's first action.
   return std::span(values).subspan(start, size);
 }
@@ -107,18 +112,21 @@ void AgentLedger::followTotal(double total) {
 }
 
 Status AgentLedger::writeObservations(ObservationWriter& out) {
-  lastForbidden_ = std::exchange(forbidden_, {});
-  for (std::size_t field = 0; field < observations_.size(); ++field) {
-    if (!std::exchange(observations_[field].isSet, false))
-      fail({"Observe did not set its observation '" + observationFields_[field].name + "'."});
-    if (!failure_) out.write(observations_[field].values);
+  lastForbidden_.swap(forbidden_);
+  forbidden_.clear();
+  for (Observation& observation : observations_) {
+    if (!std::exchange(observation.isSet, false))
+      fail({"Observe did not set its observation '" + observation.name + "'."});
+    if (!failure_) out.write(observation.values);
   }
   if (failure_) return *std::exchange(failure_, std::nullopt);
   return Done{};
 }
 
 void AgentLedger::writeMask(std::span<std::uint8_t> allowed) const {
-  for (const std::size_t entry : lastForbidden_) allowed[entry] = 0;
+  for (std::size_t entry = 0; entry < lastForbidden_.size(); ++entry) {
+    if (lastForbidden_[entry] != 0) allowed[entry] = 0;
+  }
 }
 
 }  // namespace tfue

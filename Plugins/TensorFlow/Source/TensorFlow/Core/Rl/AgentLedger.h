@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,7 +18,7 @@ namespace tfue {
 class AgentLedger {
  public:
   /// `observations` are those that nodes fill; `actions` are all of the agent's.
-  void declare(std::vector<Field> observations, std::vector<Field> actions);
+  void declare(const std::vector<Field>& observations, std::vector<Field> actions);
   void startEpisode();
 
   void setObservation(std::string_view name, std::span<const float> values);
@@ -49,25 +48,28 @@ class AgentLedger {
 
  private:
   struct Observation {
+    std::string name;
     std::vector<float> values;
     bool isSet = false;
   };
 
-  std::optional<std::size_t> find(const std::vector<Field>& fields, const char* role, std::string_view name);
+  /// Null if there is none of that name, which is a mistake once the fields are declared.
+  template <typename Named>
+  Named* find(std::vector<Named>& items, const char* role, std::string_view name);
 
   std::span<float> actionField(std::vector<float>& values, std::string_view name);
 
-  std::vector<Field> observationFields_;
-  std::vector<Field> actionFields_;
+  // What each step touches comes first, to share cache lines.
+  RewardAndEnding pending_;
   std::vector<Observation> observations_;
-  std::set<std::size_t> forbidden_;      ///< Entries of the mask, as nodes name them.
-  std::set<std::size_t> lastForbidden_;  ///< Those of the last observation.
   std::vector<float> action_;
+  std::optional<Failure> failure_;
+  std::vector<std::uint8_t> forbidden_;      ///< 1 for each entry of the mask that a node has named, up to the last.
+  std::vector<std::uint8_t> lastForbidden_;  ///< Those of the last observation.
+  std::vector<Field> actionFields_;
   std::vector<float> chosen_;
   std::optional<double> total_;
-  RewardAndEnding pending_;
   Metrics metrics_;
-  std::optional<Failure> failure_;
   bool hasRequest_ = false;
   bool isDeclared_ = false;
 };

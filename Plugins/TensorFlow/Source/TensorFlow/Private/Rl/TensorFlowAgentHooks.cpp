@@ -45,9 +45,9 @@ FTensorFlowAgentHooks::FTensorFlowAgentHooks(UTensorFlowAgentComponent& InCompon
                                              std::shared_ptr<tfue::AgentLedger> InLedger)
     : Component(&InComponent),
       Ledger(std::move(InLedger)),
+      bStartsInPlay(InComponent.bInPlay),
       StartLocation(InComponent.GetOwner()->GetActorLocation()),
-      StartRotation(InComponent.GetOwner()->GetActorRotation()),
-      bStartsInPlay(InComponent.bInPlay) {
+      StartRotation(InComponent.GetOwner()->GetActorRotation()) {
   // If one cannot be read yet, `describe` tries again and reports it.
   Reward = {InComponent.RewardProperty, Read(InComponent.RewardProperty).value_or(0)};
   Ending = {InComponent.EndingProperty, Read(InComponent.EndingProperty).value_or(0)};
@@ -75,7 +75,7 @@ tfue::Result<tfue::AgentDescription> FTensorFlowAgentHooks::describe() {
     if (!Declared) return tfue::Failure{"Agent " + Description.name + ": " + Declared.failure().message};
   }
   Ledger->declare(ToCoreFields(Component->Observations), Description.actions);
-  if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
+  FollowRewardProperty();
   return Description;
 }
 
@@ -101,6 +101,7 @@ tfue::Status FTensorFlowAgentHooks::DeclareParts(tfue::AgentDescription& Descrip
 tfue::Status FTensorFlowAgentHooks::DeclareProperties(tfue::AgentDescription& Description) {
   Reward.Path = Component->RewardProperty;
   Ending.Path = Component->EndingProperty;
+  bWatchesProperties = !Reward.Path.IsEmpty() || !Ending.Path.IsEmpty();
   for (const FString& Path : {Reward.Path, Ending.Path}) {
     if (Path.IsEmpty()) continue;
     if (const auto Values = TensorFlow::ReadNumbers(*GetActor(), Path, 1); !Values) return Values.failure();
@@ -154,7 +155,7 @@ void FTensorFlowAgentHooks::ResetTransform(AActor& Actor) const {
 bool FTensorFlowAgentHooks::isInPlay() {
   if (std::exchange(bIsStarting, false)) {
     // All agents have reset by now. What their teleports touched on the way earns nothing and ends nothing.
-    if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
+    FollowRewardProperty();
     Ledger->takeReward();
   }
   return Component.IsValid() && Component->bInPlay;
@@ -216,9 +217,15 @@ tfue::RewardAndEnding FTensorFlowAgentHooks::computeReward() {
 }
 
 tfue::RewardAndEnding FTensorFlowAgentHooks::TakeReward() {
-  if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
-  if (Read(Ending.Path).value_or(0) != 0) Ledger->end(tfue::Ending::Terminated);
+  if (bWatchesProperties) {
+    FollowRewardProperty();
+    if (Read(Ending.Path).value_or(0) != 0) Ledger->end(tfue::Ending::Terminated);
+  }
   return Ledger->takeReward();
+}
+
+void FTensorFlowAgentHooks::FollowRewardProperty() {
+  if (const std::optional<double> Total = Read(Reward.Path)) Ledger->followTotal(*Total);
 }
 
 bool FTensorFlowAgentHooks::isActionRunning() {

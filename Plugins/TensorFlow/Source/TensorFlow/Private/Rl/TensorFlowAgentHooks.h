@@ -56,20 +56,23 @@ class FTensorFlowAgentHooks final : public tfue::Agent {
   tfue::Status DeclareParts(tfue::AgentDescription& Description);
   tfue::Status DeclareProperties(tfue::AgentDescription& Description);
   void ResetTransform(AActor& Actor) const;
+  void FollowRewardProperty();
 
   /// Nothing if there is no such path. Leaves a failure in the ledger.
   std::optional<double> Read(const FString& Path);
 
+  // What each step touches comes first, to share cache lines.
   TWeakObjectPtr<UTensorFlowAgentComponent> Component;
   std::shared_ptr<tfue::AgentLedger> Ledger;
+  TArray<TWeakObjectPtr<UTensorFlowSensor>> Sensors;
+  TArray<FActuatorSlot> Actuators;
+  std::size_t OwnActionSize = 0;
+  bool bIsStarting = false;
+  bool bWatchesProperties = true;  ///< False once it is known that Reward and Ending have no path.
+  bool bStartsInPlay;
   FVector StartLocation;
   FRotator StartRotation;
   FWatchedProperty Reward;
   FWatchedProperty Ending;
-  TArray<TWeakObjectPtr<UTensorFlowSensor>> Sensors;
-  TArray<FActuatorSlot> Actuators;
   TArray<FString> ExposedPaths;
-  std::size_t OwnActionSize = 0;
-  bool bStartsInPlay;
-  bool bIsStarting = false;
 };

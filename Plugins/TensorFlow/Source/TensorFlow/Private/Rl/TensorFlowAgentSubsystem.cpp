@@ -67,8 +67,8 @@ void UTensorFlowAgentSubsystem::SetTiming(int32 TicksPerStep, double DeltaSecond
 
 TArray<UTensorFlowAgentComponent*> UTensorFlowAgentSubsystem::GetAgents() const {
   TArray<UTensorFlowAgentComponent*> Sorted;
-  for (UTensorFlowAgentComponent* Agent : Agents) {
-    if (Agent) Sorted.Add(Agent);
+  for (const auto& Entry : Agents) {
+    if (UTensorFlowAgentComponent* Agent = Entry.second.Get()) Sorted.Add(Agent);
   }
   // Shorter first, so that Cart_10 follows Cart_9.
   Sorted.Sort([](const UTensorFlowAgentComponent& A, const UTensorFlowAgentComponent& B) {
@@ -79,12 +79,12 @@ TArray<UTensorFlowAgentComponent*> UTensorFlowAgentSubsystem::GetAgents() const 
 }
 
 void UTensorFlowAgentSubsystem::AddAgent(UTensorFlowAgentComponent* Agent) {
-  Agents.Add(Agent);
+  Agents[Agent] = Agent;
   if (Link && Agent->IsTrained()) Link->join(Agent->GetHooks());
 }
 
 void UTensorFlowAgentSubsystem::RemoveAgent(UTensorFlowAgentComponent* Agent, const tfue::Departure& Departure) {
-  Agents.Remove(Agent);
+  Agents.erase(Agent);
   if (Link) Link->leave(*Agent->GetHooks(), Departure);
 }
 
@@ -130,7 +130,7 @@ void UTensorFlowAgentSubsystem::StartTick(UWorld* World, ELevelTick TickType, fl
 // The core ticker runs once the worlds have ticked, and also while they are paused.
 bool UTensorFlowAgentSubsystem::FinishFrame(float DeltaSeconds) {
   TakeOverLink();
-  if (!Link && Settings.isEnabled && !Settings.isRecording && !Agents.IsEmpty() &&
+  if (!Link && Settings.isEnabled && !Settings.isRecording && !Agents.empty() &&
       FPlatformTime::Seconds() >= NextAttemptTime)
     OpenLink();
   if (std::exchange(bTickBelongsToStep, false)) {

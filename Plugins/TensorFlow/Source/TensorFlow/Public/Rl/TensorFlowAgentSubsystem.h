@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <unordered_map>
 
 #include "Containers/Ticker.h"
 #include "Core/Rl/Hearing.h"
@@ -8,6 +9,7 @@
 #include "CoreMinimal.h"
 #include "Engine/EngineBaseTypes.h"
 #include "Subsystems/WorldSubsystem.h"
+#include "UObject/WeakObjectPtrTemplates.h"
 #include "TensorFlowAgentSubsystem.generated.h"
 
 class AActor;
@@ -73,8 +75,8 @@ class TENSORFLOW_API UTensorFlowAgentSubsystem : public UWorldSubsystem {
   void OpenLink();
   void ServeTrainer();
 
-  UPROPERTY(Transient)
-  TArray<TObjectPtr<UTensorFlowAgentComponent>> Agents;
+  /** Hashed, so that one agent leaves a crowd without a search. */
+  std::unordered_map<const UTensorFlowAgentComponent*, TWeakObjectPtr<UTensorFlowAgentComponent>> Agents;
 
   tfue::TrainerSettings Settings;
   tfue::SoundLog Sounds;
