@@ -80,6 +80,7 @@ class Reader final : public Agent {
   }
 
   Status observe(ObservationWriter& out) override {
+    if (failsIn("observe")) return Failure{"it is blind."};
     const auto size = number<std::size_t>(at(step_, "row_size"));
     next_ = reinterpret_cast<const std::uint8_t*>(rows_->data()) + row_ * size % rows_->size();
     for (const Field& field : description.observations) {
@@ -103,13 +104,18 @@ class Reader final : public Agent {
   void act(std::span<const float> action, bool isNew) override {
     report(isNew ? "act" : "hold", description.name, listOf(action));
     if (isNew) row_ += at(step_, "add").items.size();
+    ticksOfAction_ = isNew ? 1 : ticksOfAction_ + 1;
     leaveIn("act");
   }
 
   RewardAndEnding computeReward() override {
     leaveIn("computeReward");
-    return {.reward = 1};
+    return {.reward = failsIn("computeReward") ? kUnbounded : 1};
   }
+
+  bool isActionRunning() override { return ticksOfAction_ < number<int>(at(step_, "action_ticks")); }
+
+  Metrics metrics() override { return {{"height", failsIn("metrics") ? kUnbounded : 0}}; }
 
   void release() override {
     report("release", description.name);
@@ -119,6 +125,8 @@ class Reader final : public Agent {
   AgentDescription description;
 
  private:
+  bool failsIn(const char* hook) const { return ticksOfAction_ > 0 && at(step_, "fails_in").text == hook; }
+
   void leaveIn(const char* hook) const {
     if (at(step_, "leaves_in").text == hook) driver->remove(*this);
   }
@@ -126,6 +134,7 @@ class Reader final : public Agent {
   const Json& step_;
   std::shared_ptr<const std::string> rows_;
   std::size_t row_;
+  int ticksOfAction_ = 0;
   const std::uint8_t* next_ = nullptr;
 };
 

@@ -1,6 +1,7 @@
 #include "Core/Policy/PolicyDriver.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "Core/Values/Ranges.h"
@@ -13,8 +14,8 @@ Done runBatches(const std::vector<std::shared_ptr<PolicyBatch>>& batches) {
   return {};
 }
 
-bool isRunning(const std::weak_ptr<PolicyArena>& arena) {
-  return !arena.expired() && !arena.lock()->isOver();
+bool isRunning(const std::weak_ptr<PolicyLoop>& loop) {
+  return !loop.expired() && !loop.lock()->isOver();
 }
 
 }  // namespace
@@ -33,8 +34,8 @@ void PolicyDriver::add(std::shared_ptr<Agent> agent, PolicyOptions options) {
 void PolicyDriver::remove(const Agent& agent, const Departure& departure) {
   const auto home = homes_.extract(&agent);
   if (home.empty()) return;
-  if (const std::shared_ptr<PolicyArena> arena = home.mapped().lock()) {
-    arena->remove(agent, departure);
+  if (const std::shared_ptr<PolicyLoop> loop = home.mapped().lock()) {
+    loop->remove(agent, departure);
   } else {
     std::erase_if(newcomers_, [&](const Newcomer& each) { return each.agent.get() == &agent; });
   }
@@ -44,22 +45,22 @@ bool PolicyDriver::isBusy() const {
   return (flight_ && flight_->get() == nullptr) || ranges::any_of(newcomers_, &Newcomer::isLoading);
 }
 
-// Each arena is visited once here and once after the tick: a crowd does not fit in the processor's cache.
+// Each loop is visited once here and once after the tick, as together they may not fit in the processor's cache.
 void PolicyDriver::beforeTick(StepTiming timing) {
   timing_ = timing;
   admitNewcomers();
   runBatches(onThread_.batches);
   const bool hasLanded = flight_ && flight_->get() != nullptr;
   if (hasLanded) flight_.reset();
-  for (const std::shared_ptr<PolicyArena>& arena : onThread_.arenas) arena->beforeTick(true);
-  for (const std::shared_ptr<PolicyArena>& arena : offThread_.arenas) arena->beforeTick(hasLanded);
+  for (const std::shared_ptr<PolicyLoop>& loop : onThread_.loops) loop->beforeTick(true);
+  for (const std::shared_ptr<PolicyLoop>& loop : offThread_.loops) loop->beforeTick(hasLanded);
   if (!flight_ && newcomers_.empty()) reloadChangedFiles();
 }
 
 void PolicyDriver::afterTick(double delta) {
   advance(onThread_, delta, true);
-  if (namedArenas_.size() > 2 * (onThread_.arenas.size() + offThread_.arenas.size())) {
-    std::erase_if(namedArenas_, [](const auto& each) { return each.second.arena.expired(); });
+  if (namedArenas_.size() > 2 * (onThread_.loops.size() + offThread_.loops.size())) {
+    std::erase_if(namedArenas_, [](const auto& each) { return each.second.loop.expired(); });
   }
   if (advance(offThread_, delta, !flight_)) {
     flight_ = worker_.post([batches = offThread_.batches] { return runBatches(batches); });
@@ -68,13 +69,20 @@ void PolicyDriver::afterTick(double delta) {
 
 bool PolicyDriver::advance(Lane& lane, double delta, bool canSubmit) {
   bool hasSubmitted = false;
-  bool hasLeavers = false;
-  for (const std::shared_ptr<PolicyArena>& arena : lane.arenas) {
-    arena->afterTick(delta);
-    if (canSubmit && arena->submit()) hasSubmitted = true;
-    if (arena->isOver()) hasLeavers = true;
+  bool isAnyOver = false;
+  for (const std::shared_ptr<PolicyLoop>& loop : lane.loops) {
+    loop->afterTick(delta);
+    const bool hadRoom = loop->hasRoom();
+    loop->clearDesertedArenas();
+    if (!hadRoom && loop->hasRoom()) lane.crowdsWithRoom.push_back(loop);
+    if (loop->isOver()) isAnyOver = true;
+    if (canSubmit && loop->submit()) hasSubmitted = true;
   }
-  if (hasLeavers) std::erase_if(lane.arenas, [](const std::shared_ptr<PolicyArena>& arena) { return arena->isOver(); });
+  if (isAnyOver) {
+    const auto isOver = [](const std::shared_ptr<PolicyLoop>& loop) { return loop->isOver(); };
+    std::erase_if(lane.loops, isOver);
+    std::erase_if(lane.crowdsWithRoom, isOver);
+  }
   return hasSubmitted;
 }
 
@@ -88,7 +96,7 @@ void PolicyDriver::admitNewcomers() {
     const Result<AgentDescription> description = newcomer.agent->describe();
     const bool isAlone = !description || description->arena.empty();
     const auto home = isAlone ? namedArenas_.end() : namedArenas_.find(description->arena);
-    if (home != namedArenas_.end() && isRunning(home->second.arena)) {
+    if (home != namedArenas_.end() && isRunning(home->second.loop)) {
       if (const Status joined = join(newcomer, home->second); !joined)
         refused.emplace_back(newcomer.agent, joined.failure());
       continue;
@@ -128,24 +136,41 @@ Status PolicyDriver::admit(const std::vector<Newcomer>& members) {
     bindings.push_back(*found);
   }
   const std::string name = roster->agents[0].description.arena;
-  const auto arena =
-      std::make_shared<PolicyArena>(std::move(*roster), bindings, timing_, members[0].options.seed, listener_);
-  for (const Newcomer& member : members) homes_[member.agent.get()] = arena;
-  lane.arenas.push_back(arena);
-  if (!name.empty()) namedArenas_[name] = {arena, &lane};
-  arena->start();
-  if (!isOffThread) arena->submit();
+  const std::shared_ptr<PolicyLoop> loop = seat(std::move(*roster), bindings, members[0].options.seed, lane);
+  for (const Newcomer& member : members) homes_[member.agent.get()] = loop;
+  if (!name.empty()) namedArenas_[name] = {loop, &lane};
+  loop->start();
+  if (!isOffThread) loop->submit();
   return Done{};
 }
 
+// An agent with no arena goes into a crowd that it fits. All others get a new loop.
+std::shared_ptr<PolicyLoop> PolicyDriver::seat(Roster roster, const std::vector<PolicyBinding>& bindings,
+                                               std::uint64_t seed, Lane& lane) {
+  std::vector<std::shared_ptr<PolicyLoop>>& crowds = lane.crowdsWithRoom;
+  if (PolicyLoop::isAlone(roster)) {
+    const auto fits = [&](const auto& crowd) { return crowd->fits(roster.agents[0].description, timing_); };
+    if (const auto found = std::find_if(crowds.rbegin(), crowds.rend(), fits); found != crowds.rend()) {
+      const std::shared_ptr<PolicyLoop> crowd = *found;
+      crowd->addAlone(std::move(roster.agents[0]), bindings[0], seed);
+      if (!crowd->hasRoom()) crowds.erase(std::next(found).base());
+      return crowd;
+    }
+  }
+  const auto loop = std::make_shared<PolicyLoop>(std::move(roster), bindings, timing_, seed, listener_);
+  lane.loops.push_back(loop);
+  if (loop->hasRoom()) crowds.push_back(loop);
+  return loop;
+}
+
 Status PolicyDriver::join(const Newcomer& newcomer, const NamedArena& home) {
-  const std::shared_ptr<PolicyArena> arena = home.arena.lock();
+  const std::shared_ptr<PolicyLoop> loop = home.loop.lock();
   const Result<Roster> alone = Roster::growing({newcomer.agent});  // So that a faulty one stops no other.
   if (!alone) return alone.failure();
-  const Result<PolicyBinding> binding = bind(newcomer, alone->agents[0].description, arena->timing(), *home.lane);
+  const Result<PolicyBinding> binding = bind(newcomer, alone->agents[0].description, loop->timing(), *home.lane);
   if (!binding) return binding.failure();
-  homes_[newcomer.agent.get()] = arena;
-  arena->add(newcomer.agent, *binding);
+  homes_[newcomer.agent.get()] = loop;
+  loop->add(newcomer.agent, *binding);
   return Done{};
 }
 

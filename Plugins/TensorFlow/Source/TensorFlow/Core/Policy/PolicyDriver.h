@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "Core/Onnx/ModelStore.h"
-#include "Core/Policy/PolicyArena.h"
+#include "Core/Policy/PolicyLoop.h"
 #include "Core/Policy/PolicyWatcher.h"
 
 namespace tfue {
@@ -59,17 +59,20 @@ class PolicyDriver {
 
   /// The arenas that decide on one thread.
   struct Lane {
-    std::vector<std::shared_ptr<PolicyArena>> arenas;
+    std::vector<std::shared_ptr<PolicyLoop>> loops;
+    std::vector<std::shared_ptr<PolicyLoop>> crowdsWithRoom;
     std::vector<std::shared_ptr<PolicyBatch>> batches;
   };
 
   struct NamedArena {
-    std::weak_ptr<PolicyArena> arena;
+    std::weak_ptr<PolicyLoop> loop;
     Lane* lane = nullptr;
   };
 
   void admitNewcomers();
   Status admit(const std::vector<Newcomer>& members);
+  std::shared_ptr<PolicyLoop> seat(Roster roster, const std::vector<PolicyBinding>& bindings, std::uint64_t seed,
+                                   Lane& lane);
   Status join(const Newcomer& newcomer, const NamedArena& home);
   Result<PolicyBinding> bind(const Newcomer& newcomer, const AgentDescription& description, StepTiming timing,
                              Lane& lane);
@@ -89,7 +92,7 @@ class PolicyDriver {
   StepTiming timing_;
   PolicyListener listener_;
   std::vector<Newcomer> newcomers_;
-  std::unordered_map<const Agent*, std::weak_ptr<PolicyArena>> homes_;  ///< Of all who were added and not removed.
+  std::unordered_map<const Agent*, std::weak_ptr<PolicyLoop>> homes_;  ///< Of all who were added and not removed.
   std::map<const OnnxModel*, PolicyFile> files_;
   std::map<std::string, NamedArena> namedArenas_;
   std::multimap<std::string, std::shared_ptr<Recording>> recordings_;  ///< By folder.

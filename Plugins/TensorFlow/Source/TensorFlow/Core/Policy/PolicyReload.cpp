@@ -27,10 +27,10 @@ Status PolicyDriver::reload(const std::string& path, const std::shared_ptr<const
   std::vector<std::pair<std::shared_ptr<PolicyBatch>*, std::shared_ptr<PolicyBatch>>> changes;
   Status status = Done{};
   for (Lane* lane : {&onThread_, &offThread_}) {
-    for (const std::shared_ptr<PolicyArena>& arena : lane->arenas) {
-      arena->rebind([&](const AgentDescription& agent, std::shared_ptr<PolicyBatch>& batch) {
+    for (const std::shared_ptr<PolicyLoop>& loop : lane->loops) {
+      loop->rebind([&](const AgentDescription& agent, std::shared_ptr<PolicyBatch>& batch) {
         if (!status || batch->model().path() != path || batch->model().options() != model->options()) return;
-        const Result<std::shared_ptr<PolicyBatch>> newer = batchFor(model, agent, arena->timing(), *lane);
+        const Result<std::shared_ptr<PolicyBatch>> newer = batchFor(model, agent, loop->timing(), *lane);
         if (newer) {
           changes.emplace_back(&batch, *newer);
         } else {

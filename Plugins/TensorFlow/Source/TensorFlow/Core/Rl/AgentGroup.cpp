@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include "Core/Values/Floats.h"
 #include "Core/Values/Ranges.h"
@@ -137,22 +138,25 @@ void AgentGroup::allocate() {
   observations.resize(observationFields.size());
   for (std::size_t field = 0; field < observations.size(); ++field)
     observations[field].resize(rows() * rowBytes(field));
-  for (std::size_t field = actionRanges_.empty() ? 0 : actionFields.size(); field < actionFields.size(); ++field) {
-    const Field& own = actionFields[field];
-    for (std::size_t index = 0; index < own.size(); ++index) {
-      const std::size_t bound = own.low.size() > 1 ? index : 0;
-      if (own.kind == FieldKind::Box) {
-        actionRanges_.push_back({own.low[bound], own.high[bound], false});
-      } else {
-        actionRanges_.push_back({0, own.choices.empty() ? 1 : static_cast<float>(own.choices[index] - 1), true});
-      }
-    }
-  }
+  if (actionRanges_.empty()) listActionRanges();
   finalObservations.resize(observations.size());
   actions.resize(rows() * actionSize);
   masks.resize(rows() * maskSize, 1);
   rewards.resize(rows());
   for (std::vector<std::uint8_t>* flags : {&terminated, &truncated, &active}) flags->resize(rows());
+}
+
+void AgentGroup::listActionRanges() {
+  for (const Field& field : actionFields) {
+    for (std::size_t index = 0; index < field.size(); ++index) {
+      if (field.kind == FieldKind::Box) {
+        const std::size_t bound = field.low.size() > 1 ? index : 0;
+        actionRanges_.push_back({field.low[bound], field.high[bound], false});
+      } else {
+        actionRanges_.push_back({0, field.choices.empty() ? 1 : static_cast<float>(field.choices[index] - 1), true});
+      }
+    }
+  }
 }
 
 Status AgentGroup::observe(std::size_t row, Agent& agent) {
@@ -165,9 +169,32 @@ Status AgentGroup::observe(std::size_t row, Agent& agent) {
 
 void AgentGroup::clearObservation(std::size_t row) {
   for (std::size_t field = 0; field < observations.size(); ++field) {
-    ranges::fill(std::span(observations[field]).subspan(row * rowBytes(field), rowBytes(field)), std::byte{0});
+    ranges::fill(observation(field, row), std::byte{0});
   }
   ranges::fill(std::span(masks).subspan(row * maskSize, maskSize), std::uint8_t{1});
+}
+
+void AgentGroup::clearResults(IndexRange range) {
+  ranges::fill(std::span(rewards).subspan(range.first, range.size()), 0.0F);
+  if (endings == 0) return;
+  for (const std::size_t row : range) {
+    if (hasEnded(row)) --endings;
+    terminated[row] = truncated[row] = 0;
+  }
+  clearFinalRows();
+}
+
+void AgentGroup::clearFinalRows() {
+  for (std::vector<std::byte>& field : finalObservations) field.clear();
+  finalMetrics.clear();
+}
+
+void AgentGroup::addFinalRow(std::size_t row, Metrics metrics) {
+  finalMetrics.push_back(std::move(metrics));
+  for (std::size_t field = 0; field < observations.size(); ++field) {
+    const std::span<const std::byte> last = observation(field, row);
+    finalObservations[field].insert(finalObservations[field].end(), last.begin(), last.end());
+  }
 }
 
 Status AgentGroup::readMask(std::size_t row, Agent& agent) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "Core/Rl/AgentHooks.h"
+#include "Core/Rl/IndexRange.h"
 
 namespace tfue {
 
@@ -27,6 +28,15 @@ struct AgentGroup {
 
   /// Zeros, with every choice allowed.
   void clearObservation(std::size_t row);
+
+  bool hasEnded(std::size_t row) const { return terminated[row] != 0 || truncated[row] != 0; }
+
+  /// Before a step: these rows have earned nothing and have not ended, and there are no final rows.
+  void clearResults(IndexRange range);
+  void clearFinalRows();
+
+  /// Keeps the last observation of a row that has ended.
+  void addFinalRow(std::size_t row, Metrics metrics);
 
   /// Clips a row's boxes to their bounds. Fails on NaN, and on a choice or a bit that does not exist.
   Status prepareAction(std::size_t row);
@@ -69,6 +79,10 @@ struct AgentGroup {
     bool isChoice = false;
   };
 
+  std::span<std::byte> observation(std::size_t field, std::size_t row) {
+    return std::span(observations[field]).subspan(row * rowBytes(field), rowBytes(field));
+  }
+  void listActionRanges();
   Failure explainAction(std::span<const float> values) const;
   Status readMask(std::size_t row, Agent& agent);
 

@@ -32,10 +32,12 @@ Status validateDescription(const AgentDescription& description) {
   return Done{};
 }
 
+bool haveSameFields(const AgentDescription& one, const AgentDescription& other) {
+  return one.observations == other.observations && one.actions == other.actions && one.hasMask == other.hasMask;
+}
+
 Status validateLikeness(const AgentDescription& own, const AgentDescription& first) {
-  if (own.observations == first.observations && own.actions == first.actions && own.hasMask == first.hasMask) {
-    return Done{};
-  }
+  if (haveSameFields(own, first)) return Done{};
   return Failure{"its observations, actions or masks differ from those of " + first.name +
                  ", though both have the policy '" + own.policy + "'. Give them different policy names."};
 }
@@ -86,8 +88,8 @@ Status validateStepSize(const Roster& roster) {
 
 }  // namespace
 
-Failure RosterEntry::blame(const Failure& cause) const {
-  return {"Agent " + description.name + " in arena " + std::to_string(arena) + ": " + cause.message};
+Failure blameAgent(const std::string& name, std::size_t arena, const Failure& cause) {
+  return {"Agent " + name + " in arena " + std::to_string(arena) + ": " + cause.message};
 }
 
 Result<Roster> Roster::fixed(const AgentList& candidates, std::size_t arenaLimit) {
@@ -109,8 +111,8 @@ Result<Roster> Roster::of(const AgentList& candidates, std::size_t arenaLimit, b
     Result<AgentDescription> description = hooks->describe();
     if (!description) return description.failure();
     const std::string& named = description->arena;
-    const std::size_t arena =
-        named.empty() ? roster.arenaCount : arenas.emplace(named, roster.arenaCount).first->second;
+    std::size_t arena = 0;  // A roster that grows has no other.
+    if (!canGrow) arena = named.empty() ? roster.arenaCount : arenas.emplace(named, roster.arenaCount).first->second;
     if (arenaLimit > 0 && arena >= arenaLimit) continue;
     if (arena == roster.arenaCount) ++roster.arenaCount;
     RosterEntry agent{.arena = arena,
@@ -167,8 +169,10 @@ Status Roster::addSpareRows(std::size_t arenaLimit) {
 }
 
 std::optional<std::size_t> Roster::find(const Agent& hooks) {
-  for (std::size_t index = indices_.empty() ? 0 : agents.size(); index < agents.size(); ++index) {
-    if (agents[index].isPresent) indices_[agents[index].hooks.get()] = index;
+  if (indices_.empty()) {
+    for (std::size_t index = 0; index < agents.size(); ++index) {
+      if (agents[index].isPresent) indices_[agents[index].hooks.get()] = index;
+    }
   }
   const auto found = indices_.find(&hooks);
   if (found == indices_.end()) return std::nullopt;
@@ -217,6 +221,25 @@ Result<std::size_t> Roster::seat(std::shared_ptr<Agent> hooks, AgentDescription 
   }
   if (!indices_.empty()) indices_[agents[index].hooks.get()] = index;
   return index;
+}
+
+bool Roster::fitsFirstGroup(const AgentDescription& agent) const {
+  const AgentDescription& first = agents[0].description;
+  return agent.policy == first.policy && haveSameFields(agent, first);
+}
+
+void Roster::seatAlone(std::size_t arena, RosterEntry agent) {
+  agent.arena = agent.team = agent.row = arena;
+  if (!indices_.empty()) indices_[agent.hooks.get()] = arena;
+  if (arena < agents.size()) {
+    std::erase(vacancies_, arena);
+    agents[arena] = std::move(agent);
+    return;
+  }
+  agents.push_back(std::move(agent));
+  arenaCount = teamCount = agents.size();
+  groups[0].agents.push_back(arena);
+  groups[0].allocate();
 }
 
 Failure Roster::explainNoRoom(const AgentDescription& newcomer) const {

@@ -18,6 +18,9 @@ using AgentList = std::vector<std::shared_ptr<Agent>>;
 /// The most that the observations, masks and actions of one step may hold, so that they fit a frame.
 inline constexpr std::size_t kMaxStepBytes = std::size_t{256} << 20;
 
+/// "Agent NAME in arena N: " and the cause.
+Failure blameAgent(const std::string& name, std::size_t arena, const Failure& cause);
+
 /// A row, and the agent that has it or had it last. What each step reads comes first, to share a cache line.
 struct RosterEntry {
   std::shared_ptr<Agent> hooks;  ///< Null until a spare row is taken.
@@ -30,8 +33,7 @@ struct RosterEntry {
   bool isPresent = false;
   AgentDescription description;
 
-  /// "Agent NAME in arena N: " and the cause.
-  Failure blame(const Failure& cause) const;
+  Failure blame(const Failure& cause) const { return blameAgent(description.name, arena, cause); }
 };
 
 /// Who takes part. Each row keeps its arena, team and policy, whichever agent has it.
@@ -58,6 +60,12 @@ class Roster {
   /// Gives the agent that vacancy or else a new row, and returns its index. Fails if it does not fit, or cannot grow.
   Result<std::size_t> seat(std::shared_ptr<Agent> hooks, AgentDescription description,
                            std::optional<std::size_t> vacancy);
+
+  /// Whether the agent has the policy name and the fields of the first group.
+  bool fitsFirstGroup(const AgentDescription& agent) const;
+
+  /// Where each arena is one row of one group: gives an agent that fits a vacant arena, or the one after the last.
+  void seatAlone(std::size_t arena, RosterEntry agent);
 
   std::vector<RosterEntry> agents;
   std::vector<AgentGroup> groups;

@@ -13,11 +13,18 @@ constexpr std::uint32_t kMaxTicksPerStep = 100'000;
 
 }  // namespace
 
-StepLoop::StepLoop(Roster roster, std::uint64_t seed, JoinListener onJoined)
+Status validate(StepTiming timing) {
+  const bool hasDelta = isFinite(static_cast<float>(timing.delta)) && timing.delta > 0;
+  if (timing.ticks >= 1 && timing.ticks <= kMaxTicksPerStep && hasDelta) return Done{};
+  return Failure{"A step needs from 1 to " + std::to_string(kMaxTicksPerStep) + " ticks and a delta above 0."};
+}
+
+StepLoop::StepLoop(Roster roster, std::uint64_t seed, JoinListener onJoined, FaultListener onFault)
     : roster_(std::move(roster)),
       progress_(roster_.agents.size()),
       teamRewards_(roster_.teamCount),
-      onJoined_(std::move(onJoined)) {
+      onJoined_(std::move(onJoined)),
+      onFault_(std::move(onFault)) {
   for (std::size_t arena = 0; arena < roster_.arenaCount; ++arena) arenas_.push_back({SeededRandom(seed + arena)});
   for (const RosterEntry& agent : roster_.agents) arenas_[agent.arena].presentAgents += agent.isPresent ? 1 : 0;
 }
@@ -46,40 +53,64 @@ Status StepLoop::reset(std::span<const std::int64_t> seeds) {
   }
   isStepping_ = false;
   isWait_ = true;  // In the other arenas, whoever was to decide still is.
-  clearResults();
+  clearResults(allArenas());
   Status status = admitNewcomers();
-  if (status) status = resetAndObserve();
+  if (status) status = resetAndObserve(allArenas());
   hasStarted_ = static_cast<bool>(status);
   return status;
 }
 
 Status StepLoop::beginStep(StepTiming timing, AutoReset autoReset, bool isWait) {
   if (!hasStarted_) return Failure{"Reset before the first step, and after an agent's error."};
-  if (timing.ticks < 1 || timing.ticks > kMaxTicksPerStep || !isFinite(static_cast<float>(timing.delta)) ||
-      timing.delta <= 0) {
-    return Failure{"A step needs from 1 to " + std::to_string(kMaxTicksPerStep) + " ticks and a delta above 0."};
-  }
+  if (const Status valid = validate(timing); !valid) return valid;
   for (const RosterEntry& agent : roster_.agents) {
     if (isWait || !isActive(agent)) continue;
     const Status prepared = roster_.groups[agent.group].prepareAction(agent.row);
     if (!prepared) return agent.blame(prepared.failure());
   }
-  if (autoReset != AutoReset::Disabled) {
-    for (Arena& arena : arenas_) arena.isResetDue = arena.isResetDue || !arena.isRunning;
-  }
-  clearResults();
+  openStep(allArenas(), autoReset, isWait);
   timing_ = timing;
-  autoReset_ = autoReset;
-  isWait_ = isWait;
   ticksDone_ = 0;
   isStepping_ = true;
   return Done{};
 }
 
-void StepLoop::beforeTick() {
-  for (std::size_t index = 0; index < progress_.size(); ++index) {
+Status StepLoop::afterTick() {
+  const auto fail = [this](const Failure& failure) {
+    abandon();
+    return failure;
+  };
+  ++ticksDone_;
+  if (const Status rewarded = computeRewards(allArenas()); !rewarded) return fail(rewarded.failure());
+  if (ticksDone_ < timing_.ticks) return Done{};
+  const Result<bool> areOver = areActionsOver(allArenas(), ticksDone_);
+  if (!areOver) return fail(areOver.failure());
+  if (!*areOver) return Done{};
+  isStepping_ = false;
+  if (const Status finished = finishStep(allArenas()); !finished) return fail(finished.failure());
+  return Done{};
+}
+
+Status StepLoop::start(IndexRange arenas) {
+  for (Arena& arena : statesOf(arenas)) arena.isResetDue = true;
+  return resetAndObserve(arenas);
+}
+
+void StepLoop::openStep(IndexRange arenas, AutoReset autoReset, bool isWait) {
+  if (autoReset != AutoReset::Disabled) {
+    for (Arena& arena : statesOf(arenas)) {
+      if (!arena.isRunning) arena.isResetDue = true;
+    }
+  }
+  clearResults(arenas);
+  autoReset_ = autoReset;
+  isWait_ = isWait;
+}
+
+void StepLoop::act(IndexRange arenas, bool isFirstTick) {
+  for (const std::size_t index : agentsOf(arenas)) {
     const RosterEntry& agent = roster_.agents[index];
-    const bool isNew = ticksDone_ == 0 && isActive(agent);
+    const bool isNew = isFirstTick && isActive(agent);
     if (isNew && (isWait_ || agent.decidesOnDemand)) {
       startUnusualAction(index);
     } else if (isNew) {
@@ -101,21 +132,6 @@ void StepLoop::startUnusualAction(std::size_t index) {
   ++progress.decisions;
 }
 
-Status StepLoop::afterTick(bool isDue) {
-  ++ticksDone_;
-  Status status = computeRewards();
-  if (status && isDue) {
-    const Result<bool> areOver = areActionsOver();
-    if (!areOver) {
-      status = areOver.failure();
-    } else if (*areOver) {
-      status = finishStep();
-    }
-  }
-  if (!status) abandon();
-  return status;
-}
-
 void StepLoop::setActive(const RosterEntry& agent, bool isDeciding) {
   std::uint8_t& active = roster_.groups[agent.group].active[agent.row];
   if ((active != 0) == isDeciding) return;
@@ -124,21 +140,13 @@ void StepLoop::setActive(const RosterEntry& agent, bool isDeciding) {
   count = isDeciding ? count + 1 : count - 1;
 }
 
-void StepLoop::clearResults() {
-  for (AgentGroup& group : roster_.groups) {
-    ranges::fill(group.rewards, 0.0F);
-    if (group.endings == 0) continue;
-    group.endings = 0;
-    ranges::fill(group.terminated, std::uint8_t{0});
-    ranges::fill(group.truncated, std::uint8_t{0});
-    for (std::vector<std::byte>& rows : group.finalObservations) rows.clear();
-    group.finalMetrics.clear();
-  }
+void StepLoop::clearResults(IndexRange arenas) {
+  for (AgentGroup& group : roster_.groups) group.clearResults(rowsOf(group, arenas));
 }
 
-Status StepLoop::computeRewards() {
+Status StepLoop::computeRewards(IndexRange arenas) {
   bool isEventful = false;
-  for (std::size_t index = 0; index < progress_.size(); ++index) {
+  for (const std::size_t index : agentsOf(arenas)) {
     const RosterEntry& agent = roster_.agents[index];
     Progress& progress = progress_[index];
     if (progress.phase == Phase::Idle) continue;
@@ -148,7 +156,8 @@ Status StepLoop::computeRewards() {
       tick = {tick.reward + last.reward, tick.teamReward + last.teamReward, std::max<Ending>(tick.ending, last.ending)};
     }
     if (const float sum = tick.reward + tick.teamReward; !isFinite(sum)) {
-      return agent.blame({"its reward is " + numberText(sum) + "."});
+      if (const Status blamed = blame(index, {"its reward is " + numberText(sum) + "."}); !blamed) return blamed;
+      continue;
     }
     if (progress.phase == Phase::Playing) roster_.groups[agent.group].rewards[agent.row] += tick.reward;
     progress.ending = tick.ending;
@@ -158,12 +167,12 @@ Status StepLoop::computeRewards() {
     if (tick.ending == Ending::WholeArena) arenas_[agent.arena].ending = Ending::Terminated;
   }
   if (!isEventful) return Done{};
-  return shareAndEnd();
+  return shareAndEnd(arenas);
 }
 
 // Once all have been asked, so that the agents' order decides nothing.
-Status StepLoop::shareAndEnd() {
-  for (std::size_t index = 0; index < progress_.size(); ++index) {
+Status StepLoop::shareAndEnd(IndexRange arenas) {
+  for (const std::size_t index : agentsOf(arenas)) {
     const RosterEntry& agent = roster_.agents[index];
     const Progress& progress = progress_[index];
     if (progress.phase == Phase::Idle) continue;
@@ -175,43 +184,50 @@ Status StepLoop::shareAndEnd() {
   return Done{};
 }
 
-Result<bool> StepLoop::areActionsOver() {
+Result<bool> StepLoop::areActionsOver(IndexRange arenas, std::uint32_t ticksDone) {
   bool areOver = true;
-  for (std::size_t index = 0; index < progress_.size(); ++index) {
+  for (const std::size_t index : agentsOf(arenas)) {
     const RosterEntry& agent = roster_.agents[index];
     Progress& progress = progress_[index];
     progress.isRunning = progress.isActing && !agent.decidesOnDemand && agent.hooks->isActionRunning();
-    if (progress.isRunning && ticksDone_ == kMaxTicksPerStep) {
-      return agent.blame({"its action is still running after " + std::to_string(kMaxTicksPerStep) + " ticks."});
-    }
-    areOver = areOver && !progress.isRunning;
+    if (!progress.isRunning) continue;
+    areOver = false;
+    if (ticksDone != kMaxTicksPerStep) continue;
+    const Status blamed = blame(index, {"its action is still running after " + std::to_string(ticksDone) + " ticks."});
+    if (!blamed) return blamed.failure();
   }
-  for (std::size_t index = 0; index < progress_.size() && !areOver; ++index) {
+  if (areOver) return true;
+  for (const std::size_t index : agentsOf(arenas)) {
     if (!progress_[index].isRunning && !roster_.agents[index].decidesOnDemand) release(index);
   }
-  return areOver;
+  return false;
 }
 
-Status StepLoop::finishStep() {
-  isStepping_ = false;
-  if (const Status applied = applyTimeLimits(); !applied) return applied;
-  if (const Status ended = endDesertedArenas(); !ended) return ended;
-  collectEndings();
+Status StepLoop::finishStep(IndexRange arenas) {
+  if (const Status applied = applyTimeLimits(arenas); !applied) return applied;
+  // In most steps nobody comes, goes or ends.
+  const auto goesOn = [](const Arena& arena) { return arena.isRunning && !arena.mayBeOver() && !arena.isResetDue; };
+  if (newcomers_.empty() && ranges::all_of(statesOf(arenas), goesOn)) return askForDecisions(arenas);
+
+  if (const Status ended = endDesertedArenas(arenas); !ended) return ended;
+  collectEndings(arenas);
   if (autoReset_ == AutoReset::SameStep) {
-    for (Arena& arena : arenas_) arena.isResetDue = arena.isResetDue || !arena.isRunning;
+    for (Arena& arena : statesOf(arenas)) {
+      if (!arena.isRunning) arena.isResetDue = true;
+    }
   }
   if (const Status admitted = admitNewcomers(); !admitted) return admitted;
-  return resetAndObserve();
+  return resetAndObserve(arenas);
 }
 
 // Steps are the arena's, so that an agent that came late ends with the others.
-Status StepLoop::applyTimeLimits() {
-  for (Arena& arena : arenas_) {
+Status StepLoop::applyTimeLimits(IndexRange arenas) {
+  for (Arena& arena : statesOf(arenas)) {
     if (arena.presentAgents == 0 || (isWait_ && arena.decidingAgents > 0)) continue;
     ++arena.steps;
     arena.hasPlayedLevel = true;
   }
-  for (std::size_t index = 0; index < progress_.size(); ++index) {
+  for (const std::size_t index : agentsOf(arenas)) {
     const RosterEntry& agent = roster_.agents[index];
     if (agent.maxSteps == 0) continue;
     const Progress& progress = progress_[index];
@@ -230,36 +246,33 @@ Status StepLoop::applyTimeLimits() {
   return Done{};
 }
 
-void StepLoop::collectEndings() {
+void StepLoop::collectEndings(IndexRange arenas) {
   for (AgentGroup& group : roster_.groups) {
-    for (std::size_t row = 0; group.finalMetrics.size() < group.endings; ++row) {
-      if (group.terminated[row] == 0 && group.truncated[row] == 0) continue;
-      group.finalMetrics.push_back(std::exchange(progress_[group.agents[row]].metrics, {}));
-      for (std::size_t field = 0; field < group.observations.size(); ++field) {
-        const auto last =
-            std::span(group.observations[field]).subspan(row * group.rowBytes(field), group.rowBytes(field));
-        group.finalObservations[field].insert(group.finalObservations[field].end(), last.begin(), last.end());
-      }
+    if (group.endings == 0) continue;
+    group.clearFinalRows();
+    for (const std::size_t row : rowsOf(group, arenas)) {
+      if (group.hasEnded(row)) group.addFinalRow(row, std::exchange(progress_[group.agents[row]].metrics, {}));
     }
   }
 }
 
-Status StepLoop::resetAndObserve() {
-  const bool isAnyReset = resetArenas();
+Status StepLoop::resetAndObserve(IndexRange arenas) {
+  const bool isAnyReset = resetArenas(arenas);
   // A reset may have spawned some.
   if (const Status admitted = admitNewcomers(); !admitted) return admitted;
-  const Status asked = askForDecisions();
+  const Status asked = askForDecisions(arenas);
+  if (!isAnyReset) return asked;
   // Nothing of the last episode may show in this one, or a seed would not repeat it.
-  for (std::size_t index = 0; isAnyReset && index < progress_.size(); ++index) {
+  for (const std::size_t index : agentsOf(arenas)) {
     const RosterEntry& agent = roster_.agents[index];
     if (arenas_[agent.arena].isResetting && !isActive(agent)) roster_.groups[agent.group].clearObservation(agent.row);
   }
   return asked;
 }
 
-bool StepLoop::resetArenas() {
+bool StepLoop::resetArenas(IndexRange arenas) {
   bool isAnyResetting = false;
-  for (Arena& arena : arenas_) {
+  for (Arena& arena : statesOf(arenas)) {
     arena.isResetting = arena.isResetDue && arena.presentAgents > 0;
     if (!arena.isResetting) continue;
     isAnyResetting = arena.isRunning = true;
@@ -270,7 +283,7 @@ bool StepLoop::resetArenas() {
     arena.isResetDue = arena.hasEndedAgent = arena.hasLostLevel = false;
   }
   if (!isAnyResetting) return false;
-  for (std::size_t index = 0; index < progress_.size(); ++index) {
+  for (const std::size_t index : agentsOf(arenas)) {
     const RosterEntry& agent = roster_.agents[index];
     if (!arenas_[agent.arena].isResetting) continue;
     Progress& progress = progress_[index];
@@ -280,14 +293,15 @@ bool StepLoop::resetArenas() {
     if (progress.phase == Phase::Idle) progress.phase = Phase::Reserve;
     agent.hooks->beforeReset();
   }
-  for (const RosterEntry& agent : roster_.agents) {
+  for (const std::size_t index : agentsOf(arenas)) {
+    const RosterEntry& agent = roster_.agents[index];
     if (arenas_[agent.arena].isResetting && agent.isPresent) agent.hooks->reset(arenas_[agent.arena].episodeSeed);
   }
   return true;
 }
 
-Status StepLoop::askForDecisions() {
-  for (std::size_t index = 0; index < progress_.size(); ++index) {
+Status StepLoop::askForDecisions(IndexRange arenas) {
+  for (const std::size_t index : agentsOf(arenas)) {
     const RosterEntry& agent = roster_.agents[index];
     if (progress_[index].phase == Phase::Idle || !agent.isPresent) continue;
     if (!agent.hooks->isInPlay()) {
@@ -300,7 +314,7 @@ Status StepLoop::askForDecisions() {
         !agent.decidesOnDemand || agent.hooks->takeDecisionRequest() || (isWait_ && isActive(agent));
     setActive(agent, isDeciding);
     if (!isDeciding) continue;
-    if (const Status observed = observe(agent); !observed) return observed;
+    if (const Status observed = observe(index); !observed) return observed;
   }
   return Done{};
 }
@@ -320,16 +334,23 @@ Status StepLoop::end(std::size_t index, bool isTerminated) {
   if (agent.isPresent) progress.metrics = agent.hooks->metrics();
   for (const auto& [name, value] : progress.metrics) {
     if (!isFinite(static_cast<float>(value))) {
-      return agent.blame({"its metric '" + name + "' is " + numberText(value) + "."});
+      return blame(index, {"its metric '" + name + "' is " + numberText(value) + "."});
     }
   }
   if (!agent.isPresent) return Done{};
-  return observe(agent);
+  return observe(index);
 }
 
-inline Status StepLoop::observe(const RosterEntry& agent) {
+inline Status StepLoop::observe(std::size_t index) {
+  const RosterEntry& agent = roster_.agents[index];
   const Status observed = roster_.groups[agent.group].observe(agent.row, *agent.hooks);
-  if (!observed && agent.isPresent) return agent.blame(observed.failure());  // It may have left in that hook.
+  if (!observed && agent.isPresent) return blame(index, observed.failure());  // It may have left in that hook.
+  return Done{};
+}
+
+Status StepLoop::blame(std::size_t index, const Failure& cause) {
+  if (!onFault_) return roster_.agents[index].blame(cause);
+  onFault_(index, cause);
   return Done{};
 }
 

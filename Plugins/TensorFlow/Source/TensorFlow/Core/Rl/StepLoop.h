@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "Core/Rl/IndexRange.h"
 #include "Core/Rl/Roster.h"
 #include "Core/Rl/SeededRandom.h"
 
@@ -17,7 +18,11 @@ namespace tfue {
 struct StepTiming {
   std::uint32_t ticks = 4;
   double delta = 1.0 / 60;  ///< Seconds of game time in a tick.
+
+  bool operator==(const StepTiming&) const = default;
 };
+
+Status validate(StepTiming timing);
 
 /// When an arena whose agents have all ended starts again. The numbers are part of the protocol.
 enum class AutoReset : std::uint8_t { SameStep, NextStep, Disabled };
@@ -39,14 +44,18 @@ struct Departure {
 /// An episode belongs to a row, and outlasts the row's agent: while that is out of play or destroyed, the row goes on
 /// getting its team's rewards, and a respawn takes it up again.
 ///
-/// A failure of an agent ends every episode, so that nothing acts on a half-made step. Game thread only.
+/// Without a FaultListener, an agent's failure ends every episode, so that nothing acts on a half-made step.
+/// Game thread only.
 class StepLoop {
  public:
   /// Called with the index of the roster's entry that a newcomer has taken, before any of its hooks but `describe`.
   using JoinListener = std::function<Status(std::size_t)>;
 
+  /// Called with an agent's index and the cause of its failure. It must make the agent leave, and the others go on.
+  using FaultListener = std::function<void(std::size_t, const Failure&)>;
+
   /// Arena i draws its episodes' seeds from `seed + i`, until a reset gives it another.
-  StepLoop(Roster roster, std::uint64_t seed, JoinListener onJoined = {});
+  StepLoop(Roster roster, std::uint64_t seed, JoinListener onJoined = {}, FaultListener onFault = {});
   StepLoop(const StepLoop&) = delete;
   StepLoop& operator=(const StepLoop&) = delete;
   ~StepLoop() { abandon(); }
@@ -66,13 +75,10 @@ class StepLoop {
   const StepTiming& timing() const { return timing_; }
 
   /// Between two steps, it carries on the last one's actions.
-  void beforeTick();
+  void beforeTick() { act(allArenas(), ticksDone_ == 0); }
 
   /// Once this has ended the step, the groups hold its results.
-  Status afterTick() { return afterTick(ticksDone_ + 1 >= timing_.ticks); }
-
-  /// For a game whose ticks vary in length: the caller says whether the step's time is up.
-  Status afterTick(bool isDue);
+  Status afterTick();
 
   /// Its episode is under way or due to start, and none of its agents is to decide.
   bool isWaiting(std::size_t arena) const {
@@ -85,6 +91,33 @@ class StepLoop {
 
   /// The agent gets no more hooks, and the others go on. False if it is not here. A hook may call this.
   bool leave(const Agent& hooks, const Departure& departure = {});
+
+  // The stages of a step, for a game whose ticks vary in length, and which keeps each arena's time itself:
+  //
+  //   start, then for ever: prepare the actions, openStep, and for each tick: act, tick, computeRewards.
+  //   Once the step's time is up and areActionsOver: finishStep.
+  //
+  // They take all arenas, or any range of them in a crowd. That is a roster of one group with one agent in each arena,
+  // where an agent's index is also that of its arena and of its row.
+
+  IndexRange allArenas() const { return {0, arenas_.size()}; }
+  IndexRange agentsOf(IndexRange arenas) const { return isAll(arenas) ? IndexRange{0, progress_.size()} : arenas; }
+  IndexRange rowsOf(const AgentGroup& group, IndexRange arenas) const {
+    return isAll(arenas) ? IndexRange{0, group.rows()} : arenas;
+  }
+
+  Status start(IndexRange arenas);
+  void openStep(IndexRange arenas, AutoReset autoReset, bool isWait);
+  void act(IndexRange arenas, bool isFirstTick);
+  Status computeRewards(IndexRange arenas);
+  Result<bool> areActionsOver(IndexRange arenas, std::uint32_t ticksDone);
+  Status finishStep(IndexRange arenas);
+
+  /// Gives an agent an arena of a crowd, which then has to `start`: a cleared one, or the one after the last.
+  void seatAlone(std::size_t arena, RosterEntry agent, std::uint64_t seed);
+
+  /// Forgets the episode and the agent of a crowd's arena, once that agent has left.
+  void clearArena(std::size_t arena);
 
  private:
   enum class Phase : std::uint8_t {
@@ -105,7 +138,7 @@ class StepLoop {
   };
 
   struct Arena {
-    SeededRandom random;
+    SeededRandom random{0};
     std::int32_t episodeSeed = 0;
     std::uint32_t steps = 0;
     std::uint32_t presentAgents = 0;
@@ -121,23 +154,25 @@ class StepLoop {
     bool hasPlayedLevel = false;  ///< It has made a step since its level was loaded.
     bool isReloading = false;     ///< Its level went in the episode's first step, and the episode awaits the next.
     bool resetLoadsLevel = false;
+
+    bool mayBeOver() const { return isRunning && (liveAgents == 0 || hasEndedAgent || ending != Ending::None); }
   };
 
+  bool isAll(IndexRange arenas) const { return arenas.size() == arenas_.size(); }
+  std::span<Arena> statesOf(IndexRange arenas) { return std::span(arenas_).subspan(arenas.first, arenas.size()); }
   bool isActive(const RosterEntry& agent) const { return roster_.groups[agent.group].active[agent.row] != 0; }
   void setActive(const RosterEntry& agent, bool isDeciding);
-  void clearResults();
+  void clearResults(IndexRange arenas);
   void startUnusualAction(std::size_t index);  ///< In a wait, or on demand.
-  Status computeRewards();
-  Status shareAndEnd();
-  Result<bool> areActionsOver();
-  Status finishStep();
-  Status applyTimeLimits();
-  void collectEndings();
-  Status resetAndObserve();
-  bool resetArenas();  ///< Those that are due. False if there is none.
-  Status askForDecisions();
+  Status shareAndEnd(IndexRange arenas);
+  Status applyTimeLimits(IndexRange arenas);
+  void collectEndings(IndexRange arenas);
+  Status resetAndObserve(IndexRange arenas);
+  bool resetArenas(IndexRange arenas);  ///< Those that are due. False if there is none.
+  Status askForDecisions(IndexRange arenas);
   Status end(std::size_t index, bool isTerminated);
-  Status observe(const RosterEntry& agent);
+  Status observe(std::size_t index);
+  Status blame(std::size_t index, const Failure& cause);  ///< Succeeds if the FaultListener has dealt with it.
   void release(std::size_t index);
   void abandon();
 
@@ -145,7 +180,7 @@ class StepLoop {
   Status admitNewcomers();
   Status admit(const std::shared_ptr<Agent>& hooks);
   std::optional<std::size_t> findVacancy(const AgentDescription& newcomer) const;
-  Status endDesertedArenas();
+  Status endDesertedArenas(IndexRange arenas);
 
   Roster roster_;
   std::vector<Progress> progress_;
@@ -159,6 +194,7 @@ class StepLoop {
   bool isWait_ = false;
   AgentList newcomers_;
   JoinListener onJoined_;
+  FaultListener onFault_;
 };
 
 }  // namespace tfue

@@ -27,6 +27,20 @@ bool StepLoop::leave(const Agent& hooks, const Departure& departure) {
   return true;
 }
 
+void StepLoop::seatAlone(std::size_t arena, RosterEntry agent, std::uint64_t seed) {
+  roster_.seatAlone(arena, std::move(agent));
+  progress_.resize(roster_.agents.size());
+  teamRewards_.resize(roster_.teamCount);
+  arenas_.resize(roster_.arenaCount);
+  arenas_[arena] = {.random = SeededRandom(seed), .presentAgents = 1};
+}
+
+void StepLoop::clearArena(std::size_t arena) {
+  clearResults(IndexRange::only(arena));
+  progress_[arena] = {};
+  roster_.agents[arena].hooks.reset();
+}
+
 Status StepLoop::admitNewcomers() {
   while (!newcomers_.empty()) {
     const AgentList arrived = std::exchange(newcomers_, {});
@@ -77,21 +91,18 @@ std::optional<std::size_t> StepLoop::findVacancy(const AgentDescription& newcome
 }
 
 // An arena is over when no agent is left in its episode, or when one has ended and the rest are out of play.
-Status StepLoop::endDesertedArenas() {
-  const auto mayBeOver = [](const Arena& arena) {
-    return arena.isRunning && (arena.liveAgents == 0 || arena.hasEndedAgent || arena.ending != Ending::None);
-  };
-  if (!ranges::any_of(arenas_, mayBeOver)) return Done{};
+Status StepLoop::endDesertedArenas(IndexRange arenas) {
+  if (!ranges::any_of(statesOf(arenas), &Arena::mayBeOver)) return Done{};
 
-  for (Arena& arena : arenas_) arena.hasAgentInPlay = false;
-  for (std::size_t index = 0; index < progress_.size(); ++index) {
+  for (Arena& arena : statesOf(arenas)) arena.hasAgentInPlay = false;
+  for (const std::size_t index : agentsOf(arenas)) {
     const RosterEntry& agent = roster_.agents[index];
     Arena& arena = arenas_[agent.arena];
-    if (arena.hasAgentInPlay || !mayBeOver(arena) || progress_[index].phase == Phase::Idle) continue;
+    if (arena.hasAgentInPlay || !arena.mayBeOver() || progress_[index].phase == Phase::Idle) continue;
     arena.hasAgentInPlay = agent.isPresent && agent.hooks->isInPlay();
   }
-  for (Arena& arena : arenas_) {
-    if (!mayBeOver(arena) || arena.isReloading || (arena.hasAgentInPlay && arena.ending == Ending::None)) continue;
+  for (Arena& arena : statesOf(arenas)) {
+    if (!arena.mayBeOver() || arena.isReloading || (arena.hasAgentInPlay && arena.ending == Ending::None)) continue;
     const bool isUnloaded = arena.hasLostLevel && arena.presentAgents == 0;
     // A game that loads its level between episodes has not begun this one yet. If it does so even for a level that
     // has not been played, its reset is what loads it, and to reset the new agents would load it for ever.
@@ -102,7 +113,7 @@ Status StepLoop::endDesertedArenas() {
     arena.isRunning = false;
     if (arena.ending == Ending::None) arena.ending = isUnloaded ? Ending::Truncated : Ending::Terminated;
   }
-  for (std::size_t index = 0; index < progress_.size(); ++index) {
+  for (const std::size_t index : agentsOf(arenas)) {
     const Arena& arena = arenas_[roster_.agents[index].arena];
     if (arena.isRunning || progress_[index].phase == Phase::Idle) continue;
     if (const Status ended = end(index, arena.ending == Ending::Terminated); !ended) return ended;
