@@ -58,11 +58,10 @@ def _features(graph: GraphBuilder, policy: Policy, fields: dict[str, str], state
     (vector, *pictures), history = _stacked(graph, policy, frames, state) if policy.frames > 1 else (frames, [])
     vector = vector and _normalised(graph, vector, policy.mean, policy.std)
 
-    features = []
-    for field, picture, encoder in zip(layout.pictures, pictures, policy.encoders, strict=True):
-        scaled = graph("Transpose", graph("Mul", picture, picture_scale(field)), perm=[0, 3, 1, 2])
-        convolved = _through(graph, scaled, [layer for layer in encoder if layer.stride])
-        features.append(_through(graph, graph("Flatten", convolved), [layer for layer in encoder if not layer.stride]))
+    features = [
+        _encode(graph, encoder, field, picture)
+        for field, picture, encoder in zip(layout.pictures, pictures, policy.encoders, strict=True)
+    ]
     for field, attention in zip(layout.entity_lists, policy.attention, strict=True):
         features += _attend(graph, attention, field, floats(field), vector)
     return graph.joined([*features, vector] if vector else features), vector, history
@@ -105,6 +104,20 @@ def _stacked(graph: GraphBuilder, policy: Policy, frames: list[str], state: str)
     return stacks, history
 
 
+def _encode(graph: GraphBuilder, encoder: list[Layer], field: Field, pictures: str) -> str:
+    """ONNX wants channels first. Rather than reorder every pixel, the first convolution reads each row of the picture,
+    channels and all, as one long row of a single channel. Its weights also do the scaling.
+    """
+    first, *rest = encoder
+    (height, width, _), (filters, channels, side, _) = field.shape, first.weight.shape
+    long_rows = graph("Reshape", pictures, [-1, 1, height, width * channels])
+    kernel = first.weight.transpose(0, 2, 3, 1).reshape(filters, 1, side, side * channels) * picture_scale(field)
+    strides, pads = [first.stride, first.stride * channels], [0, 0, first.padding[0], first.padding[1] * channels]
+    value = _activated(graph, graph("Conv", long_rows, kernel, first.bias, strides=strides, pads=pads), first)
+    value = _through(graph, value, [layer for layer in rest if layer.stride])
+    return _through(graph, graph("Flatten", value), [layer for layer in rest if not layer.stride])
+
+
 def _attend(graph: GraphBuilder, attention: Attention, field: Field, rows: str, vector: str) -> list[str]:
     def dense(value: str, layer: Layer) -> str:
         return graph("Add", graph("MatMul", value, layer.weight), layer.bias)
@@ -144,11 +157,14 @@ def _through(graph: GraphBuilder, value: str, layers: list[Layer]) -> str:
             value = graph("Conv", value, layer.weight, layer.bias, **sizes)
         else:
             value = graph("Gemm", value, layer.weight, layer.bias)
-        if layer.activation:
-            value = graph(layer.activation.capitalize(), value)
-        if layer.limits:
-            value = graph("Clip", value, *map(float, layer.limits))
+        value = _activated(graph, value, layer)
     return value
+
+
+def _activated(graph: GraphBuilder, value: str, layer: Layer) -> str:
+    if layer.activation:
+        value = graph(layer.activation.capitalize(), value)
+    return graph("Clip", value, *map(float, layer.limits)) if layer.limits else value
 
 
 def _choose(

@@ -18,6 +18,7 @@ _ENCODERS = {
     0: ([(16, 3, 1), (32, 3, 2)], 128),
 }
 _ENTITY_FEATURES, _ATTENTION_HEADS = 32, 4
+_FEW_ROWS = 128  # beyond this, transposing them costs as much as it saves
 
 
 def new_dense(random: np.random.Generator, inputs: int, outputs: int, activation: str, gain: float = 2**0.5) -> Layer:
@@ -69,19 +70,37 @@ def _orthogonal(random: np.random.Generator, rows: int, columns: int, gain: floa
 
 def through(value: Tensor, layers: list[Layer]) -> Tensor:
     for layer in layers:
-        if layer.stride:
-            value = _convolved(value, layer)
-        else:
-            weight = layer.weight
-            if value.shape.rank == 4:
-                # A Layer flattens with channels outermost. Reordering its weights is less work than the pictures.
-                by_channel = tf.reshape(weight, [value.shape[3], -1, weight.shape[1]])
-                weight = tf.reshape(tf.transpose(by_channel, [1, 0, 2]), weight.shape)
-                value = tf.reshape(value, [-1, weight.shape[0]])
-            value = value @ weight + layer.bias
+        value = _convolved(value, layer) if layer.stride else _dense(value, layer)
         if layer.activation:
             value = getattr(tf.nn, layer.activation)(value)
     return value
+
+
+def _dense(value: Tensor, layer: Layer) -> Tensor:
+    weight = layer.weight
+    if value.shape.rank == 4:
+        # A Layer flattens with channels outermost. Reordering its weights is less work than the pictures.
+        by_channel = tf.reshape(weight, [value.shape[3], -1, weight.shape[1]])
+        weight = tf.reshape(tf.transpose(by_channel, [1, 0, 2]), weight.shape)
+        value = tf.reshape(value, [-1, weight.shape[0]])
+    if value.shape[0] is not None and value.shape[0] <= _FEW_ROWS:
+        return _dense_for_few_rows(value, weight, layer.bias)
+    return value @ weight + layer.bias
+
+
+@tf.custom_gradient
+def _dense_for_few_rows(rows: Tensor, weight: Tensor, bias: Tensor) -> tuple[Tensor, Any]:
+    """One plain product gives the gradients of both the weight and the bias.
+
+    TensorFlow's own gradient is a transposed product, which XLA on a CPU hands to another thread, and a sum.
+    """
+
+    def gradients(of_result: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        columns_and_ones = tf.pad(tf.transpose(rows), [[0, 1], [0, 0]], constant_values=1)
+        of_weight_and_bias = columns_and_ones @ of_result
+        return tf.matmul(of_result, weight, transpose_b=True), of_weight_and_bias[:-1], of_weight_and_bias[-1]
+
+    return rows @ weight + bias, gradients
 
 
 def encode(pictures: Tensor, scale: float, layers: list[Layer]) -> Tensor:
@@ -95,24 +114,28 @@ def amplified(layers: list[Layer], gain: float) -> list[Layer]:
 
 
 def is_tiled(layer: Layer) -> bool:
-    """Whether a convolution's squares do not overlap, which makes it one matrix product."""
+    """Whether a convolution's tiles do not overlap, which makes it one matrix product."""
     return bool(layer.stride == layer.weight.shape[-1])
 
 
 def _convolved(pictures: Tensor, layer: Layer) -> Tensor:
-    kernel, side = tf.transpose(layer.weight, [2, 3, 1, 0]), layer.stride
+    kernel = tf.transpose(layer.weight, [2, 3, 1, 0])
     padding = [[0, 0], [0, layer.padding[0]], [0, layer.padding[1]], [0, 0]]
-    if not is_tiled(layer):
-        return (
-            tf.nn.conv2d(tf.cast(pictures, tf.float32), kernel, side, padding if any(layer.padding) else "VALID")
-            + layer.bias
-        )
-    _, height, width, channels = (pictures := tf.pad(pictures, padding) if any(layer.padding) else pictures).shape
-    rows, columns = height // side, width // side
-    squares = tf.reshape(pictures[:, : rows * side, : columns * side], [-1, side, columns, side * channels])
-    squares = tf.reshape(tf.transpose(squares, [0, 2, 1, 3]), [-1, side * side * channels])
-    products = tf.cast(squares, tf.float32) @ tf.reshape(kernel, [side * side * channels, -1]) + layer.bias
-    return tf.reshape(products, [-1, rows, columns, kernel.shape[3]])
+    if is_tiled(layer):
+        return _tile_by_tile(tf.pad(pictures, padding) if any(layer.padding) else pictures, kernel, layer.bias)
+    pictures = tf.cast(pictures, tf.float32)
+    return tf.nn.conv2d(pictures, kernel, layer.stride, padding if any(layer.padding) else "VALID") + layer.bias
+
+
+def _tile_by_tile(pictures: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
+    (_, height, width, _), (side, _, channels, filters) = pictures.shape, kernel.shape
+    rows, columns, tile_size = height // side, width // side, side * side * channels
+    strips = tf.reshape(pictures[:, : rows * side, : columns * side], [-1, side, columns, side * channels])
+    tiles = tf.reshape(tf.transpose(strips, [0, 2, 1, 3]), [-1, tile_size])
+    products = tf.cast(tiles, tf.float32) @ tf.reshape(kernel, [tile_size, filters])
+    # XLA cuts the next layer's tiles with vector instructions only if the bias is a real copy, as long as a strip.
+    by_strip = tf.reshape(products, [-1, columns * filters]) + tf.concat([bias] * columns, axis=0)
+    return tf.reshape(by_strip, [-1, rows, columns, filters])
 
 
 def attend(entities: Tensor, vector: Tensor, layers: list[Layer]) -> Tensor:
