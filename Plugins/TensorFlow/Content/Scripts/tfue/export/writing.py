@@ -34,10 +34,8 @@ def _check(written: PolicyFile, signature: Signature, answers: Array) -> None:
     layout = signature.spec.layout
     steps = probe_steps(layout, has_state=signature.state_size > 0)
     agents = len(answers) // len(steps)
-    actor, masks = (
-        Actor(written, signature, agents),
-        np.ones((agents, layout.mask_size), bool) if layout.mask_size else None,
-    )
+    actor = Actor(written, signature, agents)
+    masks = np.ones((agents, layout.mask_size), bool) if layout.mask_size else None
     actions = np.concatenate([actor.act(observations, masks) for observations in steps])
     policy = f"The exported policy '{signature.spec.name}'"
     if not np.isfinite(actions).all():

@@ -71,16 +71,12 @@ def controllers_for(
     agents = np.array(game.groups[group].agents)
     flags = np.ones(len(agents), bool) if flags is None else flags
     chosen = {name: file.signature_for(group, name, layout, period) for name in dict.fromkeys(agents[flags].tolist())}
-    return [
-        controller_of(
-            group,
-            flags & np.isin(agents, [name for name in chosen if chosen[name].prefix == prefix]),
-            file,
-            each,
-            random,
-        )
-        for prefix, each in {each.prefix: each for each in chosen.values()}.items()
-    ]
+    signatures = {each.prefix: each for each in chosen.values()}
+    controllers = []
+    for prefix, signature in signatures.items():
+        driven = [name for name, own in chosen.items() if own.prefix == prefix]
+        controllers.append(controller_of(group, flags & np.isin(agents, driven), file, signature, random))
+    return controllers
 
 
 def blank_actions(game: Game) -> dict[str, Array]:

@@ -44,6 +44,10 @@ def picture_scale(field: Field) -> float:
     return 1 / highest if 0 < highest < np.inf else 1.0
 
 
+def _one_hot_size(fields: Iterable[Field]) -> int:
+    return sum(sum(field.choices) or field.size for field in fields)
+
+
 @dataclass(frozen=True, eq=False)
 class PolicyLayout:
     """Inputs are the pictures, the entity lists, and one vector of all else.
@@ -86,7 +90,7 @@ class PolicyLayout:
 
     @cached_property
     def vector_size(self) -> int:
-        return sum(sum(field.choices) or field.size for field in self.vector_fields)
+        return _one_hot_size(self.vector_fields)
 
     @cached_property
     def board(self) -> Field | None:
@@ -108,9 +112,7 @@ class PolicyLayout:
         """Where the board lies in the stacked vector: [rows, columns, the channels of every frame]."""
         assert self.board
         before = self.vector_fields[: self.vector_fields.index(self.board)]
-        own = sum(sum(each.choices) or each.size for each in before) + np.arange(self.board.size).reshape(
-            self.board.shape
-        )
+        own = _one_hot_size(before) + np.arange(self.board.size).reshape(self.board.shape)
         return np.concatenate([own + frame * self.vector_size for frame in range(frames)], axis=2)
 
     def inputs(self, observations: Observations) -> Inputs:

@@ -28,7 +28,8 @@ class SavedModel:
         """Raises if another algorithm than the config's trained it."""
         data = stable_baselines_data(file)
         checkpoint = read_checkpoint(file) if data is None else None
-        if checkpoint.model != config.model if checkpoint else config.model == "tf-ppo":
+        is_same_learner = checkpoint.model == config.model if checkpoint else config.model != "tf-ppo"
+        if not is_same_learner:
             learner = checkpoint.model if checkpoint else "Stable-Baselines3"
             raise TfueError(f"{file} was trained with {learner}, but the config has `model: {config.model}`.")
         if checkpoint and not checkpoint.learner:

@@ -158,7 +158,9 @@ class _Run:
                 or self._steps >= self._last_step
             ):
                 self._evaluate(evaluation)
-            if game_steps >= frequency if frequency else time.monotonic() - saved_at >= _SECONDS_BETWEEN_CHECKPOINTS:
+            is_time_up = time.monotonic() - saved_at >= _SECONDS_BETWEEN_CHECKPOINTS
+            is_checkpoint_due = game_steps >= frequency if frequency else is_time_up
+            if is_checkpoint_due:
                 self._logger.log()
                 self._save()
                 game_steps, saved_at = game_steps % (frequency or 1), time.monotonic()

@@ -1,4 +1,4 @@
-"""PPO on TensorFlow. `tfue.training.rollouts` plays the game for it."""
+"""PPO on TensorFlow. `tfue.training.collector` plays the game for it."""
 
 import os
 import sys

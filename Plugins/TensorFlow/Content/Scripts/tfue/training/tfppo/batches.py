@@ -1,5 +1,7 @@
 """Lays a rollout out as rows for the network, and deals those into minibatches."""
 
+import math
+
 import numpy as np
 
 from tfue.policy.frame_stack import FrameStack
@@ -37,9 +39,9 @@ def rows_in_use(rollout: Rollout) -> Array | None:
 def _stacked_inputs(rollout: Rollout, layout: PolicyLayout, frames: int) -> Inputs:
     if frames == 1:
         inputs = layout.inputs({name: each.reshape(-1, *each.shape[2:]) for name, each in rollout.observations.items()})
-        return (
-            joined_inputs([inputs, layout.inputs(rollout.final_observations)]) if len(rollout.truncations) else inputs
-        )
+        if not len(rollout.truncations):
+            return inputs
+        return joined_inputs([inputs, layout.inputs(rollout.final_observations)])
 
     stack, stacks, finals = FrameStack(layout, frames, rollout.first_state), [], []
     steps, agents = rollout.truncations.T
@@ -69,17 +71,20 @@ def minibatches_of(
     The array has room for `most_agents`, so that its shape stays the same from one rollout to the next.
     """
     steps, agents = is_valid.shape
-    spans = -(-steps // length)
+    spans = math.ceil(steps / length)
     rows = padded(np.where(is_valid, np.arange(is_valid.size).reshape(steps, agents), -1), spans * length, -1)
     sequences = rows.reshape(spans, length, agents).transpose(0, 2, 1).reshape(-1, length).astype(np.int32)
     sequences = sequences[sequences[:, 0] >= 0]
 
-    size, epochs = min(given.batch_size // length, spans * most_agents), given.n_epochs
-    in_epoch = -(-len(sequences) // size)
-    order = np.full((epochs, in_epoch * size, length), -1, np.int32)
-    order[:, : len(sequences)] = sequences[random.permuted(np.tile(np.arange(len(sequences)), (epochs, 1)), axis=1)]
-    most = epochs * -(-spans * most_agents // size)
-    return padded(order.reshape(-1, size, length).transpose(0, 2, 1), most), np.array(epochs * in_epoch, np.int32)
+    epochs, most_sequences = given.n_epochs, spans * most_agents
+    in_minibatch = min(given.batch_size // length, most_sequences)
+    in_epoch = math.ceil(len(sequences) / in_minibatch)
+    shuffles = random.permuted(np.tile(np.arange(len(sequences)), (epochs, 1)), axis=1)
+    by_epoch = np.full((epochs, in_epoch * in_minibatch, length), -1, np.int32)
+    by_epoch[:, : len(sequences)] = sequences[shuffles]
+    minibatches = by_epoch.reshape(-1, in_minibatch, length).transpose(0, 2, 1)
+    most_minibatches = epochs * math.ceil(most_sequences / in_minibatch)
+    return padded(minibatches, most_minibatches), np.array(len(minibatches), np.int32)
 
 
 def padded(array: Array, rows: int, value: int = 0) -> Array:

@@ -44,7 +44,7 @@ def recorded_decisions(demonstrations: Demonstrations, network: ActorCritic) -> 
         truncations=np.zeros((0, 2), int),
         final_observations={},
     )
-    decisions = tf.nest.map_structure(lambda each: each[:steps], decisions_of(as_one_agent, layout, network.frames))
+    decisions = decisions_of(as_one_agent, layout, network.frames).at(slice(steps))
     # A player may have pressed a key that the mask forbade.
     chosen = decisions.actions[:, layout.box_size :, None] == np.arange(layout.exists.shape[1])
     return decisions._replace(allowed=decisions.allowed | chosen)
@@ -67,7 +67,7 @@ class Cloner:
         self._decisions, self._random = decisions, random
         self._optimiser = Adam.starting_at(network.weights.first)
         # Each episode is cut into sequences, which are rows of decisions, or -1 past its end.
-        ends, counts = np.cumsum(episode_lengths), -(-episode_lengths // length)
+        ends, counts = np.cumsum(episode_lengths), np.ceil(episode_lengths / length).astype(int)
         self._places = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)  # in their episodes
         rows = (np.repeat(ends - episode_lengths, counts) + self._places * length)[:, None] + np.arange(length)
         self._sequences = np.where(rows < np.repeat(ends, counts)[:, None], rows, -1)
@@ -102,7 +102,7 @@ class Cloner:
             rows = self._sequences[chosen].transpose(0, 2, 1).ravel()
             batches = tf.nest.map_structure(
                 lambda each: each.reshape(_UPDATES_IN_A_CALL, len(each) // _UPDATES_IN_A_CALL, *each.shape[1:]),
-                (self._rows(rows, moments), (rows >= 0).astype(np.float32)),
+                (self._decisions.at(rows).normalised(moments), (rows >= 0).astype(np.float32)),
             )
             optimiser, loss = self._updates(optimiser, batches, np.array(rates[done], np.float32))
         self._optimiser = optimiser.as_arrays()
@@ -114,17 +114,11 @@ class Cloner:
     def restore(self, state: dict[str, Any]) -> None:
         self._optimiser = Adam(**state)
 
-    def _rows(self, rows: Array, moments: InputMoments | None) -> Decisions:
-        found = tf.nest.map_structure(lambda each: each[rows], self._decisions)
-        return (
-            found._replace(seen=found.seen._replace(inputs=moments.normalised(found.seen.inputs))) if moments else found
-        )
-
     def _recall(self, weights: Tensor, moments: InputMoments | None) -> None:
         """A recording holds no memories, so each sequence starts from what these weights make of the one before."""
         for place in range(1, self._places.max() + 1):
             following = np.flatnonzero(self._places == place)
             for start in range(0, len(following), self._in_minibatch):
                 some = np.resize(following[start : start + self._in_minibatch], self._in_minibatch)
-                seen = self._rows(self._sequences[some - 1].T.ravel(), moments).seen
+                seen = self._decisions.at(self._sequences[some - 1].T.ravel()).normalised(moments).seen
                 self._decisions.seen.memory[self._sequences[some, 0]] = self._last_memory(weights, seen)

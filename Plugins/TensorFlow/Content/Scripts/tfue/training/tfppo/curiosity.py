@@ -46,9 +46,8 @@ class Novelty:
                 loss = tf.reduce_mean(errors(target_weights, parts, tf.gather(rows, chosen)))
                 return before.stepped(loss, parts, given.learning_rate, math.inf)
 
-            return errors(target_weights, predictor.split(optimiser.weights), rows), tf.foldl(
-                step, minibatches, optimiser
-            )
+            errors_before = errors(target_weights, predictor.split(optimiser.weights), rows)
+            return errors_before, tf.foldl(step, minibatches, optimiser)
 
         self._distil = tf.function(distil, autograph=False, reduce_retracing=True)
 
@@ -88,7 +87,7 @@ def summary(inputs: Inputs, frames: int) -> Array:
 
     def thumbnail(pictures: Array) -> Array:
         for axis in (1, 2):
-            starts = np.arange(0, pictures.shape[axis], -(-pictures.shape[axis] // _THUMBNAIL_SIDE))
+            starts = np.arange(0, pictures.shape[axis], math.ceil(pictures.shape[axis] / _THUMBNAIL_SIDE))
             pictures = np.add.reduceat(pictures, starts, axis=axis, dtype=np.float32)
         return pictures.reshape(len(pictures), -1)
 

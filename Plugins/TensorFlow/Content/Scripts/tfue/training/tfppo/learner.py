@@ -56,7 +56,9 @@ class TfPpo:
 
     def settings(self) -> dict[str, Any]:
         network = next(iter(self.models.values())).network.options
-        device = self._given.device if self._given.device != "auto" else "cuda" if "GPU" in self._device else "cpu"
+        device = self._given.device
+        if device == "auto":
+            device = "cuda" if "GPU" in self._device else "cpu"
         return dataclasses.asdict(self._given) | {"policy_kwargs": network, "device": device}
 
     def pretrain(self) -> dict[str, float]:

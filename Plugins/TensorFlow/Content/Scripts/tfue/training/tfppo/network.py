@@ -87,11 +87,8 @@ class ActorCritic:
         """`options` are a config's `policy_kwargs`. `encoders` are for the pictures, in place of new ones."""
         self.layout, self.frames, self.memory_size = layout, frames, memory_size
         self.options = DEFAULT_OPTIONS | options
-        widths, activation, vector = (
-            self.options["net_arch"],
-            self.options["activation_fn"],
-            layout.vector_size * frames,
-        )
+        widths, activation = self.options["net_arch"], self.options["activation_fn"]
+        vector = layout.vector_size * frames
         encoders = encoders or [
             layers.new_encoder(random, each.shape[0], each.shape[1], each.shape[2] * frames) for each in layout.pictures
         ]
@@ -102,11 +99,8 @@ class ActorCritic:
         features = (
             vector + sum(len(each[-1].bias) for each in encoders) + sum(len(each[1].bias) + 1 for each in attention)
         )
-        self.board = (
-            BoardNetwork(layout, frames)
-            if layout.moves_of_cells is not None and self.options.get("board_filters")
-            else None
-        )
+        has_board = layout.moves_of_cells is not None and self.options.get("board_filters")
+        self.board = BoardNetwork(layout, frames) if has_board else None
         board = self.board.new_layers(random, self.options["board_filters"]) if self.board else []
         gru = layers.new_gru(random, features, memory_size) if memory_size else []
         actor = layers.new_mlp(
@@ -141,17 +135,17 @@ class ActorCritic:
 
     def policy(self, weights: Array, moments: InputMoments | None) -> Policy:
         """The actor alone, as plain arrays."""
-        stacks = self._stacks(parts := self.weights.split(weights))
+        parts = self.weights.split(weights)
+        stacks, log_std = self._stacks(parts), parts[-1]
         *hidden, head = stacks.actor
+        fixed_spread = Layer(np.zeros((len(head.weight), len(log_std)), np.float32), log_std)
         attention = [Attention(each[0], each[1], each[2]) for each in stacks.attention]
         policy = Policy(
             self.layout,
             stacks.encoders,
             hidden,
             head,
-            Layer(np.zeros((len(head.weight), len(parts[-1])), np.float32), parts[-1])
-            if self.layout.box_size
-            else None,
+            fixed_spread if self.layout.box_size else None,
             attention=attention,
             frames=self.frames,
             memory=Gru(*stacks.gru) if stacks.gru else None,

@@ -111,8 +111,7 @@ class Ppo:
         if self.imitator and self.imitator.discriminator:
             bonuses, estimate = self.imitator.discriminator.bonuses(rollout, decisions)
             rewards, bonus = rewards + bonuses, bonus | estimate
-        if moments:
-            decisions = decisions._replace(seen=decisions.seen._replace(inputs=moments.normalised(raw)))
+        decisions = decisions.normalised(moments)
 
         rewards = self._rewards.scaled(rollout, rewards) if self._rewards else rewards
         log_probs, values = self._log_probs_and_values(decisions, rows_in_use(rollout))
@@ -127,12 +126,14 @@ class Ppo:
         data = tf.nest.map_structure(
             lambda each: padded(each[: len(found)], steps * self._most_agents), (decisions, targets)
         )
-        order = minibatches_of(rollout.is_valid, self._most_agents, self._sequence_length, given, self._random)
-        optimiser, means = self._update(self.optimiser, *data, *order, np.array(learning_rate, np.float32))
+        minibatches, count = minibatches_of(
+            rollout.is_valid, self._most_agents, self._sequence_length, given, self._random
+        )
+        optimiser, means = self._update(self.optimiser, *data, minibatches, count, np.array(learning_rate, np.float32))
         optimiser = optimiser.as_arrays()
         if self.imitator:  # as many minibatches as one of PPO's epochs
             weights, loss = self.imitator.beside(
-                optimiser.weights, moments, int(order[1]) // given.n_epochs, learning_rate
+                optimiser.weights, moments, int(count) // given.n_epochs, learning_rate
             )
             optimiser, bonus = optimiser._replace(weights=weights), bonus | loss
         self._adopt(optimiser, moments, next_moments)
@@ -192,6 +193,5 @@ class Ppo:
         log_probs, values = np.zeros((2, len(decisions.actions)), np.float32)
         for start in range(0, len(values if wanted is None else wanted), chunk):
             rows = slice(start, start + chunk) if wanted is None else wanted[start : start + chunk]
-            part = tf.nest.map_structure(lambda each, rows=rows: each[rows], decisions)
-            log_probs[rows], _, values[rows] = self._evaluators[types](self.optimiser.weights, part)
+            log_probs[rows], _, values[rows] = self._evaluators[types](self.optimiser.weights, decisions.at(rows))
         return log_probs, values

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
+from tfue.training.normalization import InputMoments
 from tfue.training.parameters import PPO_SIZES
 from tfue.training.tfppo.adam import Adam
 from tfue.training.tfppo.layers import Tensor
@@ -42,6 +43,15 @@ class Decisions(NamedTuple):
     seen: Seen
     allowed: Tensor  # [rows, branches, widest]
     actions: Tensor  # as they were sampled
+
+    def at(self, rows: Any) -> "Decisions":
+        """Every array indexed by `rows`."""
+        return tf.nest.map_structure(lambda each: each[rows], self)
+
+    def normalised(self, moments: InputMoments | None) -> "Decisions":
+        if not moments:
+            return self
+        return self._replace(seen=self.seen._replace(inputs=moments.normalised(self.seen.inputs)))
 
 
 class Targets(NamedTuple):
@@ -127,12 +137,10 @@ def update(
 
     def step(index: Tensor, _: Tensor, before: Adam, totals: Tensor) -> tuple[Tensor, Tensor, Adam, Tensor]:
         rows = tf.reshape(minibatches[index], [-1])
-        batch = tf.nest.map_structure(lambda each: tf.gather(each, tf.maximum(rows, 0)), (decisions, targets))
+        batch, old = tf.nest.map_structure(lambda each: tf.gather(each, tf.maximum(rows, 0)), (decisions, targets))
         parts = network.weights.split(before.weights)
-        found = measures(
-            network, given, parts, batch[0], batch[1], tf.cast(rows >= 0, tf.float32), minibatches.shape[1]
-        )
-        after = before.stepped(found[-1], parts, learning_rate, given.max_grad_norm)
+        found = measures(network, given, parts, batch, old, tf.cast(rows >= 0, tf.float32), minibatches.shape[1])
+        after = before.stepped(found[MEASURES.index("loss")], parts, learning_rate, given.max_grad_norm)
         goes_on = tf.constant(True)
         if given.target_kl is not None:
             goes_on = found[MEASURES.index("approx_kl")] <= 1.5 * given.target_kl
