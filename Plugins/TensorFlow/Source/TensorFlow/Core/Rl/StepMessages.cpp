@@ -79,6 +79,17 @@ std::size_t padded(std::size_t size) {
   return (size + 7) / 8 * 8;
 }
 
+// For more than a piece, glibc uses a string instruction. On AMD's processors that is several times slower if the copy
+// lies a few bytes further into its page than the source, which is just where a frame's header puts a large array.
+void appendInPieces(std::vector<std::byte>& out, std::span<const std::byte> bytes) {
+  constexpr std::size_t kPieceBytes = 2048;
+  while (!bytes.empty()) {
+    const std::span<const std::byte> piece = bytes.first((std::min)(bytes.size(), kPieceBytes));
+    out.insert(out.end(), piece.begin(), piece.end());
+    bytes = bytes.subspan(piece.size());
+  }
+}
+
 template <typename ForEachArray>
 void appendArrays(std::vector<std::byte>& out, const Frame& frame, ForEachArray forEachArray) {
   std::size_t size = 0;
@@ -95,7 +106,7 @@ void appendArrays(std::vector<std::byte>& out, const Frame& frame, ForEachArray 
   }
   forEachArray([&](const auto& array) {
     const std::span<const std::byte> bytes = std::as_bytes(std::span(array));
-    out.insert(out.end(), bytes.begin(), bytes.end());
+    appendInPieces(out, bytes);
     out.resize(out.size() + padded(bytes.size()) - bytes.size());
   });
 }
