@@ -22,8 +22,9 @@ COMMANDS = {
     "follow": ["follow me", "come with me"],
     "stop": ["stop"],
 }
-IGNORED_WORDS = {"a", "the"}
+IGNORED_WORDS = {"a", "an", "the"}
 NEGATION = re.compile(r"no|not|never|cannot|\w+n't")
+INTERJECTION = re.compile(r"\bno[,.!]", re.IGNORECASE)  # "No, stop!" negates nothing.
 
 
 @tfue.kept
@@ -34,7 +35,7 @@ def load_ears() -> Any:
 
 
 def words_of(text: str) -> list[str]:
-    """Without case, marks, articles or plurals. Nothing looser is safe: "on" and "off" differ by very little."""
+    """Without case, marks, articles or a final s. Nothing looser is safe: "on" and "off" differ by very little."""
     words = re.findall(r"[\w']+", text.casefold().replace("\u2019", "'"))
     return [word.removesuffix("s") for word in words if word not in IGNORED_WORDS]
 
@@ -46,7 +47,7 @@ def contains(heard: list[str], phrase: list[str]) -> bool:
 def match(text: str, commands: dict[str, list[str]]) -> str | None:
     """The command with the longest phrase that was heard. None if there is none, or two tie, or it was negated."""
     heard = words_of(text)
-    negations = set(filter(NEGATION.fullmatch, heard))
+    negations = set(filter(NEGATION.fullmatch, words_of(INTERJECTION.sub("", text))))
     found = [
         (len(words), name)
         for name, phrases in commands.items()

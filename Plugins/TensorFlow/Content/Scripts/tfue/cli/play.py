@@ -84,7 +84,10 @@ def _debugging(options: argparse.Namespace) -> dict[str, Any]:
 def _warn_of_unread_manifest(script: Path, project: Path, display: Display) -> None:
     folder = script.parent.resolve()
     if (folder / "upymodule.json").is_file() and folder != project and folder.parts[-2:] != ("Content", "Scripts"):
-        text = f"The upymodule.json beside the script is not read, as its project is {project}. Move it there."
+        text = (
+            f"The upymodule.json beside the script is not read, as its project is {project}. "
+            "Add its settings to that project's manifest, or move both files out of the project."
+        )
         display.show(Event("Log", text, "warning"))
 
 

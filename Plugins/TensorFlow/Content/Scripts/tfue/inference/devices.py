@@ -122,7 +122,7 @@ class DeviceChooser:
             try:
                 GpuSession(onnx.parser.parse_model(_LEAST_MODEL).SerializeToString())
             except NoGpuError as error:
-                raise TfueError(f'It cannot run on the GPU: {error} The device "auto" falls back to the CPU.') from None
+                raise TfueError(f'It cannot run on the GPU: {error} Choose "auto" to fall back to the CPU.') from None
 
     def open(self, contents: bytes, *, is_final: bool = True) -> Run:
         """With "auto", a session that is not final stays on the CPU, as it will soon be replaced."""

@@ -30,7 +30,7 @@ Result<std::shared_ptr<const OnnxSession>> openSession(const OnnxRuntime& runtim
   }
   if (options.device != Device::Gpu) return onCpu;
   return Failure{path + " cannot run on the GPU: " + onGpu.failure().message +
-                 " The device Auto falls back to the CPU."};
+                 " Choose the device Auto to fall back to the CPU."};
 }
 
 }  // namespace

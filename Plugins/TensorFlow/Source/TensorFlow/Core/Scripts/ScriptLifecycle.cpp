@@ -173,7 +173,8 @@ void Script::watchForStall(Clock::time_point now) {
   if (!stallDeadline_) stallDeadline_ = deadlineAfter(limit);
   if (now <= *stallDeadline_) return;
   isStallReported_ = true;
-  link_->signal(FrameKind::Inspect, 0, options_.module + " has not answered for " + describe(limit) + ".", kOnlyIfBusy);
+  const std::string warning = options_.module + " has not answered for " + describe(limit) + ", and is still running.";
+  link_->signal(FrameKind::Inspect, 0, warning, kOnlyIfBusy);
 }
 
 void Script::resetStallWatch() {
