@@ -165,6 +165,15 @@ def test_what_a_trace_would_get_wrong_is_refused(torch, capfd):
     assert not capfd.readouterr().out
 
 
+def test_a_shortcut_that_is_not_taken_in_a_trace_is_no_obstacle(torch):
+    def forward(_, x, mask):  # as transformers treats an attention mask
+        return x if not torch.jit.is_tracing() and mask.all() else x * mask
+
+    fast = tfue.accelerate(custom(torch, forward))
+    for mask in np.array([[[True, True]], [[False, True]]]):
+        np.testing.assert_array_equal(fast({"x": rows(1, 2), "mask": mask}), rows(1, 2) * mask)
+
+
 def test_an_exported_module_stands_alone(torch, tmp_path):
     import onnx
     import onnxruntime

@@ -26,6 +26,7 @@ _TAKE_VALUES_OUT = frozenset(
 )
 _TAKE_ONLY_THE_SHAPE = frozenset(
     {"zeros_like", "ones_like", "full_like", "empty_like", "new_zeros", "new_ones", "new_full", "new_empty"}
+    | {"size", "numel", "nelement", "__len__"}  # which give tensors in a trace
 )
 _TAKE_ONLY_THE_FIRST = frozenset({"to", "type_as", "view_as", "expand_as", "reshape_as"})
 
@@ -45,17 +46,16 @@ def trace(
 ) -> Graph:
     """`holder` is a module whose own parameters `forward` may read. The graph holds those as constants."""
     weights = watched.values
-    tensors = to_tensors([*arrays, *weights])
-    with torch.no_grad(), _ValueTracker(tensors) as tracker:
-        forward(tensors[: len(arrays)], tensors[len(arrays) :])
-    constants = {index for index, tensor in enumerate(watched.tensors) if id(tensor) in tracker.operands}
-    watched.never_share(constants)
+    operands: set[int] = set()
 
     class Flat(torch.nn.Module):
         def forward(self, *given: Any) -> tuple[Any, ...]:
             torch._C._jit_set_onnx_log_enabled(False)  # The exporter turns it on, and prints the graph if it fails.
-            with ExportableOperations():
-                return tuple(flatten(forward(list(given[: len(arrays)]), list(given[len(arrays) :]))))
+            # Values are tracked in the trace itself, as libraries such as transformers take other branches there.
+            with ExportableOperations(), _ValueTracker(list(given)) as tracker:
+                outputs = forward(list(given[: len(arrays)]), list(given[len(arrays) :]))
+            operands.update(tracker.operands)
+            return tuple(flatten(outputs))
 
     flat, file = Flat().eval(), io.BytesIO()
     if holder is not None:
@@ -79,6 +79,8 @@ def trace(
             opset_version=OPSET,
             dynamo=False,  # The other exporter takes seconds for a small model, and writes opset 18 or later.
         )
+    constants = {index for index, tensor in enumerate(watched.tensors) if id(tensor) in operands}
+    watched.never_share(constants)
     template = onnx.load_from_string(file.getvalue())
     used = {entry.name for entry in template.graph.input}
     fed = {name: index for index, name in enumerate(weight_names) if name in used}
@@ -105,8 +107,9 @@ class _ValueTracker(torch.overrides.TorchFunctionMode):
         name, kwargs = getattr(function, "__name__", ""), kwargs or {}
         result = function(*args, **kwargs)
         operands = set(map(id, flatten(args[:1] if name in _TAKE_ONLY_THE_FIRST else (args, kwargs))))
-        if name != "__get__" or isinstance(result, torch.Tensor):
-            self.operands |= operands
+        if name == "__get__" and not isinstance(result, torch.Tensor):
+            return result  # such as the shape, or the dtype
+        self.operands |= operands
         if name in _TAKE_ONLY_THE_SHAPE or self._dependent.keys().isdisjoint(operands):
             return result
         if name in _TAKE_VALUES_OUT:
