@@ -143,6 +143,7 @@ def test_modern_modules_and_installed_packages_see_todays_numpy(run, tmp_path):
         ("import yaml; yaml.load('1')", "safe_load"),
         ("import pandas; pandas.DataFrame().append", "pd.concat"),
         ("from MLPluginAPI import MLPluginAPI", "mlpluginapi"),
+        ("from unreal_bridge.ml import TFPluginAPI", "from TFPluginAPI import TFPluginAPI"),
         ("import unreal_engine as ue; ue.get_editor_world()", "call a Blueprint function"),
         ("from unreal_engine.structs import Key", "call a Blueprint function"),
         ("x.cuda(async=True)", "non_blocking"),

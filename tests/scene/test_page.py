@@ -1,6 +1,7 @@
 """The examples of docs/guides/scene.md and docs/reference/scene.md."""
 
 import re
+import runpy
 import shlex
 
 import numpy as np
@@ -28,7 +29,7 @@ def test_the_first_command():
 
 
 def test_the_test():
-    exec(re.findall("```python\n(.*?)```", PAGE, re.DOTALL)[-1], {})
+    runpy.run_path("test_guard.py")["test_the_hero_reaches_the_orc"]()
 
 
 def test_the_swarm_gathers():

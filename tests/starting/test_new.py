@@ -109,4 +109,5 @@ def test_one_command_runs_the_users_pytest_with_the_projects_packages_and_no_oth
     assert tfue("test", "-k", "adds", "Tests")[0] == 0
     assert "pytest" not in (project / "upymodule.lock").read_text()
     command = [Environment(project / ".venv").python, "-m", "pytest", "-k", "adds", "Tests"]  # as an IDE runs it
-    subprocess.run(command, env={"PATH": os.defpath}, check=True)
+    done = subprocess.run(command, env={"PATH": os.defpath}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout

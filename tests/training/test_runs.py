@@ -348,6 +348,15 @@ def test_the_curriculum_reaches_the_game_and_the_logs(tfue, write_config):
     assert Path("runs/run_1/learning_curve.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_an_export_says_what_the_curriculum_did_not_reach_and_names_the_best_checkpoint(tfue, write_config):
+    curriculum = {"gravity": {"lessons": [{"value": 2, "until_return": 490}, {"value": 30}]}, "force": 12}
+    config = write_config("tf-ppo", 64, curriculum=curriculum, evaluation={"episodes": 1})
+    assert "gravity has come only as far as 2." in tfue("train", config).err
+    printed = tfue("export", "runs", "-o", "policy.onnx").err
+    assert "gravity = 30, but training came only as far as 2\n" in printed and "force = 12\n" in printed
+    assert "best.zip" in printed
+
+
 @pytest.mark.parametrize(("sharing", "roles"), [("shared", 1), ("per-agent", 5)])
 def test_policies_are_shared_or_separate(write_config, sharing, roles):
     from tfue.rl import connect

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from tfue.checkpoints.checkpoint import read_checkpoint
-from tfue.checkpoints.runs import find_checkpoint
+from tfue.checkpoints.runs import best_file, find_checkpoint
 from tfue.errors import TfueError, UsageError
 from tfue.export.writing import export
 
@@ -36,7 +36,11 @@ def run(options: argparse.Namespace) -> int:
             print(f"  {signature.prefix}state: {signature.state_size} floats for each agent", file=sys.stderr)
     if description.period.ticks_per_step:
         print(f"  decision period: {description.period}", file=sys.stderr)
+    unfinished = checkpoint.progress.get("unfinished_curriculum", {})
     for name, value in description.training.properties.items():
-        print(f"  the curriculum ended on: {name} = {value:g}", file=sys.stderr)
+        reached = f", but training came only as far as {unfinished[name]:g}" if name in unfinished else ""
+        print(f"  the curriculum's final value: {name} = {value:g}{reached}", file=sys.stderr)
+    if file != options.source and (best := best_file(file.parent)).exists():
+        print(f"That is the newest checkpoint. The one that evaluated best is {best}", file=sys.stderr)
     print(output)
     return 0

@@ -22,6 +22,10 @@ _EDITS = {
     r"'joblib' from 'sklearn.externals'|'sklearn.externals.joblib'": "Write `import joblib`",
     r"'sklearn.(?:cross_validation|grid_search)'": "Import it from sklearn.model_selection",
     r"No module named 'MLPluginAPI'": "Write `from mlpluginapi import MLPluginAPI`",
+    r"No module named 'unreal_bridge'": (
+        "It was TensorFlow-Unreal 2.0's. Write `from TFPluginAPI import TFPluginAPI` and `import unreal_engine as ue`:"
+        " see docs/reference/migration.md"
+    ),
     r"No module named 'upycmd'": "Use subprocess.run, or upypip to install packages",
     r"module 'unreal_engine' has no attribute|from 'unreal_engine'|No module named 'unreal_engine\.": (
         "Only a part of UnrealEnginePython is here: see docs/reference/migration.md. For the rest, call a Blueprint"

@@ -47,7 +47,7 @@ def make_ide_environment(project: Path, packages: Environment | None) -> Environ
     folders = [*import_folders(project), *([packages.site_packages] if packages else []), tool_place("pytest")]
     # An IDE reads the plain lines. Python needs the others too, which run the packages' own .pth files, and lead
     # `load_script` to the player.
-    lines = [*map(str, folders), f"import site; [site.addsitedir(each) for each in {[*map(str, folders)]!a}]"]
+    lines = [*map(str, folders), *(f"import site; site.addsitedir({str(each)!a})" for each in folders)]
     lines += [f"import os; os.environ.setdefault{variable!a}" for variable in player_variables().items()]
     encoding = "utf-8" if sys.version_info >= (3, 13) else locale.getencoding()
     (environment.site_packages / "tfue-project.pth").write_text("\n".join([*lines, ""]), encoding, errors="replace")

@@ -80,6 +80,11 @@ class Curriculum:
         """Where the plans end, with a typical value for each that is drawn at random."""
         return {name: typical(each.values[-1]) for name, each in self._plans.items()}
 
+    def unfinished_at(self, step: int) -> dict[str, Value]:
+        """The typical value of each property that has not yet come to its final one."""
+        final = self.final_properties()
+        return {name: typical(each) for name, each in self.properties_at(step).items() if typical(each) != final[name]}
+
     def trials(self) -> list[dict[str, Value]]:
         """Every value that the plans reach, or the two ends of a range. Set first, they show any that is refused."""
         settings = [(name, setting) for name, each in self._plans.items() for setting in each.values]

@@ -136,6 +136,8 @@ class _Run:
                 raise
             self._publish(final := self._save())
             self._export()
+        for name, value in self._curriculum.unfinished_at(self._steps).items():
+            say(f"The curriculum is unfinished: {name} has come only as far as {value:g}.")
         return TrainingResult(final, self._steps, self._logger.returns())
 
     def _learn(self) -> None:
@@ -244,6 +246,8 @@ class _Run:
     def _checkpoint(self, learner: dict[str, Any], curves: Curves, progress: dict[str, Any]) -> Checkpoint:
         config, policies = self._config, self._learner.policies()
         assert config.env and config.seed is not None
+        if unfinished := self._curriculum.unfinished_at(self._steps):
+            progress = progress | {"unfinished_curriculum": unfinished}
         return Checkpoint(
             model=config.model,
             run=self._name,
