@@ -40,6 +40,12 @@ BATCHED = """
 """
 
 
+@pytest.fixture(autouse=True)
+def freed_memory_is_returned(monkeypatch):
+    """Or glibc keeps the largest backlog that a stream ever had, which depends on luck, and would pass for a leak."""
+    monkeypatch.setenv("MALLOC_MMAP_THRESHOLD_", str(32 << 10))
+
+
 def outcomes(game, count):
     """The events that end so many calls. No call ends twice, or is heard of after its end."""
     ended = {}
