@@ -84,7 +84,7 @@ def test_frames_survive_both_sides_however_the_stream_is_cut(through_core, parts
 @given(tensor=tensors)
 def test_tensors_survive_both_sides(through_core, tensor):
     [frame] = read_all(through_core(encode(Kind.TENSOR_INPUT, data=encode_tensor(tensor))))
-    [decoded] = decode_tensors(memoryview(frame[5]))
+    [decoded] = decode_tensors(memoryview(frame.data))
     np.testing.assert_array_equal(decoded, tensor, strict=True)
 
 

@@ -68,7 +68,7 @@ def test_strangers_and_malformed_requests_do_not_disturb_the_game(running, closi
     ):
         with socket.create_connection(place, 60) as stranger:
             stranger.sendall(greeting)
-            assert FrameReader(stranger.recv_into).read()[0] == Kind.REFUSAL
+            assert FrameReader(stranger.recv_into).read().kind == Kind.REFUSAL
     with socket.create_connection(place, 60) as trainer:
         reader = FrameReader(trainer.recv_into)
         trainer.sendall((greeting := Greeting(find_token())).hello)
@@ -83,7 +83,7 @@ def test_strangers_and_malformed_requests_do_not_disturb_the_game(running, closi
             (encode(Kind.RENDER, 9), Kind.ERROR),
         ]:
             trainer.sendall(request)
-            assert reader.read()[0] == reply
+            assert reader.read().kind == reply
     assert closing(tfue.rl.make(address)).reset()[0].shape == (4,)
 
 

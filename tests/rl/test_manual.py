@@ -47,7 +47,7 @@ def test_the_documented_layout_is_what_a_game_sends(running):
         game.sendall((greeting := Greeting(find_token())).hello)
         greeting.complete(game.sendall, reader.read)
         game.sendall(encode(Kind.LAYOUT))
-        assert json.loads(bytes(reader.read()[4])) == json.loads(examples("internals/rl-protocol.md", "json")[0])
+        assert json.loads(bytes(reader.read().text)) == json.loads(examples("internals/rl-protocol.md", "json")[0])
 
 
 @pytest.mark.slow

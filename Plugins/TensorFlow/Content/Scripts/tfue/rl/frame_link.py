@@ -93,8 +93,8 @@ class FrameLink(GameLink):
         except (OSError, EOFError, ProtocolError) as error:
             self._lose(error)
         self._obstacle = ""
-        if frame[0] == Kind.ERROR:
-            raise TfueError(decode_text(frame[4]))
+        if frame.kind == Kind.ERROR:
+            raise TfueError(decode_text(frame.text))
         return frame
 
     def access_property(self, name: str, values: Array | None) -> Array:

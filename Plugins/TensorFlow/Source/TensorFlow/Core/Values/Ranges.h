@@ -46,11 +46,6 @@ bool equal(First&& first, Second&& second, Predicate predicate = {}, FirstProjec
       [&](auto&& one, auto&& other) { return predicate(std::invoke(ofFirst, one), std::invoke(ofSecond, other)); });
 }
 
-template <typename Range, typename Function>
-void for_each(Range&& items, Function function) {
-  std::for_each(std::begin(items), std::end(items), function);
-}
-
 template <typename Range, typename Output>
 void copy(Range&& items, Output output) {
   std::copy(std::begin(items), std::end(items), output);
