@@ -38,7 +38,7 @@ class FrameLink(GameLink):
         self._reader = FrameReader(self._read_into)
 
     def ask_layout(self, arenas: int | None) -> GameLayout:
-        return GameLayout.from_json(decode_text(self.ask(encode(Kind.LAYOUT, arenas or 0))[4]))
+        return GameLayout.from_json(decode_text(self.ask(encode(Kind.LAYOUT, arenas or 0)).text))
 
     def start(self, arenas: int | None) -> None:
         self.layout = layout = self.ask_layout(arenas)
@@ -100,7 +100,7 @@ class FrameLink(GameLink):
     def access_property(self, name: str, values: Array | None) -> Array:
         data = b"" if values is None else values.astype(np.float64).tobytes()
         reply = self.ask(encode(Kind.PROPERTY, name=name.encode(), data=data))
-        return np.frombuffer(reply[5], np.float64).reshape(-1, self.layout.properties[name].size).copy()
+        return np.frombuffer(reply.data, np.float64).reshape(-1, self.layout.properties[name].size).copy()
 
     def render(self, arena: int) -> Array:
         _, _, width, _, _, pixels = self.ask(encode(Kind.RENDER, arena))
