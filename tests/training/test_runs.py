@@ -251,7 +251,9 @@ def test_without_an_env_the_usual_addresses_are_tried_in_turn(tfue, monkeypatch)
 @pytest.mark.parametrize("signals", [["SIGINT"], ["SIGHUP", "SIGHUP"]], ids=["Ctrl-C behind tee", "closed terminal"])
 def test_a_run_is_saved_though_its_output_has_gone(write_config, signals):
     command = [sys.executable, "-m", "tfue", "train", write_config("a2c", 10**9, {"verbose": 2})]
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup, the trainer would rightly go on.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as trainer:
+        signal.signal(signal.SIGHUP, inherited)
         try:
             next(line for line in trainer.stdout if "steps/s" in line)
             trainer.stdout.close()

@@ -109,9 +109,9 @@ def _encode(graph: GraphBuilder, encoder: list[Layer], field: Field, pictures: s
     channels and all, as one long row of a single channel. Its weights also do the scaling.
     """
     first, *rest = encoder
-    (height, width, _), (filters, channels, side, _) = field.shape, first.weight.shape
+    (height, width, _), (filters, channels, kernel_height, _) = field.shape, first.weight.shape
     long_rows = graph("Reshape", pictures, [-1, 1, height, width * channels])
-    kernel = first.weight.transpose(0, 2, 3, 1).reshape(filters, 1, side, side * channels) * picture_scale(field)
+    kernel = first.weight.transpose(0, 2, 3, 1).reshape(filters, 1, kernel_height, -1) * picture_scale(field)
     strides, pads = [first.stride, first.stride * channels], [0, 0, first.padding[0], first.padding[1] * channels]
     value = _activated(graph, graph("Conv", long_rows, kernel, first.bias, strides=strides, pads=pads), first)
     value = _through(graph, value, [layer for layer in rest if layer.stride])
