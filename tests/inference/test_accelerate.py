@@ -188,6 +188,32 @@ def test_it_answers_and_exports_while_another_thread_trains(keras, tmp_path):
     assert settle(fast, x) == bias.numpy()
 
 
+def test_a_weight_that_the_caller_has_seen_is_used_before_the_run_that_wrote_it_has_returned(keras):
+    import tensorflow as tf
+
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
+    bias, x = model.weights[-1], np.zeros((1, 1), np.float32)
+    fast, gate = tfue.accelerate(model), tf.queue.FIFOQueue(1, tf.bool, shapes=())
+    may_write = tf.queue.FIFOQueue(1, tf.bool, shapes=())
+
+    @tf.function
+    def write_and_wait():
+        with tf.control_dependencies([may_write.dequeue()]):
+            written = bias.value.assign([7.0], read_value=False)
+        with tf.control_dependencies([written]):
+            return gate.dequeue()
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(write_and_wait.get_concrete_function())
+        try:
+            may_write.enqueue(True)
+            while bias.numpy() != 7:
+                fast(x)
+            assert fast(x) == 7
+        finally:
+            gate.enqueue(True)
+
+
 def test_a_trace_that_is_wrong_for_open_lengths_is_not_used(keras, tmp_path):
     import onnxruntime
 

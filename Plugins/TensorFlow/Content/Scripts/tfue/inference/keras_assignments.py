@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 _last_assignment = object()  # A new object after each one. Unlike a count, it needs no lock.
+_under_way: set[object] = set()  # Another thread can see an assignment's value before the assignment has returned.
 
 
 def last_assignment() -> object:
-    return _last_assignment
+    return object() if _under_way else _last_assignment
 
 
 def note_assignments(layer: Any) -> None:
@@ -26,9 +27,11 @@ def _noting(assign: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(assign)
     def noted(*arguments: Any) -> None:
         global _last_assignment
+        _under_way.add(this_assignment := object())
         try:
             assign(*arguments)
         finally:
-            _last_assignment = object()
+            _last_assignment = this_assignment
+            _under_way.discard(this_assignment)
 
     return noted

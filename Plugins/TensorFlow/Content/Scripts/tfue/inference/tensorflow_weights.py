@@ -29,6 +29,7 @@ class _ThisThread(threading.local):
 
 _this_thread = _ThisThread()
 _last_run = object()  # A new object after each run that may have written. Unlike a count, it needs no lock.
+_writing_runs: set[object] = set()  # One object for each that is under way.
 
 
 class Variables:
@@ -95,11 +96,18 @@ def _noting_runs(run: Callable[..., Any], place_of_name: int | None) -> Callable
     @functools.wraps(run)
     def noted(*arguments: Any) -> Any:
         global _last_run
+        if _this_thread.is_reading:
+            return run(*arguments)
+        this_run = object()
+        if place_of_name is None or _may_write(arguments[place_of_name]):
+            _writing_runs.add(this_run)
         try:
             return run(*arguments)
         finally:
-            if (place_of_name is None or _may_write(arguments[place_of_name])) and not _this_thread.is_reading:
-                _last_run = object()
+            # Also for a run that only reads: it may have shown its caller what another thread's run has just written.
+            if _writing_runs:
+                _last_run = this_run
+            _writing_runs.discard(this_run)
 
     return noted
 
