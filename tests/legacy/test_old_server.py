@@ -35,3 +35,29 @@ async def test_the_servers_folder_is_current_and_importable_but_only_its_scripts
             assert await client.ask("startScript", "server") is None
             assert await client.send("on_json_input", {}) == ["42", "hello"]
             assert "no script" in (await client.ask("startScript", "beside"))["error"]
+
+
+ANNOUNCER = """
+from mlpluginapi import MLPluginAPI
+import unreal_engine as ue
+
+class Announcer(MLPluginAPI):
+    def on_json_input(self, given):
+        ue.custom_event("News", given["data"], given["useJson"])
+
+def get_api():
+    return Announcer.get_instance()
+"""
+
+
+@asynchronous
+async def test_custom_event_gives_a_client_the_data_as_it_is_whatever_use_json_says(tmp_path):
+    (tmp_path / "scripts").mkdir()
+    (tmp_path / "scripts/announcer.py").write_text(ANNOUNCER)
+    with running("serve", tmp_path) as server:
+        async with visiting(server.url, "announcer") as client:
+            for use_json in (True, False):
+                for data in ("text", "7", 7, [0.5, 1], {"loss": 0.25}, True, None):
+                    given = {"data": data, "useJson": use_json}
+                    await client.send("on_json_input", given)
+                    assert await client.next("customEvent") == {"event": "News", **given}

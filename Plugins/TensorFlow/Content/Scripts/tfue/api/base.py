@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import NDArray
 
-from tfue.api.binary import Attachments
 from tfue.api.component import Component, current_component
+from tfue.api.events import encode_event
 from tfue.errors import TfueError
-from tfue.protocol.frames import USES_JSON, WAS_NO_STRING
-from tfue.protocol.values import to_json, to_text
+from tfue.protocol.values import to_json
 
 if TYPE_CHECKING:
     from tfue.api.scene.objects import UObject
@@ -72,13 +71,7 @@ class TFPluginAPI:
 
     def callEvent(self, event: str, data: object = None, useJson: bool = False) -> None:
         """Fires OnEvent, from any thread. `data` is encoded now, so it may change afterwards."""
-        arrays = Attachments()
-        if useJson:
-            text, flags = to_json(data, arrays.add), USES_JSON
-        else:
-            text = b"" if data is None else to_text(data, arrays.add)
-            flags = 0 if isinstance(data, str) else WAS_NO_STRING
-        self.tf_component.send_event(str(event), text, flags, arrays)
+        self.tf_component.send_event(str(event), *encode_event(data, useJson))
 
     def reportProgress(self, progress: float | Mapping[str, object] | None = None, **metrics: object) -> None:
         """Fires OnTrainingProgress with a JSON object: `progress`, from 0 to 1, or a dict; and the metrics."""

@@ -16,9 +16,8 @@ from typing import Any
 import numpy as np
 
 from tfue.api.component import current_component
+from tfue.api.events import encode_event
 from tfue.legacy.idioms.arguments import ADAPTERS
-from tfue.protocol.frames import USES_JSON
-from tfue.protocol.values import to_json, to_text
 
 _ArgSpec = collections.namedtuple("_ArgSpec", "args varargs keywords defaults")
 _CONTAINERS = """Callable Container Generator Hashable ItemsView Iterable Iterator KeysView Mapping MappingView
@@ -30,8 +29,7 @@ def _asfarray(a: Any, dtype: Any = float) -> Any:
 
 
 def _custom_event(event: str, data: object, use_json: bool) -> None:
-    text, flags = (to_json(data), USES_JSON) if use_json else (to_text(data), 0)
-    current_component().send_event(str(event), text, flags)
+    current_component().send_event(str(event), *encode_event(data, use_json))
 
 
 def _all_named(successor: str, names: str) -> dict[str, object]:
