@@ -99,6 +99,21 @@ def test_a_file_from_a_pipe_is_read_to_its_last_whole_frame(convert):
     assert read(convert, riff(fmt(16), chunk(b"data", pcm(16) + b"xx", 0xFFFFFFFF)))[3] == pcm(16)
 
 
+@pytest.mark.parametrize(
+    "after",
+    [b"", chunk(b"LIST", b"INFO"), chunk(b"id3 ", b"odd") + chunk(b"JUNK", b""), chunk(b"id3 ", b"odd")[:-1]],
+    ids=["nothing", "one", "two", "unpadded"],
+)
+def test_a_file_with_no_samples_is_read_whatever_chunks_follow(convert, after):
+    assert read(convert, riff(fmt(16), chunk(b"data", b"")) + after) == (44100, 2, 16, b"")
+
+
+@pytest.mark.parametrize("samples", [bytes(80), b"loud" * 20, b"loud"], ids=["silence", "like a tag", "one frame"])
+def test_the_samples_of_an_unfinished_file_are_not_taken_for_chunks(convert, samples):
+    with pytest.raises(ValueError, match="never finished"):
+        convert("wav", riff(fmt(16), chunk(b"data", b""), samples))
+
+
 def test_the_header_is_the_one_that_python_writes(convert):
     with wave.open(buffer := io.BytesIO(), "wb") as writer:
         writer.setparams((1, 2, 16000, 0, "NONE", ""))

@@ -53,6 +53,18 @@ Result<WavBytes> findWavChunk(WavBytes file, const char* tag) {
   return Failure{"The WAV file has no \"" + std::string(tag) + "\" chunk."};
 }
 
+bool isWholeWavChunks(WavBytes bytes) {
+  const auto isPrintable = [](std::uint8_t byte) { return byte >= ' ' && byte <= '~'; };
+  while (!bytes.empty()) {
+    if (bytes.size() < kChunkHeaderSize || !std::all_of(bytes.begin(), bytes.begin() + 4, isPrintable)) return false;
+    const std::size_t size = readLittleEndian(bytes, 4, 4);
+    bytes = bytes.subspan(kChunkHeaderSize);
+    if (size > bytes.size()) return false;
+    bytes = bytes.subspan(std::min(size + size % 2, bytes.size()));  // Some writers leave out the last padding.
+  }
+  return true;
+}
+
 Result<WavFormat> readWavFormat(WavBytes file) {
   const Result<WavBytes> chunk = findWavChunk(file, "fmt ");
   if (!chunk) return chunk.failure();
@@ -100,8 +112,9 @@ Result<Pcm> readWav(WavBytes file) {
 
   const Result<WavBytes> data = findWavChunk(file, "data");
   if (!data) return data.failure();
-  const auto rest = static_cast<std::size_t>(file.data() + file.size() - data->data());
-  if (data->empty() && rest > 0) {
+  // A recorder writes the size 0 first, and fills it in at the end. If it never did, samples follow, and not chunks.
+  const WavBytes rest = file.subspan(static_cast<std::size_t>(data->data() - file.data()));
+  if (data->empty() && !isWholeWavChunks(rest)) {
     return Failure{"The WAV file was never finished: its header says that it has no samples."};
   }
   const WavBytes frames = data->first(data->size() - data->size() % frameSize);
