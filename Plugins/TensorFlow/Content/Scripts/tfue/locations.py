@@ -8,12 +8,17 @@ from pathlib import Path
 from tfue.errors import TfueError, UsageError
 
 _PACKAGE = Path(__file__).resolve().parent
+_PACKED_PLUGIN = _PACKAGE / "_plugin" / "TensorFlow"
+
+
+def is_installed_wheel() -> bool:
+    """Otherwise this package is inside a plugin, in a clone or in a project."""
+    return _PACKED_PLUGIN.is_dir()
 
 
 def plugin_folder() -> Path:
     """The Unreal plugin: the one that holds this package, or the copy inside an installed wheel."""
-    packed = _PACKAGE / "_plugin" / "TensorFlow"
-    return packed if packed.is_dir() else _PACKAGE.parents[2]
+    return _PACKED_PLUGIN if is_installed_wheel() else _PACKAGE.parents[2]
 
 
 def scripts_folder(root: Path) -> Path:
@@ -36,6 +41,8 @@ def player_program() -> Path:
     for folder in (_PACKAGE / "_bin", outside_plugin / "_bin", outside_plugin / "build"):
         if (folder / name).is_file():
             return folder / name
+    if is_installed_wheel():
+        raise TfueError(f"The player is missing from {_PACKAGE / '_bin'}. Install tfue again.")
     raise TfueError("The player is not built. In a clone of tfue, run `python dev.py setup` or `pip install .`.")
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import tfue
 from tfue.errors import TfueError, UsageError
+from tfue.extras import how_to_install
 
 # Each is a module beside this one with add_arguments(parser) and run(options) -> exit status.
 COMMANDS = {
@@ -52,8 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if error.name not in EXTRA_OF_MODULE:
             raise
-        extra = EXTRA_OF_MODULE[error.name]
-        print(f'tfue: this needs {error.name}. In a clone of tfue, run: pip install ".[{extra}]"', file=sys.stderr)
+        print(f"tfue: this needs {error.name}. {how_to_install(EXTRA_OF_MODULE[error.name])}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -16,6 +16,7 @@ from PIL import Image
 
 from tfue.atomic_files import saving
 from tfue.errors import TfueError
+from tfue.extras import how_to_install
 from tfue.locations import onnx_runtime_library, player_program
 from tfue.model_runs.inputs import describe_input, split_input
 from tfue.protocol.tensors import ELEMENT_TYPES
@@ -46,7 +47,7 @@ class ModelRun:
 def run_in_player(request: dict[str, Any], inputs: list[str]) -> ModelRun:
     """Each input is NAME=FILE or FILE."""
     if not (library := onnx_runtime_library(sys.path)):
-        raise TfueError('This needs onnxruntime. In a clone of tfue, run: pip install ".[onnx]", or ".[gpu]".')
+        raise TfueError(f"This needs onnxruntime, from the extra `onnx` or `gpu`. {how_to_install('onnx')}")
     with tempfile.TemporaryDirectory(prefix="tfue-run-") as scratch:
         folder = Path(scratch)
         described = [
