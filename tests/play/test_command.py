@@ -190,3 +190,20 @@ def test_a_loaded_script_answers_to_either_spelling(tmp_path, written, called):
     (tmp_path / "brain.py").write_text(class_source(f"def {written}(self, x): return x + 1"))
     source = f"import tfue; print(tfue.load_script('brain.py').{called}(41))"
     assert subprocess.check_output([sys.executable, "-c", source], cwd=tmp_path, text=True).strip() == "42"
+
+
+def test_only_a_training_that_has_run_is_shown_as_complete(script, tmp_path):
+    assert "Training complete elapsed" in play(script).stdout
+    (tmp_path / "plain.py").write_text(class_source("def onJsonInput(self, value): return value"))
+    shown = play(tmp_path / "plain.py").stdout
+    assert "Setup complete" in shown
+    assert "Training" not in shown
+    assert events_of(play(tmp_path / "plain.py", "--json"), "OnTrainingComplete") == ['{"elapsed":0.0}']
+
+
+def test_redirected_output_keeps_a_pictures_result_on_one_line(script, tmp_path):
+    Image.new("L", (10, 10), 255).save(tmp_path / "white.png")
+    lines = play(script, "--no-train", "--texture", "white.png", cwd=tmp_path).stdout.splitlines()
+    [result] = [line.partition(" -> ")[2] for line in lines if "white.png" in line]
+    assert json.loads(result) == {"pixels": pytest.approx([1] * 100), "size": {"x": 10, "y": 10}}
+    assert "\u28ff" * 5 in lines

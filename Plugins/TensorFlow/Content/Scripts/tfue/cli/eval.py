@@ -157,7 +157,7 @@ def _show(
     if str(options.json) == "-":
         print(as_json)
     else:
-        width = None if sys.stdout.isatty() else 240
+        width = None if sys.stdout.isatty() else 10_000  # so that no row wraps in a file or a pipe
         Console(markup=False, highlight=False, emoji=False, width=width).print(table)
         if options.json:
             with replacing(options.json) as stream:

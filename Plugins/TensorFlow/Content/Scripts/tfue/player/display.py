@@ -130,7 +130,9 @@ class ReadableDisplay(Display):
         elif event.kind == "OnSetupComplete":
             self._print("Setup complete" if event.call else "Reloaded", "")
         elif event.kind == "OnTrainingComplete":
-            self._print("Training complete", _in_brief(json.loads(event.data)))
+            summary = json.loads(event.data)
+            if summary["elapsed"]:  # The event also fires for a script that has no training, as old Blueprints expect.
+                self._print("Training complete", _in_brief(summary))
         elif event.kind == "Stats":
             if stats := json.loads(event.data):
                 self._print(
@@ -140,7 +142,7 @@ class ReadableDisplay(Display):
                     f"{stats['framesPerSecond']:.1f} frames a second.",
                 )
         elif step and step.picture is not None:
-            self._print_beside(step.picture, self._prefix + step.label, event.data)
+            self._print_beside(step.picture, step.label, event.data)
         else:
             self._print(f"{label} ->", _cut(event.data))
 
@@ -159,8 +161,12 @@ class ReadableDisplay(Display):
         self._console.print(line, soft_wrap=True)
 
     def _print_beside(self, picture: NDArray[np.uint8], label: str, text: str) -> None:
+        if not self._console.file.isatty():  # A table would wrap the text, which a program may be searching.
+            self._console.print(_as_braille(picture), soft_wrap=True)
+            return self._print(f"{label} ->", _cut(text))
+        heading = _safe(self._prefix + label)
         table = Table.grid(Column(no_wrap=True), Column(vertical="middle", overflow="fold"), padding=(0, 2))
-        table.add_row(_as_braille(picture), Text.assemble((_safe(label), "bold"), "\n", _safe(_cut(text))))
+        table.add_row(_as_braille(picture), Text.assemble((heading, "bold"), "\n", _safe(_cut(text))))
         self._console.print(table)
 
     def _progress(self, fraction: float | None, text: str) -> None:

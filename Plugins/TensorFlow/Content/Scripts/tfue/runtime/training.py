@@ -114,7 +114,8 @@ class Training:
             with self._lock:
                 if self._unfinished == call_id:
                     self._unfinished = 0
-        return summarise(returned, time.perf_counter() - start)
+        has_trained = is_wanted and not methods.lacks("onBeginTraining")
+        return summarise(returned, time.perf_counter() - start if has_trained else 0.0)
 
 
 def _start_after(earlier: threading.Thread | None, run: Callable[[], None], name: str) -> threading.Thread:

@@ -182,7 +182,7 @@ class RunLogger:
         values = [Summary.Value(tag=tag, simple_value=float(value)) for tag, value in scalars.items()]
         self._write(step=self._steps, summary=Summary(value=values))
         if self._config.verbose > 1:
-            self._console.print("  ".join(f"{tag} {value:.4g}" for tag, value in scalars.items()))
+            self._console.print("  ".join(f"{tag} {value:.4g}" for tag, value in scalars.items()), soft_wrap=True)
 
     def _write(self, **fields: object) -> None:
         self._events.write(Event(wall_time=time.time(), **fields).SerializeToString())
