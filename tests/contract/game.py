@@ -5,7 +5,6 @@ import sys
 import textwrap
 import time
 
-from tests.contract.stalls import latest_stacks, watchdog_source
 from tfue.player import Component, Player
 
 PATIENCE = 120
@@ -58,10 +57,11 @@ class Game:
         file.write_text(textwrap.dedent(source), "utf-8")
 
     def write_class(self, body, module="script"):
-        self.write(f"{module}.py", class_source(body) + watchdog_source(self.project, PATIENCE))
+        self.write(f"{module}.py", class_source(body))
 
     def begin(self, module="script", **options):
-        return Component(self.player, module, **{"placement": self.placement, "train": False, **options})
+        usual = {"placement": self.placement, "train": False, "timeout": PATIENCE / 2}
+        return Component(self.player, module, **usual | options)
 
     def start(self, body, module="script", **options):
         """Writes a script, begins it and waits for its setup."""
@@ -115,7 +115,7 @@ class Game:
         try:
             event = self.player.next_event(PATIENCE)
         except TimeoutError as error:
-            error.add_note(f"{self.log_text()}\n{latest_stacks(self.project)}")
+            error.add_note(self.log_text())
             raise
         assert event, f"the player has ended\n{self.log_text()}"
         if event.kind in ("Log", "InstallProgress"):
