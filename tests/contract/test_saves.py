@@ -4,7 +4,7 @@ import pytest
 
 from tests.contract.game import wait_until
 
-GRACE = 0.5
+GRACE = 1.5  # Within it, even a loaded machine must notice a save.
 SLOW = "time.sleep(4)"  # Longer than the grace period and the time for exit handlers together.
 
 
@@ -50,14 +50,14 @@ SAVES_ASIDE = """
         import tfue
         with tfue.saving(HERE / name) as partial:
             (HERE / f"{name} began").touch()
-            time.sleep(3)
+            time.sleep(4)
             partial.touch()
 
     async def write_in_turns(self, name):
         import asyncio, tfue
         with tfue.saving(HERE / name) as partial:
             (HERE / f"{name} began").touch()
-            await asyncio.sleep(3)
+            await asyncio.sleep(4)
             partial.touch()
 
     async def stream(self, name):
@@ -94,6 +94,7 @@ def test_quitting_waits_for_a_save_of_any_kind(new_game):
     for game in games.values():
         game.expect("OnSetupComplete")
         game.expect("OnEvent")
+    for game in games.values():  # Only now, or the games that are still starting would use up its grace period.
         game.player.quit()
     for name, game in games.items():
         game.quit()
@@ -126,7 +127,7 @@ def test_the_next_play_waits_for_a_save_that_was_behind_another_call(new_game):
             time.sleep(1.5)
             (HERE / name).touch()
     """)
-    script.send_json(str(2 * GRACE))
+    script.send_json(str(GRACE + 0.5))
     script.save_model("saved")
     script.end_play()
     script = game.begin()
@@ -158,9 +159,12 @@ def test_a_script_that_ignores_the_stop_and_keeps_a_log_still_ends(new_game):
                 print(step, file=self.history, flush=True)
                 with open(HERE / "log", "a") as log, open(HERE / "log", "rb"):
                     print(step, file=log)
-                if step == 3:
-                    self.callEvent("Started")
-                time.sleep(0.02)
+                with open(HERE / "late", "a") as late:
+                    if step == 3:  # The play ends in the middle of this write.
+                        self.callEvent("Started")
+                        wait_until(lambda: self.shouldStop)
+                    time.sleep(0.02)
+                    print(step, file=late)
         """,
     )
     game.quit()

@@ -27,6 +27,7 @@ LONGEST_SAVE = 300  # seconds, as in Core/Python/PythonSettings.h
 _POLL_INTERVAL = 0.05
 _PAUSE_WITHIN_SAVE = 0.5
 _PAUSE_BETWEEN_FILES = 3
+_LATEST_LOG_WRITE = 2  # A line that was being written as the script ended reaches its log after that.
 _MOST_REWRITES = 2  # A file that is written more often than this is being kept up to date, and not saved.
 
 observers: list[Callable[[bool], object]] = []
@@ -54,7 +55,7 @@ class _Ending:
     def note_open(self, file: Any, mode: str) -> None:
         if "a" in mode and file not in self.writes:
             with contextlib.suppress(OSError):
-                if self.script.component.began <= os.stat(file).st_mtime <= self.since:  # noqa: PTH116
+                if self.script.component.began <= os.stat(file).st_mtime <= self.since + _LATEST_LOG_WRITE:  # noqa: PTH116
                     self.logs.add(file)
         self.writes[file] += 1
         if file not in self.logs and ("a" in mode or self.writes[file] <= _MOST_REWRITES):
