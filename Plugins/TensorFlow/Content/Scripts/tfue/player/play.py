@@ -10,6 +10,9 @@ from tfue.player.driver import Event, Player
 from tfue.player.output_folder import OutputFolder
 from tfue.player.steps import Step
 
+# Ctrl-C does not end a wait on Windows, nor anywhere if it comes just as the wait begins.
+_LONGEST_WAIT = 0.2
+
 
 class _CannotGoOnError(Exception):
     """Later steps would only repeat the error, and a component waits for a remote host for ever."""
@@ -61,23 +64,26 @@ class Play:
                 for action in actions:
                     action(component)
         for _ in self._components:
-            while self._next().kind != "Idle":
+            while not (event := self._next()) or event.kind != "Idle":
                 pass
 
     def _let_frames_pass(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
-            with contextlib.suppress(TimeoutError):
-                self._next(min(left, 1))
+            self._next(left)
 
     def _wait_for_reload(self) -> None:
         self._display.show(Event("Log", "Save the script to run it again, or press Ctrl-C.", "info"))
         while self._reloads < len(self._components):
-            with contextlib.suppress(TimeoutError):  # On Windows, only a wait with a timeout notices Ctrl-C.
-                self._next(0.2)
+            self._next()
 
-    def _next(self, timeout: float | None = None) -> Event:
-        if not (event := self._player.next_event(timeout)):
+    def _next(self, seconds: float = _LONGEST_WAIT) -> Event | None:
+        """None if no event comes soon."""
+        try:
+            event = self._player.next_event(min(seconds, _LONGEST_WAIT))
+        except TimeoutError:
+            return None
+        if not event:
             raise _CannotGoOnError
         self._show(event)
         if event.kind == "OnSetupComplete" and not event.call:
