@@ -52,7 +52,9 @@ def assert_flat(game, work, rounds, tolerance=6 << 20, counts_shared_memory=True
     for _ in range(3):
         work()
     holdings, memory = holdings_of(game), own_memory()
-    if not counts_shared_memory:
+    if counts_shared_memory:
+        holdings["shared"] += 1 << 20  # A tensor goes to new pages if it comes just before the last one is given back.
+    else:
         del holdings["shared"]
     for _ in range(rounds - 3):
         work()

@@ -71,7 +71,7 @@ def test_workers_run_a_scripts_methods_and_are_heard_and_the_next_play_has_new_o
     for factor in (2, 3):
         game.write("helper.py", f"FACTOR = {factor}")
         script = game.start(pooled(kind, method) + body)
-        assert all(map(has_gone, workers))
+        wait_until(lambda: all(map(has_gone, workers)))
         script.send_json(f"[{factor}]")
         heard = {event.kind: event.data for event in (game.next(), game.next())}
         [[product, worker, content]] = json.loads(heard["OnInputResults"])

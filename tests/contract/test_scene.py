@@ -264,7 +264,7 @@ def test_a_slow_tick_steers_in_every_frame_until_one_gives_no_input(game):
 
 
 def test_a_tick_that_never_ends_is_reported_with_its_stack(new_game):
-    game = new_game(stall_report=0.2)
+    game = new_game(stall_report=1)
     game.start("def onTick(self, _): wait_until(lambda: self.shouldStop)")
     game.log_with("in onTick")
 

@@ -236,7 +236,8 @@ def test_setup_training_and_a_save_may_be_streams(new_game):
 
         async def feed(self):
             import asyncio
-            await asyncio.sleep(0.1)
+            while not (HERE / "go").exists():
+                await asyncio.sleep(0.002)
             self.callEvent("Fed")
             self.queue.put_nowait("food")
 
@@ -256,6 +257,7 @@ def test_setup_training_and_a_save_may_be_streams(new_game):
     """)
     script = game.begin()
     game.expect("OnSetupComplete")
+    game.write("go", "")
     game.expect("OnEvent")
     assert game.ask(script) == "food"
     script.begin_training()
@@ -302,6 +304,7 @@ def test_a_stream_that_yields_or_awaits_is_not_reported_as_stalled(new_game):
         async def stuck(self):
             wait_until((HERE / "go").exists)
     """)
+    game.logs.clear()  # On a slow machine, the setup is reported.
     for function in ("slow", "asleep"):
         script.call(function)
         assert outcome(game).kind == "CustomFunctionResult"

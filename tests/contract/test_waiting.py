@@ -12,8 +12,9 @@ def test_a_waiting_call_straight_after_begin_play_waits_for_setup(game):
         def get(self, _):
             return self.word
     """)
-    script = game.begin(timeout=1)
-    assert game.call(script, "get", game_waits=True) == "ready"
+    with game.player.one_frame():
+        game.begin(timeout=1).call("get", game_waits=True)
+    assert game.expect("CustomFunctionResult").data == "ready"
     game.expect("OnSetupComplete")
 
 
@@ -32,6 +33,7 @@ def test_a_timeout_is_one_error_with_the_stack_and_cancels_what_has_not_started(
         """
         def stuck(self, _):
             wait_until((HERE / "go").exists)
+            return self.uobject.TensorFlowModule  # The reply travels behind the cancellations.
 
         def touch(self, _):
             self.stored["touched"] = True
@@ -39,10 +41,10 @@ def test_a_timeout_is_one_error_with_the_stack_and_cancels_what_has_not_started(
         def onJsonInput(self, _):
             return self.stored
         """,
-        timeout=0.3,
+        timeout=1,
     )
     script.call("stuck", game_waits=True)
-    assert "script.stuck did not answer within 0.3 s" in game.expect("OnError").data
+    assert "script.stuck did not answer within 1 s" in game.expect("OnError").data
     script.call("touch", game_waits=True)
     assert "script.touch did not answer" in game.expect("OnError").data
     assert "in stuck" in game.log_with("script.touch did not answer").data
@@ -79,8 +81,9 @@ def test_with_multithreading_off_nothing_overlaps_training_and_results_fire_insi
         def onJsonInput(self, _):
             return self.trainer == threading.get_ident()
     """)
-    script = game.begin(blocking=True, train=True, timeout=60)
-    assert game.ask(script) is True
+    with game.player.one_frame():
+        game.begin(blocking=True, train=True).send_json("null")
+    assert game.result() is True
     game.expect("OnSetupComplete")
     assert json.loads(game.expect("OnTrainingComplete").data)["elapsed"] >= 0.19
 

@@ -22,6 +22,8 @@ def test_a_native_crash_fails_each_pending_call_once_and_the_next_play_works(gam
     script.send_json("\"wait_until((HERE / 'go').exists) or __import__('faulthandler')._sigsegv()\"")
     script.send_json("null")
     game.start("pass", "bystander").end_play()
+    script.ask_for_last_call()
+    game.expect("Idle")  # The bystander has ended, so it hears nothing of the crash.
     game.write("go", "")
     for _ in range(2):
         error = game.expect("OnError").data

@@ -75,8 +75,8 @@ def test_no_usable_python_is_one_error_and_so_is_each_later_call(new_game, pytho
 def test_the_console_runs_in_the_scripts_interpreter_and_outlives_plays(game):
     for line in ("import sys", "for word in ['from', 'console']:", "    sys.said = word", "", "6 * 7", "1 / 0"):
         game.player.command("console", text=line)
-    assert game.log_with("42").data == "42"
     game.log_with("ZeroDivisionError")
+    assert "42" in [event.data for event in game.logs]
     script = game.start("""
         def onJsonInput(self, _):
             return sys.said

@@ -38,8 +38,9 @@ def line_of(script, text):
     return next(number for number, line in enumerate(script.read_text().splitlines(), 1) if text in line)
 
 
-def is_listening(port):
-    return any(each.laddr.port == port and each.status == psutil.CONN_LISTEN for each in psutil.net_connections())
+def listeners_on(port):
+    listening = (each.laddr for each in psutil.net_connections() if each.status == psutil.CONN_LISTEN)
+    return {address.ip for address in listening if address.port == port}
 
 
 @pytest.mark.parametrize("placement", [pytest.param("embedded", marks=pytest.mark.slow), "process"])
@@ -48,7 +49,7 @@ def test_a_debugger_stops_scripts_play_after_play_and_no_timeout_runs_meanwhile(
     with game.player:
         component = game.start(SCRIPT, timeout=2)
         port, script = port_in(game.log_with("can attach").data), game.scripts / "script.py"
-        assert {each.laddr.ip for each in psutil.net_connections() if each.laddr.port == port} == {"127.0.0.1"}
+        assert listeners_on(port) == {"127.0.0.1"}
         game.logs.clear()  # On a slow machine, starting debugpy takes longer than this game allows a call.
         with Debugger(port, script, [line_of(script, "return doubled")]) as debugger:
             component.send_json("21")
@@ -57,7 +58,7 @@ def test_a_debugger_stops_scripts_play_after_play_and_no_timeout_runs_meanwhile(
             debugger.go_on()
             assert game.result() == 42
 
-            component.call("pause", "")  # The game thread waits for this one.
+            component.call("pause", game_waits=True)
             assert debugger.stop()[0] == "pause"
             time.sleep(2.5)
             debugger.go_on()
@@ -79,7 +80,7 @@ def test_a_debugger_stops_scripts_play_after_play_and_no_timeout_runs_meanwhile(
         assert game.result() == 8  # Detaching lets it go on.
         game.quit()
     assert not re.search("has not (answered|stopped)", game.log_text())
-    wait_until(lambda: not is_listening(port))
+    wait_until(lambda: not listeners_on(port))
 
 
 def test_a_new_script_is_debugged_from_the_command_line_with_the_configuration_that_was_written(tmp_path, tfue):
