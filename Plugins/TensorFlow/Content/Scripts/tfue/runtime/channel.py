@@ -1,30 +1,28 @@
 """The connection that all the components of one script share. A frame's id holds the component's number."""
 
-import contextlib
 import contextvars
 import gc
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable
-from pathlib import Path
 
 from tfue.api.component import LogLevel
-from tfue.protocol.frames import CALL_BITS, Frame, Kind, ProtocolError, decode_text, split_frames
+from tfue.protocol.frames import CALL_BITS, Frame, Kind, decode_text, split_frames
 from tfue.protocol.link import Link
-from tfue.runtime import console, debugging, inputs, loading, saves
+from tfue.runtime import inputs, loading, saves
 from tfue.runtime.assignment import Assignment, declared_need
 from tfue.runtime.batches import answer_batch
+from tfue.runtime.call_reader import CONNECTION_ENDED, NOT_INPUTS, CallReader
 from tfue.runtime.component import LinkedComponent
 from tfue.runtime.errors import describe_error, describe_stacks
-from tfue.runtime.hooks import find_factory
 from tfue.runtime.opening import HostConnection, Opening
 from tfue.runtime.output import encode_log
 from tfue.runtime.reloading import Reloader
-from tfue.runtime.scheduling import Job, Worker, hide_from_debugger, start_thread
+from tfue.runtime.scheduling import Job, Worker, start_thread
 from tfue.runtime.script import Script
+from tfue.runtime.shared_import import SharedImport
 
-_NOT_INPUTS = frozenset(map(int, (Kind.OPEN, Kind.TRAIN, Kind.SAVE, Kind.BATCH, Kind.STOP, Kind.END, Kind.WAKE)))
 _ONLY_IF_BUSY = 1  # On Inspect.
 _MOST_REMEMBERED_CANCELLATIONS = 32768  # Twice what can wait for one component.
 _RELOAD_GRACE = 5  # seconds for the old code to stop, unless it is saving
@@ -41,7 +39,7 @@ class Components:
 
 
 class Channel:
-    """While it has one component and no stream, the worker reads it, which spares each call a thread's wake-up."""
+    """Hands each call to its component's script, and begins, replaces and ends those scripts."""
 
     def __init__(
         self, host: HostConnection, link: Link, reloader: Reloader, count_scripts: Callable[[int], None]
@@ -51,7 +49,6 @@ class Channel:
         self.pool = host.pool
         self.lock = threading.Lock()
         self.cancelled: OrderedDict[int, None] = OrderedDict()
-        self.has_failed_to_load = False
         self._host = host
         self._reloader = reloader
         self._count_scripts = count_scripts
@@ -63,19 +60,17 @@ class Channel:
         self._winding_down: set[Script] = set()
         self._last_opened = -1
         self._early_signals: dict[int, list[Frame]] = {}
-        self._reading = threading.Lock()
-        self._is_read_in_background = False
         self._is_closed = False
         self._has_opened_or_closed = threading.Event()
         self._has_finished = threading.Event()
-        self._folders: list[Path] = []
-        self._loaded: loading.LoadedScript | None = None
+        self._reader = CallReader(link, self._route, self._close)
+        self._import = SharedImport(host, reloader, self)
 
     def run(self) -> None:
         """Becomes the first worker. Returns when the connection has ended, and all its scripts have finished."""
         try:
             self._serve_alone()
-        except (EOFError, OSError, ProtocolError):
+        except CONNECTION_ENDED:
             self._close()
         self._has_opened_or_closed.wait()  # Share may overtake the first Open, which the reader then gets.
         if self._last_opened >= 0:
@@ -88,39 +83,14 @@ class Channel:
     # Reading.
 
     def _serve_alone(self) -> None:
-        while not self._is_read_in_background:
+        while not self._reader.is_in_background:
             script = next(iter(self._current.scripts.values()), None)
-            (script.context if script else contextvars.Context()).run(self._answer_inputs, script)
+            (script.context if script else contextvars.Context()).run(self._reader.answer_inputs, script)
             self._first_worker.run_waiting_jobs()
-
-    def _answer_inputs(self, script: Script | None) -> None:
-        """Until a frame comes that is no input, or another thread is to read."""
-        read, reading = self.link.reader.read, self._reading
-        while True:
-            with reading:
-                if self._is_read_in_background:
-                    return
-                call = read()
-                if call.kind in _NOT_INPUTS or self._is_read_in_background or not script:
-                    return self._route(call)
-            script.answer(call)
 
     def read_in_background(self) -> None:
         """Any thread."""
-        with self.lock:
-            if self._is_read_in_background:
-                return
-            self._is_read_in_background = True
-        start_thread(self._read, "reader")
-
-    def _read(self) -> None:
-        hide_from_debugger()
-        with self._reading:  # The worker may be asleep in its last read.
-            self.link.reader.leave_buffer()  # Its call may still point into that.
-        with contextlib.suppress(EOFError, OSError, ProtocolError):
-            while True:
-                self._route(self.link.reader.read())
-        self._close()
+        self._reader.move_to_background()
 
     def _route(self, frame: Frame) -> None:
         kind, call = frame.kind, frame.copy()
@@ -132,7 +102,7 @@ class Channel:
             self.signal(call)
         with self.lock:
             if script := self._current.scripts.get(call.id >> CALL_BITS):
-                is_input = kind not in _NOT_INPUTS
+                is_input = kind not in NOT_INPUTS
                 script.jobs.add((script.context, script.answer, call) if is_input else self._job_for(script, call))
 
     def _job_for(self, script: Script, call: Frame) -> Job:
@@ -206,26 +176,7 @@ class Channel:
             self._current.assignment.add(script)
 
     def load(self, opening: Opening) -> loading.LoadedScript:
-        self._folders = self._host.begin_play(opening, self._folders)
-        debugging.offer_debugger(opening.env, is_play=bool(opening.play))
-        if self._host.is_console(opening):
-            return loading.LoadedScript(console)
-        if loaded := self._loaded:
-            return loaded
-        self._reloader.follow(self, opening, self._folders)
-        return self._import(opening)
-
-    def _import(self, opening: Opening) -> loading.LoadedScript:
-        try:
-            loaded = loading.load(opening.module, self._folders, opening.tensorflow_mode)
-            find_factory(loaded.module)
-        except BaseException:
-            self.has_failed_to_load = True
-            raise
-        self.has_failed_to_load = False
-        is_shared = isinstance(loaded.thread_scope(), contextlib.nullcontext)  # A TensorFlow 1 graph is not.
-        self._loaded = loaded if is_shared else None
-        return loaded
+        return self._import.load(opening)
 
     def on_loaded(self, script: Script) -> None:
         batched = frozenset() if script.load_failure else script.methods.batched
@@ -294,13 +245,17 @@ class Channel:
 
     # Reloading.
 
+    @property
+    def has_failed_to_load(self) -> bool:
+        return self._import.has_failed
+
     def reload(self) -> None:
         """Gives each component a new API object from the edited files, once its old one has finished."""
         with self.lock:
             running = [script for script in self._current.scripts.values() if script not in self._unassigned]
         try:
             if running:
-                self._import(running[0].opening)
+                self._import.import_now(running[0].opening)
         except BaseException as error:
             return self.refuse_reload(error)
         self.read_in_background()
@@ -381,8 +336,7 @@ class Channel:
                     del each.scripts[number]
             is_last = not self._components_of
         if is_last:
-            self._loaded = None
-            self._reloader.forget(self)
+            self._import.forget()
         if not script.is_replaced:
             if script.opening.play:
                 self._count_scripts(-1)

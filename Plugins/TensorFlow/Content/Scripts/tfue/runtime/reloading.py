@@ -20,8 +20,8 @@ Sources = dict[Path, bytes | None]  # None for a file that cannot be read
 
 
 class Reloadable(Protocol):
-    has_failed_to_load: bool
-
+    @property
+    def has_failed_to_load(self) -> bool: ...
     def reload(self) -> None: ...
     def refuse_reload(self, error: BaseException) -> None: ...
 
