@@ -127,10 +127,15 @@ class Worker:
         finally:
             close_event_loop()
 
-    def run_waiting_jobs(self, most: int = _NO_LIMIT) -> None:
-        """One from each ready queue in turn. Returns early when a coroutine is to start."""
+    def run_waiting_jobs(self, most: int = _NO_LIMIT, is_spare: bool = False) -> None:
+        """One from each ready queue in turn. Returns early when a coroutine is to start.
+
+        A spare thread also returns when its job was quick, and another thread has taken a later one. Threads that share
+        quick jobs only wait for each other's GIL, which makes the jobs look slow and would bring still more threads.
+        """
         lock, ready = self._lock, self._ready
         served: JobQueue | None = None  # The queue whose job has just run.
+        was_quick, job_number = False, 0
         while True:
             with lock:
                 if served:
@@ -140,13 +145,18 @@ class Worker:
                         ready.append(served)
                     else:  # That job has moved it to another worker.
                         served.worker.schedule(served)
-                if not ready or most == 0 or self._for_loop:
+                if not ready or most == 0 or self._for_loop or (was_quick and job_number != self._jobs_begun):
                     return
                 served = ready.popleft()
                 context, function, argument = served.jobs.popleft()
-                self._jobs_begun += 1
+                self._jobs_begun = job_number = self._jobs_begun + 1
             most -= 1
-            context.run(function, argument)
+            if is_spare:
+                start = time.perf_counter()
+                context.run(function, argument)
+                was_quick = time.perf_counter() - start < _SLOW_JOB
+            else:
+                context.run(function, argument)
             del context, function, argument  # A tensor's lease ends with its call.
 
     def _take_turn(self) -> bool:
@@ -213,7 +223,7 @@ class Worker:
 
     def _run_spare_thread(self) -> None:
         try:
-            self.run_waiting_jobs()
+            self.run_waiting_jobs(is_spare=True)
         finally:
             self._release_spare_thread()
             close_event_loop()
