@@ -2,6 +2,7 @@
 
 import dataclasses
 import errno
+import glob
 import json
 import os
 import signal
@@ -110,12 +111,16 @@ def test_a_run_goes_on_after_a_kill_in_mid_save_and_ctrl_c_saves(tfue, write_con
         assert "still being trained" in tfue("train", "config.yaml", "--resume", status=1).err
         process = psutil.Process(trainer.process.pid)
 
+        def is_in_mid_save():
+            # Path.glob raises if a folder goes while it looks.
+            return bool(glob.glob("runs/run_1/.saving-*/new/checkpoint*.zip"))  # noqa: PTH207
+
         def is_stopped_in_mid_save():
             process.resume()
-            trainer.wait_until(lambda: any(Path("runs/run_1").glob(".saving-*/new/checkpoint*.zip")))
+            trainer.wait_until(is_in_mid_save)
             process.suspend()
             trainer.wait_until(lambda: process.status() == psutil.STATUS_STOPPED)
-            return any(Path("runs/run_1").glob(".saving-*/new/checkpoint*.zip"))
+            return is_in_mid_save()
 
         trainer.wait_until(is_stopped_in_mid_save)
     killed = latest()
@@ -260,7 +265,8 @@ def test_a_run_is_saved_though_its_output_has_gone(write_config, signals):
             for name in signals:
                 trainer.send_signal(getattr(signal, name))
                 time.sleep(0.02)
-            assert trainer.wait(120) == 130
+            # A second hangup that comes only after the save ends the process, as it would any other.
+            assert trainer.wait(120) in ([130, -signal.SIGHUP] if len(signals) > 1 else [130])
         finally:
             trainer.kill()
     assert latest().steps == read_checkpoint(Path("runs.zip")).steps > 0
