@@ -5,12 +5,12 @@ import signal
 import stat
 import subprocess
 import sys
-import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.contract.game import wait_until
 from tests.packages.workshop import write
 from tfue.errors import TfueError
 from tfue.packages import json_text
@@ -71,7 +71,7 @@ def test_a_killed_install_leaves_no_edit(workshop, name):
     command = [sys.executable, "-m", "tfue", "pip", "install", "--project", workshop.project, "tensorflow>=3"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         assert any("Loading the packages" in line for line in iter(process.stdout.readline, ""))
-        time.sleep(0.1)
+        wait_until(workshop.stalled.exists)
         process.send_signal(signal.Signals[name])
     gate.touch()
     assert manifest.read_bytes() == before

@@ -77,6 +77,7 @@ class Answer(NamedTuple):
 class Workshop:
     def __init__(self, folder: Path, monkeypatch):
         self.folder, self.wheels, self.home = folder, folder / "wheels", folder / "home"
+        self.stalled = folder / "stalled"  # exists once an install has come to the gate of `stall`
         self.project = folder / "Unreal Projects" / "Größe 猫"
         write(self.project / "Game.uproject", "{}")
         scripts_folder(self.project).mkdir(parents=True)
@@ -97,9 +98,8 @@ class Workshop:
     def stall(self):
         """Offers a TensorFlow 3.0 whose import lasts until the returned file exists, which holds an install open."""
         gate = self.folder / "gate"
-        self.wheel(
-            "tensorflow", "3.0", code=f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.02)"
-        )
+        arrive = f"import os, time\nopen({str(self.stalled)!r}, 'w').close()\n"
+        self.wheel("tensorflow", "3.0", code=f"{arrive}while not os.path.exists({str(gate)!r}): time.sleep(0.02)")
         return gate
 
     def real_runtime(self):

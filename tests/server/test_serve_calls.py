@@ -32,7 +32,7 @@ SCRIPT = """
         return rows + len(rows)
 
     def onSaveModel(self, name):
-        time.sleep(2)
+        time.sleep(5)
         (HERE / name).touch()
 
     def many(self, count: int):
@@ -50,7 +50,8 @@ SCRIPT = """
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     (folder / "sample.py").write_text(class_source(SCRIPT))
-    with running("serve", folder, "--grace", 0.5) as started:
+    # Shorter than the save, but long enough for a busy Python to say that it is saving.
+    with running("serve", folder, "--grace", 3) as started:
         yield started
 
 

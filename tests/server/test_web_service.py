@@ -5,9 +5,17 @@ import shutil
 
 import dev
 from tests.contract.game import Game, wait_until
+from tests.server.visitor import asynchronous, visiting
+
+
+@asynchronous
+async def start_python_of(server):
+    async with visiting(server.url):
+        pass
 
 
 def test_a_services_messages_become_events_and_inputs_go_back_to_it(tmp_path, shared_server):
+    start_python_of(shared_server)  # The example waits only ten seconds for an answer.
     game = Game(tmp_path, "process")
     shutil.copy(dev.ROOT / "Content/Scripts/web_service.py", game.scripts)
     with game.player:

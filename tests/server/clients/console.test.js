@@ -47,6 +47,7 @@ test("it does not trust a server that cannot prove the token", async () => {
 });
 
 test("after Escape in the token's dialog, there is a way back", async () => {
+  await page.locator("#token").waitFor(); // A key press does not wait for the dialog.
   await page.press("#token", "Escape");
   await page.locator("#token").waitFor({ state: "hidden" });
   await shows("#link", "Needs the token");
@@ -320,6 +321,7 @@ test("cuts are marked and can be opened, and colour codes become colours", async
   const line = page.locator("#log .log > span");
   assert.equal(await line.textContent(), "green plain");
   assert.equal(await line.getByText("green").evaluate((span) => getComputedStyle(span).color), "rgb(79, 214, 156)");
+  await answers("Done"); // Or its result would be one of the lines that are counted below.
   await page.click("#clear");
   await call("count", { lines: "5000" });
   await shows("#log-lines > :last-child", "null");
