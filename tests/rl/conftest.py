@@ -5,6 +5,13 @@ import psutil
 import pytest
 
 
+def seeded(env):
+    """PettingZoo's checks seed the resets, but not the actions that they draw."""
+    for seed, agent in enumerate(env.possible_agents):
+        env.action_space(agent).seed(seed)
+    return env
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch, native):
     monkeypatch.setenv("TFUE_HOME", str(tmp_path / "home"))

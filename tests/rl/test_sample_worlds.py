@@ -11,6 +11,7 @@ from pettingzoo.test import api_test, parallel_api_test
 from pettingzoo.utils import parallel_to_aec
 
 import tfue.rl
+from tests.rl.conftest import seeded
 
 TFUE = [sys.executable, "-m", "tfue"]
 
@@ -51,8 +52,8 @@ def test_gymnasium_accepts_the_world_and_makes_it_by_its_id(world, closing):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("world", ALL_AT_ONCE)
 def test_pettingzoo_accepts_the_world(world, closing):
-    parallel_api_test(env := closing(tfue.rl.make_parallel(world)), num_cycles=300)
-    api_test(parallel_to_aec(closing(pickle.loads(pickle.dumps(env)))), num_cycles=50)
+    parallel_api_test(env := seeded(closing(tfue.rl.make_parallel(world))), num_cycles=300)
+    api_test(parallel_to_aec(seeded(closing(pickle.loads(pickle.dumps(env))))), num_cycles=50)
 
 
 def test_a_spec_holds_no_token(closing):

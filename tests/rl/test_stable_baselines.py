@@ -10,7 +10,9 @@ from tfue.errors import TfueError
 def test_stable_baselines_accepts_the_world(world, closing):
     from stable_baselines3.common.env_checker import check_env
 
-    check_env(closing(tfue.rl.make(world, render_mode="rgb_array")), skip_render_check=False)
+    env = closing(tfue.rl.make(world, render_mode="rgb_array"))
+    env.action_space.seed(0)
+    check_env(env, skip_render_check=False)
 
 
 def test_an_ending_brings_its_final_observation_and_whether_time_ran_out(scripted, closing):

@@ -10,6 +10,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
 import tfue.rl
+from tests.rl.conftest import seeded
 from tfue.errors import TfueError
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
@@ -19,7 +20,7 @@ CONNECT_FOUR = "pettingzoo:pettingzoo.classic.connect_four_v3"
 
 @pytest.mark.parametrize("target", ["soccer", "tag", "tictactoe", CONNECT_FOUR])
 def test_pettingzoo_accepts_the_turn_by_turn_interface(target, closing):
-    api_test(closing(tfue.rl.make_aec(target)), 700)
+    api_test(seeded(closing(tfue.rl.make_aec(target))), 700)
 
 
 def test_connect_four_plays_as_the_original_does(closing):
