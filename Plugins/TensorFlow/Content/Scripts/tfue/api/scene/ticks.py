@@ -48,6 +48,7 @@ class Ticks:
         self._changed: dict[Changed, set[int]] = {}
         self._ids = b""
         self._rows: dict[int, int] = {}
+        self._last_lookup: tuple[Collection[int], NDArray[np.intp]] | None = None
         self._states = np.empty((0, 4, 3))
         self._values: dict[int, dict[str, Any]] = {}
 
@@ -102,6 +103,7 @@ class Ticks:
         with self._lock:
             if (key := ids.tobytes()) != self._ids:
                 self._ids, self._rows = key, {id: row for row, id in enumerate(ids.tolist())}
+                self._last_lookup = None
             self._states = states
             changed, self._changed = self._changed, {}
         self._values = {}
@@ -135,7 +137,9 @@ class Ticks:
     def states(self, ids: Sequence[int], part: int | slice) -> NDArray[np.float64] | None:
         """A copy, or None unless the tick has brought it for them all."""
         self._note_use(ids)
-        if len(rows := self._rows_of(ids)) != len(ids):
+        with self._lock:
+            rows = self._rows_of(ids)
+        if len(rows) != len(ids):
             return None
         found = self._states[rows, part]
         return None if np.isnan(found).any() else found
@@ -190,5 +194,7 @@ class Ticks:
                     values.pop(what, None)
 
     def _rows_of(self, ids: Collection[int]) -> NDArray[np.intp]:
-        """Of those that have one."""
-        return np.array([row for row in map(self._rows.get, ids) if row is not None], np.intp)
+        """Of those that have one. With the lock held. A group asks with the same list several times in every tick."""
+        if not self._last_lookup or self._last_lookup[0] is not ids:
+            self._last_lookup = ids, np.array([row for row in map(self._rows.get, ids) if row is not None], np.intp)
+        return self._last_lookup[1]
