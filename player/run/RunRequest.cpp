@@ -60,20 +60,22 @@ ImageTensorOptions readImageOptions(RequestJson image) {
           .deviation = {deviation[0], deviation[1], deviation[2]}};
 }
 
-template <typename Byte>
-Result<std::vector<Byte>> readInputFile(RequestJson input) {
+Result<std::string> readInputFile(RequestJson input) {
   const std::string& path = input["file"].json.text;
-  const Result<std::string> bytes = readFileStart(path);
+  Result<std::string> bytes = readFileStart(path);
   if (!bytes) return Failure{"Cannot read " + path + ": " + bytes.failure().message + "."};
-  const auto* first = reinterpret_cast<const Byte*>(bytes->data());
-  return std::vector(first, first + bytes->size());
+  return bytes;
+}
+
+std::span<const std::uint8_t> bytesOf(const std::string& file) {
+  return {reinterpret_cast<const std::uint8_t*>(file.data()), file.size()};
 }
 
 /// Mono floats, at the file's own rate if `rate` is 0.
 Result<ModelValue> readSound(RequestJson input, int rate) {
-  const Result<std::vector<std::uint8_t>> file = readInputFile<std::uint8_t>(input);
+  const Result<std::string> file = readInputFile(input);
   if (!file) return file.failure();
-  const Result<Pcm> pcm = readWav(*file);
+  const Result<Pcm> pcm = readWav(bytesOf(*file));
   if (!pcm) return Failure{"Cannot read " + input["file"].json.text + ": " + pcm.failure().message};
   const std::vector<float> samples = decodePcm(pcm->bytes, pcm->format.bitsPerSample);
   const auto channels = static_cast<std::size_t>(pcm->format.channels);
@@ -96,12 +98,14 @@ Result<ModelValue> readArray(RequestJson input) {
     }
     return joinSequence(items);
   }
-  const auto bytes = input["file"].isGiven() ? readInputFile<std::byte>(input) : std::vector<std::byte>();
-  if (!bytes) return bytes.failure();
-  return ModelValue{.tensor = {input["type"].as<ElementType>(), input["shape"].list<std::int64_t>(), *bytes},
-                    .isText = input["texts"].isGiven(),
-                    .texts = input["texts"].list<std::string>(),
-                    .keys = input["keys"].list<std::string>()};
+  const Result<std::string> file = input["file"].isGiven() ? readInputFile(input) : std::string();
+  if (!file) return file.failure();
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(*file));
+  return ModelValue{
+      .tensor = {input["type"].as<ElementType>(), input["shape"].list<std::int64_t>(), {bytes.begin(), bytes.end()}},
+      .isText = input["texts"].isGiven(),
+      .texts = input["texts"].list<std::string>(),
+      .keys = input["keys"].list<std::string>()};
 }
 
 Status addInput(RunRequest& request, RequestJson input, RequestJson root) {
@@ -109,10 +113,12 @@ Status addInput(RunRequest& request, RequestJson input, RequestJson root) {
   const std::size_t place = request.inputs.values.size();
   Result<ModelValue> value = ModelValue();
   if (kind == "picture") {
-    const Result<std::vector<std::uint8_t>> pixels = readInputFile<std::uint8_t>(input);
-    if (!pixels) return pixels.failure();
-    Image image{PixelFormat::Rgba8, input["width"].as<std::size_t>(), input["height"].as<std::size_t>(), *pixels};
-    request.inputs.pictures.push_back({place, std::move(image), readImageOptions(root["image"])});
+    Result<std::string> file = readInputFile(input);
+    if (!file) return file.failure();
+    const auto pixels = std::make_shared<const std::string>(std::move(*file));
+    const ImageView image{PixelFormat::Rgba8, input["width"].as<std::size_t>(), input["height"].as<std::size_t>(),
+                          bytesOf(*pixels)};
+    request.inputs.pictures.push_back({place, image, pixels, readImageOptions(root["image"])});
   } else {
     if (kind == "sound") request.sounds.push_back(place);
     value = kind == "sound" ? readSound(input, root["rate"].as<int>()) : readArray(input);

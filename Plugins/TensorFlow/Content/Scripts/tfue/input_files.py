@@ -20,7 +20,8 @@ def reading(path: str) -> Iterator[None]:
 
 def read_rgba(path: str) -> NDArray[np.uint8]:
     with reading(path), Image.open(path) as file:
-        image = ImageOps.exif_transpose(file)
+        ImageOps.exif_transpose(file, in_place=True)
+        image: Image.Image = file
         if image.mode in ("F", "I"):
             raise ValueError("its pixels have 32 bits, and no known range. Save it with 8 or 16, or as .npy.")
         if image.mode.startswith("I;16"):  # Pillow's own conversion clips these.

@@ -55,7 +55,7 @@ ModelResults runModel(const OnnxModel& model, ModelInputs inputs) {
     const Result<std::vector<const OnnxPort*>> ports = model.matchInputs(inputs.values);
     if (!ports) return ports.failure();
     const ImageTensorOptions options = imageOptionsFor(*(*ports)[picture.input], picture.options);
-    Result<Tensor> tensor = make(toTensor(picture.image.view(), options));
+    Result<Tensor> tensor = make(toTensor(picture.image, options));
     if (!tensor) return tensor.failure();
     inputs.values[picture.input].tensor = std::move(*tensor);
     if (&picture == &inputs.pictures.front()) {

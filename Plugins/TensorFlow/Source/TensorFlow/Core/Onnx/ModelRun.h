@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,7 +13,8 @@ namespace tfue {
 /// A picture for one input. It becomes a tensor on the thread that runs the model.
 struct ModelPicture {
   std::size_t input = 0;  ///< Its place in `ModelInputs::values`, where a value with only a name stands.
-  Image image;
+  ImageView image;
+  std::shared_ptr<const void> owner;  ///< Of the image's bytes, which any thread may read and free.
   ImageTensorOptions options;
 };
 

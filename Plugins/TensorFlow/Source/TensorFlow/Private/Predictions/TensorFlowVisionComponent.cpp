@@ -13,14 +13,9 @@ UTensorFlowVisionComponent::UTensorFlowVisionComponent() {
 }
 
 void UTensorFlowVisionComponent::RunOnTexture(UTexture* Texture) {
-  // The texture is let go before any event fires.
-  tfue::Result<tfue::Image> Picture = [Texture]() -> tfue::Result<tfue::Image> {
-    const tfue::Result<TensorFlow::FTexturePixels> Pixels = TensorFlow::ReadTexture(Texture);
-    if (!Pixels) return Pixels.failure();
-    return tfue::copyOf(Pixels->View);
-  }();
+  const tfue::Result<TensorFlow::FTexturePixels> Picture = TensorFlow::ReadTextureToKeep(Texture);
   if (!Picture) return Fail(TensorFlow::FromUtf8(Picture.failure().message));
-  Run(std::move(*Picture), nullptr);
+  Run(*Picture, nullptr);
 }
 
 void UTensorFlowVisionComponent::StartCameraStream(UTextureRenderTarget2D* RenderTarget) {
@@ -45,21 +40,22 @@ void UTensorFlowVisionComponent::TickComponent(float DeltaTime, ELevelTick TickT
                                                FActorComponentTickFunction* ThisTickFunction) {
   Super::TickComponent(DeltaTime, TickType, ThisTickFunction);
   if (!CameraStream.IsValid()) return;
-  const std::optional<tfue::Result<tfue::Tensor>> Frame = FTensorFlowCameraStream::Advance(CameraStream, CameraTarget);
+  std::optional<tfue::Result<tfue::Tensor>> Frame = FTensorFlowCameraStream::Advance(CameraStream, CameraTarget);
   if (Frame && !*Frame) {
     StopCameraStream();
     return Fail(TensorFlow::FromUtf8(Frame->failure().message));
   }
   if (!Frame || std::exchange(bIsRunningCamera, true)) return;
-  const tfue::Tensor& Pixels = **Frame;
-  Run(tfue::copyOf({tfue::PixelFormat::Bgra8,
-                    static_cast<std::size_t>(Pixels.shape[1]),
-                    static_cast<std::size_t>(Pixels.shape[0]),
-                    {reinterpret_cast<const uint8*>(Pixels.bytes.data()), Pixels.bytes.size()}}),
-      CameraStream);
+  const auto Pixels = std::make_shared<const tfue::Tensor>(std::move(**Frame));
+  const tfue::ImageView View{tfue::PixelFormat::Bgra8,
+                             static_cast<std::size_t>(Pixels->shape[1]),
+                             static_cast<std::size_t>(Pixels->shape[0]),
+                             {reinterpret_cast<const uint8*>(Pixels->bytes.data()), Pixels->bytes.size()}};
+  Run({View, Pixels}, CameraStream);
 }
 
-void UTensorFlowVisionComponent::Run(tfue::Image Picture, TSharedPtr<FTensorFlowCameraStream> Stream) {
+void UTensorFlowVisionComponent::Run(const TensorFlow::FTexturePixels& Picture,
+                                     TSharedPtr<FTensorFlowCameraStream> Stream) {
   const TWeakObjectPtr<UTensorFlowVisionComponent> Self(this);
   const auto Finish = [this, Self, Stream, Play = PlaysEnded](const tfue::ModelResults& Results) {
     if (!Self.IsValid()) return;
@@ -74,7 +70,7 @@ void UTensorFlowVisionComponent::Run(tfue::Image Picture, TSharedPtr<FTensorFlow
   const auto Subsystem = UTensorFlowModelSubsystem::Find(this);
   if (!Subsystem) return Finish(Subsystem.failure());
   tfue::ModelInputs Inputs{.values = {tfue::ModelValue()}};
-  Inputs.pictures.push_back({0, std::move(Picture), TensorFlow::ToCoreOptions(ImageOptions)});
+  Inputs.pictures.push_back({0, Picture.View, Picture.Owner, TensorFlow::ToCoreOptions(ImageOptions)});
   (*Subsystem)->RunLater(Model.FilePath, TensorFlow::ToModelOptions(Device, Threads), std::move(Inputs), *this, Finish);
 }
 

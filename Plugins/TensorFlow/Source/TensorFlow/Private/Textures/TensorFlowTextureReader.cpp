@@ -102,7 +102,9 @@ FMaybePixels ReadMip(UTexture2D* Texture) {
   const int64 Size = Mip.BulkData.GetBulkDataSize();
   const void* Bytes = Mip.BulkData.LockReadOnly();
   const std::shared_ptr<FTexture2DMipMap> Lock(&Mip, [](FTexture2DMipMap* Locked) { Locked->BulkData.Unlock(); });
-  return PixelsAt(*Format, Mip.SizeX, Mip.SizeY, Bytes, Size, Lock);
+  FMaybePixels Pixels = PixelsAt(*Format, Mip.SizeX, Mip.SizeY, Bytes, Size, Lock);
+  if (Pixels) Pixels->bLocksTexture = true;
+  return Pixels;
 }
 
 /// The editor has each asset as it was imported.
@@ -188,6 +190,13 @@ tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture) {
   UTexture2D* Flat = Cast<UTexture2D>(Texture);
   if (!Flat) return Unreadable(*Texture, "it is neither a 2D texture nor a 2D render target. Draw it into one first.");
   return FApp::CanEverRender() && Flat->GetResource() ? ReadFromGpu(Flat) : ReadFromMemory(Flat);
+}
+
+tfue::Result<FTexturePixels> ReadTextureToKeep(UTexture* Texture) {
+  tfue::Result<FTexturePixels> Pixels = ReadTexture(Texture);
+  if (!Pixels || !Pixels->bLocksTexture) return Pixels;
+  const auto Copy = std::make_shared<tfue::Image>(tfue::copyOf(Pixels->View));
+  return FTexturePixels{Copy->view(), Copy};
 }
 
 tfue::Result<tfue::TensorRecipe> AsTensor(const tfue::Result<FTexturePixels>& Pixels,

@@ -11,10 +11,11 @@ class UTextureRenderTarget2D;
 
 namespace TensorFlow {
 
-/// A valid image. It may keep its texture locked, so let it go before anything else runs.
+/// A valid image.
 struct FTexturePixels {
   tfue::ImageView View;
   std::shared_ptr<const void> Owner;
+  bool bLocksTexture = false;  ///< If so, let it go before anything else runs.
 };
 
 /// Fails unless the target is on the GPU, in one of `ByteFormatOf`'s formats or in 16-bit floats.
@@ -22,6 +23,9 @@ tfue::Result<FTextureRenderTargetResource*> ReadableResourceOf(UTextureRenderTar
 
 /// Mip 0 of a 2D texture, or a render target. Waits for the GPU if that has the texture.
 tfue::Result<FTexturePixels> ReadTexture(UTexture* Texture);
+
+/// As `ReadTexture`, but any thread may keep the pixels.
+tfue::Result<FTexturePixels> ReadTextureToKeep(UTexture* Texture);
 
 /// Borrows the pixels, or passes on their failure.
 tfue::Result<tfue::TensorRecipe> AsTensor(const tfue::Result<FTexturePixels>& Pixels,

@@ -13,8 +13,8 @@ class FTensorFlowCameraStream;
 class UTexture;
 class UTextureRenderTarget2D;
 
-namespace tfue {
-struct Image;
+namespace TensorFlow {
+struct FTexturePixels;
 }
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_ThreeParams(FTensorFlowVisionEvent, const TArray<FTensorFlowTensor>&, Outputs,
@@ -69,7 +69,7 @@ class TENSORFLOW_API UTensorFlowVisionComponent : public UActorComponent {
 
  private:
   /** Stream is the one that gave the picture, if any did. */
-  void Run(tfue::Image Picture, TSharedPtr<FTensorFlowCameraStream> Stream);
+  void Run(const TensorFlow::FTexturePixels& Picture, TSharedPtr<FTensorFlowCameraStream> Stream);
   void Fail(const FString& Message);
 
   UPROPERTY(Transient)
