@@ -176,8 +176,7 @@ def versions(arguments: list[str]) -> None:
     try:
         run("python", "-m", "tools.renew_versions", *arguments)
         test([])
-        os.environ["TFUE_PLATFORMS"] = "all"
-        test(["--slow", "tests/platforms"])
+        test(["--slow", "tests/platforms", "--exhaustive"])
     except BaseException:
         if (ROOT / TESTED_VERSIONS).read_bytes() != before:
             BUILD.mkdir(exist_ok=True)

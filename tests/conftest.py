@@ -19,6 +19,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def pytest_addoption(parser):
     parser.addoption("--placements", help="run the tests that take a placement only on these, such as embedded,remote")
+    parser.addoption("--exhaustive", action="store_true", help="also run the combinations that CI has no time for")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("exhaustive") and not item.config.getoption("exhaustive"):
+        pytest.skip("needs --exhaustive")
 
 
 def pytest_collection_modifyitems(config, items):

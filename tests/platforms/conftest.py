@@ -10,7 +10,6 @@ from filelock import FileLock
 
 import dev
 from tests.compiler_cache import compiler_cache
-from tfue.packages.target import PYTHONS
 
 # Debian 12's is 3.11.2, the oldest that users have. It lacks what later 3.11s gained, such as tarfile's filters.
 SYSTEM_PYTHON = Path("/usr/bin/python3.11")
@@ -38,14 +37,6 @@ class NewUser:
         done = subprocess.run(command, cwd=self.clone, env=self.variables, **options)
         assert done.returncode == 0, done.stdout
         return done.stdout
-
-
-@pytest.fixture(params=PYTHONS)
-def version(request):
-    """Each journey takes minutes, so by default the Pythons take turns: each makes one of the two."""
-    if request.param not in request.module.USUAL_PYTHONS and os.environ.get("TFUE_PLATFORMS") != "all":
-        pytest.skip("set TFUE_PLATFORMS=all")
-    return request.param
 
 
 @pytest.fixture

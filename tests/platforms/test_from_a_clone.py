@@ -5,19 +5,22 @@ import re
 import pytest
 
 import dev
+from tests.exhaustive import usually
 from tfue.packages.target import PYTHONS
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
-USUAL_PYTHONS = PYTHONS[1::2]
 
 # The last two complete the plugin's manifest, or every play would log a warning.
 TEST_TOOLS = ("hypothesis", "packaging", "psutil", "pytest", "pytest-timeout", "tf-keras", "tf2onnx")
 
 
-def test_the_demo_reads_ten_digits_and_a_policy_learns_and_plays(user, version):
+@pytest.mark.parametrize("version", usually(["3.12", "3.14"], PYTHONS))
+def test_the_demo_reads_ten_digits_and_a_policy_learns_and_plays(user, version, pytestconfig):
     output = user.run(user.python, "dev.py", "demo")
     assert re.findall(r'"prediction":(\d)', output) == list("0123456789")
     assert "embedded in this process" in output
+    if version != PYTHONS[-1] and not pytestconfig.getoption("exhaustive"):
+        return
 
     output = user.run(user.python, "dev.py", "policy")
     assert float(re.search(r"agent: return (-?[\d.]+)", output)[1]) > 10

@@ -5,12 +5,13 @@ import re
 import pytest
 
 import dev
+from tests.exhaustive import usually
 from tfue.packages.target import PYTHONS
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
-USUAL_PYTHONS = PYTHONS[::2]
 
 
+@pytest.mark.parametrize("version", usually(["3.13"], PYTHONS))
 def test_pip_installs_the_rl_extra_and_it_trains(user):
     tools = user.clone.with_name("env") / dev.TOOLS.name
     user.run(user.python, "-m", "venv", tools.parent)

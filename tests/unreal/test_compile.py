@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.exhaustive import usually
 from tests.unreal.compiler import CLANG, Target
 from tests.unreal.modules import MODULES, RUNTIME
 
@@ -24,13 +25,18 @@ def engine_facing_sources(module):
     return [each for each in sorted(module.rglob("*.cpp")) if not each.is_relative_to(RUNTIME / "Core")]
 
 
+@pytest.mark.exhaustive
 def test_each_file_compiles_alone(compiler_for):
     compiler = compiler_for(WINDOWS_EDITOR)
     sources = [(module, source) for module in WINDOWS_EDITOR.modules for source in module.rglob("*.cpp")]
     assert "".join(compiler.errors(module, source) for module, source in sources) == ""
 
 
-@pytest.mark.parametrize("target", [*(Target("Win64", *build, NEWEST) for build in BUILDS[1:]), LINUX_GAME], ids=str)
+@pytest.mark.parametrize(
+    "target",
+    usually([WINDOWS_GAME, LINUX_GAME], [*(Target("Win64", *build, NEWEST) for build in BUILDS[1:]), LINUX_GAME]),
+    ids=str,
+)
 def test_the_core_compiles_for_the_other_targets(compiler_for, target):
     """Joined, apart from the files that include the system's headers, whose macros would spread."""
     compiler, sources = compiler_for(target), sorted((RUNTIME / "Core").rglob("*.cpp"))
@@ -39,15 +45,21 @@ def test_the_core_compiles_for_the_other_targets(compiler_for, target):
     assert "".join(compiler.errors(RUNTIME, source) for source in (joined, *apart)) == ""
 
 
+OLDEST_WINDOWS_GAME = Target("Win64", "Game", "Shipping", OLDEST)
+OLDEST_LINUX_EDITOR = Target("Linux", "Editor", "Development", OLDEST)
+MAC_EDITOR = Target("Mac", "Editor", "Development", NEWEST)
+ENGINES = [
+    *(Target("Win64", *build, minor) for build in BUILDS for minor in (OLDEST, NEWEST)),
+    *(Target("Win64", "Editor", "Development", minor) for minor in MINORS[1:-1]),
+    OLDEST_LINUX_EDITOR,
+    LINUX_GAME,
+    MAC_EDITOR,
+]
+
+
 @pytest.mark.parametrize(
     "target",
-    [
-        *(Target("Win64", *build, minor) for build in BUILDS for minor in (OLDEST, NEWEST)),
-        *(Target("Win64", "Editor", "Development", minor) for minor in MINORS[1:-1]),
-        Target("Linux", "Editor", "Development", OLDEST),
-        LINUX_GAME,
-        Target("Mac", "Editor", "Development", NEWEST),
-    ],
+    usually([WINDOWS_EDITOR, WINDOWS_GAME, OLDEST_WINDOWS_GAME, OLDEST_LINUX_EDITOR, MAC_EDITOR], ENGINES),
     ids=str,
 )
 def test_each_module_compiles_joined_for_each_engine(compiler_for, target):

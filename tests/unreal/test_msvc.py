@@ -1,5 +1,6 @@
 import pytest
 
+from tests.exhaustive import usually
 from tests.unreal.compiler import Target
 from tests.unreal.modules import RUNTIME, module_files
 from tests.unreal.msvc import SYNTAX_RULES, TEXT_RULES, syntax_faults, text_faults
@@ -28,7 +29,7 @@ NEAR_MISSES = """
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("target", [EDITOR, OLD_GAME], ids=str)
+@pytest.mark.parametrize("target", usually([EDITOR], [EDITOR, OLD_GAME]), ids=str)
 def test_no_code_has_a_pattern_that_only_msvc_rejects(compiler_for, target):
     """Between them the two targets take each side of every switch."""
     compiler = compiler_for(target)
