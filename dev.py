@@ -14,7 +14,7 @@ from typing import TextIO
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
-SANITIZERS = os.environ.get("TFUE_SANITIZERS", "")  # Set by `sanitize`, for the tests that it runs.
+SANITIZERS = os.environ.get("TFUE_SANITIZERS", "")  # One of SANITIZED_PLACEMENTS, or empty.
 BUILD = ROOT / "build" / SANITIZERS.replace(",", "-")
 # A file stays on one worker, as many share a costly fixture. Tests often wait, so three keep two cores busy.
 PYTEST = ("python", "-m", "pytest", "-n", "3", "--dist", "loadfile")

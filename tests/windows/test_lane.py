@@ -10,11 +10,20 @@ from tfue.packages.plan import Plan
 pytestmark = pytest.mark.slow
 
 
-def test_the_contract_holds_embedded_and_in_a_child(windows):
-    assert windows.pytest_under_wine("tests/contract", "--placements=embedded", "-n", "2").returncode == 0
-    # Only where a child can differ: how it starts and ends, its link, and the memory that it shares.
-    files = (f"tests/contract/test_{name}.py" for name in ("binary_values", "child_processes", "plays", "saves"))
-    assert windows.pytest_under_wine(*files, "--placements=process", "-n", "2").returncode == 0
+@pytest.mark.parametrize(
+    ("placement", "files"),
+    [
+        ("embedded", ["binary_values", "calls", "training"]),
+        ("process", ["binary_values", "child_processes"]),
+        pytest.param("embedded", [], marks=pytest.mark.exhaustive),
+        pytest.param("process", ["plays", "saves"], marks=pytest.mark.exhaustive),
+    ],
+    ids=["embedded", "in a child", "all of it, embedded", "a child's end"],
+)
+def test_the_contract_holds(windows, placement, files):
+    """A child runs only what can differ there: how it starts and ends, its link, and the memory that it shares."""
+    chosen = [f"tests/contract/test_{name}.py" for name in files] or ["tests/contract"]
+    assert windows.pytest_under_wine(*chosen, f"--placements={placement}", "-n", "2").returncode == 0
 
 
 def test_installs_lock_switch_and_clean_up_by_windows_rules(windows):
