@@ -61,5 +61,6 @@ def test_the_wheel_holds_the_player_and_the_plugin_and_plays_a_script(tmp_path):
         assert (tmp_path / "Plugins/TensorFlow" / name).is_file()
 
 
+@pytest.mark.exhaustive
 def test_an_install_from_a_git_address_plays_a_script(tmp_path):
     install_and_play(tmp_path, f"git+{dev.ROOT.as_uri()}")

@@ -31,6 +31,7 @@ def test_installs_lock_switch_and_clean_up_by_windows_rules(windows):
     assert windows.pytest_under_wine("tests/packages", "-k", chosen, "-n", "2").returncode == 0
 
 
+@pytest.mark.exhaustive
 def test_a_manifest_installs_from_a_wheel_folder_and_keras_trains_and_predicts(windows, tmp_path):
     script = write_line(tmp_path / "Größe 猫", KERAS_SCRIPT)
     wheels = windows.download_wheels(Plan(tmp_path).lines())
