@@ -1,6 +1,7 @@
 """Finds a script's API object, its hooks in whichever spelling it uses, and its custom functions."""
 
 import difflib
+import functools
 import inspect
 import re
 from collections.abc import Callable, Mapping
@@ -156,7 +157,7 @@ class Methods:
                 continue
             if is_optional and (abs(len(spelt) - len(wanted)) > 3 or _is_called_within(kind, name)):
                 continue
-            if difflib.get_close_matches(spelt, map(_loosely, HOOKS), 1, cutoff) == [wanted]:
+            if _likeliest_hook(spelt, cutoff) == wanted:
                 return f"it has {name}. Rename that to {hook}"
         if any(_takes_self(vars(self._module).get(name)) for name in (hook, SNAKE_CASE[hook])):
             return "it has one outside its class. Indent that into the class"
@@ -165,6 +166,12 @@ class Methods:
 
 def _loosely(name: str) -> str:
     return name.replace("_", "").casefold().replace("onstart", "onbegin").replace("onend", "onstop")
+
+
+@functools.lru_cache(4096)  # Each component of a crowd asks about the same names.
+def _likeliest_hook(spelt: str, cutoff: float) -> str | None:
+    matches = difflib.get_close_matches(spelt, map(_loosely, HOOKS), 1, cutoff)
+    return matches[0] if matches else None
 
 
 def _takes_self(function: object) -> bool:
