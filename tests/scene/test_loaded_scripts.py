@@ -168,7 +168,7 @@ def test_what_goes_unread_is_no_longer_watched(load):
     )
     api.tf_component.tick(1100)
     scene = api.tf_component.scene
-    assert len(scene.ticks._watched) < 1100
+    assert sum(map(len, scene.ticks._watched.values())) < 1100
     assert max(len(scene.bindings._bound), len(scene.play.handles)) < 50
 
 

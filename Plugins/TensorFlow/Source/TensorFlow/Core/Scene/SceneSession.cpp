@@ -18,6 +18,12 @@ Json jsonArray(Items... items) {
   return array;
 }
 
+/// For a long array, which is written sooner as text than as a Json.
+void appendItem(std::string& items, std::string_view item) {
+  if (!items.empty()) items += ',';
+  items += item;
+}
+
 Result<Json> nullIfDone(const Status& status) {
   if (!status) return status.failure();
   return Json();
@@ -216,13 +222,14 @@ Result<Json> SceneSession::watch(Request& request) {
   const bool isAllowed = static_cast<bool>(access_.checkAllowed());
   watchedActors_ = isAllowed ? std::move(request.objects) : std::vector<ObjectId>();
   watchedProperties_.clear();
-  for (const Json& pair : request.operands[0].items) {
-    if (pair.items.size() != 2) continue;
-    const auto object = static_cast<ObjectId>(pair.items[0].toInteger().value_or(0));
-    if (!isAllowed && object != access_.scene().component()) continue;
-    std::string prefix = writeJson(pair);
-    prefix.back() = ',';  // `[object,name,`, which each tick completes with the value.
-    watchedProperties_.push_back({object, pair.items[1].text, std::move(prefix)});
+  const Json& objectsByName = request.operands[0];
+  for (std::size_t index = 0; index < objectsByName.keys.size(); ++index) {
+    WatchedProperty property{objectsByName.keys[index]};
+    for (const Json& id : objectsByName.items[index].items) {
+      const auto object = static_cast<ObjectId>(id.toInteger().value_or(0));
+      if (isAllowed || object == access_.scene().component()) property.objects.push_back(object);
+    }
+    if (!property.objects.empty()) watchedProperties_.push_back(std::move(property));
   }
   if (!lastTick_) lastTick_ = access_.scene().time();
   return Json();
@@ -231,21 +238,28 @@ Result<Json> SceneSession::watch(Request& request) {
 std::optional<SceneMessage> SceneSession::takeTick() {
   const double now = access_.scene().time();
   if (!lastTick_ || now <= *lastTick_) return std::nullopt;
-  // What cannot be read is left out, and the script learns why when it asks.
-  SceneMessage tick{.text = "[" + writeJson(Json::number(now - *lastTick_)) + ",["};
-  for (const WatchedProperty& each : watchedProperties_) {
-    if (!access_.scene().isValid(each.object)) continue;
-    const Result<Json> value = access_.getProperty(each.object, each.name);
-    if (value) tick.text.append(each.prefix).append(writeJson(*value)).append("],");
-  }
-  if (tick.text.back() == ',') tick.text.pop_back();
-  tick.text += "]]";
+  std::string properties;
+  for (const WatchedProperty& each : watchedProperties_) appendItem(properties, readWatched(each));
+  SceneMessage tick{.text = "[" + writeJson(Json::number(now - *lastTick_)) + ",[" + properties + "]]"};
   heldInput_.beginTick();
   lastTick_ = now;
   const std::span<const std::byte> ids = std::as_bytes(std::span(watchedActors_));
   tick.tensors.push_back({ElementType::UInt64, {std::ssize(watchedActors_)}, {ids.begin(), ids.end()}});
   tick.tensors.push_back(readActors(watchedActors_));
   return tick;
+}
+
+/// `[name, objects, values]`. What cannot be read is left out, and the script learns why when it asks.
+std::string SceneSession::readWatched(const WatchedProperty& property) {
+  std::string objects, values;
+  for (const ObjectId object : property.objects) {
+    if (!access_.scene().isValid(object)) continue;
+    const Result<Json> value = access_.getProperty(object, property.name);
+    if (!value) continue;
+    appendItem(objects, std::to_string(object));
+    appendItem(values, writeJson(*value));
+  }
+  return "[" + writeJson(Json::string(property.name)) + ",[" + objects + "],[" + values + "]]";
 }
 
 /// The row of a destroyed actor is NaN.

@@ -57,9 +57,8 @@ class SceneSession {
   };
 
   struct WatchedProperty {
-    ObjectId object = 0;
     std::string name;
-    std::string prefix;  // Of its entry in a tick.
+    std::vector<ObjectId> objects;
   };
 
   Result<Json> serveOne(Request& request, std::vector<Tensor>& results);
@@ -71,6 +70,7 @@ class SceneSession {
   Result<Json> place(Request& request, ObjectId actor);
   Result<Json> serveEach(Request& request);
   Tensor readActors(std::span<const ObjectId> actors);
+  std::string readWatched(const WatchedProperty& property);
   Json kindsOfMembers(ObjectId object);
   Json tagsOfActorsIn(const Json& arguments);
   void dropDeadBindings();

@@ -51,7 +51,8 @@ class ActorGroup(Sequence[UObject]):
         """Has their transforms and velocities, and these properties, arrive with each onTick."""
         for actor, name in itertools.product(self._actors, properties):
             actor._check_property(name)
-        self._client().ticks.pin([*self._ids, *((id, name.lower()) for id in self._ids for name in properties)])
+        for name in (None, *properties):
+            self._client().ticks.pin(self._ids, name)
 
     def valid(self) -> "ActorGroup":
         """A group of those that have not been destroyed."""
@@ -95,10 +96,10 @@ class ActorGroup(Sequence[UObject]):
         values = client.ticks.values(self._ids, name) if client.ticks.is_inside else None
         if values is None:
             values = client.ask("get-each", name, refusal=PropertyError, arrays=[np.array(self._ids, np.uint64)])
+        kinds = set(map(type, values))
+        if kinds <= {bool, int, float}:
+            return np.array(values, bool if kinds == {bool} else np.float64)
         values = client.decode(values)
-        if all(isinstance(each, int | float) for each in values):
-            are_booleans = values and all(isinstance(each, bool) for each in values)
-            return np.array(values, bool if are_booleans else np.float64)
         if all(hasattr(type(each), "__array__") for each in values):
             return np.array(values)
         return np.fromiter(values, object, len(values))

@@ -82,8 +82,11 @@ class UObject(Reflected):
         """Has these properties, and its actor's transform and velocity, arrive with each onTick."""
         for name in properties:
             self._check_property(name)
-        actor = self if self._kind == "actor" else self._owner
-        self._client().ticks.pin([*([actor._id] if actor else []), *((self._id, each.lower()) for each in properties)])
+        ticks = self._client().ticks
+        if actor := self if self._kind == "actor" else self._owner:
+            ticks.pin([actor._id])
+        for name in properties:
+            ticks.pin([self._id], name)
 
     def _actor(self) -> "UObject":
         if self._kind not in ("actor", "component"):

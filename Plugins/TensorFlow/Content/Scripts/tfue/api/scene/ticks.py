@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +19,8 @@ LOCATION, ROTATION, SCALE, VELOCITY = range(4)
 """The rows of an actor's state."""
 TRANSFORM = slice(LOCATION, SCALE + 1)
 
-Watch = int | tuple[int, str]
-"""An actor's state, or an object's property."""
+Watches = defaultdict[str | None, set[int]]
+"""Objects, by the property that is wanted of them. Those under None are actors, whose state is wanted."""
 
 Changed = int | str | None
 """A row of the state, a property, or anything of the object's."""
@@ -41,16 +42,16 @@ class Ticks:
         self.seconds = 0.0
         self._call = -1
         self._count = 0
-        self._watched: set[Watch] = set()
-        self._pinned: set[Watch] = set()
-        self._used: set[Watch] = set()
+        self._watched: Watches = defaultdict(set)
+        self._pinned: Watches = defaultdict(set)
+        self._used: Watches = defaultdict(set)
         self._has_changed = False
         self._changed: dict[Changed, set[int]] = {}
         self._ids = b""
         self._rows: dict[int, int] = {}
         self._last_lookup: tuple[Collection[int], NDArray[np.intp]] | None = None
         self._states = np.empty((0, 4, 3))
-        self._values: dict[int, dict[str, Any]] = {}
+        self._values: dict[str, dict[int, Any]] = {}
 
     @property
     def is_inside(self) -> bool:
@@ -65,21 +66,23 @@ class Ticks:
             self.pin([owner._id])
         self._send_watches()
 
-    def pin(self, watches: Sequence[Watch]) -> None:
+    def pin(self, ids: Sequence[int], name: str | None = None) -> None:
+        """Watches this property of the objects, or else their state, for as long as they live."""
+        name = name and name.lower()
         with self._lock:
-            self._pinned.update(watches)
-            self._watch(watches)
+            self._pinned[name].update(ids)
+            self._watch(ids, name)
 
-    def _watch(self, watches: Sequence[Watch]) -> None:
-        before = len(self._watched)
-        self._watched.update(watches)
-        self._has_changed |= len(self._watched) != before
+    def _watch(self, ids: Sequence[int], name: str | None) -> None:
+        if not self._watched[name].issuperset(ids):
+            self._watched[name].update(ids)
+            self._has_changed = True
 
     def _send_watches(self) -> None:
         with self._lock:
             self._has_changed = False
-            actors = np.array(sorted(each for each in self._watched if isinstance(each, int)), np.uint64)
-            properties = [each for each in self._watched if not isinstance(each, int)]
+            actors = np.array(sorted(self._watched[None]), np.uint64)
+            properties = {name: sorted(ids) for name, ids in self._watched.items() if name is not None}
         self._client.tell_unless_ended("watch", properties, arrays=[actors])
 
     def run(self, hook: Callable[[float], Any], call: int, text: bytes, tensors: Sequence[NDArray[Any]]) -> Any:
@@ -98,7 +101,7 @@ class Ticks:
                 self._send_watches()
 
     def _take_in(self, text: bytes, ids: NDArray[np.uint64], states: NDArray[np.float64]) -> float:
-        seconds, values = orjson.loads(text)
+        seconds, properties = orjson.loads(text)
         self._client.note_confirmed()
         with self._lock:
             if (key := ids.tobytes()) != self._ids:
@@ -106,33 +109,35 @@ class Ticks:
                 self._last_lookup = None
             self._states = states
             changed, self._changed = self._changed, {}
-        self._values = {}
-        for id, name, value in values:
-            self._values.setdefault(id, {})[name] = value
+        self._values = {name: dict(zip(objects, values, strict=True)) for name, objects, values in properties}
         self._count += 1
         if self._count % _TICKS_BETWEEN_REVIEWS == 0:
-            self._review()
+            self._review({name: objects for name, objects, _ in properties})
         for what, objects in changed.items():
             self._drop(objects, what)
         return float(seconds)
 
-    def _review(self) -> None:
+    def _review(self, arrived: dict[str, list[int]]) -> None:
         """Forgets what has gone unread, and what did not come because its object is gone."""
         with self._lock:
-            gone: set[Watch] = {id for id, row in self._rows.items() if np.isnan(self._states[row, 0, 0])}
-            if not self._has_changed:
-                gone.update(each for each in self._pinned if isinstance(each, tuple) and each[0] not in self._values)
-            self._pinned -= gone
-            wanted = self._pinned | self._used
-            self._has_changed |= wanted != self._watched
-            self._watched, self._used = wanted, set()
+            for name, ids in self._pinned.items():
+                if name is None:
+                    ids -= {id for id, row in self._rows.items() if np.isnan(self._states[row, 0, 0])}
+                elif not self._has_changed:
+                    ids.intersection_update(arrived.get(name, ()))
+            for name, ids in self._watched.items():
+                wanted = self._pinned[name] | self._used[name]
+                self._has_changed |= wanted != ids
+                self._watched[name] = wanted
+            self._used.clear()
 
     # Reading, inside onTick.
 
-    def _note_use(self, watches: Sequence[Watch]) -> None:
+    def _note_use(self, ids: Sequence[int], name: str | None = None) -> None:
         with self._lock:
-            self._used.update(watches)
-            self._watch(watches)
+            if not self._used[name].issuperset(ids):
+                self._used[name].update(ids)
+                self._watch(ids, name)
 
     def states(self, ids: Sequence[int], part: int | slice) -> NDArray[np.float64] | None:
         """A copy, or None unless the tick has brought it for them all."""
@@ -145,7 +150,7 @@ class Ticks:
         return None if np.isnan(found).any() else found
 
     def state(self, id: int, part: int) -> list[float] | None:
-        if id not in self._used:
+        if id not in self._used.get(None, ()):
             self._note_use([id])
         row = self._rows.get(id)
         values = None if row is None else self._states[row, part].tolist()
@@ -154,9 +159,10 @@ class Ticks:
     def values(self, ids: Sequence[int], name: str) -> list[Any] | None:
         """As JSON, or None unless the tick has brought them all."""
         name = name.lower()
-        self._note_use([(id, name) for id in ids])
+        self._note_use(ids, name)
+        values = self._values.get(name, {})
         try:
-            return [self._values[id][name] for id in ids]
+            return [values[id] for id in ids]
         except KeyError:
             return None
 
@@ -187,11 +193,10 @@ class Ticks:
                 if rows is not None:
                     self._states[rows, slice(None) if what is None else what] = np.nan
         if not isinstance(what, int):
-            for values in filter(None, map(self._values.get, ids)):
-                if what is None:
-                    values.clear()
-                else:
-                    values.pop(what, None)
+            properties = self._values.values() if what is None else [self._values.get(what, {})]
+            for values in properties:
+                for id in ids:
+                    values.pop(id, None)
 
     def _rows_of(self, ids: Collection[int]) -> NDArray[np.intp]:
         """Of those that have one. With the lock held. A group asks with the same list several times in every tick."""
