@@ -1,5 +1,10 @@
 """What makes a `@tfue.kept` loader run again."""
 
+import decimal
+import random
+import types
+import weakref
+
 import pytest
 
 import tfue
@@ -64,3 +69,147 @@ def test_an_edit_of_what_it_uses_runs_it_again(tmp_path, part):
 
 def test_any_other_edit_does_not(tmp_path):
     assert load(tmp_path) is load(tmp_path, "unused")
+
+
+USES = {
+    "argparse": "import argparse\nARGS = argparse.Namespace(size=1)\ndef size(): return ARGS.size",
+    "special method": "class Data:\n  def __len__(self): return 1\ndef size(): return len(Data())",
+    "closure": "def make(n): return lambda: n\nsize = make(1)",
+    "partial": "import functools\nsize = functools.partial(int, 1)",
+    "cached function": "import functools\n@functools.cache\ndef size(): return 1",
+    "bound method": "class Sizer:\n  def get(self): return 1\nsize = Sizer().get",
+    "overridden method": "class A:\n  def get(self): return 1\nclass B(A):\n  def get(self): return super().get()\n"
+    "def size(): return B().get()",
+    "decorator": "import functools\ndef fixed(f):\n  return functools.wraps(f)(lambda: 1)\n@fixed\ndef size(): pass",
+    "package's object": "import decimal\nSIZE = decimal.Decimal(1)\ndef size(): return int(SIZE)",
+    "package's object, set later": "import onnxruntime\nOPTIONS = onnxruntime.SessionOptions()\n"
+    "OPTIONS.intra_op_num_threads = 1\ndef size(): return OPTIONS.intra_op_num_threads",
+}
+LOADER = """
+import tfue
+from TFPluginAPI import TFPluginAPI
+
+@tfue.kept
+def load():
+    from kept_sizes import size
+    return [size()]
+
+def getApi():
+    api = TFPluginAPI()
+    api.model = load()
+    return api
+"""
+
+
+@pytest.mark.parametrize("where", ["top", "body"])
+@pytest.mark.parametrize("use", USES)
+def test_it_runs_again_exactly_when_a_helper_is_edited(tmp_path, use, where):
+    line = "from kept_sizes import size"
+    script, helper = tmp_path / "script.py", tmp_path / "kept_sizes.py"
+    script.write_text(LOADER if where == "body" else f"{line}\n{LOADER.replace(line, '')}")
+    helper.write_text(USES[use])
+    first = tfue.load_script(script).model
+    assert first == [1]
+    assert tfue.load_script(script).model is first
+    helper.write_text(USES[use].replace("1", "22"))
+    assert tfue.load_script(script).model == [22]
+
+
+def test_other_arguments_give_another_value():
+    @tfue.kept
+    def echo(*values):
+        return repr(values)
+
+    one, three, empty, full = (1, 1), (3, 3), [], [0]
+    calls = [(three, one, one), (three, one, three), (empty, full, empty), (empty, full, full), ([],), ({},), ((),)]
+    calls += [([(1, 2)],), ({1: 2},)]
+    assert [echo(*each) for each in calls] == list(map(repr, calls))
+
+
+def name_of(character):
+    return character.name
+
+
+class Base:
+    def inherited(self):
+        return self.name
+
+
+class Character(Base):
+    def __init__(self, name):
+        self.name = name
+        self.number = decimal.Decimal(len(name))
+        self.health = random.random()
+
+    def path(self):
+        return self.name
+
+    @property
+    def title(self):
+        return self.path()
+
+    @tfue.kept
+    def by_method(self):
+        return [self.path()]
+
+    @tfue.kept
+    def by_property(self):
+        return [self.title]
+
+    @tfue.kept
+    def by_function(self):
+        return [name_of(self)]
+
+    @tfue.kept
+    def by_getattr(self):
+        return [getattr(self, "name", "")]
+
+    @tfue.kept
+    def by_comprehension(self):
+        return [self.name for _ in range(1)]
+
+    @tfue.kept
+    def inherited(self):
+        return [super().inherited()]
+
+    @tfue.kept
+    def by_setting_a_like_name(self):
+        options = types.SimpleNamespace(health=0)
+        options.name = self.name * (1 + options.health)
+        return [options.name]
+
+    @tfue.kept
+    def by_rewriting(self):
+        self.name = self.name.lower()
+        return [self.name]
+
+    @tfue.kept
+    def by_a_packages_object(self):
+        return [{3: "orc", 5: "troll"}[self.number]]
+
+    def by_nested_loader(self):
+        return tfue.kept(lambda: [self.name])()
+
+
+@pytest.mark.parametrize("method", [name for name in vars(Character) if name.startswith(("by_", "inherited"))])
+def test_objects_share_a_value_only_if_what_it_reads_is_equal(method):
+    orc, troll, second_orc = (getattr(Character(name), method)() for name in ("orc", "troll", "orc"))
+    assert (orc, troll) == (["orc"], ["troll"])
+    assert second_orc is orc
+
+
+def test_a_loader_that_reads_its_component_is_not_shared_and_leaves_no_pile(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import tfue\n"
+        "from TFPluginAPI import TFPluginAPI\n"
+        "class Script(TFPluginAPI):\n"
+        "    @tfue.kept\n"
+        "    def load(self): return {self.uobject.Size}\n"
+        "getApi = Script\n"
+    )
+    models = []
+    for size in range(5):
+        api = tfue.load_script(script, properties={"Size": size})
+        assert api.load() == {size}
+        models.append(weakref.ref(api.load()))
+    assert [model() is not None for model in models] == [False, False, False, True, True]
