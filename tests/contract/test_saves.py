@@ -44,6 +44,7 @@ SAVES = {
         "import atexit", f"atexit.register(lambda: [{SLOW}, (HERE / 'saved').write_text('01')])"
     ),
 }
+SAVES["an old script, file by file"] = SAVES["file by file"] + "\n        def old(self, array): array.tostring()"
 SAVES_ASIDE = """
     @staticmethod
     def write(name):

@@ -16,6 +16,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from tfue.legacy import new_dialect
+from tfue.legacy.own_builtins import builtins_with
 from tfue.legacy.tensorflow_mode import Choice
 
 # The package in which ml-remote-server keeps scripts. It also holds one whose name another module has taken.
@@ -35,7 +36,7 @@ class PrivateModules:
         self.dialect = new_dialect(choice)
         self._name = name or f"{_PREFIX}{next(_numbers)}"
         self._own_folders = own_folders
-        self._builtins = vars(builtins) | {"__import__": self._import}
+        self._builtins = builtins_with(self._import)
         self._package = importlib.util.module_from_spec(machinery.ModuleSpec(self._name, None, is_package=True))
         vars(self._package)["_copy"] = self
 

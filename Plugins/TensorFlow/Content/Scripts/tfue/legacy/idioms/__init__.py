@@ -10,6 +10,7 @@ import re
 from types import CodeType, ModuleType
 
 from tfue.legacy.idioms import expressions, modules, rewriting
+from tfue.legacy.own_builtins import builtins_with
 from tfue.legacy.usage import names_in
 
 _SIGNS = {
@@ -28,7 +29,7 @@ def compile_with_idioms(source: bytes, path: str, module: ModuleType) -> CodeTyp
     tree = ast.parse(source, path)
     rewriting.rewrite(tree, source)
     own = vars(module).get("__builtins__") or vars(builtins)
-    vars(module)["__builtins__"] = own | {"__import__": modules.with_old_names(own["__import__"])}
+    vars(module)["__builtins__"] = builtins_with(modules.with_old_names(own["__import__"]))
     vars(module)[rewriting.HELPERS] = expressions
     return compile(tree, path, "exec", dont_inherit=True)
 
