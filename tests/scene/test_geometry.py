@@ -68,6 +68,10 @@ def test_vectors_mix_with_numbers_lists_and_arrays():
     for wrong in ([1, 2], "123", FRotator(), None):
         with pytest.raises(TypeError, match="three numbers"):
             FVector(wrong)
+    assert (FVector(100, z=50), FVector(100, y=2, z=50)) == ([100, 0, 50], [100, 2, 50])
+    for mixed in (lambda: FVector(1, 2, 3, z=4), lambda: FVector([1, 2, 3], z=4), lambda: FRotator([1, 2, 3], yaw=4)):
+        with pytest.raises(TypeError):
+            mixed()
 
 
 def test_values_are_json_with_the_engines_field_names():

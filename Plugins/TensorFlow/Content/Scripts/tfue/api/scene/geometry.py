@@ -114,11 +114,13 @@ class FVector(_Triple):
     y: float
     z: float
 
-    def __init__(self, *values: "float | VectorLike", x: float = 0, y: float = 0, z: float = 0) -> None:
-        if len(values) == 1:
+    def __init__(self, *values: "float | VectorLike", **named: float) -> None:
+        if len(values) == 1 and not named:
             values = values * 3 if _is_number(values[0]) else self._unpack(values[0])
         elif len(values) < 3:
-            values += (x, y, z)[len(values) :]
+            values += tuple(named.pop(name, 0) for name in self._FIELDS[len(values) :])
+        if named:
+            raise TypeError(f"An FVector takes x, y and z once each, so it cannot take {min(named)}=.")
         self.x, self.y, self.z = self._unpack(values)
 
     def __mul__(self, other: Any) -> "FVector":
@@ -180,7 +182,8 @@ class FRotator(_Triple):
     yaw: float
 
     def __init__(self, roll: "float | RotatorLike" = 0, pitch: float = 0, yaw: float = 0) -> None:
-        self.roll, self.pitch, self.yaw = self._unpack((roll, pitch, yaw) if _is_number(roll) else roll)
+        is_whole = not (_is_number(roll) or pitch or yaw)
+        self.roll, self.pitch, self.yaw = self._unpack(roll if is_whole else (roll, pitch, yaw))
 
     def __mul__(self, other: Any) -> Any:
         """By a number, each angle is scaled. A vector is rotated. With a rotator, this one turns first."""

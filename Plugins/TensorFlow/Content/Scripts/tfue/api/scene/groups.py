@@ -51,8 +51,10 @@ class ActorGroup(Sequence[UObject]):
         """Has their transforms and velocities, and these properties, arrive with each onTick."""
         for actor, name in itertools.product(self._actors, properties):
             actor._check_property(name)
-        for name in (None, *properties):
-            self._client().ticks.pin(self._ids, name)
+        ticks = self._client().ticks
+        ticks.pin(self._ids)
+        for name in properties:
+            ticks.pin(self._ids, name)
 
     def valid(self) -> "ActorGroup":
         """A group of those that have not been destroyed."""
@@ -91,7 +93,7 @@ class ActorGroup(Sequence[UObject]):
         self.set_transforms(scales=scales)
 
     def get_property(self, name: str) -> NDArray[Any]:
-        """Numbers, booleans and vectors make an array of their type, and anything else one of objects."""
+        """Numbers make an array of floats, booleans one of booleans, vectors a row each, and the rest objects."""
         client = self._client()
         values = client.ticks.values(self._ids, name) if client.ticks.is_inside else None
         if values is None:

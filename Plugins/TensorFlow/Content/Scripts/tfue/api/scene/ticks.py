@@ -189,7 +189,7 @@ class Ticks:
     def _drop(self, ids: Collection[int], what: Changed) -> None:
         if not isinstance(what, str):
             with self._lock:
-                rows = self._rows.get(*ids) if len(ids) == 1 else self._rows_of(ids)
+                rows = self._rows.get(next(iter(ids))) if len(ids) == 1 else self._rows_of(ids)
                 if rows is not None:
                     self._states[rows, slice(None) if what is None else what] = np.nan
         if not isinstance(what, int):
