@@ -102,4 +102,4 @@ def without_gpu(tmp_path, monkeypatch):
     library = onnx_runtime_library(sys.path)
     (folder := tmp_path / "packages" / "onnxruntime" / "capi").mkdir(parents=True)
     (folder / library.name).symlink_to(library)
-    monkeypatch.setattr("tfue.model_runs.running.onnx_runtime_library", lambda _: folder / library.name)
+    monkeypatch.setattr("tfue.extras.onnx_runtime_library", lambda _: folder / library.name)

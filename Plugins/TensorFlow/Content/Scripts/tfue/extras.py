@@ -2,8 +2,10 @@
 
 import importlib.util
 import sys
+from pathlib import Path
 
-from tfue.locations import is_installed_wheel
+from tfue.errors import TfueError
+from tfue.locations import is_installed_wheel, onnx_runtime_library
 
 
 def how_to_install(extra: str) -> str:
@@ -14,3 +16,10 @@ def how_to_install(extra: str) -> str:
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     installer = "pip" if importlib.util.find_spec("pip") else "uv pip"  # uv and pipx make environments with no pip.
     return f'Run: {python} -m {installer} install "tfue[{extra}]"'
+
+
+def require_onnx_runtime() -> Path:
+    """This Python's library, for the player to load."""
+    if not (library := onnx_runtime_library(sys.path)):
+        raise TfueError(f"This needs onnxruntime, from the extra `onnx` or `gpu`. {how_to_install('onnx')}")
+    return library

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from tfue.errors import TfueError, UsageError
-from tfue.locations import onnx_runtime_library
+from tfue.extras import require_onnx_runtime
 from tfue.player_process import run_player
 from tfue.rl.datasets import require_no_dataset, write_dataset
 from tfue.rl.recordings import SUFFIX, Recording, find_recordings
@@ -76,7 +76,7 @@ def _require_recordings(path: Path, advice: str) -> list[Recording]:
 def _play_world(options: argparse.Namespace, folder: str) -> None:
     arguments = ["record", options.target, folder, options.episodes, options.seed or 0]
     if options.policy:
-        arguments += [options.policy, onnx_runtime_library(sys.path) or ""]
+        arguments += [options.policy, require_onnx_runtime()]
     run_player(arguments)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from tfue.errors import UsageError
-from tfue.locations import onnx_runtime_library, player_program
+from tfue.extras import require_onnx_runtime
+from tfue.locations import player_program
 
 _MOST_ARENAS = 100_000
 
@@ -34,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     if options.policy and options.watch:
         if options.seed or options.animation:
             raise UsageError("--watch takes neither --seed nor --animation.")
-        library, mode = str(onnx_runtime_library(sys.path)), "sampled" if options.sample else "likeliest"
+        library, mode = str(require_onnx_runtime()), "sampled" if options.sample else "likeliest"
         return _become_player("watch", options.name, str(options.policy), library, mode, str(options.arenas or 1))
     if options.policy:
         return _play(options)

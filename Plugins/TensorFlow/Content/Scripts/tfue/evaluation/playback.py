@@ -1,7 +1,6 @@
 """Plays a policy file in the player, whose process runs it as a shipped game would: in the core, with no Python."""
 
 import json
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -9,9 +8,8 @@ from typing import Any
 
 from PIL import Image
 
-from tfue.errors import TfueError
 from tfue.evaluation.playing import Scores
-from tfue.locations import onnx_runtime_library
+from tfue.extras import require_onnx_runtime
 from tfue.outputs import replacing, require_replaceable
 from tfue.player_process import run_player
 from tfue.rl.episodes import Episode
@@ -23,8 +21,7 @@ def play_in_player(
     world: str, file: Path, seeds: list[int], *, is_sampled: bool = False, animation: Path | None = None
 ) -> dict[str, Scores]:
     """Each group's scores, with an episode for each seed. The animation shows the first."""
-    if not (library := onnx_runtime_library(sys.path)):
-        raise TfueError("The onnxruntime package holds no library. Run: pip install --force-reinstall onnxruntime")
+    library = require_onnx_runtime()
     if animation:
         require_replaceable(animation)
     with tempfile.TemporaryDirectory() as scratch:

@@ -4,7 +4,6 @@ import json
 import math
 import re
 import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,8 +15,8 @@ from PIL import Image
 
 from tfue.atomic_files import saving
 from tfue.errors import TfueError
-from tfue.extras import how_to_install
-from tfue.locations import onnx_runtime_library, player_program
+from tfue.extras import require_onnx_runtime
+from tfue.locations import player_program
 from tfue.model_runs.inputs import describe_input, split_input
 from tfue.protocol.tensors import ELEMENT_TYPES
 
@@ -46,8 +45,7 @@ class ModelRun:
 
 def run_in_player(request: dict[str, Any], inputs: list[str]) -> ModelRun:
     """Each input is NAME=FILE or FILE."""
-    if not (library := onnx_runtime_library(sys.path)):
-        raise TfueError(f"This needs onnxruntime, from the extra `onnx` or `gpu`. {how_to_install('onnx')}")
+    library = require_onnx_runtime()
     with tempfile.TemporaryDirectory(prefix="tfue-run-") as scratch:
         folder = Path(scratch)
         described = [

@@ -66,7 +66,7 @@ def listDict(verbose: bool = True) -> dict[str, str]:
 def isInstalled(module: str, desiredVersion: str | None = None) -> bool:
     """Whether the package is there, at this version or a later one."""
     version = installed_versions(_folders()).get(canonical_name(module))
-    return version is not None and _release(version) >= _release(str(desiredVersion))
+    return version is not None and _release(version) >= _release(str(desiredVersion or ""))
 
 
 class _Log(Report):

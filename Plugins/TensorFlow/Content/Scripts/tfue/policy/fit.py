@@ -67,7 +67,9 @@ def _of_action(trained: Field, present: Field) -> list[tuple[str, str, str]]:
     if trained.inputs and present.inputs:
         aspects.append((f"action '{trained.name}' drives", ", ".join(trained.inputs), ", ".join(present.inputs)))
     if trained.kind == "box":
-        for index in np.flatnonzero((trained.low != present.low) | (trained.high != present.high))[:1].tolist():
+        differing = np.flatnonzero((trained.low != present.low) | (trained.high != present.high))
+        if differing.size:
+            index = int(differing[0])
             aspects.append(
                 (f"the bounds of action '{trained.name}' are", bounds(trained, index), bounds(present, index))
             )

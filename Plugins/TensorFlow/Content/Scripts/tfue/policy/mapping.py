@@ -1,6 +1,5 @@
 """Which policy drives which of a game's agents."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +7,7 @@ from tfue.errors import TfueError
 from tfue.policy.fit import Period, layout_difference, period_difference
 from tfue.policy.layout import PolicyLayout
 from tfue.rl.game import Game
+from tfue.rl.layout import role_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ def _specs_by_role(layouts: dict[str, PolicyLayout]) -> list[PolicySpec]:
     """
     by_role: dict[str, list[str]] = {}
     for name in layouts:
-        by_role.setdefault(re.sub(r"[_-]?\d+$", "", name) or "agent", []).append(name)
+        by_role.setdefault(role_of(name), []).append(name)
     specs = []
     for role, names in by_role.items():
         if len(names) > 1 and not any(layout_difference(layouts[names[0]], layouts[each]) for each in names):

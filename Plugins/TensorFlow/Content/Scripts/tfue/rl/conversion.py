@@ -49,8 +49,8 @@ def shape_fields(fields: Sequence[Field], arrays: Mapping[str, Array], row: int 
         rows = arrays[field.name]
         if field.kind != "box":
             rows = rows.astype(_DTYPES[field.kind])
-        value = values[field.name] = rows if row is None else rows[row]
-    return value if len(values) == 1 else values
+        values[field.name] = rows if row is None else rows[row]
+    return values[fields[0].name] if len(values) == 1 else values
 
 
 def shape_mask(group: Group, allowed: Array) -> Any:

@@ -1,6 +1,7 @@
 """What a game offers: its agents in groups by policy, their fields, and the Gymnasium spaces of those."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -182,3 +183,8 @@ class GameLayout:
 def _space_of(fields: Sequence[Field]) -> spaces.Space[Any]:
     # Pairs, because Gymnasium sorts the keys of a dict.
     return fields[0].space if len(fields) == 1 else spaces.Dict([(field.name, field.space) for field in fields])
+
+
+def role_of(name: str) -> str:
+    """An agent's or a group's name without its closing number."""
+    return re.sub(r"[_-]?\d+$", "", name) or "agent"

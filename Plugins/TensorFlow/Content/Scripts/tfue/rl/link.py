@@ -42,7 +42,7 @@ class GameLink(ABC):
         self.name = name
         self.timeout = timeout
         self.seconds_waited = 0.0
-        self.last_words: Callable[[], str] = str  # what a launched game has to say about its end
+        self.last_words: Callable[[], str] = lambda: ""  # what a launched game has to say about its end
         self._sockets: list[socket.socket] = []
         self._obstacle = ""  # why no request can be sent now
 

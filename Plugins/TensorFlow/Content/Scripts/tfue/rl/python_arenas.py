@@ -1,7 +1,6 @@
 """A Gymnasium or PettingZoo environment as one arena of a game."""
 
 import importlib
-import re
 import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 import gymnasium
 
 from tfue.errors import TfueError
+from tfue.rl.layout import role_of
 
 
 class AgentStep(NamedTuple):
@@ -68,13 +68,13 @@ class GymnasiumArena(PythonArena):
 class ParallelArena(PythonArena):
     def groups(self) -> dict[str, list[str]]:
         """Agents whose names differ only by a closing number are one group, if their spaces are alike."""
-        by_stem: dict[str, list[str]] = {}
+        by_role: dict[str, list[str]] = {}
         for agent in self.env.possible_agents:
-            by_stem.setdefault(re.sub(r"[_-]?\d+$", "", str(agent)) or "agent", []).append(agent)
+            by_role.setdefault(role_of(str(agent)), []).append(agent)
         groups: dict[str, list[str]] = {}
-        for stem, agents in by_stem.items():
+        for role, agents in by_role.items():
             are_alike = all(self.spaces(agent) == self.spaces(agents[0]) for agent in agents)
-            groups |= {stem: agents} if are_alike else {str(agent): [agent] for agent in agents}
+            groups |= {role: agents} if are_alike else {str(agent): [agent] for agent in agents}
         return groups
 
     def reset(self, seed: int | None) -> list[AgentStep]:
@@ -132,5 +132,6 @@ def make_arena(target: str, can_render: bool) -> PythonArena:
             return TurnBasedArena(module.env(**options))
     except (gymnasium.error.Error, ImportError, ValueError, TypeError) as error:
         is_pygame = isinstance(error, ModuleNotFoundError) and error.name == "pygame"  # PettingZoo's games import it.
-        raise TfueError(f"Cannot make {target}: {error}{'. Run: pip install pygame-ce' * is_pygame}") from error
+        advice = ". Run: pip install pygame-ce" if is_pygame else ""
+        raise TfueError(f"Cannot make {target}: {error}{advice}") from error
     raise TfueError(f"Cannot make {target}: the module has neither `parallel_env` nor `env`.")

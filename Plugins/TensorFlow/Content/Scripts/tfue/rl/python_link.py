@@ -49,7 +49,9 @@ class _GroupArrays:
         is_wrong = ~np.isfinite(rows) | (
             is_choice & ((rows < 0) | (rows > self._last_choices) | (rows != rows.round()))
         )
-        for row in np.flatnonzero(is_wrong.any(axis=1) & self.batch.active)[:1].tolist():
+        wrong_rows = np.flatnonzero(is_wrong.any(axis=1) & self.batch.active)
+        if wrong_rows.size:
+            row = int(wrong_rows[0])
             raise TfueError(f"{self.group.who(row)}: its action {rows[row]} is not in {self.action_space}.")
 
     def clear(self) -> None:

@@ -69,7 +69,10 @@ class RelaunchingLink(FrameLink):
     def receive(self) -> None:
         while True:
             try:
-                self._start_episodes() if self._is_unstarted else FrameLink.receive(self)
+                if self._is_unstarted:
+                    self._start_episodes()
+                else:
+                    FrameLink.receive(self)
                 break
             except _CrashError as crash:
                 self._relaunch(crash)

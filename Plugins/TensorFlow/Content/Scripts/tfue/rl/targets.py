@@ -180,7 +180,8 @@ def _call(host: str, port: int, arenas: int | None, timeout: float | None, token
             f"No game answers {name}: {error.strerror or error}. Press Play in the editor, or start the game with "
             f"-TfuePort={port}."
         ) from None
-    link = (FrameLink if first_byte in MAGIC[:1] else UerlLink)(name, connection, timeout)
+    is_ours_or_closed = first_byte in (MAGIC[:1], b"")
+    link = (FrameLink if is_ours_or_closed else UerlLink)(name, connection, timeout)
     cleanup.callback(link.close)
     if isinstance(link, FrameLink):
         try:

@@ -90,7 +90,8 @@ class UerlLink(GameLink):
         self._send((row, "RESET") for row in np.flatnonzero(to_reset).tolist())
         for row, fields in self._read_replies(to_reset):
             self._store_observation(row, fields)
-        batch.active[to_reset] = self._has_started = True
+        batch.active[to_reset] = True
+        self._has_started = True
         self.seconds_waited += perf_counter() - self._sent_at
 
     def close(self) -> None:

@@ -255,8 +255,9 @@ def load_config(file: Path, *, save_dir: Path | None = None, ray_address: str | 
         cluster = values.get("ray", {}) | ({"address": ray_address} if ray_address else {})
         if "address" in cluster and model != "tf-ppo":
             raise SettingError(f"`{model}` trains on one machine. Use `model: tf-ppo` on Ray.")
-        for name in {"memory", "curiosity", "self_play", "imitation"} & values.keys() if model != "tf-ppo" else ():
-            raise SettingError(f"`{model}` has no `{name}`. Use `model: tf-ppo`.")
+        features = [name for name in ("memory", "curiosity", "self_play", "imitation") if name in values]
+        if features and model != "tf-ppo":
+            raise SettingError(f"`{model}` has no `{features[0]}`. Use `model: tf-ppo`.")
         if not values["total_timesteps"] and "imitation" not in values:
             raise SettingError("`total_timesteps` must be at least 1. It can be 0 only with `imitation`, to clone.")
         if "self_play" in values:

@@ -8,7 +8,7 @@
 
 #include "Core/Values/Result.h"
 
-// The JSON that Blueprints build and read. The link to Python does not use it: there, JSON is opaque text.
+// JSON whose values the core needs. A call's own JSON is not parsed: it crosses the link as text.
 
 namespace tfue {
 

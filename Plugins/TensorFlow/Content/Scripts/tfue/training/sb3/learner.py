@@ -59,7 +59,7 @@ class Sb3Learner:
                 norm_obs=normalize_vector,
                 norm_reward=config.normalize_rewards,
                 clip_obs=OBSERVATION_LIMIT,
-                gamma=config.parameters.get("gamma", 0.99),
+                gamma=config.gamma,
                 norm_obs_keys=[VECTOR] if layout.pictures and normalize_vector else None,
             )
             if normalize_vector:
