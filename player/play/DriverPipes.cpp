@@ -96,9 +96,15 @@ void DriverPipes::report(std::string_view kind, std::uint64_t component, const S
   outbox_.insert(outbox_.end(), name.begin(), name.end());
   appendTensors(outbox_, tensors);
   finishFrame(outbox_, start);
+  if (!hasFrames_) outboxChanged_.notify_all();
 }
 
-void DriverPipes::waitForRoom() {
+void DriverPipes::endLastFrame() {
+  const std::lock_guard lock(outboxMutex_);
+  hasFrames_ = false;
+}
+
+void DriverPipes::endFrame() {
   constexpr std::size_t kMostUnwritten = 16 << 20;
   std::unique_lock lock(outboxMutex_);
   if (!outbox_.empty()) outboxChanged_.notify_all();

@@ -31,8 +31,11 @@ class DriverPipes {
   /// `kind` is the Blueprint event's name, and stands for `event.kind`.
   void report(std::string_view kind, std::uint64_t component, const ScriptEvent& event);
 
-  /// Waits while the driver is far behind, which bounds memory.
-  void waitForRoom();
+  /// Sends a frame's reports together. Waits while the driver is far behind, which bounds memory.
+  void endFrame();
+
+  /// Sends each report at once from now, as a shutdown has no frames, and may wait minutes for a save or a debugger.
+  void endLastFrame();
 
  private:
   struct Inbox {
@@ -48,6 +51,7 @@ class DriverPipes {
   std::mutex outboxMutex_;
   std::condition_variable outboxChanged_;
   std::vector<std::byte> outbox_;
+  bool hasFrames_ = true;
   bool isClosing_ = false;
   std::thread writer_;
 };

@@ -157,10 +157,11 @@ int runPlay(std::span<const std::string> arguments) {
       stats.add(Clock::now() - start, threadCpuTime() - cpuAtStart);
 
       game.playSound();
-      pipes.waitForRoom();
+      pipes.endFrame();
       nextFrame = std::max(nextFrame + std::chrono::duration_cast<Clock::duration>(frameTime), Clock::now());
       std::this_thread::sleep_until(nextFrame);
     }
+    pipes.endLastFrame();
   }
   pipes.report("Stats", 0, {.text = stats.toJson()});
   return 0;

@@ -170,3 +170,18 @@ def test_a_script_that_ignores_the_stop_and_keeps_a_log_still_ends(new_game):
     )
     game.quit()
     assert "has not stopped" in game.log_text()
+
+
+def test_the_log_is_shown_while_quitting_waits_for_a_save(new_game):
+    game = new_game()
+    saving = """
+        def onStopTraining(self):
+            print("saving")
+            wait_until((HERE / "seen").exists)
+    """
+    game.start(saving)
+    game.player.quit()
+    game.log_with("saving")
+    (game.scripts / "seen").touch()
+    game.quit()
+    assert not [event.data for event in game.logs if event.name == "error"]

@@ -145,7 +145,7 @@ UNIT = {"name": "secret", "is_alive": True, "mood": 0, "place": [0, 0], "scores"
     [
         (int, 2.5, "the argument value must be a whole number, but it is a fraction"),
         (int, True, "but it is true or false"),
-        (int, 1e30, "must be a whole number"),
+        (int, 1e30, "is too large"),
         (float, None, "must be a number, but it is null"),
         (bool, 1, "must be true or false"),
         (int, {}, "the argument value is missing"),

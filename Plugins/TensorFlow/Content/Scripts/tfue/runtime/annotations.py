@@ -142,6 +142,8 @@ def _convert_scalar(value: Any, kind: type, where: str) -> Any:
     is_whole = type(value) is float and value.is_integer() and abs(value) <= 2**53  # A larger one was rounded.
     if type(value) is kind or (kind is float and type(value) is int) or (kind is int and is_whole):
         return value if value is None else kind(value)
+    if kind is int and type(value) is float and value.is_integer():
+        raise ArgumentError(f"{where} is too large. A whole number must fit in 64 bits, with no point or exponent.")
     raise _wrong_kind(value, _KINDS[kind], where)
 
 

@@ -50,7 +50,10 @@ def offer_debugger(variables: Sequence[str], is_play: bool) -> None:
             debugpy = _import_debugpy(settings["folder"])
             debugpy.listen(("127.0.0.1", settings["port"]))
     except (ImportError, RuntimeError) as error:
-        problem = f"No debugger can attach on port {settings['port']}: {error}. Is another game using that port?"
+        problem = (
+            f"No debugger can attach on port {settings['port']}: {error}. Another game may be using that port, or a "
+            "debugger may still be connected to an earlier one. Disconnect it, or choose another port."
+        )
         if settings["waits"]:
             raise TfueError(problem) from None
         return _warn_once(problem)

@@ -49,6 +49,6 @@ def describe_error(where: str, error: BaseException) -> str:
     if edit := edit_for(error):
         cause = f"{cause.rstrip('.')}. {edit}"
     elif isinstance(error, ModuleNotFoundError):
-        cause += ". If it is a package, add it to the project's upymodule.json"
+        cause += ". If a package has it, add that to the project's upymodule.json, as `tfue pip install PACKAGE` does"
     details = "".join(report.format()).rstrip() if report.stack or isinstance(error, SyntaxError) else ""
     return f"{where}: {cause}\n{details}".rstrip()

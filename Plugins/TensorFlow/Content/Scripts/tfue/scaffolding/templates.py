@@ -19,14 +19,14 @@ _LONGEST_NAME = 100
 def write_script(project: Path, name: str | None, template: str) -> Path:
     """Never over another file. With no name, it takes the first free one."""
     folder = scripts_folder(project)
-    taken = {each.name.lower().removesuffix(".py") for each in folder.glob("*")}  # Windows ignores letter case.
+    taken = {each.name.lower().removesuffix(".py"): each.name for each in folder.glob("*")}  # Windows ignores case.
     if name is None:
         numbered = (f"{template}_script_{number}" for number in itertools.count(2))
         name = next(each for each in itertools.chain([f"{template}_script"], numbered) if each not in taken)
     name = name.removesuffix(".py")
     _check_name(name)
     if name.lower() in taken:
-        raise UsageError(f"{folder} has {name} already. Choose another name.")
+        raise UsageError(f"{folder} has {taken[name.lower()]} already. Choose another name.")
     source = (plugin_folder() / "Resources" / "Templates" / f"{template}_script.py").read_text("utf-8")
     source = source.replace(f"{template.capitalize()}Script", _class_name(name)).replace(f"{template}_script", name)
     folder.mkdir(parents=True, exist_ok=True)
