@@ -123,6 +123,26 @@ def test_each_layout_of_boxes_comes_back_to_the_picture_after_suppression(run, l
     np.testing.assert_allclose(boxes, expected, atol=1e-3)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "others",
+    [
+        [np.float32([[[0, 0, 0.1, 0.9], [0, 0.8, 0, 0]] * 2])],
+        [np.float32([[0.9, 0.8, 0.9, 0.8]]), np.int64([[3, 1, 3, 1]])],
+    ],
+    ids=["four classes", "four boxes"],
+)
+def test_scores_with_four_columns_are_not_taken_for_corners(run, others, order):
+    corners = np.float32([[[0, 0, 10, 10], [20, 20, 40, 40]] * 2])
+    found = run(giving(*[*others, corners][::order]), noise(64, 64), "--boxes=separate").boxes
+    assert [(each["index"], each["x"], each["width"]) for each in found] == [(3, 0, 10), (1, 20, 20)]
+
+
+def test_classes_as_floats_are_not_taken_for_scores(run):
+    model = giving(np.float32([[[0, 0, 9, 9], [9, 9, 20, 20]]]), np.float32([[17, 3]]), np.float32([[0.9, 0.1]]))
+    assert "integer classes" in run.error(model, noise(64, 64), "--boxes=separate")
+
+
 def test_the_options_of_boxes_count(run):
     model = giving(np.float32([[0, 0, 0.5, 0.5, 0.9, 0], [0, 0, 0.5, 0.45, 0.8, 1], [0.5, 0.5, 1, 1, 0.2, 0]]))
 

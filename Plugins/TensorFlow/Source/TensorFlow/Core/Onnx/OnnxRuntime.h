@@ -40,10 +40,6 @@ class OnnxCalls {
     if (!error) keep(function(arguments...));
   }
 
-  void fail(std::string reason) {
-    if (!error) error = std::move(reason);
-  }
-
   std::optional<std::string> error;  ///< In ONNX Runtime's words.
 
  private:

@@ -17,11 +17,6 @@ bool shapeMatches(const Shape& shape, const Shape& declared) {
                        [](std::int64_t own, std::int64_t wanted) { return wanted < 0 || own == wanted; });
 }
 
-Shape withoutOnes(Shape shape) {
-  std::erase(shape, 1);
-  return shape;
-}
-
 // Never guesses between two orders of the same values, such as channels first and channels last.
 Result<Shape> fitShape(const ModelValue& value, const OnnxPort& port) {
   const std::size_t count = value.count();
@@ -30,7 +25,8 @@ Result<Shape> fitShape(const ModelValue& value, const OnnxPort& port) {
   if (declared.empty()) return count == 1 && (port.isScalar || !value.hasShape) ? Shape() : given;
   if (shapeMatches(given, declared)) return given;
   Shape batched = given;
-  batched.insert(batched.begin(), 1);
+  while (batched.size() > declared.size() && batched.front() == 1) batched.erase(batched.begin());
+  while (batched.size() < declared.size()) batched.insert(batched.begin(), 1);
   if (shapeMatches(batched, declared)) return batched;
 
   Shape filled = declared;
@@ -39,14 +35,7 @@ Result<Shape> fitShape(const ModelValue& value, const OnnxPort& port) {
   const bool isOnlyBatchOpen = ranges::count(declared, -1) == 1 && declared[0] < 0;
   if (unit && *unit > 0 && (count == *unit || (isOnlyBatchOpen && count % *unit == 0))) {
     filled[0] *= static_cast<std::int64_t>(count / *unit);
-    const Shape from = withoutOnes(given);
-    const Shape to = withoutOnes(filled);
-    if (from == to || from.size() <= 1 || to.size() <= 1) return filled;
-  }
-  // Such as a sound for [batch, 1, time].
-  if (given.size() == 1 && declared.size() > 1 && declared.back() < 0 && unit && *unit == 1) {
-    filled.back() = given[0];
-    return filled;
+    if (haveSameOrder(given, filled)) return filled;
   }
   return Failure{"has the shape " + describeShape(given) + ", but the model takes " + describeShape(declared) + "."};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "Core/Values/Floats.h"
 #include "Core/Values/Ranges.h"
@@ -41,6 +42,21 @@ BoxTable transposed(const BoxTable& table) {
     }
   }
   return turned;
+}
+
+bool hasFourFloatColumns(const BoxTable& table) {
+  return !table.isInteger && table.columns == 4;
+}
+
+/// The surest first. Scores have four columns too, if there are four classes or four boxes.
+std::tuple<bool, std::size_t, bool, bool> signsOfCorners(const BoxTable& table) {
+  if (!hasFourFloatColumns(table)) return {};
+  bool areInOrder = true;
+  for (std::size_t index = 0; index < table.rows; ++index) {
+    const std::span<const float> row = table.row(index);
+    if (row[2] < row[0] || row[3] < row[1]) areInOrder = false;
+  }
+  return {true, table.rows, areInOrder, ranges::any_of(table.values, [](float value) { return value > 1; })};
 }
 
 ImageRect fromCentre(std::span<const float> box) {
@@ -123,15 +139,21 @@ class BoxCandidates {
   }
 
   bool readSeparate(const std::vector<BoxTable>& tables) {
-    const auto corners =
-        ranges::find_if(tables, [](const BoxTable& each) { return !each.isInteger && each.columns == 4; });
-    if (corners == tables.end()) return false;
+    const auto corners = std::max_element(tables.begin(), tables.end(), [](const BoxTable& one, const BoxTable& other) {
+      return signsOfCorners(one) < signsOfCorners(other);
+    });
+    if (!hasFourFloatColumns(*corners)) return false;
     const auto scores =
         ranges::find_if(tables, [&](const BoxTable& each) { return !each.isInteger && &each != &*corners; });
     const auto classes = ranges::find_if(
         tables, [&](const BoxTable& each) { return each.isInteger && each.values.size() == corners->rows; });
     if (scores == tables.end()) return false;
     const bool hasOneScore = scores->values.size() == corners->rows;
+    // Of two lists of floats, either could be the scores.
+    const auto isList = [&](const BoxTable& each) { return !each.isInteger && each.values.size() == corners->rows; };
+    const bool isUnclear = hasOneScore && classes == tables.end() && corners->rows > 0 &&
+                           std::count_if(tables.begin(), tables.end(), isList) > 1;
+    if (isUnclear) return false;
     bool fits = hasOneScore || (scores->rows == corners->rows && scores->columns > 0);
     for (std::size_t index = 0; fits && index < corners->rows; ++index) {
       const ImageRect rect = fromCorners(corners->row(index));
@@ -175,7 +197,8 @@ ImageRect inPicture(const ImageRect& rect, const ImagePlacement& placement, bool
 Failure layoutMismatch(std::span<const ModelValue> outputs, BoxLayout layout) {
   constexpr const char* kNeeds[] = {
       "[1, 4 + classes, boxes]", "[1, boxes, 5 + classes]", "[1, boxes, 6] that ends in a whole class",
-      "[1, boxes, classes + 1] and [1, boxes, 4]", "[boxes, 4], with [boxes, classes] or with two of [boxes]"};
+      "[1, boxes, classes + 1] and [1, boxes, 4]",
+      "[boxes, 4], with scores [boxes, classes] or with scores [boxes] and integer classes [boxes]"};
   std::string shapes;
   for (const ModelValue& output : outputs) shapes += (shapes.empty() ? "" : ", ") + describeShape(output.tensor.shape);
   return {"This layout of boxes needs " + std::string(kNeeds[static_cast<int>(layout)]) + ", but the outputs are " +

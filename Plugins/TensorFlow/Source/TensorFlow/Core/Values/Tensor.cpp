@@ -67,6 +67,12 @@ Tensor TensorRecipe::make() const {
   return tensor;
 }
 
+bool haveSameOrder(Shape one, Shape other) {
+  std::erase(one, 1);
+  std::erase(other, 1);
+  return one == other || one.size() <= 1 || other.size() <= 1;
+}
+
 std::string describeShape(const Shape& shape) {
   std::string text;
   for (const std::int64_t extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);

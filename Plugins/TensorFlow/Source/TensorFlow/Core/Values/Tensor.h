@@ -34,6 +34,9 @@ using Shape = std::vector<std::int64_t>;
 /// For a message: `[2, 3]`.
 std::string describeShape(const Shape& shape);
 
+/// For two shapes of as many values: whether they differ only in extents of 1, or one is flat.
+bool haveSameOrder(Shape one, Shape other);
+
 /// Bytes in one element, or 0 for a number that names no type.
 std::size_t elementSize(ElementType type);
 
