@@ -70,6 +70,7 @@ class Reader final : public Agent {
                    .actions = layout.actions,
                    .hasMask = layout.hasMask,
                    .maxSteps = number<std::uint32_t>(at(step, "max_steps"))};
+    for (const Json& name : at(step, "properties").items) description.properties.push_back({name.text});
   }
 
   Result<AgentDescription> describe() override { return description; }

@@ -175,3 +175,20 @@ def test_a_plain_model_may_give_whole_numbers(game, tmp_path):
     layout = PolicyLayout((SENSES,), (field("pick", "discrete", choices=(8,)),), 0)
     found = game.add(64, write_model(tmp_path / "uerl.onnx", graph), layout).frames(1).actions()
     assert np.array_equal(found[:, 0], probe(layout)["senses"].argmax(axis=1))
+
+
+def test_one_that_exposes_other_properties_may_take_a_free_row(game, walker):
+    game.add(["first"], walker, WALKER, arena="a", properties=["Speed"]).add(["mate"], walker, WALKER, arena="a")
+    events = game.frames(2).remove("first").add(["next"], walker, WALKER, arena="a").frames(3).play()
+    assert "error" not in {event.kind for event in events}
+    assert "act" in dict(of(events, "next"))
+
+
+def test_the_memory_of_one_file_does_not_reach_another(game, tmp_path):
+    layout, seen = PolicyLayout((UNIT,), (FREE,), 0), {"unit": np.float32([1, 2, 3, 4])}
+    adds_two_frames = Policy(layout, [], [], Layer(np.ones((2, 1)), np.zeros(1)), frames=2)
+    old, new = (write_policy(tmp_path / name, adds_two_frames) for name in ("old.onnx", "new.onnx"))
+    fresh = game.add(["hero"], new, layout, seen).frames(1).actions()[0].tolist()
+    game.add(["hero"], old, layout, seen, arena="a").add(["mate"], new, layout, seen, arena="a").frames(2)
+    events = game.remove("hero").add(["hero"], new, layout, seen, arena="a").frames(3).play()
+    assert next(e.value for e in events if (e.kind, e.who) == ("act", "hero") and e.frame >= 2) == fresh

@@ -15,6 +15,10 @@ JUMP = dataclasses.replace(CHOICE, inputs=("Jump",))
 TRAINED = PolicyLayout((UNIT, NUMBER), (THROTTLE, JUMP), 0)
 TABLE = field("unit", "box", (1, 2))
 PLAIN = "(float[1, 2] obs) => (float[1, 2] actions) { actions = Sub(obs, obs) }"
+PLANES = """(float[1, 2, 3, 3] obs) => (float[1, 2] actions) {
+    means = ReduceMean<axes = [2, 3], keepdims = 0>(obs)
+    actions = Sub(means, means)
+}"""
 
 FILES = {
     "one": lambda file: write_policy(file, TRAINED),
@@ -22,6 +26,8 @@ FILES = {
     "no period": lambda file: write_policy(file, TRAINED, ticks=0, delta=0),
     "table": lambda file: write_policy(file, dataclasses.replace(TRAINED, observations=(TABLE,))),
     "plain": lambda file: write_model(file, PLAIN),
+    "no batch": lambda file: write_model(file, "(float[2] obs) => (float[2] actions) { actions = Neg(obs) }"),
+    "planes": lambda file: write_model(file, PLANES),
 }
 
 # The file, how the agent differs from the one that it was trained for, and the refusal if there is one.
@@ -49,6 +55,10 @@ CASES = [
     ("plain", {"group": "renamed", "ticks": 3}, None),
     ("plain", {"observations": (UNIT,)}, "it takes obs [1, 2], and the agent observes 1 values"),
     ("plain", {"mask_size": 3}, "the agent has action masks, which this model would not obey"),
+    ("no batch", {}, "it takes obs [2], which has no batch dimension"),
+    ("planes", {"observations": (field("picture", "box", (2, 3, 3)),)}, None),
+    ("planes", {"observations": (field("flat", "box", (18,)),)}, None),
+    ("planes", {"observations": (field("picture", "box", (3, 3, 2)),)}, "[3, 3, 2], which is in another order"),
 ]
 
 

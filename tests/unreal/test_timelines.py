@@ -77,6 +77,12 @@ def test_a_respawn_takes_up_the_episode_with_the_trainer_s_properties(start, eve
     assert batches[3].observations["Seen"][0, [TICK, SPEED, RESETS]].tolist() == [4, 7, 2]
 
 
+def test_the_last_reward_of_one_that_respawns_at_once_counts(start):
+    death = "-2 reward blue_0 -1, -2 destroy blue_0, -2 spawn blue_0"
+    batches, _ = play(start(f"0 spawn blue_0, 0 spawn referee, {death}"), 4)
+    assert rewards_of(batches)[0] == [0, 0, -1, 0]
+
+
 def test_one_that_is_down_at_the_time_limit_is_terminated_and_back_in_play_after_the_reset(start):
     assert play(start(f"{PAIR}, 2 out blue_0", max_steps=3), 4)[1] == ["a.Ta", "aaCa"]
 

@@ -1,6 +1,7 @@
 // A packaged game in which things happen at given ticks, for test_timelines.py. In the environment, ARGUMENTS is its
 // command line, and TIMELINE has "TICK VERB NAME VALUE" for each event. Ticks count from the first reset, and the
 // events of tick 0 make each level. An agent named blue_1 is in the team blue, and one named solo in its own arena.
+// The events of tick -2 happen as the agent named referee calculates its reward for tick 2.
 
 #include <cstdlib>
 #include <map>
@@ -95,6 +96,7 @@ class FTimeline {
       ++Resets;
       bLevelIsDue = bLevelIsDue || Option("RESET_LOADS_LEVEL");
     });
+    if (Name == "referee") Agent->OnCalculateReward.StandInListen([this] { Perform(-Tick); });
     Walker->DispatchBeginPlay();
   }
 

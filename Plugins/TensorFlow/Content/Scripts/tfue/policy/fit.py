@@ -50,12 +50,19 @@ def period_difference(trained: Period, present: Period) -> str:
 
 def plain_model_difference(input_shape: list[int | str | None], present: PolicyLayout) -> str:
     """For a model that describes nothing but the shape of its input, in which a name or None is an open extent."""
-    observed, fixed = (
-        sum(field.size for field in present.observations),
-        [n for n in input_shape[1:] if isinstance(n, int)],
-    )
-    if len(fixed) == len(input_shape) - 1 and math.prod(fixed) != observed:
-        return f"it takes obs {input_shape}, and the agent observes {observed} values"
+    observed = sum(field.size for field in present.observations)
+    takes = f"it takes obs {input_shape}"
+    if len(input_shape) == 1 and observed > 1:
+        return f"{takes}, which has no batch dimension"
+    row = [extent for extent in input_shape[1:] if isinstance(extent, int)]
+    is_row_fixed = len(row) == len(input_shape) - 1
+    if is_row_fixed and math.prod(row) != observed:
+        return f"{takes}, and the agent observes {observed} values"
+    if is_row_fixed and len(present.observations) == 1:
+        own = list(present.observations[0].shape)
+        one, other = ([extent for extent in shape if extent != 1] for shape in (own, row))
+        if one != other and len(one) > 1 and len(other) > 1:
+            return f"{takes}, and the agent observes {own}, which is in another order"
     return "the agent has action masks, which this model would not obey" if present.mask_size else ""
 
 

@@ -143,9 +143,16 @@ Result<PolicyLayout> PolicyFile::describedLayout(const AgentDescription& agent, 
 Result<PolicyLayout> PolicyFile::plainLayout(const AgentDescription& agent) const {
   const OnnxPort& input = model_->inputs()[0];
   const std::size_t observed = totalSize(agent.observations);
+  const std::string takes = "it takes " + describePorts({&input, 1});
+  if (input.shape.size() == 1 && observed > 1) return Failure{takes + ", which has no batch dimension."};
   if (rowSizeOf(input).value_or(observed) != observed) {
-    return Failure{"it takes " + describePorts({&input, 1}) + ", and the agent observes " + std::to_string(observed) +
-                   " values."};
+    return Failure{takes + ", and the agent observes " + std::to_string(observed) + " values."};
+  }
+  if (agent.observations.size() == 1 && rowSizeOf(input)) {
+    const Shape& own = agent.observations[0].shape;
+    if (!haveSameOrder(own, Shape(input.shape.begin() + 1, input.shape.end()))) {
+      return Failure{takes + ", and the agent observes " + describeShape(own) + ", which is in another order."};
+    }
   }
   if (AgentGroup(agent).maskSize > 0) return Failure{"the agent has action masks, which this model would not obey."};
   return PolicyLayout{.observations = agent.observations, .actions = agent.actions, .isPlain = true};

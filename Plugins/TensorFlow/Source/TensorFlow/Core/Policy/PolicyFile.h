@@ -32,8 +32,6 @@ class PolicyFile {
  public:
   static Result<PolicyFile> read(std::shared_ptr<const OnnxModel> model);
 
-  const std::shared_ptr<const OnnxModel>& model() const { return model_; }
-
   /// The network for this agent. Fails, naming the difference, if none fits it and its decision period.
   Result<PolicyLayout> layoutFor(const AgentDescription& agent, StepTiming timing) const;
 

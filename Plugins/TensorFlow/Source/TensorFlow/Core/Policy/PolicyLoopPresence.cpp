@@ -38,6 +38,10 @@ PolicyLoop::PolicyLoop(Roster roster, const std::vector<PolicyBinding>& bindings
 void PolicyLoop::bind(std::size_t index, const PolicyBinding& binding) {
   if (index == members_.size()) members_.push_back({.random = SeededRandom(streams_.next())});
   Member& member = members_[index];
+  const bool isSameNetwork = member.batch && binding.batch &&
+                             member.batch->model().path() == binding.batch->model().path() &&
+                             member.batch->layout().prefix == binding.batch->layout().prefix;
+  if (!isSameNetwork) member.state.clear();
   member.batch = binding.batch;
   member.isSampled = binding.isSampled;
   if (!binding.recording) {

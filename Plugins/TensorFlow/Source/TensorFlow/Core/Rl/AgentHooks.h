@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -59,6 +60,10 @@ struct RewardAndEnding {
   float teamReward = 0;
   Ending ending = Ending::None;
 };
+
+inline RewardAndEnding sumOf(const RewardAndEnding& one, const RewardAndEnding& other) {
+  return {one.reward + other.reward, one.teamReward + other.teamReward, std::max<Ending>(one.ending, other.ending)};
+}
 
 /// Takes an observation: one `write` for each field, in the declared order. A mistake fails the step.
 class ObservationWriter {

@@ -6,14 +6,6 @@
 #include "Core/Values/Ranges.h"
 
 namespace tfue {
-namespace {
-
-// Blueprint names ignore case.
-bool areSameName(std::string_view first, std::string_view second) {
-  return first == second || ranges::equal(first, second, {}, smallLetter, smallLetter);
-}
-
-}  // namespace
 
 void AgentLedger::declare(const std::vector<Field>& observations, std::vector<Field> actions) {
   const bool hasRequest = hasRequest_;  // An agent that joins in mid-episode may have asked as it began play.
@@ -35,7 +27,7 @@ void AgentLedger::startEpisode() {
 template <typename Named>
 Named* AgentLedger::find(std::vector<Named>& items, const char* role, std::string_view name) {
   for (Named& item : items) {
-    if (areSameName(item.name, name)) return &item;
+    if (item.name == name || isSameIgnoringCase(item.name, name)) return &item;  // As Blueprint names do.
   }
   if (isDeclared_) fail({std::string("it declares no ") + role + " named '" + std::string(name) + "'."});
   return nullptr;

@@ -205,7 +205,8 @@ Result<std::size_t> Roster::seat(std::shared_ptr<Agent> hooks, AgentDescription 
   if (vacancy) {
     const AgentDescription& former = agents[index].description;
     Status alike = validateLikeness(description, former);
-    if (alike && description.properties != former.properties) {
+    const bool hasTrainer = !canGrow_;
+    if (alike && hasTrainer && description.properties != former.properties) {
       alike = Failure{"it exposes other properties than " + former.name + ", whose row it takes."};
     }
     if (!alike) return Failure{"Agent " + description.name + " cannot join: " + alike.failure().message};

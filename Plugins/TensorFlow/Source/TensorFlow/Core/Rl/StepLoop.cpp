@@ -151,10 +151,8 @@ Status StepLoop::computeRewards(IndexRange arenas) {
     Progress& progress = progress_[index];
     if (progress.phase == Phase::Idle) continue;
     RewardAndEnding tick = agent.isPresent ? agent.hooks->computeReward() : RewardAndEnding{};
-    if (!agent.isPresent) {  // It may have left in that hook.
-      const RewardAndEnding last = std::exchange(progress.unclaimed, {});
-      tick = {tick.reward + last.reward, tick.teamReward + last.teamReward, std::max<Ending>(tick.ending, last.ending)};
-    }
+    // It may have left in that hook, or have left and respawned since it was last asked.
+    if (progress.unclaimed) tick = sumOf(tick, *std::exchange(progress.unclaimed, std::nullopt));
     if (const float sum = tick.reward + tick.teamReward; !isFinite(sum)) {
       if (const Status blamed = blame(index, {"its reward is " + numberText(sum) + "."}); !blamed) return blamed;
       continue;
@@ -288,7 +286,7 @@ bool StepLoop::resetArenas(IndexRange arenas) {
     if (!arenas_[agent.arena].isResetting) continue;
     Progress& progress = progress_[index];
     progress.decisions = 0;
-    progress.unclaimed = {};
+    progress.unclaimed.reset();
     if (!agent.isPresent) continue;
     if (progress.phase == Phase::Idle) progress.phase = Phase::Reserve;
     agent.hooks->beforeReset();

@@ -132,7 +132,7 @@ class StepLoop {
     bool isRunning = false;
     std::uint32_t decisions = 0;
     Ending ending = Ending::None;
-    RewardAndEnding unclaimed;      ///< What it had earned when it left.
+    std::optional<RewardAndEnding> unclaimed;  ///< What it had earned when it left.
     std::vector<float> heldAction;  ///< Of an agent that decides on demand, as each step overwrites its group's.
     Metrics metrics;
   };

@@ -19,7 +19,7 @@ bool StepLoop::leave(const Agent& hooks, const Departure& departure) {
   arena.hasLostLevel = departure.isLevelChange;
   if (progress.phase != Phase::Idle) {
     --arena.liveAgents;
-    progress.unclaimed = departure.last;
+    progress.unclaimed = sumOf(progress.unclaimed.value_or(RewardAndEnding()), departure.last);
     progress.metrics = agent.hooks->metrics();
   }
   setActive(agent, false);
