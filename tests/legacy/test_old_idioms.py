@@ -55,6 +55,7 @@ def run(tmp_path):
         ("inspect.getargspec(lambda a, **b: 0).keywords", "b"),
         ("base64.decodestring(base64.encodestring(b'a'))", b"a"),
         ("json.loads('1', encoding='utf-8')", 1),
+        ("json.load(__import__('io').StringIO('1'), encoding='utf-8')", 1),
         ("threading.current_thread().isAlive()", True),
     ],
 )

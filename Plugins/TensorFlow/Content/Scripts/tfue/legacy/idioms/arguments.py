@@ -73,12 +73,17 @@ def _sample(function: Function, population: Any, k: int) -> Any:
     return function(tuple(population) if isinstance(population, Set) else population, k)
 
 
-def _loads(function: Function, s: Any, *, encoding: object, **options: Any) -> Any:
+def _loads(function: Function, s: Any, /, *, encoding: object, **options: Any) -> Any:
     return function(s, **options)
 
 
+def _load(function: Function, fp: Any, /, *, encoding: object, **options: Any) -> Any:
+    fp.seek(0)  # The refused call has read it.
+    return function(fp, **options)
+
+
 ADAPTERS: dict[str, dict[str, Function]] = {
-    "json": {"loads": _loads, "load": _loads},
+    "json": {"loads": _loads, "load": _load},
     "numpy": {
         **dict.fromkeys(("array", "asanyarray", "asarray"), _array),
         **dict.fromkeys(("append", "copy", "delete", "ravel", "save", "savez", "savez_compressed"), _with_uneven_rows),
