@@ -81,6 +81,9 @@ USES = {
     "overridden method": "class A:\n  def get(self): return 1\nclass B(A):\n  def get(self): return super().get()\n"
     "def size(): return B().get()",
     "decorator": "import functools\ndef fixed(f):\n  return functools.wraps(f)(lambda: 1)\n@fixed\ndef size(): pass",
+    "enum's method": "import enum\nclass E(enum.Enum):\n  A = 'a'\n  def get(self): return 1\nA = E.A\n"
+    "def size(): return A.get()",
+    "dict's method": "class D(dict):\n  def get(self): return 1\nA = D()\ndef size(): return A.get()",
     "package's object": "import decimal\nSIZE = decimal.Decimal(1)\ndef size(): return int(SIZE)",
     "package's object, set later": "import onnxruntime\nOPTIONS = onnxruntime.SessionOptions()\n"
     "OPTIONS.intra_op_num_threads = 1\ndef size(): return OPTIONS.intra_op_num_threads",
@@ -124,6 +127,9 @@ def test_other_arguments_give_another_value():
     calls = [(three, one, one), (three, one, three), (empty, full, empty), (empty, full, full), ([],), ({},), ((),)]
     calls += [([(1, 2)],), ({1: 2},)]
     assert [echo(*each) for each in calls] == list(map(repr, calls))
+
+
+LOG = []
 
 
 def name_of(character):
@@ -187,6 +193,24 @@ class Character(Base):
     def by_a_packages_object(self):
         return [{3: "orc", 5: "troll"}[self.number]]
 
+    @tfue.kept
+    def by_a_branch_not_taken(self):
+        if not self.number:
+            self.name = "nobody"
+            self.forget()
+        return [self.name]
+
+    def forget(self):
+        self.name = ""
+
+    @tfue.kept
+    def by_a_method_that_logs(self):
+        self.note()
+        return [self.name]
+
+    def note(self):
+        LOG.append("loading")
+
     def by_nested_loader(self):
         return tfue.kept(lambda: [self.name])()
 
@@ -196,6 +220,73 @@ def test_objects_share_a_value_only_if_what_it_reads_is_equal(method):
     orc, troll, second_orc = (getattr(Character(name), method)() for name in ("orc", "troll", "orc"))
     assert (orc, troll) == (["orc"], ["troll"])
     assert second_orc is orc
+
+
+def test_subclasses_get_their_own_values():
+    class Monster:
+        @tfue.kept
+        def by_type(self):
+            return type(self).__name__
+
+        @tfue.kept
+        def by_class(self):
+            return self.__class__.FILE
+
+        @classmethod
+        @tfue.kept
+        def by_classmethod(cls):
+            return cls.__name__
+
+    for name in ("Orc", "Troll"):
+        monster = type(name, (Monster,), {"FILE": name})()
+        assert [monster.by_type(), monster.by_class(), monster.by_classmethod()] == [name] * 3
+
+
+def test_two_lambdas_keep_their_own_values():
+    ears = tfue.kept(lambda: ["ears"])
+    voice = tfue.kept(lambda: ["voice"])
+    first = ears()
+    assert (voice(), ears() is first) == (["voice"], True)
+
+
+EDITED = """
+import functools, typing
+import tfue
+from TFPluginAPI import TFPluginAPI
+
+class Size(typing.NamedTuple):
+    width: int
+
+def on(device):
+    return lambda load: functools.wraps(load)(lambda *arguments: [device, *load(*arguments)])
+
+class Base(TFPluginAPI):
+    def load(self, size):
+        return ["base 1"]
+
+class Script(Base):
+    @tfue.kept
+    @on("device 1")
+    def load(self, size):
+        return super().load(size)
+
+    def onSetup(self):
+        self.model = self.load(Size(1))
+
+    def onJsonInput(self, _):
+        return "unused 1"
+
+getApi = Script
+"""
+
+
+@pytest.mark.parametrize("part", ["device", "base", "unused"])
+def test_a_decorator_and_an_overridden_method_count_but_not_the_rest_of_the_class(tmp_path, part):
+    (script := tmp_path / "script.py").write_text(EDITED)
+    first = tfue.load_script(script).model
+    script.write_text(EDITED.replace(f"{part} 1", f"{part} 22"))
+    second = tfue.load_script(script).model
+    assert second is first if part == "unused" else f"{part} 22" in second
 
 
 def test_a_loader_that_reads_its_component_is_not_shared_and_leaves_no_pile(tmp_path):

@@ -17,11 +17,12 @@ from typing import Any
 
 import numpy as np
 
-from tfue.api.references import captured_by, modules_imported_by, names_used_by
+from tfue.api.references import captured_by, globals_used_by, modules_imported_by, names_used_by
 from tfue.locations import plugin_folder
 
 _CONSTANTS = (str, bytes, int, float, complex, range, PurePath, np.generic, np.dtype, type(None))
-_SLOTS = (types.MemberDescriptorType, types.GetSetDescriptorType)
+_NAMED_TUPLE_FIELD = type(vars(inspect.Attribute)["name"])
+_SLOTS = (types.MemberDescriptorType, types.GetSetDescriptorType, _NAMED_TUPLE_FIELD)
 _MODULES_WITHOUT_SETTINGS = ("logging", "dataclasses", "typing", "_abc")  # Their objects decide nothing in a model.
 
 
@@ -69,7 +70,6 @@ class Fingerprint:
 
     def __init__(self, edits: Hashable) -> None:
         self.names_used: set[str] = set()
-        self.has_foreign_objects = False
         self._edits = edits
         self._is_among_globals = False
         self._seen: dict[int, tuple[int, object]] = {}  # They are held, so that no id is used again.
@@ -78,7 +78,7 @@ class Fingerprint:
     def of(self, value: Any, names: Iterable[str] = ()) -> Hashable:
         """Of a module, only the members in `names` count."""
         if isinstance(value, Enum):
-            return type(value).__name__, value.name, self.of(value.value)
+            return self.of(type(value)), value.name, self.of(value.value)
         if isinstance(value, _CONSTANTS):
             return repr(value)
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
@@ -90,7 +90,7 @@ class Fingerprint:
         if not isinstance(value, tuple | frozenset):  # Whether two equal ones are one object is a matter of chance.
             self._seen[id(value)] = len(self._seen), value
         if isinstance(value, dict):
-            return "dict", *((self.of(key), self.of(item, names)) for key, item in value.items())
+            return self.of(type(value)), *((self.of(key), self.of(item, names)) for key, item in value.items())
         if isinstance(value, set | frozenset):
             return frozenset(self.of(each, names) for each in value)
         if isinstance(value, tuple | list):
@@ -108,7 +108,7 @@ class Fingerprint:
         """Without what it has captured."""
         names = names_used_by(function.__code__)
         self.names_used |= names
-        used = {name: function.__globals__[name] for name in sorted(names & function.__globals__.keys())}
+        used = {name: function.__globals__[name] for name in sorted(globals_used_by(function))}
         if imported := list(_own_imports(function)):
             self._edits = edit_times()
         parts = [used, function.__defaults__, function.__kwdefaults__, imported]
@@ -138,7 +138,6 @@ class Fingerprint:
             return None
         if self._is_among_globals:
             return type(value).__name__, self._edits
-        self.has_foreign_objects = True
         return value
 
     def _of_class(self, kind: type) -> Hashable:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any, ParamSpec, TypeVar
 
-from tfue.api.fingerprints import Fingerprint, edit_times, is_own_function, wrapped_by
-from tfue.api.references import captured_by, names_used_by, uses_of
+from tfue.api.attribute_reads import AttributeReads
+from tfue.api.fingerprints import Fingerprint, edit_times, is_own_function
+from tfue.api.references import captured_by, names_used_by
 from tfue.errors import TfueError
 
 Parameters = ParamSpec("Parameters")
@@ -24,23 +25,15 @@ _ABSENT = object()
 class _Kept:
     lock: threading.RLock = field(default_factory=threading.RLock)
     source: object = None
-    values: dict[Hashable, Any] = field(default_factory=dict)
     code: object = None
     """The loader's, which is another object after each import."""
-    last_imports: dict[Hashable, int] = field(default_factory=dict)
-    """For each key that holds a package's object, the import in which it was last used."""
-    imports: int = 0
-
-    def begin_import(self, code: object) -> None:
-        """A package's object is often made anew in each play, so what was kept for the old one must not pile up."""
-        for key in [key for key, last in self.last_imports.items() if last < self.imports]:
-            del self.last_imports[key]
-            self.values.pop(key, None)
-        self.code = code
-        self.imports += 1
+    values: dict[Hashable, Any] = field(default_factory=dict)
+    """Those that have been used since the last import."""
+    earlier_values: dict[Hashable, Any] = field(default_factory=dict)
+    """Those of the import before it. Older ones are dropped, or a model would pile up each time it is retrained."""
 
 
-_loaders: dict[tuple[str, str], _Kept] = {}  # by file and name
+_loaders: dict[tuple[str, str, int], _Kept] = {}  # by file, name and, for a lambda, line
 
 
 def kept(loader: Callable[Parameters, Value]) -> Callable[Parameters, Value]:
@@ -52,107 +45,85 @@ def kept(loader: Callable[Parameters, Value]) -> Callable[Parameters, Value]:
     function = inspect.unwrap(loader)
     if not isinstance(function, FunctionType) or function.__code__.co_flags & _RUNS_ONLY_ONCE:
         raise TfueError("@tfue.kept goes on a plain `def`. A generator or a coroutine could be used only once.")
-    signature = inspect.signature(function)
-    state = _loaders.setdefault((function.__code__.co_filename, function.__qualname__), _Kept())
-    edits = edit_times()
-    # At the first call, since its file is still being run.
-    source = functools.cache(lambda: Fingerprint(edits).of_definition(function))
+    code = function.__code__
+    line = code.co_firstlineno if function.__name__ == "<lambda>" else 0
+    state = _loaders.setdefault((code.co_filename, function.__qualname__, line), _Kept())
+    inputs = _Inputs(loader, function)
 
     @functools.wraps(loader)
     def load_once(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Value:
-        fingerprint = Fingerprint(edits)
-        key = _key_of(function, signature.bind(*arguments, **keywords), fingerprint)
+        key = inputs.key_of(arguments, keywords)
         with state.lock:
-            if state.code is not function.__code__:
-                state.begin_import(function.__code__)
-            if state.source != source():
-                state.source, state.values = source(), {}  # First, so that two models are never held at once.
-            if fingerprint.has_foreign_objects:
-                state.last_imports[key] = state.imports
-            if key not in state.values:
+            if state.code is not code:
+                state.code, state.earlier_values, state.values = code, state.values, {}
+            if state.source != inputs.source:  # First, so that the old model and the new are never held at once.
+                state.source, state.earlier_values, state.values = inputs.source, {}, {}
+            if key in state.earlier_values:
+                state.values[key] = state.earlier_values.pop(key)
+            elif key not in state.values:
                 state.values[key] = loader(*arguments, **keywords)
             return state.values[key]
 
     return load_once
 
 
-def _key_of(function: FunctionType, bound: inspect.BoundArguments, fingerprint: Fingerprint) -> Hashable:
-    """The arguments, what a nested loader has captured, and the attributes that a method reads from its object."""
-    names = names_used_by(function.__code__)
-    given = dict(bound.arguments)
-    bound.apply_defaults()
-    key = []
-    for name, value in (captured_by(function) | bound.arguments).items():
-        if name in _OWNER_NAMES:
-            key += _describe_attributes(value, _AttributeReads(value, function, name).names, fingerprint, names)
-        elif name in given or name in function.__code__.co_freevars:
-            key.append(fingerprint.of(value, names))
-        else:  # A default, which the module has made.
-            key.append(fingerprint.of_global(value, names))
-    try:
-        hash(tuple(key))
-    except TypeError as error:
-        raise TfueError(
-            f"{function.__name__} is @tfue.kept, so its arguments and the attributes that it reads must be data or "
-            f"hashable: {error}."
-        ) from None
-    return tuple(key)
+class _Inputs:
+    """Describes all that a loader's value depends on. What modules hold is read once, as it may be large."""
 
+    def __init__(self, loader: Callable[..., Any], function: FunctionType) -> None:
+        """`function` is the loader without its decorators."""
+        self._decorated = loader if loader is not function and is_own_function(loader) else None
+        self._function = function
+        self._signature = inspect.signature(function)
+        self._names = names_used_by(function.__code__)
+        self._edits = edit_times()
+        self._of_method = functools.cache(lambda method: Fingerprint(self._edits).of_global(method))
 
-def _describe_attributes(
-    owner: object, attributes: set[str], fingerprint: Fingerprint, names: set[str]
-) -> list[Hashable]:
-    described: list[Hashable] = []
-    for name in sorted(attributes):
-        member = inspect.getattr_static(owner, name, _ABSENT)
-        if inspect.ismemberdescriptor(member):  # a slot
-            described.append((name, fingerprint.of(getattr(owner, name, None), names)))
-        elif not isinstance(owner, type) and name in getattr(owner, "__dict__", ()):
-            described.append((name, fingerprint.of(member, names)))
-        elif member is not _ABSENT:
-            described.append((name, fingerprint.of_global(member, names)))
-    return described
+    @functools.cached_property
+    def source(self) -> Hashable:
+        """At the first call, since the loader's file is still being run when it is decorated."""
+        fingerprint = Fingerprint(self._edits)
+        return fingerprint.of_definition(self._function), fingerprint.of_global(self._decorated)
 
-
-class _AttributeReads:
-    """What a method reads from its object before it has set it, through other methods and properties too."""
-
-    def __init__(self, owner: object, method: FunctionType, variable: str) -> None:
-        self.names: set[str] = set()
-        self._owner = owner
-        self._written: set[str] = set()
-        self._follow(method, variable)
-
-    def _follow(self, method: FunctionType, variable: str) -> None:
-        is_passed_on = False
-        for use in uses_of(variable, method.__code__):
-            if use.kind == "write":
-                self._written.add(use.attribute)
-            elif use.kind == "read":
-                self._read(use.attribute)
+    def key_of(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Hashable:
+        """The arguments, what a nested loader has captured, and the attributes that a method reads from its object."""
+        bound = self._signature.bind(*arguments, **keywords)
+        defaults = self._signature.parameters.keys() - bound.arguments.keys()
+        bound.apply_defaults()
+        fingerprint = Fingerprint(self._edits)
+        parts = []
+        for name, value in (captured_by(self._function) | bound.arguments).items():
+            if name in _OWNER_NAMES:
+                parts += self._of_attributes(value, name, fingerprint)
+            elif name in defaults:
+                parts.append(fingerprint.of_global(value, self._names))
             else:
-                is_passed_on = True
-        if is_passed_on:  # Then any name in the code that the method can reach may be read.
-            reached = Fingerprint(edits=None)
-            reached.of_global(method)
-            for name in sorted(reached.names_used):
-                self._read(name)
+                parts.append(fingerprint.of(value, self._names))
+        try:
+            hash(key := tuple(parts))
+        except TypeError as error:
+            raise TfueError(
+                f"{self._function.__name__} is @tfue.kept, so its arguments and the attributes that it reads must be "
+                f"data or hashable: {error}."
+            ) from None
+        return key
 
-    def _read(self, name: str) -> None:
-        if name in self.names or name in self._written:
-            return
-        self.names.add(name)
-        kind = self._owner if isinstance(self._owner, type) else type(self._owner)
-        for each in kind.__mro__:  # All of them, because of `super`.
-            if method := _method_to_follow(vars(each).get(name)):
-                self._follow(method, method.__code__.co_varnames[0])
+    def _of_attributes(self, owner: object, variable: str, fingerprint: Fingerprint) -> list[Hashable]:
+        kind = owner if isinstance(owner, type) else type(owner)
+        instance_attributes = () if owner is kind else getattr(owner, "__dict__", ())
+        described: list[Hashable] = []
+        for name in sorted(AttributeReads(kind, self._function, variable).names):
+            member = inspect.getattr_static(owner, name, _ABSENT)
+            if name in ("__name__", "__qualname__"):
+                described.append((name, getattr(kind, name)))
+            elif name in instance_attributes or inspect.ismemberdescriptor(member):
+                described.append((name, fingerprint.of(getattr(owner, name, None), self._names)))
+            elif isinstance(member, FunctionType):  # With those that it overrides, which `super` may call.
+                described.append((name, *(self._of_method(vars(each)[name]) for each in _definers(kind, name))))
+            elif member is not _ABSENT:
+                described.append((name, fingerprint.of_global(member, self._names)))
+        return described
 
 
-def _method_to_follow(member: object) -> FunctionType | None:
-    """Not the plugin's methods: `callEvent` reads the component, but that does not change the loader's value."""
-    method = member
-    while inner := wrapped_by(method):
-        method = inner
-    if isinstance(member, staticmethod) or not isinstance(method, FunctionType) or not method.__code__.co_argcount:
-        return None
-    return method if is_own_function(method) or isinstance(member, property | functools.cached_property) else None
+def _definers(kind: type, method: str) -> list[type]:
+    return [each for each in kind.__mro__ if isinstance(vars(each).get(method), FunctionType)]
