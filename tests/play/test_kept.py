@@ -2,6 +2,7 @@
 
 import decimal
 import random
+import re
 import types
 import weakref
 
@@ -232,13 +233,18 @@ def test_subclasses_get_their_own_values():
         def by_class(self):
             return self.__class__.FILE
 
+        @tfue.kept
+        def by_a_packages_object(self):
+            return self.PATTERN.pattern
+
         @classmethod
         @tfue.kept
         def by_classmethod(cls):
             return cls.__name__
 
     for name in ("Orc", "Troll"):
-        monster = type(name, (Monster,), {"FILE": name})()
+        monster = type(name, (Monster,), {"FILE": name, "PATTERN": re.compile(name)})()
+        assert monster.by_a_packages_object() == name
         assert [monster.by_type(), monster.by_class(), monster.by_classmethod()] == [name] * 3
 
 

@@ -18,7 +18,6 @@ Value = TypeVar("Value")
 
 _RUNS_ONLY_ONCE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _OWNER_NAMES = ("self", "cls")
-_ABSENT = object()
 
 
 @dataclass
@@ -113,17 +112,19 @@ class _Inputs:
         instance_attributes = () if owner is kind else getattr(owner, "__dict__", ())
         described: list[Hashable] = []
         for name in sorted(AttributeReads(kind, self._function, variable).names):
-            member = inspect.getattr_static(owner, name, _ABSENT)
+            member = inspect.getattr_static(owner, name, None)
             if name in ("__name__", "__qualname__"):
                 described.append((name, getattr(kind, name)))
             elif name in instance_attributes or inspect.ismemberdescriptor(member):
                 described.append((name, fingerprint.of(getattr(owner, name, None), self._names)))
-            elif isinstance(member, FunctionType):  # With those that it overrides, which `super` may call.
-                described.append((name, *(self._of_method(vars(each)[name]) for each in _definers(kind, name))))
-            elif member is not _ABSENT:
-                described.append((name, fingerprint.of_global(member, self._names)))
+            else:  # With those that it overrides, which `super` may reach.
+                definers = [each for each in kind.__mro__ if name in vars(each)]
+                described += (self._of_class_member(each, name, fingerprint) for each in definers)
         return described
 
-
-def _definers(kind: type, method: str) -> list[type]:
-    return [each for each in kind.__mro__ if isinstance(vars(each).get(method), FunctionType)]
+    def _of_class_member(self, kind: type, name: str, fingerprint: Fingerprint) -> Hashable:
+        member = vars(kind)[name]
+        if isinstance(member, FunctionType):
+            return name, self._of_method(member)
+        # Only the class tells two subclasses' objects from a package apart.
+        return kind.__qualname__, name, fingerprint.of_global(member, self._names)
