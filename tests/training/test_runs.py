@@ -303,6 +303,23 @@ def test_a_model_trained_under_vec_normalize_needs_its_statistics_and_then_acts_
     assert json.loads(tfue("eval", "runs", "--json", "-").out)["results"][0]["interval"]["mean"] == 1
 
 
+def test_a_plain_off_policy_model_trains_on_but_only_with_its_own_activation(tfue, write_config):
+    import gymnasium
+    import torch
+
+    from tfue.training.sb3.learner import stable_baselines3
+
+    network = {"net_arch": [32], "activation_fn": torch.nn.Tanh}
+    env = gymnasium.make("Pendulum-v1")
+    stable_baselines3.SAC("MlpPolicy", env, policy_kwargs=network, buffer_size=100).learn(20).save("old.zip")
+    keys = {"env": "pendulum", "paths": {"save_dir": "runs", "previous_model": "old.zip"}}
+    assert "is tanh, and the config's is relu" in tfue("train", write_config("sac", 1, **keys), status=1).err
+    own = {"policy_kwargs": {"net_arch": [32], "activation_fn": "tanh"}, "learning_rate": {"linear": {0: 1e-3, 10: 0}}}
+    printed = tfue("train", write_config("sac", 1, own, **keys)).err
+    assert "If old.zip was trained under VecNormalize" in printed and "from step 20 learns nothing" in printed
+    assert latest().steps > 20
+
+
 def test_a_model_saved_under_uerl_trains_on_and_still_loads_in_stable_baselines(tfue, write_config, use_quiz):
     import gymnasium
 

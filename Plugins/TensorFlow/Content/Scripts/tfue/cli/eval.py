@@ -145,7 +145,10 @@ def _suite(options: argparse.Namespace) -> Suite:
         overrides = SCHEMA({key: value for key, value in given.items() if value is not None}, "")
     except SettingError as error:
         raise UsageError(str(error)) from None
-    suite = dataclasses.replace(suite, **overrides, group=options.group, is_sampled=options.sample)
+    has_rivals = options.opponent not in (None, SELF)
+    suite = dataclasses.replace(
+        suite, **overrides, group=options.group, is_sampled=options.sample, has_rivals=has_rivals
+    )
     if len(suite.seeds) * suite.episodes < 2 or len(set(suite.seeds)) < len(suite.seeds):
         raise UsageError("An interval needs two episodes or more, and seeds that differ.")
     return suite

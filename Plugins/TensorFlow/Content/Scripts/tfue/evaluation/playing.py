@@ -76,6 +76,11 @@ def lineup(
     return found + opponent.controllers(game, sides.rows(others), theirs, suite.is_sampled)
 
 
+def _sides_of(game: Game, suite: Suite) -> Sides:
+    sides = Sides.of(game)
+    return Sides.rivals(game, "An opponent") if suite.has_rivals and len(sides.names) == 1 else sides
+
+
 def match_ups(
     game: Game, policy: LoadedPolicy, opponent: LoadedPolicy | None, suite: Suite
 ) -> list[tuple[list[int], Controllers]]:
@@ -83,7 +88,7 @@ def match_ups(
 
     The policy plays one side at a time, and the opponent the others. Without an opponent, it plays itself.
     """
-    sides = Sides.of(game)
+    sides = _sides_of(game, suite)
     if suite.group and suite.group not in sides.names:
         raise UsageError(f"The game has no group {suite.group} as a side. {suggestion(suite.group, sides.names)}")
     every = list(range(len(sides.names)))
@@ -97,7 +102,7 @@ def score_groups(
     tracker: EpisodeTracker, policy: LoadedPolicy, opponent: LoadedPolicy | None, suite: Suite
 ) -> dict[str, Scores]:
     """Plays the suite's episodes in each of the policy's `match_ups`. Gives each side's scores."""
-    sides, scores = Sides.of(tracker.game), defaultdict[str, Scores](Scores)
+    sides, scores = _sides_of(tracker.game, suite), defaultdict[str, Scores](Scores)
     for scored, controllers in match_ups(tracker.game, policy, opponent, suite):
         for match in play_matches(tracker, controllers, suite.episode_seeds(), suite.max_steps):
             by_side, cut_short = sides.split(match.ended + match.unfinished), sides.split(match.unfinished)

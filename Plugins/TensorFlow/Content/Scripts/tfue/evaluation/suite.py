@@ -34,6 +34,7 @@ class Suite:
     scenarios: dict[str, dict[str, Value]] = field(default_factory=dict)  # the properties that each sets
     group: str | None = None  # the only one that is scored
     is_sampled: bool = False
+    has_rivals: bool = False  # The user has said so, by naming an opponent or by self-play.
 
     def episode_seeds(self) -> list[int]:
         """Each depends only on its seed and its number, so more episodes extend the same series."""

@@ -14,6 +14,7 @@ from tfue.policy.network import Policy
 from tfue.training.config import Config
 from tfue.training.learner import OTHER_NETWORK, Learner
 from tfue.training.messages import say
+from tfue.training.parameters import OFF_POLICY
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class SavedModel:
         if checkpoint:
             return SavedModel(file, checkpoint.steps, checkpoint.learner, checkpoint)
         assert data
+        _require_same_activation(file, data, config)
         return SavedModel(file, data["num_timesteps"], {"moments": _foreign_moments(file, data, config)}, None)
 
     def restore(self, learner: Learner) -> None:
@@ -59,10 +61,23 @@ def _meanings(policies: dict[str, Policy]) -> dict[str, Any]:
     return {name: ([layer.activation for layer in each.hidden], each.frames) for name, each in policies.items()}
 
 
+def _require_same_activation(file: Path, data: dict[str, Any], config: Config) -> None:
+    usual = "relu" if config.model in OFF_POLICY else "tanh"
+    written = str(data.get("policy_kwargs", {}).get("activation_fn", usual))  # such as "<class 'torch.nn.ReLU'>"
+    theirs = written.removesuffix("'>").rpartition(".")[2].lower()
+    ours = config.parameters.get("policy_kwargs", {}).get("activation_fn", usual)
+    if theirs != ours:
+        raise TfueError(f"Cannot go on from {file}: its `activation_fn` is {theirs}, and the config's is {ours}.")
+
+
 def _foreign_moments(file: Path, data: dict[str, Any], config: Config) -> dict[str, Any]:
     """VecNormalize keeps its statistics outside the model's zip, in a pickle, and tfue runs no code from a file."""
     if not config.previous_statistics:
-        if data.get("_last_original_obs") is None:  # which only a VecNormalize makes Stable-Baselines3 set
+        # An on-policy model has this only under VecNormalize. An off-policy one always has it.
+        if data.get("_last_original_obs") is None:
+            return {}
+        if config.model in OFF_POLICY and not config.normalize_observations:
+            say(f"If {file} was trained under VecNormalize, it needs `paths.previous_statistics`.")
             return {}
         raise TfueError(
             f"{file} was trained under VecNormalize, and would act wrongly without its statistics. Save them with "

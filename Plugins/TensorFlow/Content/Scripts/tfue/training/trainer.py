@@ -74,6 +74,9 @@ def train(config: Config, *, resume: bool = False) -> TrainingResult:
         if resumed and resumed.env != config.env:
             say(f"This run was trained on {resumed.env}, and goes on with {config.env}.")
         checkpoint, steps = (saved.checkpoint, saved.steps) if saved else (None, 0)
+        rate = config.learning_rate_schedule
+        if rate and steps >= rate.steps[-1] and not rate.at(steps):
+            say(f"`learning_rate` is 0 from step {rate.steps[-1]:,}, so a run from step {steps:,} learns nothing.")
         if saved and checkpoint:
             checkpoint.mapping.require_same(source.mapping, saved.file)
         progress = checkpoint.progress if checkpoint else {}
@@ -194,7 +197,12 @@ class _Run:
 
     def _evaluate(self, evaluation: Evaluation) -> None:
         self._evaluated_step = self._steps
-        suite = Suite(seeds=[_EVALUATION_SEED], episodes=evaluation.episodes, max_steps=evaluation.max_steps)
+        suite = Suite(
+            seeds=[_EVALUATION_SEED],
+            episodes=evaluation.episodes,
+            max_steps=evaluation.max_steps,
+            has_rivals=bool(self._config.self_play),
+        )
         best, properties = runs.best_file(self._folder), self._curriculum.final_properties()
         if self._best_score is None:
             self._best_score = -math.inf
