@@ -10,6 +10,7 @@ from tests.manual import examples, read_page
 from tfue import settings
 from tfue.errors import TfueError
 from tfue.evaluation import suite
+from tfue.rl.episodes import Episode
 from tfue.training import parameters
 from tfue.training.config import MODELS, SCHEMA, load_config
 from tfue.training.curriculum import Curriculum
@@ -151,6 +152,17 @@ def test_another_system_s_drive_does_not_become_a_folder_s_name():
     with pytest.raises(TfueError, match=r"`paths\.save_dir` is the Windows path D:\\runs, and this is not Windows"):
         loaded(SMALLEST + "paths:\n  save_dir: D:\\runs")
     assert load_config(Path("config.yaml"), save_dir=Path("here")).save_dir == Path("here")
+
+
+def test_self_play_s_sizes_grow_to_hold_a_long_sequence():
+    assert loaded(SMALLEST + "self_play: {}\nmemory: {sequence_length: 128}").memory.sequence_length == 128
+
+
+def test_no_worker_s_episode_of_an_old_lesson_passes_the_next():
+    lessons = "lessons: [{value: 1, until_return: 5}, {value: 2, until_return: 5}, {value: 3}]"
+    curriculum = Curriculum(loaded(f"{SMALLEST}curriculum:\n  a:\n    {lessons}\n    min_episodes: 2").curriculum)
+    episodes = [Episode("agent", 0, 9, 1, {}, worker) for worker in range(3)]
+    assert [curriculum.record(episodes) for _ in range(3)] == [["a"], [], ["a"]]
 
 
 def test_schedules_hold_their_ends_and_move_between():

@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -22,6 +23,9 @@ from tfue.evaluation.round_robin import elo_ratings
 from tfue.evaluation.sides import Sides, expected_score
 from tfue.policy.file import PolicyFile
 from tfue.rl.layout import Group
+from tfue.training.config import load_config
+from tfue.training.self_play import with_defaults
+from tfue.training.startup import open_source
 
 DUEL, RELAY = (f"pettingzoo:tests.training.games.{name}" for name in ("duel", "relay"))
 TIC_TAC_TOE = "pettingzoo:pettingzoo.classic.tictactoe_v3"
@@ -56,6 +60,23 @@ def test_new_opponents_lead_past_what_beats_the_first(tfue, write_config):
 
     assert learned_move(save_steps=10**6) == duel.LUNGE
     assert learned_move(window=3) == duel.PARRY
+
+
+def test_an_opponent_plays_one_of_a_pair_that_has_no_teams(tfue, write_config):
+    tfue("train", write_config("tf-ppo", 1, env=DUEL, self_play={}, evaluation={"episodes": 100}))
+    report = json.loads(tfue("eval", "runs", "--env", DUEL, "--opponent", "random", "--json", "-").out)
+    assert [each["group"] for each in report["results"]] == list(duel.Duel.possible_agents)
+    assert all(any(each["returns"]) for each in report["results"])  # Together they would always earn 0.
+    assert read_checkpoint(runs.best_file(Path("runs/run_1"))).progress["score"] != 0
+    assert "needs two sides" in tfue("eval", "random", "--env", "cartpole", "--opponent", "random", status=1).err
+
+
+@pytest.mark.parametrize(("own", "gamma"), [({}, 0.85), ({"gamma": 0.5}, 0.5)])
+def test_a_board_s_gamma_is_the_collector_s_too(write_config, own, gamma):
+    config = load_config(write_config("tf-ppo", 1, own, env=TIC_TAC_TOE, self_play={}))
+    with ExitStack() as cleanup:
+        source, config = open_source(config, cleanup)
+        assert source._gamma == with_defaults(config, source, {}).gamma == gamma
 
 
 def test_like_sides_share_a_policy_whose_snapshots_resume_rank_and_export(tfue, write_config):

@@ -30,6 +30,10 @@ class PolicyMapping:
     specs: list[PolicySpec]
     period: Period
 
+    @property
+    def is_on_board(self) -> bool:
+        return all(spec.layout.moves_of_cells is not None for spec in self.specs)
+
     @staticmethod
     def of(game: Game, sharing: str) -> "PolicyMapping":
         """`sharing` is a config's `policies`: per-group, per-role, per-agent or shared."""

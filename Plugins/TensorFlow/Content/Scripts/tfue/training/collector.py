@@ -113,14 +113,16 @@ class Collector:
         gamma: float = 1,
         *,
         has_self_play: bool = False,
+        board_gamma: float | None = None,
     ) -> None:
         """Sets each of `trials` once, so that a value that the game refuses is found before training.
 
-        `gamma` discounts what an agent earns while it sits out rounds.
+        `gamma` discounts what an agent earns while it sits out rounds. On a board, `board_gamma` does.
         """
         self.mapping, self.arenas = PolicyMapping.of(game, sharing), game.arenas
         self.tracker = EpisodeTracker(game)
-        self._frames, self._gamma = frames, gamma
+        self._frames = frames
+        self._gamma = board_gamma if board_gamma is not None and self.mapping.is_on_board else gamma
         self._recordings: dict[tuple[str, str], _Recording] = {}  # by policy and group
         self._matchmaker = Matchmaker(game, self.mapping) if has_self_play else None
         for properties in trials:

@@ -190,6 +190,11 @@ class Config:
     def gamma(self) -> float:
         return self.parameters.get("gamma", 0.99)
 
+    @property
+    def board_gamma(self) -> float:
+        """In place of `gamma`, if the game turns out to be played on a board."""
+        return self.parameters.get("gamma", parameters.BOARD_GAMMA) if self.self_play else self.gamma
+
     def as_document(self, learner_settings: dict[str, Any]) -> dict[str, Any]:
         """As a config file has it, with the settings that the learner really took."""
         own = learner_settings | {"verbose": self.verbose, "stats_window_size": self.stats_window_size}
@@ -272,7 +277,7 @@ def load_config(file: Path, *, save_dir: Path | None = None, ray_address: str | 
             normalize_observations=normalize.get("observations", model == "tf-ppo"),
             normalize_rewards=normalize.get("rewards", model == "tf-ppo"),
             learning_rate_schedule=schedule,
-            memory=_memory(values["memory"], own) if "memory" in values else None,
+            memory=_memory(values["memory"], own, "self_play" in values) if "memory" in values else None,
             curiosity=Curiosity(**values["curiosity"]) if "curiosity" in values else None,
             self_play=_self_play(values),
             imitation=_imitation(values),
@@ -335,10 +340,11 @@ def _export(values: dict[str, Any]) -> Export | None:
     return Export(**values["export"]) if "export" in values else None
 
 
-def _memory(section: dict[str, int], own: dict[str, Any]) -> Memory:
-    """A sequence lies within one rollout and one minibatch."""
-    limits = {name: own.get(name, default) for name, default in parameters.PPO_SIZES.items()}
-    length = section.get("sequence_length", max(min(_SEQUENCE_LENGTH, *limits.values()), 2))
+def _memory(section: dict[str, int], own: dict[str, Any], has_self_play: bool) -> Memory:
+    """A sequence lies within one rollout and one minibatch. Self-play's defaults grow to hold it."""
+    defaults = {} if has_self_play else parameters.PPO_SIZES
+    limits = defaults | {name: own[name] for name in parameters.PPO_SIZES if name in own}
+    length = section.get("sequence_length", max(min([_SEQUENCE_LENGTH, *limits.values()]), 2))
     for name, limit in limits.items():
         if length > limit:
             raise SettingError(f"`memory.sequence_length` is {length}, so `{name}` must be at least that, not {limit}.")

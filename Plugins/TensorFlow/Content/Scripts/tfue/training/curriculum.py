@@ -2,7 +2,7 @@
 
 import bisect
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -62,7 +62,7 @@ class Curriculum:
             name: min((lessons or {}).get(name, 0), len(each.thresholds)) for name, each in self._by_return.items()
         }
         self._returns = {name: deque[float](maxlen=each.min_episodes) for name, each in self._by_return.items()}
-        self._renewed: dict[str, set[int]] = {}  # the agents whose episodes from an earlier lesson have ended
+        self._renewed: dict[str, set[Hashable]] = {}  # the agents whose episodes from an earlier lesson have ended
 
     def require_groups(self, groups: list[str]) -> None:
         for name, each in self._by_return.items():
@@ -97,13 +97,14 @@ class Curriculum:
     def record(self, episodes: Iterable[Episode]) -> list[str]:
         """Takes an iteration's episodes, and gives the properties that have moved on to their next lesson."""
         for episode in episodes:
+            agent = episode.worker, episode.group, episode.row
             for name, each in self._by_return.items():
                 if each.group not in (None, episode.group):
                     continue
-                if name not in self._renewed or episode.row in self._renewed[name]:
+                if name not in self._renewed or agent in self._renewed[name]:
                     self._returns[name].append(episode.total_reward)
                 else:
-                    self._renewed[name].add(episode.row)
+                    self._renewed[name].add(agent)
         passed = [name for name in self._by_return if self._has_passed(name)]
         for name in passed:
             self.lessons[name] += 1

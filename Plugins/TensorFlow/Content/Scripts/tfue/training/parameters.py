@@ -22,6 +22,7 @@ from tfue.training.curriculum import Schedule, schedule_of
 
 ON_POLICY = ("tf-ppo", "ppo", "a2c")
 OFF_POLICY = ("sac", "td3", "ddpg")
+BOARD_GAMMA = 0.85  # the default for self-play on a board
 PPO_SIZES = {"n_steps": 2048, "batch_size": 64}  # the defaults
 
 _ACTION_NOISE = 0.1  # TD3's paper's. Stable-Baselines3 has none, which leaves td3 and ddpg no way to explore.

@@ -16,7 +16,7 @@ from tfue.rl.properties import PropertySetting, Value
 from tfue.training.collector import RolloutSource, rollout_models
 from tfue.training.config import Config, SelfPlay
 from tfue.training.matchmaking import Match, Opposition
-from tfue.training.parameters import PPO_SIZES
+from tfue.training.parameters import BOARD_GAMMA, PPO_SIZES
 from tfue.training.rollouts import Experience
 
 _K = 4  # the most that one match moves a rating. Ratings then wander by about 20
@@ -25,7 +25,7 @@ _K = 4  # the most that one match moves a rating. Ratings then wander by about 2
 # Stable-Baselines3's defaults have no entropy bonus, and rivals then settle on one line of play and learn no other.
 _DECISIONS_IN_A_ROLLOUT = 4096
 _DEFAULTS = {"ent_coef": 0.01, "batch_size": 512, "n_epochs": 4, "learning_rate": 1e-3}
-_BOARD_DEFAULTS = {"ent_coef": 0.08, "learning_rate": 3e-3, "gamma": 0.85, "gae_lambda": 0.8}
+_BOARD_DEFAULTS = {"ent_coef": 0.08, "learning_rate": 3e-3, "gamma": BOARD_GAMMA, "gae_lambda": 0.8}
 _BOARD_NETWORK = {"board_filters": 48, "activation_fn": "relu"}
 
 
@@ -35,7 +35,7 @@ def with_defaults(config: Config, source: RolloutSource, saved: Mapping[str, Pol
     if config.memory:
         defaults |= {name: max(defaults[name], config.memory.sequence_length) for name in PPO_SIZES}
     network = config.parameters.get("policy_kwargs", {})
-    if all(spec.layout.moves_of_cells is not None for spec in source.mapping.specs):
+    if source.mapping.is_on_board:
         defaults |= _BOARD_DEFAULTS
         if all(each.board for each in saved.values()):
             network = _BOARD_NETWORK | network

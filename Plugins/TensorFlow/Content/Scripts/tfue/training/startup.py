@@ -39,7 +39,13 @@ def open_source(config: Config, cleanup: ExitStack) -> tuple[RolloutSource, Conf
         cleanup.enter_context(game)
         trials = Curriculum(config.curriculum).trials()
         source = Collector(
-            game, config.policies, trials, config.frame_stack, config.gamma, has_self_play=bool(config.self_play)
+            game,
+            config.policies,
+            trials,
+            config.frame_stack,
+            config.gamma,
+            has_self_play=bool(config.self_play),
+            board_gamma=config.board_gamma,
         )
     return source, dataclasses.replace(config, env=env, num_envs=source.arenas)
 

@@ -45,6 +45,7 @@ class RaySource:
             trials,
             config.frame_stack,
             config.gamma,
+            config.board_gamma,
             bool(config.self_play),
         )
         self._files = None if env.startswith(PYTHON_PREFIXES) else GameFiles.of(env)
@@ -82,7 +83,7 @@ class RaySource:
     ) -> Experience:
         shared, rivals = ray.put(models), opposition and ray.put(opposition)
         parts: list[Experience] = self._ask(
-            lambda number, actor: actor.collect.remote(shared, steps, properties, seed + number, rivals)
+            lambda number, actor: actor.collect.remote(number, shared, steps, properties, seed, rivals)
         )
         rollouts = {name: [each for part in parts for each in part.rollouts[name]] for name in models}
         episodes = [each for part in parts for each in part.episodes]

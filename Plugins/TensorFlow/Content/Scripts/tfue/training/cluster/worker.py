@@ -23,6 +23,7 @@ class Setup(NamedTuple):
     trials: list[dict[str, Value]]
     frames: int
     gamma: float
+    board_gamma: float
     has_self_play: bool
 
 
@@ -38,12 +39,19 @@ class Worker:
         else:
             game = connect(setup.env, setup.arenas, **setup.game)
         self._collector = Collector(
-            game, setup.sharing, setup.trials, setup.frames, setup.gamma, has_self_play=setup.has_self_play
+            game,
+            setup.sharing,
+            setup.trials,
+            setup.frames,
+            setup.gamma,
+            has_self_play=setup.has_self_play,
+            board_gamma=setup.board_gamma,
         )
         return self._collector.mapping, game.arenas
 
     def collect(
         self,
+        number: int,
         models: Mapping[str, bytes],
         steps: int,
         properties: Mapping[str, PropertySetting],
@@ -52,7 +60,8 @@ class Worker:
     ) -> Experience:
         if self._archive:
             self._archive.unpack()  # so that another job does not clear it away
-        return self._collector.collect(models, steps, properties, seed, opposition)
+        experience = self._collector.collect(models, steps, properties, seed + number, opposition)
+        return experience._replace(episodes=[each._replace(worker=number) for each in experience.episodes])
 
     def evaluate(self, model: bytes, properties: Mapping[str, Value], suite: Suite) -> dict[str, float]:
         return self._collector.evaluate(model, properties, suite)
