@@ -288,6 +288,18 @@ CASE(NearbyActorsAndAGridAreRelativeToTheAgent) {
   EXPECT_EQUAL(Rig.Seen(), "Grid: 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0; Near: 1 0 5 0 0 0 0 1 0 0 0 0 0 0 0 0 0 0; ");
 }
 
+CASE(AGridSeesActorsAtAnyHeight) {
+  TAgentRig Rig;
+  AActor* Coin = Rig.World->SpawnActor<AActor>();
+  Coin->StandInLocation = FVector(0, 0, -5000);
+  Coin->Tags = {TEXT("Coin")};
+  auto* Grid = Rig.Add<UTensorFlowGridSensor>(TEXT("Grid"));
+  Grid->Rows = Grid->Columns = 1;
+  Grid->DetectedTags = {TEXT("Coin")};
+  EXPECT_EQUAL(Rig.Start(), "");
+  EXPECT_EQUAL(Rig.Seen(), "Grid: 1; ");
+}
+
 CASE(ASensorOfTheSurroundingsNeedsATag) {
   TAgentRig Rig;
   Rig.Add<UTensorFlowGridSensor>(TEXT("Grid"));

@@ -23,7 +23,7 @@ tfue::Status UTensorFlowSurroundingsSensor::RequireTags() const {
   return tfue::Failure{"its sensor " + TensorFlow::ToUtf8(GetName()) + " needs at least one of Detected Tags."};
 }
 
-std::vector<tfue::Neighbour> UTensorFlowSurroundingsSensor::FindNeighbours(float Radius) const {
+std::vector<tfue::Neighbour> UTensorFlowSurroundingsSensor::FindNeighbours(float Radius, bool bAtAnyHeight) const {
   const auto AsSeen = [this](const FVector& Vector) {
     const FVector Turned = GetComponentRotation().UnrotateVector(Vector) * (1.0 / CentimetresInMetre);
     return std::array{static_cast<float>(Turned.X), static_cast<float>(Turned.Y), static_cast<float>(Turned.Z)};
@@ -35,7 +35,8 @@ std::vector<tfue::Neighbour> UTensorFlowSurroundingsSensor::FindNeighbours(float
     const std::span<const FName> Tags = TensorFlow::ToSpan(DetectedTags);
     if (Actor == GetOwner() || Actor->IsHidden() || std::none_of(Tags.begin(), Tags.end(), IsTagged)) continue;
     const FVector Way = Actor->GetActorLocation() - GetComponentLocation();
-    if (std::hypot(Way.X, Way.Y, Way.Z) > Radius) continue;
+    const FVector Turned = GetComponentRotation().UnrotateVector(Way);
+    if (std::hypot(Turned.X, Turned.Y, bAtAnyHeight ? 0.0 : Turned.Z) > Radius) continue;
     Neighbours.push_back({AsSeen(Way), AsSeen(Actor->GetVelocity()), {}});
     for (const FName& Tag : Tags) Neighbours.back().tags.push_back(IsTagged(Tag) ? 1.0f : 0.0f);
   }
@@ -48,7 +49,7 @@ tfue::Status UTensorFlowNearbySensor::Declare(std::vector<tfue::Field>& Fields) 
 }
 
 tfue::Status UTensorFlowNearbySensor::Sense(tfue::ObservationWriter& Out) {
-  Out.write(tfue::nearestEntities(FindNeighbours(Range), CountOrNone(Capacity)));
+  Out.write(tfue::nearestEntities(FindNeighbours(Range, false), CountOrNone(Capacity)));
   return tfue::Done{};
 }
 
@@ -60,6 +61,6 @@ tfue::Status UTensorFlowGridSensor::Declare(std::vector<tfue::Field>& Fields) {
 tfue::Status UTensorFlowGridSensor::Sense(tfue::ObservationWriter& Out) {
   const float ToCorner = CellSize * std::hypot(static_cast<float>(Rows), static_cast<float>(Columns)) / 2;
   const tfue::GridShape Shape{CountOrNone(Rows), CountOrNone(Columns), CellSize / CentimetresInMetre};
-  Out.write(tfue::occupancyGrid(FindNeighbours(ToCorner), Shape, CountOrNone(DetectedTags.Num())));
+  Out.write(tfue::occupancyGrid(FindNeighbours(ToCorner, true), Shape, CountOrNone(DetectedTags.Num())));
   return tfue::Done{};
 }

@@ -21,7 +21,7 @@ class TENSORFLOW_API UTensorFlowSurroundingsSensor : public UTensorFlowSensor {
   tfue::Status RequireTags() const;
 
   /** `Radius` is in centimetres. */
-  std::vector<tfue::Neighbour> FindNeighbours(float Radius) const;
+  std::vector<tfue::Neighbour> FindNeighbours(float Radius, bool bAtAnyHeight) const;
 };
 
 /** Observes a list of the nearest actors: each one's location and velocity in metres, then 1 or 0 for each tag. */
