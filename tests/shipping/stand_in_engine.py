@@ -47,4 +47,5 @@ def package(workshop, engine, tfue):
 
 def staged(workshop):
     game = workshop.project / "Saved/Packaged/Windows/Game"
-    return {each.relative_to(game).as_posix() for each in game.rglob("*") if each.is_file()}
+    files = (each for each in game.rglob("*") if each.is_file() and each.name != "tfue-staged.txt")
+    return {each.relative_to(game).as_posix() for each in files}

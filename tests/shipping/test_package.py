@@ -11,6 +11,7 @@ import pytest
 from tests.packages.workshop import build_wheel, write
 from tests.shipping.stand_in_engine import staged
 from tfue.locations import plugin_folder
+from tfue.shipping.choices import read_choices
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="packages for Windows from Linux")
 
@@ -63,6 +64,29 @@ def test_a_game_that_installs_from_a_folder_must_carry_it(workshop, package):
         assert package()[0] == 0
     write(requirements, f"local @ {wheel.as_uri()}")
     assert "which no player has" in package()[1]
+
+
+def test_a_game_that_installs_cannot_read_a_list_from_outside_the_project(workshop, package):
+    write(workshop.project.parent / "shared.txt", "numpy")
+    write(workshop.project / "Content/Scripts/requirements.txt", "-r ../../../shared.txt")
+    assert "shared.txt is outside the project" in package("--packages", "first-run")[1]
+
+
+@pytest.mark.parametrize(("source", "mode"), [("def getApi(): ...", "bundled"), ("import unreal", "none")])
+def test_a_plugin_s_script_needs_python_too(tmp_path, source, mode):
+    write(tmp_path / "Plugins/Brain/Content/Scripts/brain.py", source)
+    assert read_choices(tmp_path, "Win64", {}).mode == mode
+
+
+def test_staging_again_removes_only_the_scripts_that_were_deleted(workshop, package):
+    old = write(workshop.project / "Content/Scripts/brain/__init__.py")
+    package()
+    old.unlink()
+    game = workshop.project / "Saved/Packaged/Windows"
+    write(game / "Game/Content/Scripts/players_own.py")
+    assert package("--stage-into", game)[0] == 0
+    scripts = {each for each in staged(workshop) if each.startswith("Content/")}
+    assert scripts == {"Content/Scripts/brain.py", "Content/Scripts/players_own.py"}
 
 
 def test_the_build_rules_are_given_the_same_files_with_no_more_work(workshop, package):

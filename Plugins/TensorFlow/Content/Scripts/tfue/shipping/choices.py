@@ -1,6 +1,7 @@
 """What a packaged game gets: the "packaging" object of the project's upymodule.json, and the command's options."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from tfue.errors import TfueError
 from tfue.locations import scripts_folder
 from tfue.packages.folders import files_below
 from tfue.packages.manifests import Manifest
-from tfue.packages.sources import project_manifests
+from tfue.packages.sources import is_our_plugin, plugins_of, project_manifests
 
 MODES = ("bundled", "first-run", "none")
 
@@ -21,8 +22,7 @@ class Choices(NamedTuple):
 
 def read_choices(project: Path, platform: str, options: dict[str, Any]) -> Choices:
     """`options` has the same keys as the manifest's object, and wins."""
-    has_scripts = any(file.suffix == ".py" for file in files_below(scripts_folder(project)))
-    chosen: dict[str, Any] = {"packages": "bundled" if has_scripts else "none", "python": {}, "include": []}
+    chosen: dict[str, Any] = {"packages": "bundled" if _has_scripts(project) else "none", "python": {}, "include": []}
     for file in project_manifests(project):
         if (given := Manifest(file).packaging) is not None:
             chosen |= _checked(given, file)
@@ -33,6 +33,15 @@ def read_choices(project: Path, platform: str, options: dict[str, Any]) -> Choic
         if not each.exists() or project not in each.parents:
             raise TfueError(f'{each} is listed under "include", but is not a file or a folder inside the project.')
     return Choices(chosen["packages"].lower(), project / python if python else None, include)
+
+
+def _has_scripts(project: Path) -> bool:
+    def python_files(owner: Path) -> list[Path]:
+        return [file for file in files_below(scripts_folder(owner)) if file.suffix == ".py"]
+
+    # Another plugin's Python may have nothing to do with us.
+    in_plugins = (file for each in plugins_of(project) if not is_our_plugin(each) for file in python_files(each))
+    return bool(python_files(project)) or any(re.search(rb"getApi|get_api", file.read_bytes()) for file in in_plugins)
 
 
 def _checked(given: object, file: Path) -> dict[str, Any]:

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
 from tfue.locations import scripts_folder
 from tfue.packages.environments import SHIPPED
 from tfue.packages.folders import copy_file, files_below
 from tfue.packages.lock import lock_file
-from tfue.packages.manifests import read_text
+from tfue.packages.manifests import is_json, read_text
 from tfue.packages.models.lookup import MODELS
 from tfue.packages.plan import Plan
 from tfue.packages.programs import holds_password
@@ -24,6 +25,7 @@ from tfue.shipping.onnx_files import external_files
 from tfue.shipping.portable_python import TARGET_PLATFORMS, PortablePython
 from tfue.shipping.runtime_downloads import downloads_in, models_asked_for
 
+_STAGED_LIST = "tfue-staged.txt"
 _MODEL_FILES = (".onnx", ".onnx.data", ".labels")
 
 
@@ -66,6 +68,7 @@ class Staging:
         """`game` holds the folders Engine and <project's name>, as BuildCookRun leaves them."""
         for name in (PYTHON, ONNX_RUNTIME, MODELS):
             remove_generated(game / self._name / self._binaries / name)
+        self._remove_earlier_files(game)
         generated = (file for folder in self.folders for file in folder.rglob("*") if file.is_file())
         for file in (*self.files, *generated):
             copy_file(file, game / self._place_of(file))
@@ -74,6 +77,17 @@ class Staging:
         """As a check: the copies in a game, or else the project's own."""
         if models := [game / self._place_of(file) if game else file for file in self._models]:
             check_models(models, self._onnx_runtime_version, self._project, self._report, has_python=self._has_python)
+
+    def _remove_earlier_files(self, game: Path) -> None:
+        """Those that we staged last time, and that have gone. An old package would hide a new module."""
+        listing = game / self._name / self._binaries / _STAGED_LIST
+        places = {self._place_of(file).as_posix() for file in self.files}
+        earlier = listing.read_text("utf-8").splitlines() if listing.exists() else []
+        for file in (game / place for place in earlier if place not in places):
+            if file.resolve().is_relative_to(game.resolve()):
+                file.unlink(missing_ok=True)
+        if places or earlier:
+            save_bytes(listing, "\n".join(sorted(places)).encode())
 
     def _warn_of_missing_models(self, plan: Plan) -> None:
         ours = list(filter(is_our_plugin, plugins_of(self._project)))
@@ -116,6 +130,11 @@ class Staging:
         files = [file for file in (*files, *files_below(scripts_folder(self._project))) if file not in plan.files]
         if mode == "first-run":
             manifests = [file for file in plan.files if file.is_relative_to(self._project)]
+            if outside := [file for file in plan.files if file not in manifests and not is_json(file)]:
+                raise TfueError(
+                    f"{outside[0]} is outside the project, so no player has it. "
+                    "Move it into the project, or package with --packages bundled."
+                )
             if secret := next((file for file in manifests if holds_password(read_text(file))), None):
                 raise TfueError(f"{secret} holds an address with a password, which every player would get.")
             self._check_local_packages(plan, manifests, [*files, *self.files])
