@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.contract.game import wait_until
-from tests.packages.workshop import write
+from tests.packages.workshop import build_wheel, write
 from tfue.errors import TfueError
 from tfue.packages import json_text
 from tfue.packages.editing import Editor
@@ -52,6 +52,20 @@ def test_only_what_was_asked_changes(tmp_path, name, before, change, after, enco
     editor.save()
     assert (file.read_bytes(), stat.S_IMODE(file.stat().st_mode)) == (after.encode(encoding), mode)
     assert [each for each in tmp_path.rglob("*") if each.is_file()] == [file]
+
+
+def test_an_install_keeps_every_bound_and_names_the_project_s_wheels_by_relative_paths(workshop, tfue):
+    workshop.wheel("six", "1.16")
+    wheel = build_wheel(workshop.project / "Wheels", "own", "1.0")
+    listed = write(workshop.folder / "wanted.txt", "six<1.17 ; os_name == 'nt'\nsix>=1.10\nsix<2")
+    status, output = tfue("pip", "--project", workshop.project, "install", "-r", listed, wheel, "-f", wheel.parent)
+    assert status == 0, output
+    assert json.loads((workshop.project / JSON).read_bytes())["pythonModules"] == {"six": ">=1.10,<2"}
+    assert (workshop.project / LINES).read_text().splitlines() == [
+        "--find-links ../../Wheels",
+        f"../../Wheels/{wheel.name}",
+        "six<1.17 ; os_name == 'nt'",
+    ]
 
 
 def test_an_edit_that_the_user_makes_during_an_install_is_kept(tmp_path):

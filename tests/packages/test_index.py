@@ -194,6 +194,24 @@ def test_a_rebuilt_wheel_is_installed_at_the_next_play(workshop, line):
     assert not workshop.bootstrap().all("progress")
 
 
+def test_a_rebuilt_source_folder_stays_rebuilt(workshop, tfue):
+    source = workshop.folder / "my-tools"
+    write(source / "pyproject.toml", '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]')
+    copying = "import glob, shutil\ndef build_wheel(folder, *_, **__):\n    [name] = glob.glob('*.whl')\n"
+    write(source / "backend.py", copying + "    shutil.copy(name, folder)\n    return name")
+    require(workshop, line := f"my-tools @ {source.as_uri()}")
+    build_wheel(source, "my-tools", "1.0", code="__version__ = 'first'")
+    assert version_in(workshop.bootstrap()["python"], "my_tools") == "first"
+
+    build_wheel(source, "my-tools", "1.0", code="__version__ = 'second'")
+    shipped = write(workshop.project / "Binaries/Win64/Python/tfue-shipped.json", '{"inputs": "as before"}')
+    assert tfue("pip", "--project", workshop.project, "sync", "--rebuild")[0] == 0
+    assert "as before" not in shipped.read_text()
+    workshop.wheel("six", "1.0")
+    require(workshop, f"{line}\nsix")
+    assert version_in(workshop.bootstrap()["python"], "my_tools") == "second"
+
+
 @pytest.mark.parametrize("is_pinned", [False, True])
 @pytest.mark.parametrize("is_local", [False, True])
 def test_another_pythons_wheel_in_an_extra_index_hides_nothing(workshop, index, monkeypatch, is_local, is_pinned):

@@ -99,6 +99,7 @@ def test_requirements_txt_is_read_as_pip_reads_it(tmp_path):
         c ; sys_platform == "win32"
         d @ git+https://example.invalid/d.git@main#egg=d
         wheels/e-1.0-py3-none-any.whl
+        wheels/me@home/f-1.0-py3-none-any.whl ; os_name == 'nt'
         --extra-index-url https://example.invalid/simple
         -r more.txt
     """
@@ -111,6 +112,7 @@ def test_requirements_txt_is_read_as_pip_reads_it(tmp_path):
         'c ; sys_platform == "win32"',
         "d @ git+https://example.invalid/d.git@main#egg=d",
         f"e @ {(scripts / 'wheels/e-1.0-py3-none-any.whl').as_uri()}",
+        f"f @ {(scripts / 'wheels/me@home/f-1.0-py3-none-any.whl').as_uri()} ; os_name == 'nt'",
         "tensorflow",
     ]
     assert Plan(tmp_path).index == [("extra-index-url", "https://example.invalid/simple")]

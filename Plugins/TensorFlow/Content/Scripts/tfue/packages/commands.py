@@ -16,7 +16,7 @@ from tfue.packages.launch import prepare
 from tfue.packages.manifests import Manifest
 from tfue.packages.plan import Plan
 from tfue.packages.report import Report, StderrReport
-from tfue.packages.requirement import Requirement, from_line
+from tfue.packages.requirement import Requirement, combined, from_line
 from tfue.packages.sync import Resolution, installing, sync
 from tfue.packages.target import this_machine
 from tfue.packages.variables import expanded
@@ -106,7 +106,7 @@ class Packages:
         with self._editing(flags, rebuild=options.force_reinstall) as editor:
             for line in lines:
                 editor.add_line(line)
-            for each in wanted:
+            for each in combined(wanted):
                 editor.add(each)
 
     def _uninstall(self, arguments: list[str]) -> None:

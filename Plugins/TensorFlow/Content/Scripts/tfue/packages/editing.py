@@ -13,8 +13,13 @@ from tfue.packages import json_text
 from tfue.packages.files import encoded_like
 from tfue.packages.json_text import Member, members_of
 from tfue.packages.manifests import COMMENT, MODULES, Manifest, is_json, logical_lines, own_manifests, read_text
+from tfue.packages.origins import local_path
 from tfue.packages.requirement import Requirement
 from tfue.packages.sources import MANIFEST, REQUIREMENTS
+
+_WHEEL_OR_FOLDER = re.compile(
+    r"(?P<indent>\s*)[\w.-]+ @ (?P<wheel>file:\S+\.whl)(?!\S)|(?P<option>--find-links )(?P<folder>file:\S+)"
+)
 
 
 class Editor:
@@ -58,7 +63,7 @@ class Editor:
         """For what only requirements.txt can say: an address, a marker, a hash or an index."""
         files = [each.files[0] for each in self._manifests() if not is_json(each.files[0])]
         file = files[0] if files else scripts_folder(self._project) / REQUIREMENTS
-        text = self._text(file, "")
+        text, line = self._text(file, ""), self._with_relative_path(line, file)
         if line not in (statement for _, statement in logical_lines(text)):
             newline = next((each for each in ("\r\n", "\n") if each in text), os.linesep)
             if text and not text.endswith("\n"):
@@ -79,6 +84,17 @@ class Editor:
                 if _bytes_of(file) != self._originals[file]:
                     raise TfueError(f"{file} was edited meanwhile, so it is left as it is. Run the command again.")
                 saves.enter_context(saving(file)).write_bytes(encoded_like(self._originals[file], text))
+
+    def _with_relative_path(self, line: str, file: Path) -> str:
+        """For a wheel or a wheel folder inside the project, which a teammate has in another place."""
+        found = _WHEEL_OR_FOLDER.match(line)
+        path = found and local_path(found["wheel"] or found["folder"])
+        if not found or not path or not path.is_relative_to(self._project):
+            return line
+        relative = Path(os.path.relpath(path, file.parent)).as_posix()
+        if re.search(r"[\s#;@]|^-", relative):  # It would be read as something else.
+            return line
+        return f"{found['option'] or found['indent']}{relative}{line[found.end() :]}"
 
     def _manifests(self) -> list[Manifest]:
         return own_manifests(self._project, self.drafts)
@@ -118,7 +134,7 @@ class Editor:
         else:
             lines = text.splitlines(keepends=True)
             span = slice(place.start, place.stop)
-            lines[span] = [_restated(lines[span], new)] if new else []
+            lines[span] = [self._with_relative_path(_restated(lines[span], new), file)] if new else []
             self.drafts[file] = "".join(lines)
 
 

@@ -70,6 +70,7 @@ class Installer:
     def install(self, resolved: list[str], python: str | Path, options: Sequence[str] = ()) -> None:
         # uv takes a wheel from its cache by name and version, even if the one in the folder has been rebuilt.
         local = {canonical_name(file.name.partition("-")[0]) for file in local_files(self._plan)}
+        local |= {each.name for each in self._plan.requirements if each.versions.startswith(" @ file:")}
         options = [*options, *(f"--refresh-package={name}" for name in map(name_in, resolved) if name in local)]
         with self._scratch(resolved) as scratch:
             self._uv(["install", "--no-deps", "--requirements", "wanted.txt", *options], python, scratch, (0.05, 0.8))

@@ -18,7 +18,7 @@ def index_lines(plan: Plan) -> list[str]:
     """The project's indexes and what its wheel folders hold, in words that are the same on a teammate's machine."""
     lines = []
     for number, (option, address) in enumerate(plan.index):
-        if option == "find-links" and (folder := _local_path(address)):
+        if option == "find-links" and (folder := local_path(address)):
             address = " ".join(file.name for file in _archives_in(folder))
         lines.append(f"--{option} {number} {without_passwords(address)}")
     return lines
@@ -26,8 +26,8 @@ def index_lines(plan: Plan) -> list[str]:
 
 def local_files(plan: Plan) -> list[Path]:
     """The wheels that the manifests name by path, and their wheel folders with what is in them."""
-    named = (_local_path(each.versions.lstrip(" @")) for each in plan.requirements)
-    folders = [path for option, address in plan.index if option == "find-links" and (path := _local_path(address))]
+    named = (local_path(each.versions.lstrip(" @")) for each in plan.requirements)
+    folders = [path for option, address in plan.index if option == "find-links" and (path := local_path(address))]
     return [*filter(None, named), *folders, *(file for folder in folders for file in _archives_in(folder))]
 
 
@@ -39,7 +39,7 @@ def origins_digest(plan: Plan) -> str:
     return hashlib.sha256(ascii([addresses, stamps]).encode()).hexdigest()[:16]
 
 
-def _local_path(address: str) -> Path | None:
+def local_path(address: str) -> Path | None:
     if not (address := expanded(address)).lower().startswith("file:"):
         return None
     parts = urlsplit(address)

@@ -22,6 +22,7 @@ _STAGES = {"alpha": "a", "beta": "b", "preview": "rc", "pre": "rc", "c": "rc"}
 _CLAUSE = re.compile(r"(===|==|~=|!=|<=|>=|<|>)?\s*(.*)", re.DOTALL)
 _MARKER = re.compile(r"(?:[\w .()<>=!~]|'[\w .+*-]*'|\"[\w .+*-]*\")+", re.ASCII)
 _ADDRESS = re.compile(r"[a-z][a-z0-9+]*://\S+", re.IGNORECASE)
+_NAME_AT = re.compile(r"[^/\\@]*@")  # A path or an address has a slash before any @.
 _HASH = re.compile(r"sha(?:256|384|512):[0-9a-f]+", re.IGNORECASE)
 _LONGEST = 2000
 
@@ -58,6 +59,23 @@ def is_pin(name: str, version: str) -> bool:
     return bool(re.fullmatch(_WORD, name) and _VERSION.fullmatch(version))
 
 
+def combined(wanted: list[Requirement]) -> list[Requirement]:
+    """One for each package and marker, which asks for all that they did. Those with a marker come last."""
+    found: dict[tuple[str, str], Requirement] = {}
+    for each in wanted:
+        first = found.setdefault((each.name, each.marker), each)
+        if first is each:
+            continue
+        versions = [part for part in dict.fromkeys((first.versions, each.versions)) if part]
+        if len(versions) > 1 and "@" in "".join(versions):
+            raise TfueError(f"{first} and {each} cannot both be installed. Name only one.")
+        extras = ",".join(filter(None, (first.extras, each.extras)))
+        found[each.name, each.marker] = first._replace(
+            versions=",".join(versions), extras=extras, hashes=first.hashes + each.hashes
+        )
+    return sorted(found.values(), key=lambda each: bool(each.marker))
+
+
 def from_entry(name: str, version: str, source: Path) -> Requirement:
     """An entry of upymodule.json, where a bare version is a minimum."""
     named = _NAME.fullmatch(name.strip()) if len(name) <= _LONGEST else None
@@ -84,9 +102,10 @@ def from_line(line: str, source: Path) -> Requirement:
 
 
 def _without_hashes(line: str, source: Path) -> Requirement:
-    if line.lower().endswith(".whl") and ("@" not in line or _ADDRESS.fullmatch(line)):
-        address = line if _ADDRESS.fullmatch(line) else (source.parent / line).resolve().as_uri()
-        line = f"{address.rpartition('/')[2].partition('-')[0]} @ {address}"
+    wheel, _, condition = (part.strip() for part in line.partition(";"))
+    if wheel.lower().endswith(".whl") and not _NAME_AT.match(wheel):
+        address = wheel if _ADDRESS.fullmatch(wheel) else (source.parent / wheel).resolve().as_uri()
+        line = f"{address.rpartition('/')[2].partition('-')[0]} @ {address} ; {condition}"
     if len(line) <= _LONGEST and (named := _NAME.match(line)):
         rest, _, marker = (part.strip() for part in line[named.end() :].partition(";"))
         if rest.startswith("@") and _ADDRESS.fullmatch(address := rest[1:].strip()):

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tfue.atomic_files import save_bytes
 from tfue.errors import TfueError
 from tfue.packages.building import build, environment_with, remove_unused
 from tfue.packages.editing import Editor
-from tfue.packages.environments import base_interpreter
+from tfue.packages.environments import SHIPPED, base_interpreter
 from tfue.packages.failures import forget_failure, remember_failure
 from tfue.packages.files import explaining, sole_installer
 from tfue.packages.ide_environment import ide_environment, make_ide_environment
@@ -94,6 +94,8 @@ def sync(
             remember_failure(project, stamps, str(error))
         raise InstallError(str(error)) from None
     forget_failure(project)
+    if rebuild:
+        _outdate_shipped_pythons(project)
     editor.save()
     resolution.save(resolved)
     stamps |= stamps_of(editor.drafts)
@@ -110,6 +112,13 @@ def sync(
         save_bytes(record_file(project), json.dumps(record._asdict()).encode())
         remove_unused()
     return record
+
+
+def _outdate_shipped_pythons(project: Path) -> None:
+    """Or the next packaging would reuse packages that were built before."""
+    for marker in project.glob(f"Binaries/*/Python/{SHIPPED}"):
+        with suppress(ValueError):
+            save_bytes(marker, json.dumps(json.loads(marker.read_bytes()) | {"inputs": ""}).encode())
 
 
 def _update_ide_environment(project: Path, record: Record, report: Report) -> None:
