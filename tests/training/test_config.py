@@ -158,10 +158,10 @@ def test_self_play_s_sizes_grow_to_hold_a_long_sequence():
     assert loaded(SMALLEST + "self_play: {}\nmemory: {sequence_length: 128}").memory.sequence_length == 128
 
 
-def test_no_worker_s_episode_of_an_old_lesson_passes_the_next():
+def test_no_group_s_episode_of_an_old_lesson_passes_the_next():
     lessons = "lessons: [{value: 1, until_return: 5}, {value: 2, until_return: 5}, {value: 3}]"
     curriculum = Curriculum(loaded(f"{SMALLEST}curriculum:\n  a:\n    {lessons}\n    min_episodes: 2").curriculum)
-    episodes = [Episode("agent", 0, 9, 1, {}, worker) for worker in range(3)]
+    episodes = [Episode(group, 0, 9, 1, {}) for group in "abc"]
     assert [curriculum.record(episodes) for _ in range(3)] == [["a"], [], ["a"]]
 
 

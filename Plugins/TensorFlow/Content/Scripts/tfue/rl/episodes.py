@@ -23,7 +23,6 @@ class Episode(NamedTuple):
     total_reward: float
     length: int
     metrics: dict[str, float]
-    worker: int = 0  # on a cluster, where each has the same rows
 
 
 def mean_metrics(episodes: Collection[Episode]) -> dict[str, float]:

@@ -97,7 +97,7 @@ class Curriculum:
     def record(self, episodes: Iterable[Episode]) -> list[str]:
         """Takes an iteration's episodes, and gives the properties that have moved on to their next lesson."""
         for episode in episodes:
-            agent = episode.worker, episode.group, episode.row
+            agent = episode.group, episode.row
             for name, each in self._by_return.items():
                 if each.group not in (None, episode.group):
                     continue

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from tfue.evaluation.suite import Suite
 from tfue.policy.mapping import PolicyMapping
 from tfue.rl import connect
+from tfue.rl.episodes import Episode
 from tfue.rl.properties import PropertySetting, Value
 from tfue.training.cluster.game_archive import GameArchive
 from tfue.training.collector import Collector
@@ -61,7 +62,12 @@ class Worker:
         if self._archive:
             self._archive.unpack()  # so that another job does not clear it away
         experience = self._collector.collect(models, steps, properties, seed + number, opposition)
-        return experience._replace(episodes=[each._replace(worker=number) for each in experience.episodes])
+        return experience._replace(episodes=[self._in_cluster(each, number) for each in experience.episodes])
+
+    def _in_cluster(self, episode: Episode, number: int) -> Episode:
+        """Its row counts on from those of earlier workers, so that a curriculum can tell the agents apart."""
+        rows = len(self._collector.tracker.game.groups[episode.group].agents)
+        return episode._replace(row=number * rows + episode.row)
 
     def evaluate(self, model: bytes, properties: Mapping[str, Value], suite: Suite) -> dict[str, float]:
         return self._collector.evaluate(model, properties, suite)
